@@ -1,0 +1,28 @@
+version: "2"
+linters:
+  default: standard
+  enable: [depguard, errorlint, misspell, nilerr, unconvert, usestdlibvars]
+  settings:
+    staticcheck:
+      # ST1005: errors for people and agents are whole sentences.
+      checks: [all, -ST1000, -ST1003, -ST1005, -QF1008]
+    depguard:
+      rules:
+        adb:
+          files: ["**/adb/**", "!$test"]
+          deny:
+            - {pkg: github.com/tapgate/tapgate/core, desc: adb knows nothing of the gate}
+            - {pkg: github.com/tapgate/tapgate/plugins, desc: adb knows no app}
+            - {pkg: github.com/tapgate/tapgate/tui, desc: adb knows no terminal}
+        core:
+          files: ["**/core/**", "!$test"]
+          deny:
+            - {pkg: github.com/tapgate/tapgate/plugins, desc: core knows no app}
+            - {pkg: github.com/tapgate/tapgate/tui, desc: core knows no terminal}
+            - {pkg: github.com/modelcontextprotocol, desc: core knows no wire protocol for agents}
+        plugins:
+          files: ["**/plugins/**", "!$test"]
+          deny:
+            - {pkg: github.com/tapgate/tapgate/tui, desc: plugins know no terminal}
+  exclusions:
+    presets: [std-error-handling]
