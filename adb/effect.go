@@ -1,0 +1,54 @@
+package adb
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+// Level says how much an operation changes. Levels are ordered.
+type Level int
+
+const (
+	// Read changes nothing.
+	Read Level = iota
+	// Act moves about the phone.
+	Act
+	// Commit affects another person, sends, spends, or cannot be undone.
+	Commit
+)
+
+var levelNames = []string{"read", "act", "commit"}
+
+func (l Level) String() string {
+	if l < Read || l > Commit {
+		return fmt.Sprintf("level(%d)", int(l))
+	}
+	return levelNames[l]
+}
+
+// MarshalText gives "read", "act" or "commit".
+func (l Level) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
+
+// UnmarshalText reads what MarshalText gives.
+func (l *Level) UnmarshalText(text []byte) error {
+	i := slices.Index(levelNames, string(text))
+	if i < 0 {
+		return fmt.Errorf("unknown risk %q; use read, act or commit", text)
+	}
+	*l = Level(i)
+	return nil
+}
+
+// Effect is what one call on a [Device] is about to do.
+type Effect struct {
+	Level Level `json:"level"`
+	// Summary is in plain words, and never holds a lock credential.
+	Summary string `json:"summary"`
+	// App is the package that the call reads or changes, if there is one.
+	App string `json:"app,omitempty"`
+}
+
+// Guard stands between a caller and the phone. It calls do at most once to let
+// the operation happen, or returns an error to refuse it.
+type Guard func(ctx context.Context, e Effect, do func(context.Context) error) error
