@@ -66,6 +66,9 @@ func (r Rect) Intersect(o Rect) Rect {
 	return r
 }
 
+// level reports whether r and o share a line of the screen.
+func (r Rect) level(o Rect) bool { return r.Top < o.Bottom && o.Top < r.Bottom }
+
 func (r Rect) union(o Rect) Rect {
 	switch {
 	case o.Empty():

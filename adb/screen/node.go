@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Node is one view in a UI tree.
@@ -89,7 +90,8 @@ func (n *Node) Visible() Rect {
 // Control returns the node that takes a touch on n: n itself or its nearest
 // tappable ancestor. It is nil if there is none.
 func (n *Node) Control() *Node {
-	for ; n != nil && !n.Tappable(); n = n.Parent {
+	for n != nil && !n.Tappable() {
+		n = n.Parent
 	}
 	return n
 }
@@ -177,13 +179,39 @@ func (n *Node) shownText() string {
 }
 
 // oneLine turns each run of white space, of any kind, into one space.
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+func oneLine(s string) string {
+	s = strings.TrimSpace(s)
+	if !strings.Contains(s, "  ") && !strings.ContainsFunc(s, func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }) {
+		return s
+	}
+	return strings.Join(strings.Fields(s), " ")
+}
 
-func (n *Node) holds(inner *Node) bool {
-	for a := range inner.Ancestors() {
-		if a == n {
-			return true
+// Row returns the list item or card that n belongs to, which may be n itself.
+// It is nil when n is not in one.
+func (n *Node) Row() *Node {
+	tallest := n.root().Bounds.Height() / 2 // anything taller is a page
+	var card *Node
+	for a := n; a.Parent != nil && a.Bounds.Height() <= tallest; a = a.Parent {
+		if a.Parent.isList() {
+			return a
+		}
+		if card == nil && a != n && a.Clickable {
+			card = a
 		}
 	}
-	return false
+	return card
+}
+
+func (n *Node) isList() bool {
+	kind := n.Kind()
+	return strings.HasSuffix(kind, "RecyclerView") || strings.HasSuffix(kind, "ListView") || kind == "GridView" ||
+		n.Scrollable && len(n.Children) > 1 && kind != "WebView"
+}
+
+func (n *Node) root() *Node {
+	for n.Parent != nil {
+		n = n.Parent
+	}
+	return n
 }

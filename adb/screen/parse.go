@@ -2,13 +2,11 @@ package screen
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -74,7 +72,7 @@ func Parse(dump []byte) (*Tree, error) {
 	case p.nodes == 0:
 		return nil, fmt.Errorf("%w: it holds no view", ErrEmpty)
 	}
-	return p.tree(), nil
+	return &p.tree, nil
 }
 
 // mendReferences rewrites a run of character references so that XML allows
@@ -100,16 +98,10 @@ func mendReferences(run []byte) []byte {
 }
 
 type parser struct {
-	windows  []window
-	open     *Node // the innermost view that has not ended
-	layer    int   // of the window being read
-	rotation int
-	nodes    int
-}
-
-type window struct {
-	root  *Node
-	layer int
+	tree   Tree
+	open   *Node // the innermost view that has not ended
+	window *Node // the extent and layer of the window being read, if the dump gives them
+	nodes  int
 }
 
 func (p *parser) read(d *xml.Decoder) error {
@@ -138,46 +130,41 @@ func (p *parser) read(d *xml.Decoder) error {
 }
 
 func (p *parser) start(e xml.StartElement) error {
-	if p.open == nil {
-		switch e.Name.Local {
-		case "displays", "display":
-			return nil
-		case "window":
-			p.layer = number(e, "layer")
-			return nil
-		case "hierarchy":
-			p.rotation = number(e, "rotation") & 3
-			return nil
-		}
-	}
-	if p.nodes++; p.nodes > maxNodes {
-		return fmt.Errorf("%w: it has more than %d views", ErrTooLarge, maxNodes)
-	}
 	n, err := newNode(e)
 	if err != nil {
 		return err
 	}
-	if n.Parent = p.open; n.Parent == nil {
-		p.windows = append(p.windows, window{n, p.layer})
-	} else {
-		n.Parent.Children = append(n.Parent.Children, n)
+	switch name := e.Name.Local; {
+	case p.open != nil:
+		n.Parent = p.open
+		p.open.Children = append(p.open.Children, n)
+	case name == "displays", name == "display":
+		return nil
+	case name == "window":
+		p.window, n.drawingOrder = n, number(e, "layer")
+		return nil
+	case name == "hierarchy":
+		p.tree.Rotation = number(e, "rotation") & 3
+		return nil
+	default:
+		p.addRoot(n)
 	}
-	p.open = n
+	p.open, n.Order = n, p.nodes
+	if p.nodes++; p.nodes > maxNodes {
+		return fmt.Errorf("%w: it has more than %d views", ErrTooLarge, maxNodes)
+	}
 	return nil
 }
 
-func (p *parser) tree() *Tree {
-	t := &Tree{Rotation: p.rotation}
-	slices.SortStableFunc(p.windows, func(a, b window) int { return cmp.Compare(a.layer, b.layer) })
-	for _, w := range p.windows {
-		t.Roots = append(t.Roots, w.root)
+func (p *parser) addRoot(n *Node) {
+	if p.window != nil {
+		n.drawingOrder = p.window.drawingOrder
+		// A keyboard's root view can fill the screen while its window takes touches only on the keys.
+		if !p.window.Bounds.Empty() {
+			n.Bounds = n.Bounds.Intersect(p.window.Bounds)
+		}
 	}
-	order := 0
-	for n := range t.All() {
-		n.Order = order
-		order++
-	}
-	return t
+	p.tree.Roots = append(p.tree.Roots, n)
 }
 
 func number(e xml.StartElement, name string) int {

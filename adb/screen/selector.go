@@ -4,14 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 )
 
 // Selector names a node by what it says and where it stands. Every field that
 // is set must hold. Its text form, as in
 //
-//	id=send within=(has=(text=Alice))
+//	id=delete near=(text=Alice)
 //
 // is what JSON and YAML carry; docs/selectors.md describes it.
 type Selector struct {
@@ -23,7 +22,7 @@ type Selector struct {
 	Class       string // whole, or what follows the last dot
 	Package     string
 
-	Clickable  *bool // a label counts as clickable if its control is
+	Clickable  *bool // with a text or description, true finds the control that the words label
 	Scrollable *bool
 	Editable   *bool
 	Checked    *bool
@@ -31,7 +30,7 @@ type Selector struct {
 	Index      *int // [Node.Index]
 
 	Within *Selector // an ancestor
-	Has    *Selector // a descendant
+	Has    *Selector // a descendant; of nested matches, the innermost is kept
 	Near   *Selector // keeps the matches closest to it in the tree: "in the same row"
 	Nth    int       // which of the remaining matches, from 1; 0 for all
 }
@@ -98,10 +97,7 @@ func (s Selector) String() string {
 		switch v := k.given().(type) {
 		case nil:
 		case string:
-			if !plainValue.MatchString(v) {
-				v = strconv.Quote(v)
-			}
-			terms = append(terms, k.name+"="+v)
+			terms = append(terms, k.name+"="+quoteUnlessPlain(v))
 		case Selector:
 			terms = append(terms, fmt.Sprintf("%s=(%s)", k.name, v))
 		default:

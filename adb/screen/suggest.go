@@ -1,0 +1,174 @@
+package screen
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// SelectorFor returns a selector with which [Tree.Find] returns n: the
+// simplest one that is likely to last. It avoids counts, times, generated ids
+// and what a field holds, and counts with Nth only as a last resort. It is
+// zero for a node that is out of sight.
+func (t *Tree) SelectorFor(n *Node) Selector {
+	if n == nil || n.Visible().Empty() {
+		return Selector{}
+	}
+	finds := func(s Selector) bool {
+		found := t.FindAll(s)
+		return len(found) == 1 && found[0] == n
+	}
+	named := lastingSelectors(n)
+	if i := slices.IndexFunc(named, finds); i >= 0 {
+		return named[i]
+	}
+	kind := Selector{ResourceID: n.LastingID()}
+	if kind.IsZero() {
+		kind = Selector{Class: n.Kind()}
+	}
+	if kind.IsZero() {
+		kind = Selector{Index: new(n.Index)}
+	}
+	bases := []Selector{kind}
+	if len(named) > 0 && named[0] != kind {
+		bases = []Selector{named[0], kind}
+	}
+	for _, base := range bases {
+		related := append([]Selector{base}, withRelatives(base, n)...)
+		if i := slices.IndexFunc(related, finds); i >= 0 {
+			return related[i]
+		}
+	}
+	for _, base := range bases {
+		if base.Nth = slices.Index(t.FindAll(base), n) + 1; base.Nth > 0 {
+			return base
+		}
+	}
+	return Selector{}
+}
+
+// lastingSelectors returns ways to name n by itself, the best first.
+func lastingSelectors(n *Node) []Selector {
+	var byID, byWords []Selector
+	id := n.LastingID()
+	if id != "" {
+		byID = append(byID, Selector{ResourceID: id})
+	}
+	if s, ok := lastingWords(n); ok {
+		withKind := s
+		if withKind.ResourceID = id; id == "" {
+			withKind.Class = n.Kind()
+		}
+		byWords = append(byWords, s, withKind)
+	} else if n.Clickable {
+		for _, s := range wordsInside(n, n) {
+			s.Clickable = new(true)
+			byWords = append(byWords, s)
+		}
+	}
+	ways := slices.Concat(byID, byWords)
+	if n.Row() != nil {
+		ways = slices.Concat(byWords, byID) // the next row to arrive will have the same id
+	}
+	switch {
+	case n.Editable():
+		ways = append(ways, Selector{Editable: new(true)})
+	case n.Scrollable:
+		ways = append(ways, Selector{Scrollable: new(true)})
+	}
+	return ways
+}
+
+// withRelatives returns base narrowed by what n holds, stands beside or lies in.
+func withRelatives(base Selector, n *Node) []Selector {
+	const enough = 6
+	var ways []Selector
+	add := func(relate func(*Selector)) {
+		s := base
+		relate(&s)
+		ways = append(ways, s)
+	}
+	if !base.asksForWords() {
+		for _, words := range wordsInside(n, n) {
+			add(func(s *Selector) { s.Has = &words })
+		}
+	}
+	for inner := n; inner.Parent != nil && len(ways) < enough; inner = inner.Parent {
+		a := inner.Parent
+		if id := a.LastingID(); id != "" {
+			add(func(s *Selector) { s.Within = &Selector{ResourceID: id} })
+		}
+		if a.isList() {
+			continue
+		}
+		for _, words := range wordsInside(a, inner) {
+			add(func(s *Selector) { s.Near = &words })
+		}
+	}
+	return ways
+}
+
+// wordsInside returns selectors for the first few labels in n, leaving out
+// the subtree of skip unless that is n itself.
+func wordsInside(n, skip *Node) []Selector {
+	const enough = 3
+	var found []Selector
+	if s, ok := lastingWords(n); ok && n != skip {
+		found = append(found, s)
+	}
+	for _, c := range n.Children {
+		if c == skip {
+			continue
+		}
+		for inner := range c.All() {
+			if s, ok := lastingWords(inner); ok {
+				if found = append(found, s); len(found) >= enough {
+					return found
+				}
+			}
+		}
+	}
+	return found
+}
+
+var (
+	// passingWords are numbers, along with the word that they count.
+	passingWords = regexp.MustCompile(`[\pS\pP]*\pN[\pN\pP\pS]*\s?\pL{0,12}|\n`)
+	generatedID  = regexp.MustCompile(`obfuscated|name removed|\d\d|\d[a-zA-Z]+\d|^[^a-zA-Z]|^[^aeiouy]*$|^.{0,2}$|^[a-zA-Z0-9]{3}$`)
+	shortWordIDs = []string{"ok", "to", "cc", "bcc", "add", "buy", "fab", "pay", "pin", "row", "tab", "url", "yes", "no"}
+)
+
+// LastingID is [Node.ID], or "" where that is generated or obfuscated and so
+// will differ in the app's next release.
+func (n *Node) LastingID() string {
+	if id := n.ID(); slices.Contains(shortWordIDs, id) || !generatedID.MatchString(strings.ToLower(id)) {
+		return id
+	}
+	return ""
+}
+
+func lastingWords(n *Node) (Selector, bool) {
+	const longest, shortestPart = 40, 4
+	words := []string{n.shownText(), n.Description}
+	switch {
+	case n.Editable() && oneLine(n.Hint) != "":
+		return Selector{Hint: oneLine(n.Hint)}, true
+	case n.Editable(), n.Checkable && slices.Contains([]string{"ON", "OFF"}, strings.ToUpper(n.Text)):
+		words = words[1:]
+	}
+	for _, w := range words {
+		if line := oneLine(w); line != "" && !passingWords.MatchString(w) && utf8.RuneCountInString(line) <= longest {
+			return Selector{TextExact: line}, true
+		}
+	}
+	for _, w := range words {
+		for _, part := range passingWords.Split(w, -1) {
+			part = strings.Trim(firstRunes(oneLine(part), longest), " ,.:;-·•|(")
+			if utf8.RuneCountInString(part) >= shortestPart {
+				return Selector{Text: part}, true
+			}
+		}
+	}
+	return Selector{}, false
+}
