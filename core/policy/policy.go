@@ -1,0 +1,161 @@
+// Package policy decides whether an action runs, asks or is refused.
+//
+// Deny beats ask, which beats allow, whatever the order of the rules. No
+// pattern allows a commit: only a rule that says risk: commit and names the
+// capability exactly. Nothing that changes an unknown app is ever allowed.
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tapgate/tapgate/core"
+)
+
+// Rule applies its effect where all of its keys match. An empty key matches
+// everything. In the others, * and ? are wildcards and letter case is ignored.
+type Rule struct {
+	Effect     core.Effect  `yaml:"effect"`
+	Agent      string       `yaml:"agent"`
+	Device     string       `yaml:"device"`
+	App        string       `yaml:"app"`
+	Capability string       `yaml:"capability"`
+	Risk       core.Risk    `yaml:"risk"`
+	Channel    core.Channel `yaml:"channel"`
+	Reason     string       `yaml:"reason"`
+	// Roles, on an ask rule, are the only ones that may approve.
+	Roles []core.Role `yaml:"roles"`
+}
+
+// Facts describe an action.
+type Facts struct {
+	Agent string
+	// Device holds the phone's names: its ID, serial, alias and groups.
+	Device []string
+	// App is empty for an action that concerns no app, or an unknown one.
+	App        string
+	AppUnknown bool
+	Capability string
+	Risk       core.Risk
+	Channel    core.Channel
+	// Generic acts ask by default; those of other capabilities run.
+	Generic bool
+}
+
+// Rules is a whole policy.
+type Rules []Rule
+
+// Decide rules on an action. Grants are not its business: one may answer an
+// ask whose kind is [core.ByDefault].
+func (rules Rules) Decide(f Facts) core.Ruling {
+	if i := rules.first(core.Deny, func(r Rule) bool { return r.matches(f) }); i >= 0 {
+		return rules.ruling(i)
+	}
+	if ruling, ok := rules.asking(f); ok {
+		return ruling
+	}
+	if f.AppUnknown && (f.Risk != core.Read || rules.guardsSomeApp(f)) {
+		return core.Ruling{Effect: core.Ask, Kind: core.ByDefault, By: "the app in front is unknown"}
+	}
+	if i := rules.first(core.Allow, func(r Rule) bool { return r.allows(f) }); i >= 0 {
+		return rules.ruling(i)
+	}
+	switch {
+	case f.Risk == core.Read:
+		return core.Ruling{Effect: core.Allow, Kind: core.ByDefault, By: "a read changes nothing"}
+	case f.Risk == core.Act && !f.Generic:
+		return core.Ruling{Effect: core.Allow, Kind: core.ByDefault, By: "the capability needs no approval"}
+	case f.Risk == core.Act:
+		return core.Ruling{Effect: core.Ask, Kind: core.ByDefault, By: "no grant or rule allows it"}
+	}
+	return core.Ruling{Effect: core.Ask, Kind: core.ByDefault, By: "a commit asks every time"}
+}
+
+// Hides reports whether a capability is denied on every phone and in all of
+// its apps, at the given risk and each one above it.
+func (rules Rules) Hides(f Facts, apps []string) bool {
+	for _, f.Risk = range risksFrom(f.Risk) {
+		denied := func(app string) bool {
+			f.App = app
+			return rules.Decide(f).Effect == core.Deny
+		}
+		if !denied("") && !slices.ContainsFunc(apps, denied) {
+			return false
+		}
+	}
+	return true
+}
+
+func risksFrom(least core.Risk) []core.Risk {
+	return slices.DeleteFunc([]core.Risk{core.Read, core.Act, core.Commit}, least.Above)
+}
+
+// asking joins the ask rules that match: an approver must satisfy them all.
+func (rules Rules) asking(f Facts) (ruling core.Ruling, found bool) {
+	for i, r := range rules {
+		switch {
+		case r.Effect != core.Ask || !r.matches(f):
+		case !found || len(ruling.Roles) == 0 && len(r.Roles) > 0:
+			ruling, found = rules.ruling(i), true
+		case len(r.Roles) > 0 && !slices.Contains(r.Roles, core.Operator):
+			ruling = rules.ruling(i)
+		}
+	}
+	return ruling, found
+}
+
+// guardsSomeApp reports whether the answer could be stricter if the app were known.
+func (rules Rules) guardsSomeApp(f Facts) bool {
+	return slices.ContainsFunc(rules, func(r Rule) bool {
+		guards := r.Effect != core.Allow && r.App != ""
+		r.App = ""
+		return guards && r.matches(f)
+	})
+}
+
+func (rules Rules) first(effect core.Effect, applies func(Rule) bool) int {
+	return slices.IndexFunc(rules, func(r Rule) bool { return r.Effect == effect && applies(r) })
+}
+
+func (rules Rules) ruling(i int) core.Ruling {
+	r := rules[i]
+	return core.Ruling{
+		Effect: r.Effect, Kind: core.ByRule, Rule: i + 1, Reason: r.Reason, Roles: r.Roles,
+		By: fmt.Sprintf("rule %d %s", i+1, r),
+	}
+}
+
+// String writes the rule as it would stand in the config, less its reason.
+func (r Rule) String() string {
+	parts := []string{"effect: " + string(r.Effect)}
+	for _, kv := range [][2]string{
+		{"agent", r.Agent}, {"device", r.Device}, {"app", r.App},
+		{"capability", r.Capability}, {"risk", string(r.Risk)}, {"channel", string(r.Channel)},
+	} {
+		if kv[1] != "" {
+			parts = append(parts, kv[0]+": "+kv[1])
+		}
+	}
+	return "{" + strings.Join(parts, ", ") + "}"
+}
+
+func (r Rule) allows(f Facts) bool {
+	if f.Risk == core.Commit && (r.Risk != core.Commit || !strings.EqualFold(r.Capability, f.Capability)) {
+		return false
+	}
+	return r.matches(f)
+}
+
+func (r Rule) matches(f Facts) bool {
+	return Match(r.Agent, f.Agent) && Match(r.Capability, f.Capability) &&
+		Match(string(r.Channel), string(f.Channel)) && r.matchesRisk(f.Risk) &&
+		(r.App == "" || f.App != "" && Match(r.App, f.App)) &&
+		(r.Device == "" || slices.ContainsFunc(f.Device, func(name string) bool { return Match(r.Device, name) }))
+}
+
+// matchesRisk lets a deny on acts cover commits too: otherwise the tap that
+// is refused on a harmless button could still be asked for on Send.
+func (r Rule) matchesRisk(risk core.Risk) bool {
+	return r.Risk == "" || r.Risk == risk || r.Effect == core.Deny && r.Risk == core.Act && risk == core.Commit
+}
