@@ -1,0 +1,135 @@
+// Package risk judges what an input would do: whether it only moves about the
+// phone ([adb.Act]) or sends, spends or cannot be undone ([adb.Commit]).
+//
+// It goes by what the screen says, and fails closed: an input whose effect
+// cannot be told is a commit. docs/risk.md gives the rules and their limits.
+// A [Judge] is safe for concurrent use.
+package risk
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/adb/screen"
+)
+
+// Verdict is the judgement of one input.
+type Verdict struct {
+	Level adb.Level `json:"level"`
+	// Why completes "Asks because:". It never quotes the phone or the agent.
+	Why string `json:"why"`
+	// Target is the node that takes the input, or nil.
+	Target *screen.Node `json:"target,omitempty"`
+	// Label is the target's name. It comes from the phone: escape it for display.
+	Label string `json:"label,omitempty"`
+	// Unidentified marks a commit for want of knowledge, not on evidence.
+	Unidentified bool `json:"unidentified,omitempty"`
+}
+
+// Control is a committing control that a plugin declares.
+type Control struct {
+	App      string          `json:"app"` // "" for every app
+	Selector screen.Selector `json:"selector"`
+	Why      string          `json:"why"`
+}
+
+// Judge gives verdicts.
+type Judge struct {
+	extraWords lexicon
+	symbols    []string // extra words that have no letter, such as an emoji
+	controls   []Control
+}
+
+// New returns a Judge that knows, besides its own rules, the operator's
+// committing words and the controls that plugins declare. These only ever
+// raise a verdict.
+func New(extraWords []string, controls []Control) *Judge {
+	j := &Judge{extraWords: lexicon{}, controls: slices.Clone(controls)}
+	for _, word := range extraWords {
+		if word = strings.TrimSpace(word); word != "" && len(newPhrase(word)) == 0 {
+			j.symbols = append(j.symbols, word)
+		}
+		j.extraWords.add(entry{written: word})
+	}
+	return j
+}
+
+// Input judges in on a phone in that state. The tree is nil if it could not be read.
+func (j *Judge) Input(in adb.Input, state adb.State, tree *screen.Tree) Verdict {
+	switch in.Kind {
+	case adb.Tap, adb.LongPress:
+		return j.touch(in.At, state, tree)
+	case adb.Swipe:
+		return j.swipe(in, state, tree)
+	case adb.Key:
+		return j.key(in.Key, state, tree)
+	case adb.Type:
+		return j.typing(in.Text, state, tree)
+	case adb.Launch:
+		return act("it opens an app")
+	case adb.Start:
+		return judgeIntent(in.Intent)
+	}
+	return unknown("it is not a kind of input that can be judged")
+}
+
+// Control judges a tap on n, as if nothing outside the tree covered it.
+func (j *Judge) Control(tree *screen.Tree, n *screen.Node) Verdict {
+	if n == nil {
+		return unknown(whyNothingThere)
+	}
+	p, reachable := tree.Aim(n)
+	if reachable {
+		return j.tap(tree, p)
+	}
+	return j.press(tree, newTarget(n, p))
+}
+
+// NeedsTree reports whether the verdict on in can depend on the UI tree.
+func NeedsTree(in adb.Input) bool {
+	switch in.Kind {
+	case adb.Launch, adb.Start:
+		return false
+	case adb.Swipe:
+		return !isScroll(in)
+	case adb.Key:
+		code, err := adb.ParseKey(in.Key)
+		return err != nil || !isHarmlessKey(code)
+	}
+	return true
+}
+
+// Changes returns the text of app that differs between two looks, leaving out
+// clocks and relative times that only ticked. The main window counts whoever
+// owns it, since a permission prompt belongs to another package than its app.
+func Changes(before, after *screen.Tree, app string) []screen.Change {
+	owners := []string{app, before.Package(), after.Package(), ""}
+	return slices.DeleteFunc(screen.Diff(before, after), func(c screen.Change) bool {
+		return c.Tick || app != "" && !slices.Contains(owners, c.Package)
+	})
+}
+
+func act(why string) Verdict { return Verdict{Level: adb.Act, Why: why} }
+
+func commit(why string) Verdict { return Verdict{Level: adb.Commit, Why: why} }
+
+func unknown(why string) Verdict { return Verdict{Level: adb.Commit, Why: why, Unidentified: true} }
+
+func (v Verdict) on(n *screen.Node) Verdict {
+	if v.Target = n; n != nil {
+		v.Label = n.Label()
+	}
+	return v
+}
+
+// certain reports whether v is a commit on evidence.
+func (v Verdict) certain() bool { return v.Level == adb.Commit && !v.Unidentified }
+
+func (m meaning) button() string {
+	if strings.ContainsRune("aeiou", rune(m[0])) {
+		return fmt.Sprintf("the target is an %s button", m)
+	}
+	return fmt.Sprintf("the target is a %s button", m)
+}

@@ -1,0 +1,185 @@
+package risk
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tapgate/tapgate/adb/screen"
+)
+
+// target is what a finger lands on.
+type target struct {
+	node  *screen.Node // the control or, where nothing is clickable, the view touched
+	at    screen.Point
+	parts []*screen.Node // the nodes that say what it is
+}
+
+func newTarget(touched *screen.Node, at screen.Point) target {
+	const mostLabels = 8 // a control with more is a page, and only what is under the finger counts
+	t := target{node: touched.Control(), at: at}
+	if t.node == nil {
+		t.node = touched
+	}
+	labels := 0
+	for part := range t.node.Parts() {
+		if t.parts = append(t.parts, part); len(ownTexts(part)) > 0 {
+			labels++
+		}
+	}
+	if labels > mostLabels || !t.node.Tappable() || t.node.Scrollable || isCanvas(t.node) {
+		t.parts = slices.DeleteFunc(t.parts, func(n *screen.Node) bool { return !n.Bounds.Contains(at) || isCanvas(n) })
+	}
+	if labels == 0 && t.node.Checkable {
+		t.parts = append(t.parts, captions(t.node)...)
+	}
+	return t
+}
+
+// isCanvas reports whether n's name says nothing about what is drawn in it.
+func isCanvas(n *screen.Node) bool {
+	return slices.ContainsFunc([]string{"WebView", "SurfaceView", "TextureView"}, func(kind string) bool {
+		return strings.HasSuffix(n.Class, kind)
+	}) || n.Description == "Web View"
+}
+
+// captions returns the text on the same line as a bare switch or check box.
+func captions(n *screen.Node) []*screen.Node {
+	const levels = 3
+	var found []*screen.Node
+	for a, up := n.Parent, 0; a != nil && up < levels && found == nil; a, up = a.Parent, up+1 {
+		for other := range a.All() {
+			if len(ownTexts(other)) > 0 && sameLine(other.Bounds, n.Bounds) {
+				found = append(found, other)
+			}
+		}
+	}
+	return found
+}
+
+func sameLine(a, b screen.Rect) bool { return a.Top < b.Bottom && b.Top < a.Bottom }
+
+// ownTexts leaves out what a field holds, which an agent may have typed.
+func ownTexts(n *screen.Node) []string {
+	texts := []string{n.Text, n.Description, n.Hint}
+	if n.Editable() || n.Password {
+		texts = texts[1:]
+	}
+	return slices.DeleteFunc(texts, func(s string) bool { return strings.TrimSpace(s) == "" || s == "null" })
+}
+
+func (t target) texts() []string {
+	var texts []string
+	for _, part := range t.parts {
+		texts = append(texts, ownTexts(part)...)
+	}
+	return slices.Compact(texts)
+}
+
+// dismisses reports whether every label is one such as Cancel or Back.
+func (t target) dismisses() bool {
+	texts := t.texts()
+	return len(texts) > 0 && !slices.ContainsFunc(texts, func(s string) bool { return !newPhrase(s).is(dismiss) })
+}
+
+// Words in resource ids.
+var (
+	// contentIDs mark text that people wrote, which is no command.
+	contentIDs = strings.Fields("snippet summary subtitle preview digest subject sender senders body contact username")
+	// vagueIDs say nothing about what a control does.
+	vagueIDs = strings.Fields(`action area bar bg big bottom box card cell center circle click container content control cta
+		custom default end fab fl floating frame group holder ib ic icon image imageview img inner item iv layout left ll
+		main mask negative neutral new outer overlay panel parent positive primary right rl root round secondary small start
+		target text textview top touch tv view widget wrapper`)
+)
+
+func idHas(n *screen.Node, words ...string) bool {
+	return slices.ContainsFunc(idPhrase(n.ID()), func(word string) bool { return slices.Contains(words, word) })
+}
+
+// command returns the committing act that the labels call for, or "".
+func (t target) command() meaning {
+	first := true
+	for _, part := range t.parts {
+		texts := ownTexts(part)
+		if len(texts) == 0 || part != t.node && isContent(part) {
+			continue
+		}
+		short := shortLabel
+		if strings.HasSuffix(t.node.Class, "Button") {
+			short = buttonLabel
+		}
+		// Below a row's title stands a description, unless it is as short as a button.
+		prominent := first || part.Bounds.Contains(t.at)
+		first = false
+		for _, clause := range clauseEnd.Split(strings.Join(texts, "\n"), -1) {
+			if p := newPhrase(clause); prominent || p.words() <= nounLabel {
+				if m := p.command(short); m != "" {
+					return m
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// isContent reports whether n is a line of a row such as a message's snippet.
+func isContent(n *screen.Node) bool {
+	return (idHas(n, contentIDs...) || n.ID() == "message_text") && n.Control() != nil && n.Control().Label() != n.Label()
+}
+
+// idCommand returns the committing act that the resource ids name, or "".
+func (t target) idCommand() meaning {
+	for _, part := range t.parts {
+		if part != t.node && len(t.parts) > 3 && !part.Bounds.Contains(t.at) {
+			continue // one of the many views in a card
+		}
+		p := idPhrase(part.ID())
+		if m, ok := committingIDs[part.ID()]; ok {
+			return m
+		}
+		for _, e := range builtIn().in(p) {
+			if e.meaning.commits() && (!e.noun || !p.has(look) || idAffix.MatchString(part.ID()) && !idHas(part, "tab")) {
+				return e.meaning
+			}
+		}
+	}
+	return ""
+}
+
+// committingIDs are Android's own controls whose ids do not say what they do.
+var committingIDs = map[string]meaning{
+	"dialpad_floating_action_button": "call",
+	"dismiss_text":                   "delete",
+}
+
+// showsPrice tells a button such as "$4.99" or "Get for $4.99" from a product's card.
+func (t target) showsPrice() bool {
+	all := strings.Join(t.texts(), " ")
+	return price.MatchString(all) && newPhrase(all).words() <= shortLabel
+}
+
+// identified reports whether a word says what the target is. An icon font's
+// glyph or an id such as "btn_right" does not.
+func (t target) identified() bool {
+	if strings.ContainsFunc(strings.Join(t.texts(), ""), func(r rune) bool { return unicode.In(r, unicode.L, unicode.N) }) {
+		return true
+	}
+	if !t.node.Tappable() || isLarge(t.node) {
+		return false
+	}
+	return slices.ContainsFunc(t.parts, func(part *screen.Node) bool {
+		return slices.ContainsFunc(idPhrase(part.LastingID()), func(word string) bool {
+			return len(word) > 2 && !slices.Contains(vagueIDs, word)
+		})
+	})
+}
+
+func isLarge(n *screen.Node) bool { return 3*n.Bounds.Area() > window(n).Bounds.Area() }
+
+func window(n *screen.Node) *screen.Node {
+	for n.Parent != nil {
+		n = n.Parent
+	}
+	return n
+}
