@@ -44,19 +44,16 @@ type Plugin struct {
 	Capabilities []Capability `json:"capabilities"`
 	Enabled      bool         `json:"enabled"`
 	// Error is why it is not running.
-	Error    string        `json:"error,omitempty"`
+	Error string `json:"error,omitempty"`
+	// Dormant says that Error is no fault: the plugin waits for something such as a key.
+	Dormant  bool          `json:"dormant,omitempty"`
 	Status   *PluginStatus `json:"status,omitempty"`
 	Services []Part        `json:"services,omitempty"`
 	Tasks    []Part        `json:"tasks,omitempty"`
 }
 
 // PluginStatus is a plugin's own word on whether it can work.
-type PluginStatus struct {
-	Ready      bool              `json:"ready"`
-	Message    string            `json:"message,omitempty"`
-	RateLimits []core.Allowance  `json:"rate_limits,omitempty"`
-	Metadata   map[string]string `json:"metadata,omitempty"`
-}
+type PluginStatus = core.Status
 
 // Part is one of a plugin's services or tasks.
 type Part struct {
