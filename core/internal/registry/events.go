@@ -1,0 +1,165 @@
+package registry
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/store"
+)
+
+const (
+	mailboxSize  = 256
+	maxMemories  = 50  // for each agent
+	maxMemory    = 500 // characters
+	memoriesLast = 90 * 24 * time.Hour
+)
+
+// A mailbox hands things to one handler in order. When it is full, it drops them.
+type mailbox[T any] struct {
+	name    string
+	wants   func(T) bool
+	handle  func(context.Context, T) error
+	queue   chan T
+	dropped atomic.Int64
+}
+
+func newMailbox[T any](name string, wants func(T) bool, handle func(context.Context, T) error) *mailbox[T] {
+	return &mailbox[T]{name: name, wants: wants, handle: handle, queue: make(chan T, mailboxSize)}
+}
+
+func (m *mailbox[T]) post(item T) {
+	if !m.wants(item) {
+		return
+	}
+	select {
+	case m.queue <- item:
+	default:
+		m.dropped.Add(1)
+	}
+}
+
+func (m *mailbox[T]) open(s *slot) {
+	log := s.log().With("handler", m.name)
+	s.spawn(func(life context.Context) {
+		for {
+			select {
+			case <-life.Done():
+				return
+			case item := <-m.queue:
+				err := attempt(life, log, handleLimit, func(ctx context.Context) error { return m.handle(ctx, item) })
+				if err != nil && life.Err() == nil {
+					log.Warn("a handler failed", "error", err)
+				}
+				if n := m.dropped.Swap(0); n > 0 {
+					log.Warn("a handler fell behind", "dropped", n)
+				}
+			}
+		}
+	})
+}
+
+func (r *Registry) readListeners(p *loaded) {
+	if subscriber, ok := p.plugin.(core.Subscriber); ok {
+		for _, s := range subscriber.Subscriptions() {
+			wants := func(e core.Event) bool { return e.Kind == s.Kind }
+			p.listeners = append(p.listeners, newMailbox(string(s.Kind), wants, s.Handle))
+		}
+	}
+	if owner, ok := p.plugin.(core.EvaluatorOwner); ok {
+		for _, e := range owner.Evaluators() {
+			wants := func(t core.Turn) bool { return e.AlwaysRun || t.Request == nil || t.Request.State == core.Succeeded }
+			p.evaluators = append(p.evaluators, newMailbox(e.Name, wants, func(ctx context.Context, t core.Turn) error {
+				return r.evaluate(ctx, e, t)
+			}))
+		}
+	}
+}
+
+func (p *loaded) openMailboxes() {
+	for _, m := range p.listeners {
+		m.open(p.slot)
+	}
+	for _, m := range p.evaluators {
+		m.open(p.slot)
+	}
+}
+
+// Observe is told of each state that a request enters, once. It never blocks.
+func (r *Registry) Observe(req core.Request) {
+	tell := func(kind core.EventKind) { r.publish(core.Event{Kind: kind, Request: &req}) }
+	switch req.State {
+	case core.Pending:
+		tell(core.RequestWaiting)
+	case core.Approved, core.Denied:
+		tell(core.RequestDecided)
+	case core.Running:
+		tell(core.ActionStarted)
+	}
+	if req.State.Settled() {
+		tell(core.RequestSettled)
+		r.reflect(core.Turn{Agent: req.Agent, Request: &req})
+	}
+}
+
+// DevicesChanged is told of the phones when they change. It never blocks.
+func (r *Registry) DevicesChanged(devices []core.Device) {
+	r.publish(core.Event{Kind: core.DevicesChanged, Devices: devices})
+}
+
+func (r *Registry) emitter(s *slot) func(string, any) {
+	return func(name string, data any) {
+		if s.life.Err() == nil {
+			r.publish(core.Event{Kind: core.EventKind(s.entry.Name + "." + name), Data: data})
+		}
+	}
+}
+
+func (r *Registry) publish(event core.Event) {
+	for _, p := range r.running() {
+		for _, m := range p.listeners {
+			m.post(event)
+		}
+	}
+}
+
+func (r *Registry) reflect(turn core.Turn) {
+	for _, p := range r.running() {
+		for _, m := range p.evaluators {
+			m.post(turn)
+		}
+	}
+}
+
+// A memory is something that an evaluator wants an agent to remember.
+type memory struct {
+	Text string    `json:"text"`
+	At   time.Time `json:"at"`
+}
+
+// memories are kept by agent, oldest first.
+func (r *Registry) memories() store.Shelf[[]memory] {
+	return store.Shelf[[]memory]{Records: r.opts.Store, Kind: "memories"}
+}
+
+func (r *Registry) evaluate(ctx context.Context, e core.Evaluator, turn core.Turn) error {
+	if e.Validate != nil && !e.Validate(turn) {
+		return nil
+	}
+	texts, err := e.Run(ctx, turn)
+	if err != nil || len(texts) == 0 {
+		return err
+	}
+	now := time.Now()
+	return r.memories().Update(ctx, turn.Agent, now.Add(memoriesLast), func(kept *[]memory) error {
+		for _, text := range texts {
+			text = fmt.Sprintf("%.*s", maxMemory, text)
+			*kept = append(slices.DeleteFunc(*kept, func(m memory) bool { return m.Text == text }), memory{text, now})
+			*kept = (*kept)[max(0, len(*kept)-maxMemories):]
+		}
+		return nil
+	})
+}

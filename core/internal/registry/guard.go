@@ -1,0 +1,62 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"time"
+)
+
+// How long a plugin's code may take.
+const (
+	loadLimit   = 30 * time.Second // each phase
+	stopLimit   = 5 * time.Second
+	peekLimit   = 20 * time.Second // a status or a provider
+	handleLimit = time.Minute      // an event, an evaluator, a route or a task's gate
+	workLimit   = 10 * time.Minute // a task without a phone, or a model's answer
+)
+
+// guard runs a plugin's code. It returns when f does, when f panics, or when
+// the limit or ctx ends, and then leaves f behind. A zero limit is none.
+func guard[T any](ctx context.Context, log *slog.Logger, limit time.Duration, f func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if limit > 0 {
+		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not finish within %v", limit))
+		defer cancel()
+	}
+	type answer struct {
+		value T
+		err   error
+	}
+	done := make(chan answer, 1)
+	go func() {
+		a := answer{err: errors.New("it ended without returning")}
+		defer func() {
+			if p := recover(); p != nil {
+				log.Error("a plugin panicked", "panic", p, "stack", string(debug.Stack()))
+				a.err = fmt.Errorf("it panicked: %v", p)
+			}
+			done <- a
+		}()
+		a.value, a.err = f(ctx)
+	}()
+	select {
+	case a := <-done:
+		if a.err != nil && ctx.Err() != nil {
+			a.err = context.Cause(ctx)
+		}
+		return a.value, a.err
+	case <-ctx.Done():
+		var none T
+		return none, context.Cause(ctx)
+	}
+}
+
+// attempt is [guard] for code that returns only an error.
+func attempt(ctx context.Context, log *slog.Logger, limit time.Duration, f func(context.Context) error) error {
+	_, err := guard(ctx, log, limit, func(ctx context.Context) (struct{}, error) { return struct{}{}, f(ctx) })
+	return err
+}

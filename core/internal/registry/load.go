@@ -1,0 +1,174 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/config"
+	"github.com/tapgate/tapgate/core/door"
+)
+
+// loaded is a running plugin: all that it declared, read once and checked.
+type loaded struct {
+	*slot
+	info       core.Info // as it was after Init
+	entries    []*Entry  // its capabilities
+	internal   []*Entry  // its heartbeat, workers and questions
+	heartbeat  core.Heartbeat
+	workers    map[string]core.Worker
+	providers  []*provider
+	routes     []door.Route
+	models     []core.ModelHandler
+	tables     []core.Table
+	services   []core.Service
+	listeners  []*mailbox[core.Event]
+	evaluators []*mailbox[core.Turn]
+}
+
+// load takes a slot through its phases, and settles it.
+func (r *Registry) load(s *slot) {
+	defer r.opts.Changed()
+	defer close(s.settled)
+	s.begin(r.life)
+	p, err := r.phases(s)
+	if err != nil {
+		if !errors.Is(err, errDisabled) && !errors.As(err, new(dormant)) && s.life.Err() == nil {
+			s.log().Warn("a plugin did not load", "error", err)
+		}
+		s.halt(err)
+		s.release(s.life)
+		return
+	}
+	s.mu.Lock()
+	if s.life.Err() == nil {
+		s.loaded, s.err = p, nil
+	}
+	s.mu.Unlock()
+	r.tasks.wake()
+}
+
+func (r *Registry) phases(s *slot) (*loaded, error) {
+	if err := s.obstacle(); err != nil {
+		return nil, err
+	}
+	setup, every, err := r.setupOf(s)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.initialize(setup); err != nil {
+		return nil, err
+	}
+	p, err := guard(s.life, s.log(), loadLimit, func(context.Context) (*loaded, error) { return r.read(s) })
+	if err != nil {
+		return nil, fmt.Errorf("read what it declares: %w", err)
+	}
+	resources := core.Resources{Setup: setup, Services: r.servicesFor(p)}
+	if len(p.tables) > 0 {
+		if resources.Tables, err = r.opts.Store.Tables(s.life, s.entry.Name, p.tables); err != nil {
+			return nil, fmt.Errorf("make its tables: %w", err)
+		}
+	}
+	for _, declared := range p.services {
+		r.startService(s, declared, resources)
+	}
+	if starter, ok := s.plugin.(core.Starter); ok {
+		runtime := core.Runtime{Resources: resources, Emit: r.emitter(s)}
+		if err := attempt(s.life, s.log(), loadLimit, func(ctx context.Context) error { return starter.Start(ctx, runtime) }); err != nil {
+			return nil, fmt.Errorf("start: %w", err)
+		}
+	}
+	p.openMailboxes()
+	return p, r.tasks.scheduleHeartbeat(s.life, p, every)
+}
+
+// initialize runs Condition and Init.
+func (s *slot) initialize(setup core.Setup) error {
+	if conditional, ok := s.plugin.(core.Conditional); ok {
+		unmet, err := guard(s.life, s.log(), loadLimit, func(context.Context) (error, error) { return conditional.Condition(setup), nil })
+		if err != nil {
+			return fmt.Errorf("check its condition: %w", err)
+		}
+		if unmet != nil {
+			return dormant{unmet}
+		}
+	}
+	if destroyer, ok := s.plugin.(core.Destroyer); ok {
+		s.onStop(destroyer.Destroy)
+	}
+	initializer, ok := s.plugin.(core.Initializer)
+	if !ok {
+		return nil
+	}
+	if err := os.MkdirAll(setup.Dir, 0o700); err != nil {
+		return fmt.Errorf("make its folder: %w", err)
+	}
+	if err := attempt(s.life, s.log(), loadLimit, func(ctx context.Context) error { return initializer.Init(ctx, setup) }); err != nil {
+		return fmt.Errorf("init: %w", err)
+	}
+	return nil
+}
+
+// setupOf checks a plugin's settings. every is the setting "heartbeat", which is the runtime's own.
+func (r *Registry) setupOf(s *slot) (setup core.Setup, every *time.Duration, err error) {
+	setup = core.Setup{
+		Dir:    filepath.Join(r.opts.Home, "data", s.entry.Name),
+		Log:    s.log(),
+		Secret: func(name string) (string, error) { return config.Secret(r.opts.Home, name) },
+	}
+	settings, err := decodeObject(s.entry.Settings)
+	if err != nil {
+		return setup, nil, fmt.Errorf("its settings: %w", err)
+	}
+	if value, ok := settings["heartbeat"]; ok {
+		d, err := time.ParseDuration(fmt.Sprint(value))
+		if err != nil || d != 0 && d < minInterval {
+			return setup, nil, fmt.Errorf("plugins.%s.heartbeat must be a time such as 15m, at least %v, or 0 for no schedule", s.entry.Name, minInterval)
+		}
+		every = &d
+		delete(settings, "heartbeat")
+	}
+	schema := s.info.Settings
+	if schema == nil && s.entry.Package != "" {
+		schema = anyObject()
+	}
+	checker, err := newChecker(schema, "setting")
+	if err != nil {
+		return setup, nil, fmt.Errorf("the schema of its settings: %w", err)
+	}
+	if setup.Settings, err = checker.check(settings, true); err != nil {
+		return setup, nil, fmt.Errorf("plugins.%s in the config: %w", s.entry.Name, err)
+	}
+	return setup, every, nil
+}
+
+// read calls every method that declares something.
+func (r *Registry) read(s *slot) (*loaded, error) {
+	p := &loaded{slot: s, info: s.plugin.Info()}
+	if p.info.Name != s.entry.Name {
+		return nil, fmt.Errorf("its name changed to %q", p.info.Name)
+	}
+	p.info.DisplayName = cmp.Or(p.info.DisplayName, p.info.Name)
+	if owner, ok := s.plugin.(core.TableOwner); ok {
+		p.tables = owner.Tables()
+	}
+	if owner, ok := s.plugin.(core.ServiceOwner); ok {
+		p.services = owner.Services()
+	}
+	if owner, ok := s.plugin.(core.ModelOwner); ok {
+		p.models = owner.Models()
+	}
+	r.readListeners(p)
+	if err := errors.Join(p.readCapabilities(), r.tasks.readWorkers(p), p.readQuestions(), p.readProviders(), p.readRoutes()); err != nil {
+		return nil, err
+	}
+	// What agents and the console are sent must be fit to send.
+	_, err := json.Marshal(p.describe(p.entries))
+	return p, err
+}

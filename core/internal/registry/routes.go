@@ -1,0 +1,139 @@
+package registry
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+)
+
+const (
+	defaultMaxBody = 1 << 20
+	maxResponse    = 64 << 20
+)
+
+// Routes returns the routes of the plugins that are running now.
+func (r *Registry) Routes() []door.Route {
+	var routes []door.Route
+	for _, p := range r.running() {
+		routes = append(routes, p.routes...)
+	}
+	return routes
+}
+
+func (p *loaded) readRoutes() error {
+	owner, ok := p.plugin.(core.RouteOwner)
+	if !ok {
+		return nil
+	}
+	mux := http.NewServeMux()
+	for _, declared := range owner.Routes() {
+		route := door.Route{
+			Plugin: p.info.Name, Method: strings.ToUpper(cmp.Or(declared.Method, http.MethodGet)),
+			Path: "/" + p.info.Name + declared.Path, Public: declared.Public, Role: cmp.Or(declared.Role, core.Operator),
+		}
+		if declared.Role == "" && route.Method == http.MethodGet {
+			route.Role = core.Viewer
+		}
+		switch {
+		case !strings.HasPrefix(declared.Path, "/"):
+			return fmt.Errorf("the route %q must begin with /", declared.Path)
+		case !slices.Contains([]core.Role{core.Viewer, core.Operator, core.Owner}, route.Role):
+			return fmt.Errorf("the role of the route %s must be viewer, operator or owner", declared.Path)
+		case (declared.Handler == nil) == (declared.Files == nil):
+			return fmt.Errorf("the route %s needs either a Handler or Files", declared.Path)
+		case declared.Files != nil:
+			route.Path = strings.TrimSuffix(route.Path, "/") + "/{file...}"
+			declared.Handler = serveFiles(declared.Files)
+		}
+		route.Handler = p.serve(declared)
+		// A bad or conflicting pattern panics here, where it fails only this plugin.
+		mux.Handle(route.Method+" "+route.Path, route.Handler)
+		p.routes = append(p.routes, route)
+	}
+	return nil
+}
+
+func serveFiles(files fs.FS) http.HandlerFunc {
+	return func(w http.ResponseWriter, req *http.Request) {
+		req.URL.Path = "/" + req.PathValue("file")
+		http.FileServerFS(files).ServeHTTP(w, req)
+	}
+}
+
+// serve reads the body and buffers the response, so that a handler which is
+// left behind holds nothing of the connection.
+func (p *loaded) serve(route core.Route) http.HandlerFunc {
+	limit := cmp.Or(route.MaxBody, defaultMaxBody)
+	return func(w http.ResponseWriter, req *http.Request) {
+		body, err := io.ReadAll(http.MaxBytesReader(w, req.Body, limit))
+		if errors.As(err, new(*http.MaxBytesError)) {
+			http.Error(w, fmt.Sprintf("the body is larger than this route's limit of %d bytes", limit), http.StatusRequestEntityTooLarge)
+			return
+		}
+		req = req.Clone(req.Context())
+		req.Body = io.NopCloser(bytes.NewReader(body))
+		req.Header.Del("Authorization") // the caller's token is not the plugin's to see
+		if err == nil && route.Multipart {
+			err = req.ParseMultipartForm(limit) // it all fits in memory, so no file is left behind
+		}
+		if err != nil {
+			http.Error(w, "cannot read the body: "+err.Error(), http.StatusBadRequest)
+			return
+		}
+		answer, err := guard(req.Context(), p.log(), handleLimit, func(ctx context.Context) (*response, error) {
+			answer := &response{header: http.Header{}}
+			route.Handler(answer, req.WithContext(ctx))
+			answer.WriteHeader(http.StatusOK)
+			return answer, answer.err
+		})
+		if err != nil {
+			p.log().Warn("a route failed", "route", route.Path, "error", err)
+			http.Error(w, "the plugin "+p.info.Name+" failed; the runtime's log says why", http.StatusInternalServerError)
+			return
+		}
+		maps.Copy(w.Header(), answer.header)
+		w.WriteHeader(answer.status)
+		_, _ = answer.body.WriteTo(w) // the caller has gone
+	}
+}
+
+// response is what a handler wrote.
+type response struct {
+	header http.Header
+	status int
+	body   bytes.Buffer
+	err    error
+}
+
+func (r *response) Header() http.Header { return r.header }
+
+func (r *response) WriteHeader(status int) {
+	if r.status != 0 {
+		return
+	}
+	if r.status = status; status < http.StatusOK || status > 999 {
+		r.err = fmt.Errorf("%d is not the status of a response", status)
+	}
+}
+
+func (r *response) Write(data []byte) (int, error) {
+	r.WriteHeader(http.StatusOK)
+	if r.body.Len()+len(data) > maxResponse {
+		r.err = fmt.Errorf("the response is larger than %d bytes", maxResponse)
+	}
+	if r.err != nil {
+		return 0, r.err
+	}
+	return r.body.Write(data)
+}

@@ -1,0 +1,207 @@
+package registry
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+)
+
+// service is one of a plugin's services. The slot's lock guards err.
+type service struct {
+	name  string
+	value any
+	err   error
+}
+
+func (r *Registry) startService(s *slot, declared core.Service, resources core.Resources) {
+	value, err := guard(s.life, s.log(), loadLimit, func(ctx context.Context) (any, error) { return declared.Start(ctx, resources) })
+	started := &service{name: declared.Name, value: value, err: err}
+	s.mu.Lock()
+	s.services = append(s.services, started)
+	s.mu.Unlock()
+	if err != nil {
+		s.log().Warn("a service did not start", "service", declared.Name, "error", err)
+		return
+	}
+	if declared.Stop != nil {
+		s.onStop(func(ctx context.Context) error { return declared.Stop(ctx, value) })
+	}
+	if runner, ok := value.(core.Runner); ok {
+		s.spawn(func(life context.Context) { r.runService(life, s, started, runner) })
+	}
+}
+
+// runService lets a service finish before it is stopped, but not for ever.
+func (r *Registry) runService(life context.Context, s *slot, started *service, runner core.Runner) {
+	done := make(chan error, 1)
+	go func() {
+		done <- attempt(context.Background(), s.log(), 0, func(context.Context) error { return runner.Run(life) })
+	}()
+	select {
+	case err := <-done:
+		if err == nil || life.Err() != nil {
+			return
+		}
+		s.log().Warn("a service failed", "service", started.name, "error", err)
+		s.mu.Lock()
+		started.err = err
+		s.mu.Unlock()
+		r.opts.Changed()
+	case <-life.Done():
+		select {
+		case <-done:
+		case <-time.After(stopLimit):
+		}
+	}
+}
+
+func (s *slot) serviceParts() []door.Part {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var parts []door.Part
+	for _, service := range s.services {
+		part := door.Part{Name: service.name, State: "running"}
+		if service.err != nil {
+			part.State, part.Error = "failed", service.err.Error()
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+func (s *slot) runningServices() []any {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var values []any
+	for _, service := range s.services {
+		if service.err == nil {
+			values = append(values, service.value)
+		}
+	}
+	return values
+}
+
+// servicesFor is what one plugin can look up.
+func (r *Registry) servicesFor(p *loaded) core.Services {
+	own := []any{approvals{r, p.info.Name}, taskList{r.tasks, p}, models{r}, explainer{r.opts.Host}, doors{r.opts.Host}}
+	return func(yield func(any) bool) {
+		all := slices.Clone(own)
+		for _, s := range r.all() {
+			all = append(all, s.runningServices()...)
+		}
+		slices.Values(all)(yield)
+	}
+}
+
+// doors hides all else that the host can do.
+type doors struct{ door.Doors }
+
+type explainer struct{ host Host }
+
+func (e explainer) Explain(ctx context.Context, c door.Case) (core.Ruling, error) {
+	return e.host.Operator(door.Person{Name: "plugin", Role: core.Viewer}).Explain(ctx, c)
+}
+
+const questionName = "ask_operator"
+
+// question is a [core.Question] with all its fields in JSON.
+type question struct {
+	Title   string        `json:"title"`
+	Options []string      `json:"options,omitempty"`
+	Timeout time.Duration `json:"timeout,omitempty"`
+	Roles   []core.Role   `json:"roles,omitempty"`
+}
+
+var questionSchema = sync.OnceValue(core.SchemaOf[question])
+
+// readQuestions gives a plugin that can look up services a request to ask in.
+func (p *loaded) readQuestions() error {
+	if _, starts := p.plugin.(core.Starter); !starts && len(p.services) == 0 {
+		return nil
+	}
+	return p.add(&p.internal, core.Capability{
+		Name: questionName, Description: "Put a question of the plugin's to the operator",
+		Parameters: questionSchema(), Risk: core.Read, NoDevice: true,
+		Run: core.WithParams(func(ctx context.Context, call *core.Call, q question) (core.Result, error) {
+			if err := p.onlyOwn(call); err != nil {
+				return core.Result{}, err
+			}
+			answer, err := call.Ask(ctx, core.Question(q))
+			return core.Result{Text: answer}, err
+		}),
+	})
+}
+
+// onlyOwn refuses a call that is not the plugin's own background work.
+func (p *loaded) onlyOwn(call *core.Call) error {
+	if own := peerOf(p.info.Name); call.Request.Channel != own.Channel || call.Request.Agent != own.Name {
+		return core.Errorf(core.Forbidden, "%s is only run by its own plugin", call.Request.Capability)
+	}
+	return nil
+}
+
+type approvals struct {
+	r      *Registry
+	plugin string
+}
+
+func (a approvals) Ask(ctx context.Context, q core.Question) (string, error) {
+	params, err := json.Marshal(question(q))
+	if err != nil {
+		return "", err
+	}
+	req, err := carryOut(ctx, a.r.opts.Host.Agent(peerOf(a.plugin)), door.Proposal{Capability: a.plugin + "." + questionName, Params: params})
+	switch {
+	case err != nil:
+		return "", err
+	case req.State != core.Succeeded || req.Result == nil:
+		return "", errors.New(req.Error)
+	}
+	return req.Result.Text, nil
+}
+
+// Models returns the service that reaches the connected models.
+func (r *Registry) Models() core.Models { return models{r} }
+
+type models struct{ r *Registry }
+
+func (m models) Complete(ctx context.Context, kind core.ModelKind, prompt core.Prompt) (core.Message, error) {
+	var best core.ModelHandler
+	var owner *loaded
+	for _, p := range m.r.running() {
+		for _, handler := range p.models {
+			if handler.Kind == kind && (owner == nil || handler.Priority > best.Priority) {
+				best, owner = handler, p
+			}
+		}
+	}
+	if owner == nil {
+		return core.Message{}, m.missing(kind)
+	}
+	reply, err := guard(ctx, owner.log(), workLimit, func(ctx context.Context) (core.Message, error) { return best.Complete(ctx, prompt) })
+	if err != nil {
+		return core.Message{}, fmt.Errorf("%s: %w", owner.info.Name, err)
+	}
+	reply.FromModel = true
+	return reply, nil
+}
+
+// missing names what each plugin that could connect a model is waiting for.
+func (m models) missing(kind core.ModelKind) error {
+	remedies := ""
+	for _, s := range m.r.all() {
+		if _, owns := s.plugin.(core.ModelOwner); owns {
+			if _, err := s.state(); err != nil {
+				remedies += fmt.Sprintf("\n%s: %v", s.entry.Name, err)
+			}
+		}
+	}
+	return core.Errorf(core.Unavailable, "no %s model is connected%s", kind, remedies)
+}

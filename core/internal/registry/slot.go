@@ -1,0 +1,143 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/config"
+)
+
+var (
+	errLoading = errors.New("it is still loading")
+	errStopped = errors.New("it has been stopped")
+)
+
+// dormant is the unmet condition of a plugin.
+type dormant struct{ error }
+
+// A slot is one life of one plugin: it loads once and stops once. The fields
+// above mu do not change once it is listed.
+type slot struct {
+	entry     config.Plugin // Enabled allows for the operator's toggle
+	plugin    core.Plugin   // nil if its package was not opened
+	info      core.Info     // as it was before Init
+	flaw      error         // why it can never load
+	cycle     string        // the cycle of dependencies that it is in
+	needs     []*slot       // beside info.Dependencies; nil for a missing one
+	unchanged *slot         // while reconciling: its last life, if its entry is the same
+
+	base    *slog.Logger
+	settled chan struct{} // closed once it has loaded or failed to
+	life    context.Context
+	end     context.CancelFunc
+	workers sync.WaitGroup // all that ends with life
+
+	mu       sync.Mutex
+	loaded   *loaded
+	err      error
+	services []*service
+	cleanups []func(context.Context) error
+}
+
+func (r *Registry) newSlot(entry config.Plugin) *slot {
+	return &slot{entry: entry, info: core.Info{Name: entry.Name}, base: r.opts.Log, settled: make(chan struct{}), err: errLoading}
+}
+
+func (s *slot) log() *slog.Logger { return s.base.With("plugin", s.entry.Name) }
+
+// state returns the running plugin, or why there is none.
+func (s *slot) state() (*loaded, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.loaded, s.err
+}
+
+// begin starts the slot's life, unless it has been stopped already.
+func (s *slot) begin(parent context.Context) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.life, s.end = context.WithCancel(parent)
+	if !errors.Is(s.err, errLoading) {
+		s.end()
+	}
+}
+
+// spawn runs f until the slot's life ends.
+func (s *slot) spawn(f func(context.Context)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.life.Err() == nil {
+		s.workers.Go(func() { f(s.life) })
+	}
+}
+
+// onStop registers a step of the shutdown. The steps run in reverse.
+func (s *slot) onStop(cleanup func(context.Context) error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.cleanups = append(s.cleanups, cleanup)
+}
+
+// stop ends the plugin, however far it has loaded.
+func (s *slot) stop(ctx context.Context) {
+	s.halt(errStopped)
+	<-s.settled
+	s.release(ctx)
+}
+
+// halt takes the plugin out of use, and ends its life.
+func (s *slot) halt(why error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.loaded, s.err = nil, why
+	if s.end != nil {
+		s.end()
+	}
+}
+
+func (s *slot) release(ctx context.Context) {
+	s.workers.Wait()
+	s.mu.Lock()
+	cleanups := s.cleanups
+	s.cleanups, s.services = nil, nil
+	s.mu.Unlock()
+	for _, cleanup := range slices.Backward(cleanups) {
+		// Each gets its turn even after ctx has ended: it may have a process to end.
+		if err := attempt(context.WithoutCancel(ctx), s.log(), stopLimit, cleanup); err != nil {
+			s.log().Warn("a plugin did not stop cleanly", "error", err)
+		}
+	}
+}
+
+// obstacle waits for the plugin's dependencies, and says why it cannot load.
+func (s *slot) obstacle() error {
+	switch {
+	case !s.entry.Enabled:
+		return errDisabled
+	case s.flaw != nil:
+		return s.flaw
+	case !pluginName.MatchString(s.entry.Name):
+		return fmt.Errorf("its name %q must be lower-case letters, digits, - and _", s.info.Name)
+	case s.cycle != "":
+		return fmt.Errorf("its dependencies form a cycle: %s", s.cycle)
+	}
+	for i, need := range s.needs {
+		if need == nil {
+			return fmt.Errorf("it depends on the plugin %s, which is not installed", s.info.Dependencies[i])
+		}
+		select {
+		case <-need.settled:
+		case <-s.life.Done():
+			return errStopped
+		}
+		if _, err := need.state(); err != nil {
+			return fmt.Errorf("it depends on the plugin %s, which is not running: %s", need.entry.Name, err.Error())
+		}
+	}
+	return nil
+}
