@@ -1,6 +1,10 @@
 package adb
 
-import "strings"
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
 
 // Entry is one line of the adb server's device list. Serials can repeat;
 // transport ids cannot, and a phone gets a new one each time it connects.
@@ -44,4 +48,46 @@ func (e Entry) Remedy() string {
 	default:
 		return "unplug the phone and plug it in again"
 	}
+}
+
+// transport identifies one connection of one phone to one run of the server.
+type transport struct {
+	serial string
+	id     uint64
+}
+
+func (e Entry) transport() transport { return transport{e.Serial, e.TransportID} }
+
+var (
+	// Serials and states can both hold spaces, so only the state's words part them.
+	knownState = regexp.MustCompile(`^(.*?\S)\s+(device|offline|unauthorized|authorizing|connecting|bootloader|recovery|rescue|sideload|host|unknown|no permissions(?: \(.*\))?(?:; see \S+)?)(\s.*)?$`)
+	otherState = regexp.MustCompile(`^(\S+)\s+(\S+)(.*)$`)
+)
+
+func parseEntries(list string) []Entry {
+	entries := []Entry{}
+	for line := range lines(list) {
+		match := knownState.FindStringSubmatch(line)
+		if match == nil {
+			match = otherState.FindStringSubmatch(line)
+		}
+		if match == nil {
+			continue
+		}
+		e := Entry{Serial: match[1], State: match[2]}
+		for _, field := range strings.Fields(match[3]) {
+			switch key, value, _ := strings.Cut(field, ":"); key {
+			case "model":
+				e.Model = value
+			case "product":
+				e.Product = value
+			case "device":
+				e.Device = value
+			case "transport_id":
+				e.TransportID, _ = strconv.ParseUint(value, 10, 64)
+			}
+		}
+		entries = append(entries, e)
+	}
+	return entries
 }

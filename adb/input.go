@@ -1,7 +1,9 @@
 package adb
 
 import (
+	"fmt"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tapgate/tapgate/adb/screen"
 )
@@ -36,4 +38,40 @@ type Input struct {
 	Clear  bool    `json:"clear,omitempty"`
 	App    string  `json:"app,omitempty"`
 	Intent *Intent `json:"intent,omitempty"`
+}
+
+// MaxText is the most characters that one [Input] types.
+const MaxText = 10_000
+
+func (in Input) validate() error {
+	switch in.Kind {
+	case Tap, LongPress, Swipe:
+		if min(in.At.X, in.At.Y, in.To.X, in.To.Y) < 0 {
+			return fmt.Errorf("%w: a point on the screen cannot be negative", ErrInvalid)
+		}
+		if in.Duration < 0 || in.Duration > longestGesture {
+			return fmt.Errorf("%w: a gesture lasts up to %v, not %v", ErrInvalid, longestGesture, in.Duration)
+		}
+		return nil
+	case Key:
+		_, err := ParseKey(in.Key)
+		return err
+	case Type:
+		if in.Text == "" && !in.Clear {
+			return fmt.Errorf("%w: there is no text to type", ErrInvalid)
+		}
+		if n := utf8.RuneCountInString(in.Text); n > MaxText {
+			return fmt.Errorf("%w: the text has %d characters, and the limit is %d", ErrInvalid, n, MaxText)
+		}
+		return nil
+	case Launch:
+		return checkPackage(in.App)
+	case Start:
+		if in.Intent == nil {
+			return fmt.Errorf("%w: there is no intent to start", ErrInvalid)
+		}
+		return in.Intent.validate()
+	default:
+		return fmt.Errorf("%w: unknown kind of input %q", ErrInvalid, in.Kind)
+	}
 }

@@ -1,7 +1,9 @@
 package adb
 
 import (
+	"context"
 	"image"
+	"slices"
 	"time"
 
 	"github.com/tapgate/tapgate/adb/screen"
@@ -21,4 +23,90 @@ type Observation struct {
 	// Blank marks the black picture of a secure window.
 	Blank bool      `json:"blank,omitempty"`
 	At    time.Time `json:"at"`
+
+	pixels *fingerprint
+}
+
+// Observe looks at the screen, over at most two streams side by side: one for
+// the tree, and one for the state and then the picture. It fails only if the
+// state cannot be read.
+//
+// A look without a picture still fingerprints the pixels for [Rig.Unchanged],
+// but neither waits for them nor keeps them.
+func (r *Rig) Observe(ctx context.Context, o ObserveOptions) (*Observation, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var tree *screen.Tree
+	var treeErr error
+	treeRead := make(chan struct{})
+	go func() {
+		defer close(treeRead)
+		if o.Tree {
+			tree, treeErr = r.readTree(ctx)
+		}
+	}()
+
+	look, err := r.glance(ctx, o.Picture, treeRead)
+	if err != nil {
+		cancel()
+	}
+	<-treeRead
+	if err != nil {
+		return nil, err
+	}
+	look.pixels.dropIfLate()
+	// The tree waits for the screen to rest. If another app has come up by then,
+	// the state and the picture are of the old one.
+	if tree != nil && tree.Package() != "" && tree.Package() != look.State.App {
+		if look, err = r.glance(ctx, o.Picture, treeRead); err != nil {
+			return nil, err
+		}
+		look.pixels.dropIfLate()
+	}
+	look.Tree, look.TreeErr = tree, treeErr
+	return look, nil
+}
+
+// glance reads the state, and then takes the picture or starts its fingerprint.
+func (r *Rig) glance(ctx context.Context, picture bool, treeRead <-chan struct{}) (*Observation, error) {
+	v, err := r.Device.guardedView(ctx)
+	if err != nil {
+		return nil, err
+	}
+	look := &Observation{State: v.State, At: time.Now()}
+	if picture {
+		if look.Picture, look.PictureErr = r.Capture(ctx); look.PictureErr == nil {
+			look.Blank = screen.Blank(look.Picture)
+			look.pixels = fingerprintOf(look.Picture, v)
+		}
+	} else if !closed(treeRead) && !v.secure {
+		look.pixels = r.startFingerprint(ctx, v)
+	}
+	return look, nil
+}
+
+// Unchanged reports whether the screen is surely the one seen earlier: the same
+// app, geometry, lock state and pixels, the status bar aside, and not blank.
+// False means only that the tree must be read to know. It never reads it.
+func (r *Rig) Unchanged(ctx context.Context, earlier *Observation) (State, bool, error) {
+	v, err := r.Device.guardedView(ctx)
+	if err != nil {
+		return State{}, false, err
+	}
+	if earlier == nil || v.secure || !v.same(earlier.State) {
+		return v.State, false, nil
+	}
+	before, ok := earlier.pixels.wait(ctx)
+	if !ok || before.Blank {
+		return v.State, false, context.Cause(ctx)
+	}
+	now, err := r.digest(ctx, v, func() {})
+	return v.State, err == nil && now == before, context.Cause(ctx)
+}
+
+func (s State) same(other State) bool {
+	return s.App == other.App && s.Activity == other.Activity && s.Focus == other.Focus &&
+		s.Awake == other.Awake && s.Locked == other.Locked && s.Keyboard == other.Keyboard &&
+		s.Size == other.Size && s.Density == other.Density && s.Rotation == other.Rotation &&
+		slices.Equal(s.Covers, other.Covers)
 }

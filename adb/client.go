@@ -1,0 +1,189 @@
+package adb
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/tapgate/tapgate/adb/internal/wire"
+)
+
+// callTimeout bounds a call that has no reason to take longer.
+const callTimeout = 30 * time.Second
+
+// Waits between attempts to reach a server that has gone.
+const (
+	firstRetry = 100 * time.Millisecond
+	lastRetry  = 5 * time.Second
+)
+
+// Options says how to reach the adb server. The zero value does as adb does.
+type Options struct {
+	// Address is HOST:PORT or a value for ADB_SERVER_SOCKET. When it is empty,
+	// adb's own variables decide.
+	Address string
+	// Dial replaces the network, and no server is ever started.
+	Dial func(ctx context.Context) (net.Conn, error)
+}
+
+// Client talks to one adb server. It holds no connection between calls. Calls
+// about the server start one on this machine if none runs.
+type Client struct {
+	address string
+	dial    func(ctx context.Context) (net.Conn, error)
+	start   func(ctx context.Context) error // nil if the server is not ours to start
+
+	mu     sync.Mutex
+	phones map[transport]*phone
+}
+
+// NewClient returns a client without connecting. A bad address fails every call.
+func NewClient(o Options) *Client {
+	c := &Client{address: cmp.Or(o.Address, "in-process"), dial: o.Dial, phones: map[transport]*phone{}}
+	if o.Dial != nil {
+		return c
+	}
+	c.address = cmp.Or(o.Address, addressFromEnvironment())
+	e, err := parseEndpoint(c.address)
+	if err != nil {
+		c.dial = func(context.Context) (net.Conn, error) { return nil, err }
+		return c
+	}
+	c.address = e.String()
+	c.dial = func(ctx context.Context) (net.Conn, error) {
+		return (&net.Dialer{Timeout: callTimeout}).DialContext(ctx, e.network, e.address)
+	}
+	if e.listen != "" {
+		c.start = e.startServer
+	}
+	return c
+}
+
+// Address names the server. Two spellings of one address give the same name.
+func (c *Client) Address() string { return c.address }
+
+// Version returns the server's protocol version, such as 41.
+func (c *Client) Version(ctx context.Context) (int, error) {
+	reply, err := c.query(ctx, c.connectOrStart, "host:version")
+	if err != nil {
+		return 0, err
+	}
+	version, err := strconv.ParseUint(reply, 16, 16)
+	if err != nil {
+		return 0, fmt.Errorf("the server at %s gave %q as its version", c.address, reply)
+	}
+	return int(version), nil
+}
+
+// Devices lists every phone that the server knows, ready or not.
+func (c *Client) Devices(ctx context.Context) ([]Entry, error) {
+	list, err := c.query(ctx, c.connectOrStart, "host:devices-l")
+	if err != nil {
+		return nil, err
+	}
+	return c.keepOnly(parseEntries(list)), nil
+}
+
+// Track calls report with the whole list, at once and on each change, until
+// ctx ends. While the server cannot be reached it reports no phones and the
+// error, and keeps trying.
+func (c *Client) Track(ctx context.Context, report func([]Entry, error)) {
+	wait, reported := firstRetry, ""
+	for {
+		err := c.track(ctx, func(entries []Entry) {
+			wait, reported = firstRetry, ""
+			report(entries, nil)
+		})
+		if ctx.Err() != nil {
+			return
+		}
+		if err.Error() != reported {
+			reported = err.Error()
+			report(c.keepOnly(nil), err)
+		}
+		if pause(ctx, wait) != nil {
+			return
+		}
+		wait = min(2*wait, lastRetry)
+	}
+}
+
+func (c *Client) track(ctx context.Context, report func([]Entry)) error {
+	ctx, watch := withWatchdog(ctx)
+	defer watch.close()
+	conn, err := c.connectOrStart(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	err = wire.Request(conn, "host:track-devices-l", wire.MaxRequest)
+	for err == nil {
+		var list string
+		if list, err = wire.ReadString(conn); err == nil {
+			watch.rest()
+			report(c.keepOnly(parseEntries(list)))
+		}
+	}
+	return fmt.Errorf("%w at %s: %w", ErrNoServer, c.address, err)
+}
+
+// keepOnly forgets what was learned about phones that are no longer listed.
+func (c *Client) keepOnly(entries []Entry) []Entry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	kept := map[transport]*phone{}
+	for _, e := range entries {
+		if p := c.phones[e.transport()]; p != nil {
+			kept[e.transport()] = p
+		}
+	}
+	c.phones = kept
+	return entries
+}
+
+func (c *Client) connect(ctx context.Context) (*wire.Conn, error) {
+	conn, err := c.dial(ctx)
+	switch {
+	case err == nil:
+		return wire.Bind(ctx, conn), nil
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	default:
+		return nil, fmt.Errorf("%w at %s: %w", ErrNoServer, c.address, err)
+	}
+}
+
+func (c *Client) connectOrStart(ctx context.Context) (*wire.Conn, error) {
+	conn, err := c.connect(ctx)
+	if c.start == nil || !errors.Is(err, ErrNoServer) {
+		return conn, err
+	}
+	if err := c.start(ctx); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNoServer, err)
+	}
+	return c.connect(ctx)
+}
+
+// query asks the server itself for one string.
+func (c *Client) query(ctx context.Context, connect func(context.Context) (*wire.Conn, error), request string) (string, error) {
+	ctx, cancel := withTimeout(ctx, callTimeout)
+	defer cancel()
+	conn, err := connect(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer conn.Close()
+	var reply string
+	if err = wire.Request(conn, request, wire.MaxRequest); err == nil {
+		reply, err = wire.ReadString(conn)
+	}
+	if err != nil {
+		return "", fmt.Errorf("adb server at %s: %w", c.address, err)
+	}
+	return reply, nil
+}

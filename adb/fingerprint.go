@@ -1,0 +1,90 @@
+package adb
+
+import (
+	"context"
+	"image"
+	"sync/atomic"
+
+	"github.com/tapgate/tapgate/adb/internal/screencap"
+)
+
+// fingerprint is the digest of a look's pixels, which may still be on its way.
+// A nil fingerprint matches nothing.
+type fingerprint struct {
+	taken   atomic.Bool // the phone has taken the picture
+	dropped bool
+	cancel  context.CancelFunc
+
+	done   chan struct{} // closed once the rest is set
+	digest screencap.Digest
+	err    error
+}
+
+func fingerprintOf(img image.Image, v view) *fingerprint {
+	f := &fingerprint{done: make(chan struct{}), digest: screencap.DigestOf(img, v.statusBar)}
+	f.taken.Store(true)
+	close(f.done)
+	return f
+}
+
+// startFingerprint digests a new picture in the background. It outlives ctx,
+// for no longer than the camera's own deadline.
+func (r *Rig) startFingerprint(ctx context.Context, v view) *fingerprint {
+	ctx, cancel := withTimeout(context.WithoutCancel(ctx), callTimeout)
+	f := &fingerprint{cancel: cancel, done: make(chan struct{})}
+	go func() {
+		defer close(f.done)
+		defer cancel()
+		f.digest, f.err = r.digest(ctx, v, func() { f.taken.Store(true) })
+	}()
+	return f
+}
+
+// dropIfLate gives up a picture that has not been taken by the end of its look.
+// It could be of a later screen, and would vouch for a tree that is out of date.
+func (f *fingerprint) dropIfLate() {
+	if f != nil && !f.taken.Load() {
+		f.dropped = true
+		f.cancel()
+	}
+}
+
+func (f *fingerprint) wait(ctx context.Context) (screencap.Digest, bool) {
+	if f == nil || f.dropped {
+		return screencap.Digest{}, false
+	}
+	select {
+	case <-f.done:
+		return f.digest, f.err == nil
+	case <-ctx.Done():
+		return screencap.Digest{}, false
+	}
+}
+
+// digest sums a new picture below the status bar, whose clock ticks. It calls
+// taken as soon as the picture is known to have been taken.
+func (r *Rig) digest(ctx context.Context, v view, taken func()) (digest screencap.Digest, err error) {
+	if stock, ok := r.Camera.(stockCamera); ok {
+		err = stock.shoot(ctx, func(frame *screencap.Frame) error {
+			taken()
+			digest, err = frame.Digest(v.statusBar)
+			return err
+		})
+		return digest, err
+	}
+	img, err := r.Capture(ctx)
+	if err != nil {
+		return digest, err
+	}
+	taken()
+	return screencap.DigestOf(img, v.statusBar), nil
+}
+
+func closed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,198 @@
+// Package wm reads the window manager's dumps, from Android 8 to 16.
+package wm
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tapgate/tapgate/adb/screen"
+)
+
+// Display is the default display.
+type Display struct {
+	Size              screen.Size // zero if the dump does not say
+	Density, Rotation int
+	// Focus takes the keys. Its Title is empty if no window does.
+	Focus Window
+	// App and Activity name the focused activity, which may lie under Focus.
+	App, Activity string
+	// Windows are the visible ones, topmost first.
+	Windows []Window
+}
+
+// Window is one window.
+type Window struct {
+	ID, Title, Package string
+	Kind               Kind
+	Secure             bool
+	Frame              screen.Rect
+	// Touchable is where it takes touches.
+	Touchable []screen.Rect
+}
+
+// Kind sets apart the windows that every screen has.
+type Kind int
+
+// The kinds of [Window].
+const (
+	Other Kind = iota
+	StatusBar
+	NavigationBar
+	Keyboard
+)
+
+// Android 8 prints types and flags as numbers, and later releases as names.
+var kinds = map[string]Kind{
+	"STATUS_BAR": StatusBar, "2000": StatusBar,
+	"NAVIGATION_BAR": NavigationBar, "2019": NavigationBar,
+	"NAVIGATION_BAR_PANEL": NavigationBar, "2024": NavigationBar,
+	"INPUT_METHOD": Keyboard, "2011": Keyboard,
+}
+
+const (
+	flagNotTouchable = 0x10
+	flagSecure       = 0x2000
+)
+
+var (
+	displayHead = regexp.MustCompile(`Display: mDisplayId=(\d+)`)
+	currentSize = regexp.MustCompile(`cur=(\d+)x(\d+)`)
+	baseDensity = regexp.MustCompile(`init=.* (\d+)dpi.* cur=`)
+	anyDensity  = regexp.MustCompile(`mGlobalConfiguration=.*? (\d+)dpi`)
+	rotation    = regexp.MustCompile(`mRotation=([0-3])\b`)
+	focus       = regexp.MustCompile(`mCurrentFocus=Window\{(\w+) u\d+ (.*)\}`)
+	focusedApp  = regexp.MustCompile(`mFocusedApp=.*?ActivityRecord\{\w+ u\d+ ([^\s}]+)`)
+
+	windowHead = regexp.MustCompile(`^\d+ Window\{(\w+) u\d+ (.*)\}:`)
+	displayID  = regexp.MustCompile(`mDisplayId=(\d+)`)
+	owner      = regexp.MustCompile(`package=(\S+)`)
+	windowType = regexp.MustCompile(` ty=(\w+)`)
+	flags      = regexp.MustCompile(` fl=(#?[\w ]+)`)
+	frame      = regexp.MustCompile(`(?:mFrame| frame)=\[(-?\d+),(-?\d+)\]\[(-?\d+),(-?\d+)\]`)
+	region     = regexp.MustCompile(`touchable region=SkRegion\((.*)\)`)
+	regionPart = regexp.MustCompile(`\((-?\d+),(-?\d+),(-?\d+),(-?\d+)\)`)
+)
+
+// Parse reads "dumpsys window displays" and "dumpsys window windows". The focus
+// is in the first from Android 10, and in the second before.
+func Parse(displays, windows string) Display {
+	displays = defaultDisplay(displays)
+	either := func(pattern *regexp.Regexp) []string {
+		if match := pattern.FindStringSubmatch(displays); match != nil {
+			return match
+		}
+		return groups(pattern, windows)
+	}
+	size := groups(currentSize, displays)
+	d := Display{
+		Size:     screen.Size{Width: number(size[1]), Height: number(size[2])},
+		Density:  cmp.Or(number(groups(baseDensity, displays)[1]), number(groups(anyDensity, windows)[1])),
+		Rotation: number(either(rotation)[1]),
+		Windows:  visibleWindows(windows),
+	}
+	d.App, d.Activity = Component(either(focusedApp)[1])
+
+	focused := either(focus)
+	d.Focus = Window{ID: focused[1], Title: focused[2]}
+	if i := slices.IndexFunc(d.Windows, func(w Window) bool { return w.ID == focused[1] }); i >= 0 {
+		d.Focus = d.Windows[i]
+	}
+	return d
+}
+
+// Component splits PACKAGE/CLASS, and expands a class that starts with a dot.
+// Anything else gives two empty strings.
+func Component(name string) (pkg, class string) {
+	pkg, class, ok := strings.Cut(name, "/")
+	if !ok || strings.ContainsAny(name, " \t") {
+		return "", ""
+	}
+	if strings.HasPrefix(class, ".") {
+		class = pkg + class
+	}
+	return pkg, class
+}
+
+// defaultDisplay cuts display 0 out of the list, where it need not come first.
+func defaultDisplay(dump string) string {
+	heads := displayHead.FindAllStringSubmatchIndex(dump, -1)
+	for i, head := range heads {
+		if dump[head[2]:head[3]] != "0" {
+			continue
+		}
+		if i+1 < len(heads) {
+			return dump[head[0]:heads[i+1][0]]
+		}
+		return dump[head[0]:]
+	}
+	return dump
+}
+
+func visibleWindows(dump string) []Window {
+	var windows []Window
+	for block := range strings.SplitSeq(dump, "  Window #") {
+		head := windowHead.FindStringSubmatch(block)
+		if head == nil {
+			continue
+		}
+		body := block[len(head[0]):] // an app chooses its title
+		shown := strings.Contains(body, "isVisible=true") ||
+			!strings.Contains(body, "isVisible=") && strings.Contains(body, "Surface: shown=true")
+		if shown && number(groups(displayID, body)[1]) == 0 {
+			windows = append(windows, parseWindow(head[1], head[2], body))
+		}
+	}
+	return windows
+}
+
+func parseWindow(id, title, body string) Window {
+	set := strings.Fields(groups(flags, body)[1])
+	w := Window{
+		ID: id, Title: title, Package: groups(owner, body)[1],
+		Kind:   kinds[groups(windowType, body)[1]],
+		Secure: hasFlag(set, "SECURE", flagSecure),
+		Frame:  rect(groups(frame, body)),
+	}
+	switch given := region.FindStringSubmatch(body); {
+	case hasFlag(set, "NOT_TOUCHABLE", flagNotTouchable):
+	case given != nil:
+		for _, part := range regionPart.FindAllStringSubmatch(given[1], -1) {
+			w.Touchable = append(w.Touchable, rect(part))
+		}
+	case !w.Frame.Empty():
+		w.Touchable = []screen.Rect{w.Frame}
+	}
+	return w
+}
+
+func hasFlag(set []string, name string, bit uint64) bool {
+	if len(set) > 0 {
+		if bits, err := strconv.ParseUint(strings.TrimPrefix(set[0], "#"), 16, 64); err == nil {
+			return bits&bit != 0
+		}
+	}
+	return slices.Contains(set, name)
+}
+
+// groups is FindStringSubmatch with empty groups for no match.
+func groups(pattern *regexp.Regexp, text string) []string {
+	if match := pattern.FindStringSubmatch(text); match != nil {
+		return match
+	}
+	return make([]string, 1+pattern.NumSubexp())
+}
+
+func rect(match []string) screen.Rect {
+	return screen.Rect{Left: number(match[1]), Top: number(match[2]), Right: number(match[3]), Bottom: number(match[4])}
+}
+
+func number(digits string) int {
+	n, err := strconv.ParseInt(digits, 10, 32)
+	if err != nil {
+		return 0
+	}
+	return int(n)
+}

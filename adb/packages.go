@@ -1,0 +1,145 @@
+package adb
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// The system itself is the one package without a dot.
+var packageName = regexp.MustCompile(`^(android|[A-Za-z]\w*(\.\w+)+)$`)
+
+func checkPackage(pkg string) error {
+	if !packageName.MatchString(pkg) {
+		return fmt.Errorf("%w: %q is not a package name such as com.android.settings", ErrInvalid, pkg)
+	}
+	return nil
+}
+
+// PackageFilter narrows a list of packages. The zero value keeps them all.
+type PackageFilter struct {
+	// Contains is part of the name, in any case.
+	Contains   string
+	ThirdParty bool
+}
+
+// Packages lists the current user's packages, sorted.
+func (d *Device) Packages(ctx context.Context, filter PackageFilter) ([]string, error) {
+	return get(ctx, d, reads("List the installed apps"), func(ctx context.Context) ([]string, error) {
+		var args []string
+		if filter.ThirdParty {
+			args = []string{"-3"}
+		}
+		names, err := d.packages(ctx, args...)
+		return slices.DeleteFunc(names, func(name string) bool {
+			return !strings.Contains(strings.ToLower(name), strings.ToLower(filter.Contains))
+		}), err
+	})
+}
+
+func (d *Device) packages(ctx context.Context, args ...string) ([]string, error) {
+	out, err := d.askAsUser(ctx, []string{"pm", "list", "packages"}, args...)
+	names := []string{}
+	for line := range lines(out) {
+		if name, ok := strings.CutPrefix(line, "package:"); ok {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names, err
+}
+
+// Installed reports whether the current user has pkg.
+func (d *Device) Installed(ctx context.Context, pkg string) (bool, error) {
+	if err := checkPackage(pkg); err != nil {
+		return false, err
+	}
+	return get(ctx, d, reads("Check whether %s is installed", pkg).on(pkg), func(ctx context.Context) (bool, error) {
+		return d.installed(ctx, pkg)
+	})
+}
+
+func (d *Device) installed(ctx context.Context, pkg string) (bool, error) {
+	names, err := d.packages(ctx, pkg)
+	return slices.Contains(names, pkg), err
+}
+
+func (d *Device) requireInstalled(ctx context.Context, pkg string) error {
+	installed, err := d.installed(ctx, pkg)
+	if err == nil && !installed {
+		return fmt.Errorf("%s is %w", pkg, ErrNotInstalled)
+	}
+	return err
+}
+
+// App is the state of one package.
+type App struct {
+	Package     string `json:"package"`
+	Installed   bool   `json:"installed"`
+	Running     bool   `json:"running"`
+	VersionName string `json:"version_name,omitempty"`
+	VersionCode int64  `json:"version_code,omitempty"`
+}
+
+// App reads a package's version and whether it runs. One that is not installed is no error.
+func (d *Device) App(ctx context.Context, pkg string) (App, error) {
+	if err := checkPackage(pkg); err != nil {
+		return App{}, err
+	}
+	return get(ctx, d, reads("Read the version of %s", pkg).on(pkg), func(ctx context.Context) (App, error) {
+		if installed, err := d.installed(ctx, pkg); !installed || err != nil {
+			return App{Package: pkg}, err
+		}
+		parts, out, err := d.askEach(ctx, command("pidof", pkg), command("dumpsys", "package", pkg))
+		if err != nil {
+			return App{}, err
+		}
+		app := App{Package: pkg, Installed: true, Running: strings.TrimSpace(parts[0]) != ""}
+		app.VersionName, app.VersionCode = parseVersion(parts[1])
+		return app, judge("dumpsys", out)
+	})
+}
+
+var (
+	versionName = regexp.MustCompile(`(?m)^\s*versionName=(.*)`)
+	versionCode = regexp.MustCompile(`(?m)^\s*versionCode=(\d+)`)
+)
+
+// parseVersion takes the first of each: an updated system app lists the factory's version after.
+func parseVersion(dump string) (name string, code int64) {
+	code, _ = strconv.ParseInt(find(versionCode, dump), 10, 64)
+	if name = strings.TrimSpace(find(versionName, dump)); name == "null" {
+		name = ""
+	}
+	return name, code
+}
+
+// Stop ends an app's processes, as "Force stop" in Settings does. It is an Act.
+func (d *Device) Stop(ctx context.Context, pkg string) error {
+	return d.changePackage(ctx, acts("Stop %s", pkg).on(pkg), "am", "force-stop")
+}
+
+// Uninstall removes an app and its data for the current user.
+func (d *Device) Uninstall(ctx context.Context, pkg string) error {
+	return d.changePackage(ctx, commits("Uninstall %s and delete its data", pkg).on(pkg), "pm", "uninstall")
+}
+
+// changePackage looks for the package first: force-stop is silent about one that is absent.
+func (d *Device) changePackage(ctx context.Context, e Effect, program ...string) error {
+	if err := checkPackage(e.App); err != nil {
+		return err
+	}
+	return d.do(ctx, e, func(ctx context.Context) error {
+		if err := d.requireInstalled(ctx, e.App); err != nil {
+			return err
+		}
+		words, err := d.asUser(ctx, program, e.App)
+		if err != nil {
+			return err
+		}
+		return d.change(ctx, words...)
+	})
+}

@@ -1,0 +1,201 @@
+package adb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/tapgate/tapgate/adb/screen"
+)
+
+// field is the focused element as it was last read.
+type field struct {
+	editable, password bool
+	text               string // empty when it is known to be the hint
+	hint               string
+	at                 time.Time
+}
+
+// fieldFreshness lets typing start from the look that has just come before it,
+// which saves a tree read.
+const fieldFreshness = time.Second
+
+func (r *Rig) readTree(ctx context.Context) (*screen.Tree, error) {
+	tree, err := r.ReadTree(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.Device.phone.focus.Store(focusedField(tree))
+	return tree, nil
+}
+
+func focusedField(tree *screen.Tree) *field {
+	f := &field{at: time.Now()}
+	if node := tree.Focused(); node != nil {
+		f.editable, f.password = node.Editable(), node.Password
+		if node.Text != node.Hint {
+			f.text = node.Text
+		}
+		f.hint = node.Hint
+	}
+	return f
+}
+
+func (r *Rig) focusedField(ctx context.Context) (*field, error) {
+	if f := r.Device.phone.focus.Load(); f != nil && f.editable && time.Since(f.at) < fieldFreshness {
+		return f, nil
+	}
+	tree, err := r.readTree(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the text field: %w", err)
+	}
+	return focusedField(tree), nil
+}
+
+// stroke is a run of text, and the key that follows it, if any.
+type stroke struct {
+	text string
+	key  Keycode
+}
+
+var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+func strokes(text string) []stroke {
+	var all []stroke
+	for text = newlines.Replace(text); text != ""; {
+		end := strings.IndexAny(text, "\n\t")
+		if end < 0 {
+			return append(all, stroke{text: text})
+		}
+		key := KeyEnter
+		if text[end] == '\t' {
+			key = KeyTab
+		}
+		all, text = append(all, stroke{text[:end], key}), text[end+1:]
+	}
+	return all
+}
+
+func (r *Rig) canType(ctx context.Context, text string) error {
+	if !utf8.ValidString(text) {
+		return fmt.Errorf("%w: it is not valid UTF-8", ErrUntypable)
+	}
+	var typed strings.Builder
+	for _, s := range strokes(text) {
+		typed.WriteString(s.text)
+	}
+	if i := strings.IndexFunc(typed.String(), unicode.IsControl); i >= 0 {
+		control, _ := utf8.DecodeRuneInString(typed.String()[i:])
+		return fmt.Errorf("%w: it holds the control character %U", ErrUntypable, control)
+	}
+	return r.CanType(ctx, typed.String())
+}
+
+// typeText presses Enter or Tab only once the text before it has been read
+// back, since either may send it.
+func (r *Rig) typeText(ctx context.Context, text string, clearFirst bool) error {
+	if err := r.canType(ctx, text); err != nil {
+		return err
+	}
+	all := strokes(text)
+	if len(all) == 0 {
+		all = []stroke{{}}
+	}
+	for i, s := range all {
+		err := r.fill(ctx, s.text, clearFirst && i == 0)
+		typed := err == nil && s.text != ""
+		if err == nil && s.key != 0 {
+			err = r.Press(ctx, s.key)
+			r.Device.phone.focus.Store(nil)
+		}
+		if err != nil && (i > 0 || typed) {
+			return cutOff(err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fill types one run of text into the focused field, and reads it back.
+func (r *Rig) fill(ctx context.Context, text string, clearFirst bool) error {
+	if text == "" && !clearFirst {
+		return nil
+	}
+	before, err := r.focusedField(ctx)
+	if err != nil {
+		return err
+	}
+	if !before.editable {
+		return errors.New("no text field has the focus; tap the field first")
+	}
+	erase := clearFirst && before.text != ""
+	if erase {
+		if err := r.Clear(ctx, utf8.RuneCountInString(before.text)); err != nil {
+			return err
+		}
+	}
+	if text != "" {
+		if err := r.Type(ctx, text); err != nil && erase {
+			return cutOff(err)
+		} else if err != nil {
+			return err
+		}
+	}
+	r.Device.phone.focus.Store(nil)
+	after, err := r.focusedField(ctx)
+	if err != nil {
+		return cutOff(err)
+	}
+	return verify(before, after, text, clearFirst)
+}
+
+// verify says how a field differs from what typing should have left in it.
+func verify(before, after *field, text string, cleared bool) error {
+	switch {
+	case !after.editable:
+		return fmt.Errorf("%w: the field lost the focus while the text was typed; look at the screen", ErrMismatch)
+	case before.password || after.password:
+		// It shows a bullet for each character, or nothing at all.
+		was, now, typed := width(before.text), width(after.text), width(text)
+		if now == typed || !cleared && now == was+typed || was == 0 && now == 0 || text == "" && showsHint(before, after) {
+			return nil
+		}
+		return fmt.Errorf("%w: the password field holds another number of characters; clear it and type again", ErrMismatch)
+	case text == "" && (after.text == "" || showsHint(before, after)),
+		text != "" && text == after.hint && after.text == "",
+		cleared && after.text == text,
+		!cleared && inserted(before.text, after.text, text):
+		return nil
+	default:
+		return fmt.Errorf("%w: it holds %q; clear it and type again", ErrMismatch, after.text)
+	}
+}
+
+// showsHint reports whether a cleared field's text may be its hint. Releases
+// that do not name the hint give it as the text of an empty field.
+func showsHint(before, after *field) bool {
+	leftOver := after.text != before.text && strings.Contains(before.text, after.text)
+	return after.hint == "" && !leftOver
+}
+
+// inserted reports whether after is before with text put in at the cursor, or
+// in place of a selection or the hint.
+func inserted(before, after, text string) bool {
+	for i := 0; after != before && i+len(text) <= len(after); i++ {
+		head, tail := after[:i], after[i+len(text):]
+		if after[i:i+len(text)] == text && len(head)+len(tail) <= len(before) &&
+			strings.HasPrefix(before, head) && strings.HasSuffix(before, tail) {
+			return true
+		}
+	}
+	return false
+}
+
+// width counts characters as Java does.
+func width(text string) int { return len(utf16.Encode([]rune(text))) }
