@@ -53,6 +53,10 @@ type Proposal struct {
 	Device         string          `json:"device,omitempty"` // ID, serial or alias
 	Reason         string          `json:"reason,omitempty"`
 	IdempotencyKey string          `json:"idempotency_key,omitempty"`
+	// RetryKey is made by a client, so that it can send a proposal again when
+	// the answer was lost. It finds the first request as an IdempotencyKey
+	// does, but never keeps a proposal from joining an equal one that waits.
+	RetryKey string `json:"retry_key,omitempty"`
 	// Detached requests outlive the connection.
 	Detached bool `json:"detached,omitempty"`
 }
