@@ -68,7 +68,7 @@ func (c stockCamera) commandLine(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		displays.Store(max(1, int64(strings.Count(out.Stdout, "(HWC display"))))
+		displays.Store(countDisplays(out.Stdout))
 	}
 	if displays.Load() == 1 {
 		return "screencap", nil
@@ -84,3 +84,6 @@ func (c stockCamera) commandLine(ctx context.Context) (string, error) {
 	}
 	return "screencap", nil
 }
+
+// countDisplays is 1 on releases that cannot list them.
+func countDisplays(list string) int64 { return max(1, int64(strings.Count(list, "(HWC display"))) }
