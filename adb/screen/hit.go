@@ -18,10 +18,10 @@ func (t *Tree) At(p Point) *Node {
 //
 // As on Android, a touch falls through views that do not take it, and stops
 // at the first that does, even a disabled one. It does not fall through a
-// scrolling view to what lies behind.
+// scrolling view that is known to be drawn on top.
 func (t *Tree) Hit(p Point) *Node {
 	for n := range t.Under(p) {
-		if n.Tappable() || n.Scrollable {
+		if n.Tappable() || n.Scrollable && n.drawingOrder > 0 {
 			return n.Control()
 		}
 	}

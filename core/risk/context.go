@@ -2,6 +2,8 @@ package risk
 
 import (
 	"fmt"
+	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,16 +15,22 @@ func (t target) context() string {
 	if isPermissionPrompt(t.node) {
 		return "the target answers a permission or install prompt"
 	}
-	dialog := dialogAround(t.node)
-	proceeds := t.proceeds()
-	if proceeds || dialog != nil && t.node.Tappable() {
-		scope := dialog
-		if scope == nil {
-			scope = window(t.node)
-		}
-		if why := stakes(scope, t.node, proceeds && dialog != nil); why != "" {
+	dialog, proceeds := dialogAround(t.node), t.proceeds()
+	switch {
+	case dialog != nil && (proceeds || t.tappable):
+		if why := stakes(dialog, t.node, true); why != "" {
 			return why
 		}
+		if proceeds && asks(dialog, t.node) {
+			return "the target says yes to a dialog's question"
+		}
+	case proceeds:
+		if why := stakes(window(t.node), t.node, false); why != "" {
+			return why
+		}
+	}
+	if t.isMainButton() && showsPrice(window(t.node)) {
+		return "the target is the main button of a screen that shows a price"
 	}
 	if t.endsComposer() {
 		return "the target stands beside a text field, where a send button does"
@@ -43,14 +51,21 @@ func (t target) proceeds() bool {
 	}
 	return slices.ContainsFunc(t.texts(), func(text string) bool {
 		p := newPhrase(text)
-		for at, e := range builtIn().in(p) {
+		for m := range builtIn().in(p) {
 			// One character, such as 好, is a word only by itself.
-			if e.meaning == proceed && at == 0 && p.words() <= nounLabel && (len(p) == 1 || len([]rune(e.written)) > 1) {
+			if m.meaning == proceed && len(m.before) == 0 && p.words() <= tersest && (len(p) == 1 || len([]rune(m.written)) > 1) {
 				return true
 			}
 		}
 		return false
 	})
+}
+
+// isMainButton reports whether the target is a wide button at the foot of the screen.
+func (t target) isMainButton() bool {
+	r, whole := t.node.Bounds, window(t.node).Bounds
+	return t.tappable && isButton(t.node) && !isLarge(t.node) && 5*r.Width() >= 3*whole.Width() &&
+		r.Top >= whole.Bottom-whole.Height()/5
 }
 
 // dialogAround returns the dialog or sheet that holds n, or nil: a part of the
@@ -59,19 +74,19 @@ func dialogAround(n *screen.Node) *screen.Node {
 	const mostTexts = 12
 	var dialog *screen.Node
 	for a := range n.Ancestors() {
-		texts, asks, scrolls := 0, false, false
+		texts, isForm := 0, false
 		for inner := range a.All() {
-			if own := ownTexts(inner); len(own) > 0 {
+			if len(ownTexts(inner)) > 0 {
 				texts++
-				asks = asks || isStatement(inner, n) && isQuestion(own[0])
 			}
-			scrolls = scrolls || inner.Scrollable || inner.Editable()
+			isForm = isForm || inner.Scrollable || inner.Editable()
 		}
 		if texts > mostTexts {
 			break
 		}
 		floats := a.Parent == nil && (a.Bounds.Left > 0 || a.Bounds.Top > a.Bounds.Bottom/8)
-		if floats || asks && !scrolls && isButton(n) || a.Kind() == "Dialog" || a.ID() == "parentPanel" || idHas(a, "dialog", "alert", "sheet") {
+		named := a.Kind() == "Dialog" || a.ID() == "parentPanel" || idHas(a, "dialog", "alert", "sheet")
+		if floats || named || !isForm && isButton(n) && asks(a, n) {
 			dialog = a
 		}
 	}
@@ -79,43 +94,56 @@ func dialogAround(n *screen.Node) *screen.Node {
 }
 
 func isButton(n *screen.Node) bool {
-	return n.Row() == nil && n.Kind() != "ImageButton" && slices.ContainsFunc(slices.Collect(n.Parts()), func(part *screen.Node) bool {
+	return n.Row() != n && slices.ContainsFunc(slices.Collect(n.Parts()), func(part *screen.Node) bool {
 		return part.Text != "" || part.Kind() == "Button"
 	})
 }
 
-func isQuestion(text string) bool { return strings.ContainsAny(text, "?？؟") }
+// statements yields the visible text in scope that is about the choice, and
+// is not itself another choice.
+func statements(scope, choice *screen.Node) iter.Seq[string] {
+	around := slices.Collect(choice.Ancestors())
+	return func(yield func(string) bool) {
+		for n := range scope.All() {
+			for _, text := range ownTexts(n) {
+				control := n.Control()
+				isChoice := control != nil && !slices.Contains(around, control) && !isQuestion(text)
+				if !isChoice && !n.Visible().Empty() && !yield(text) {
+					return
+				}
+			}
+		}
+	}
+}
 
-// isStatement reports whether n is text about the choice, and not another choice.
-func isStatement(n, choice *screen.Node) bool {
-	control := n.Control()
-	return control == nil || slices.Contains(slices.Collect(choice.Ancestors()), control) ||
-		control == n && n.Kind() == "TextView" && isQuestion(n.Text)
+var question = regexp.MustCompile(`(?m)[?？؟][\s\p{Cf}]*$`)
+
+func isQuestion(text string) bool { return question.MatchString(text) }
+
+func asks(scope, choice *screen.Node) bool {
+	return slices.ContainsFunc(slices.Collect(statements(scope, choice)), isQuestion)
 }
 
 // stakes says what the text in scope makes of choosing there, or returns "".
-func stakes(scope, choice *screen.Node, anyQuestion bool) string {
-	asks := false
-	for n := range scope.All() {
-		text := strings.Join(ownTexts(n), "\n")
-		if text == "" || n.Visible().Empty() {
-			continue
-		}
-		if price.MatchString(text) {
-			return "the target goes ahead on a screen that shows a price"
-		}
-		if !isStatement(n, choice) {
-			continue
-		}
-		if word := newPhrase(text).mention(); word != "" {
+func stakes(scope, choice *screen.Node, inDialog bool) string {
+	if showsPrice(scope) {
+		return "the target goes ahead on a screen that shows a price"
+	}
+	for text := range statements(scope, choice) {
+		if word := newPhrase(text).mention(inDialog); word != "" {
 			return fmt.Sprintf("the target goes ahead under text that speaks of %q", word)
 		}
-		asks = asks || isQuestion(text)
-	}
-	if asks && anyQuestion {
-		return "the target says yes to a dialog's question"
 	}
 	return ""
+}
+
+func showsPrice(scope *screen.Node) bool {
+	for n := range scope.All() {
+		if price.MatchString(n.Text+"\n"+n.Description) && !n.Visible().Empty() {
+			return true
+		}
+	}
+	return false
 }
 
 // fieldTools are the harmless buttons that stand beside a field.

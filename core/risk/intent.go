@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"fmt"
 	"net/netip"
 	"net/url"
 	"regexp"
@@ -100,9 +101,9 @@ func judgePage(u *url.URL, query url.Values) Verdict {
 	}
 	for _, name := range names {
 		p := idPhrase(name)
-		for _, e := range builtIn().in(p) {
-			if e.meaning.commits() && !e.noun && p.words() <= 2 {
-				return commit("the link's address speaks of \"" + e.written + "\", so opening it may act at once")
+		for m := range builtIn().in(p) {
+			if m.meaning.commits() && !m.noun && p.words() <= 2 {
+				return commit(fmt.Sprintf("the link's address says %q, so opening it may act at once", m.written))
 			}
 		}
 	}

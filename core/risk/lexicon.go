@@ -2,8 +2,10 @@ package risk
 
 import (
 	"embed"
+	"fmt"
 	"io/fs"
 	"iter"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -28,12 +30,27 @@ func (m meaning) commits() bool {
 	return !slices.Contains([]meaning{proceed, warning, dismiss, look, search, compose}, m)
 }
 
+// spends reports whether m is about money.
+func (m meaning) spends() bool { return m == "pay" || m == "buy" || m == "order" || m == "transfer" }
+
 type entry struct {
 	phrase   phrase
 	written  string
 	meaning  meaning
+	language string
 	noun     bool // also an everyday noun
-	verbLast bool // its language may put the verb at the end
+	alone    bool // counts only as a whole label
+}
+
+// why tells the operator what the word means, where that is not plain.
+func (e entry) why() string {
+	switch {
+	case e.written != string(e.meaning) && e.language == "en":
+		return fmt.Sprintf("the target says %q", e.written)
+	case strings.ContainsAny(string(e.meaning[0]), "aeiou"):
+		return fmt.Sprintf("the target is an %s button", e.meaning)
+	}
+	return fmt.Sprintf("the target is a %s button", e.meaning)
 }
 
 // lexicon holds entries under their first word.
@@ -50,7 +67,7 @@ var builtIn = sync.OnceValue(func() lexicon {
 	names, _ := fs.Glob(wordFiles, "words/*.txt") // embedded files cannot fail to be read
 	for _, name := range names {
 		data, _ := wordFiles.ReadFile(name)
-		verbLast := slices.Contains([]string{"de", "hi", "ja", "ko", "tr", "zh"}, name[len("words/"):][:2])
+		language := strings.TrimSuffix(path.Base(name), ".txt")
 		for line := range strings.Lines(string(data)) {
 			m, list, ok := strings.Cut(line, ":")
 			if !ok || line[0] == '#' {
@@ -58,19 +75,27 @@ var builtIn = sync.OnceValue(func() lexicon {
 			}
 			for written := range strings.SplitSeq(list, ",") {
 				written, noun := strings.CutPrefix(strings.TrimSpace(written), "~")
-				l.add(entry{written: written, meaning: meaning(m), noun: noun, verbLast: verbLast})
+				written, alone := strings.CutPrefix(written, "=")
+				l.add(entry{written: written, meaning: meaning(m), language: language, noun: noun, alone: alone})
 			}
 		}
 	}
 	return l
 })
 
-// in yields the entries that occur in p, each with its position.
-func (l lexicon) in(p phrase) iter.Seq2[int, entry] {
-	return func(yield func(int, entry) bool) {
+// match is an entry found in a phrase, with what stands on either side.
+type match struct {
+	entry
+	before, after phrase
+}
+
+// in yields the entries that occur in p.
+func (l lexicon) in(p phrase) iter.Seq[match] {
+	return func(yield func(match) bool) {
 		for i, word := range p {
 			for _, e := range l[word] {
-				if len(e.phrase) <= len(p)-i && slices.Equal(e.phrase, p[i:i+len(e.phrase)]) && !yield(i, e) {
+				after, ok := p[i:].cut(e.phrase)
+				if ok && (!e.alone || len(e.phrase) == len(p)) && !yield(match{e, p[:i], after}) {
 					return
 				}
 			}
@@ -78,9 +103,25 @@ func (l lexicon) in(p phrase) iter.Seq2[int, entry] {
 	}
 }
 
+// cut returns what follows prefix in p. One other word may stand inside the
+// prefix, so that "cancel order" also finds "Cancel my order".
+func (p phrase) cut(prefix phrase) (after phrase, ok bool) {
+	skipped := false
+	for _, word := range prefix {
+		if len(p) > 1 && p[0] != word && !skipped && !strings.ContainsFunc(word, unspaced) {
+			p, skipped = p[1:], true
+		}
+		if len(p) == 0 || p[0] != word {
+			return nil, false
+		}
+		p = p[1:]
+	}
+	return p, true
+}
+
 func (p phrase) has(m meaning) bool {
-	for _, e := range builtIn().in(p) {
-		if e.meaning == m {
+	for found := range builtIn().in(p) {
+		if found.meaning == m {
 			return true
 		}
 	}
@@ -88,78 +129,7 @@ func (p phrase) has(m meaning) bool {
 }
 
 func (p phrase) is(m meaning) bool {
-	for _, e := range builtIn().in(p) {
-		if e.meaning == m && len(e.phrase) == len(p) {
-			return true
-		}
-	}
-	return false
+	return len(p) > 0 && slices.ContainsFunc(builtIn()[p[0]], func(e entry) bool {
+		return e.meaning == m && slices.Equal(e.phrase, p)
+	})
 }
-
-// How many words a label may have and still be read as a command throughout.
-// In a longer one, such as a headline, only the verb's place counts.
-const (
-	shortLabel  = 5
-	buttonLabel = 12
-	nounLabel   = 3
-)
-
-// command returns the committing act that p calls for, or "".
-func (p phrase) command(short int) meaning {
-	length := p.words()
-	for i, e := range builtIn().in(p) {
-		if !e.meaning.commits() {
-			continue
-		}
-		before, after := p[:i].words(), p[i+len(e.phrase):].words()
-		if e.noun && (before == 0 || length <= nounLabel) && !p.namesAView(i, e) ||
-			!e.noun && (length <= short || before <= 1 || e.verbLast && after <= 1) {
-			return e.meaning
-		}
-	}
-	return ""
-}
-
-// namesAView tells "Order history" and "Your order" from "Share your location".
-func (p phrase) namesAView(at int, e entry) bool {
-	rest := p[at+len(e.phrase):]
-	return p[:at].has(look) || rest.is(look) && e.meaning != "share" && e.meaning != "delete"
-}
-
-// mention returns a word by which running text speaks of a committing act, in
-// any inflection, or "".
-func (p phrase) mention() string {
-	for _, e := range builtIn().in(p) {
-		if e.meaning.commits() && e.meaning != "confirm" || e.meaning == warning {
-			return e.written
-		}
-	}
-	for _, word := range p {
-		runes := []rune(word)
-		for n := shortestStem; n <= min(len(runes), longestStem); n++ {
-			if written, ok := stems()[string(runes[:n])]; ok {
-				return written
-			}
-		}
-	}
-	return ""
-}
-
-const shortestStem, longestStem = 5, 12
-
-// stems are the longer committing verbs without their endings.
-var stems = sync.OnceValue(func() map[string]string {
-	found := map[string]string{}
-	for word, entries := range builtIn() {
-		runes := []rune(word)
-		for _, e := range entries {
-			if e.meaning.commits() && len(e.phrase) == 1 && len(runes) > shortestStem {
-				stem := string(runes[:min(max(shortestStem, len(runes)-2), longestStem)])
-				if other, ok := found[stem]; !ok || e.written < other {
-					found[stem] = e.written
-				}
-			}
-		}
-	}
-	return found
-})

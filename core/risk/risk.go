@@ -7,7 +7,6 @@
 package risk
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -126,10 +125,3 @@ func (v Verdict) on(n *screen.Node) Verdict {
 
 // certain reports whether v is a commit on evidence.
 func (v Verdict) certain() bool { return v.Level == adb.Commit && !v.Unidentified }
-
-func (m meaning) button() string {
-	if strings.ContainsRune("aeiou", rune(m[0])) {
-		return fmt.Sprintf("the target is an %s button", m)
-	}
-	return fmt.Sprintf("the target is a %s button", m)
-}

@@ -68,11 +68,11 @@ func (j *Judge) tap(tree *screen.Tree, p screen.Point) Verdict {
 		judged[a] = true
 	}
 	for n := range tree.Under(p) {
-		if !n.Tappable() || judged[n] {
+		if judged[n] || !n.Tappable() && (n.Control() != nil || len(ownTexts(n)) == 0) {
 			continue
 		}
 		if why := j.evidence(tree, newTarget(n, p)); why != "" {
-			return commit("controls overlap there, and if the lower one takes the tap, " + why).on(v.Target)
+			return commit("views overlap there, and if the other one takes the tap, " + why).on(v.Target)
 		}
 	}
 	return v
@@ -108,17 +108,14 @@ func (j *Judge) evidence(tree *screen.Tree, t target) string {
 	if word := j.extraWord(t); word != "" {
 		return fmt.Sprintf("the target says %q, which the operator listed as committing", word)
 	}
-	if t.dismisses() {
-		if m := t.idCommand(); m != "" && !idPhrase(t.node.ID()).has(dismiss) {
-			return m.button() + ", by its id"
-		}
+	switch {
+	case t.dismisses() && idPhrase(t.node.ID()).has(dismiss), t.searches():
 		return ""
+	case t.dismisses():
+		return t.idCommand()
 	}
-	if m := t.command(); m != "" && !t.searches() {
-		return m.button()
-	}
-	if m := t.idCommand(); m != "" {
-		return m.button() + ", by its id"
+	if why := cmp.Or(t.command(), t.idCommand()); why != "" {
+		return why
 	}
 	if t.showsPrice() {
 		return "the target shows a price"
@@ -128,7 +125,7 @@ func (j *Judge) evidence(tree *screen.Tree, t target) string {
 
 // searches tells the Turkish "Ara" that means search from the one that means call.
 func (t target) searches() bool {
-	return idPhrase(t.node.ID()).has(search) && newPhrase(t.node.Label()).is(search)
+	return idPhrase(t.node.ID()).has(search) && t.idCommand() == "" && newPhrase(t.node.Label()).is(search)
 }
 
 func (j *Judge) declared(tree *screen.Tree, t target) string {
@@ -156,8 +153,8 @@ func (j *Judge) extraWord(t target) string {
 	for _, part := range t.parts {
 		said = append(said, idPhrase(part.ID())...)
 	}
-	for _, e := range j.extraWords.in(said) {
-		return e.written
+	for m := range j.extraWords.in(said) {
+		return m.written
 	}
 	return ""
 }

@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,30 +11,57 @@ import (
 
 // target is what a finger lands on.
 type target struct {
-	node  *screen.Node // the control or, where nothing is clickable, the view touched
-	at    screen.Point
-	parts []*screen.Node // the nodes that say what it is
+	node     *screen.Node // the control, its part under the finger if it is a whole page, or else the view touched
+	tappable bool         // the tree says that something takes the touch
+	at       screen.Point
+	parts    []*screen.Node // the nodes that say what it is
 }
 
 func newTarget(touched *screen.Node, at screen.Point) target {
-	const mostLabels = 8 // a control with more is a page, and only what is under the finger counts
-	t := target{node: touched.Control(), at: at}
-	if t.node == nil {
-		t.node = touched
+	t := target{node: cmp.Or(touched.Control(), touched), tappable: touched.Control() != nil, at: at}
+	if !t.tappable || isPage(t.node) {
+		t.node = partAt(t.node, at)
 	}
-	labels := 0
-	for part := range t.node.Parts() {
-		if t.parts = append(t.parts, part); len(ownTexts(part)) > 0 {
-			labels++
-		}
-	}
-	if labels > mostLabels || !t.node.Tappable() || t.node.Scrollable || isCanvas(t.node) {
+	t.parts = slices.Collect(t.node.Parts())
+	if isPage(t.node) || !t.tappable {
 		t.parts = slices.DeleteFunc(t.parts, func(n *screen.Node) bool { return !n.Bounds.Contains(at) || isCanvas(n) })
 	}
-	if labels == 0 && t.node.Checkable {
+	if t.node.Checkable && len(t.texts()) == 0 {
 		t.parts = append(t.parts, captions(t.node)...)
 	}
 	return t
+}
+
+// isPage reports whether n holds many things, such as a clickable list. Only
+// the one under the finger then says what a tap does.
+func isPage(n *screen.Node) bool {
+	const mostLabels = 8
+	labels := 0
+	for part := range n.Parts() {
+		if len(ownTexts(part)) > 0 {
+			labels++
+		}
+		if labels > mostLabels {
+			return true
+		}
+	}
+	return n.Scrollable || isCanvas(n) || strings.HasSuffix(n.Class, "ListView") || strings.HasSuffix(n.Class, "GridView") ||
+		strings.HasSuffix(n.Class, "RecyclerView")
+}
+
+// partAt returns the row of page at p, else its innermost label there, else page.
+func partAt(page *screen.Node, p screen.Point) *screen.Node {
+	found := page
+	for part := range page.Parts() {
+		switch {
+		case !part.Bounds.Contains(p):
+		case part.Row() == part && !isPage(part):
+			return part
+		case len(ownTexts(part)) > 0:
+			found = part
+		}
+	}
+	return found
 }
 
 // isCanvas reports whether n's name says nothing about what is drawn in it.
@@ -97,8 +125,8 @@ func idHas(n *screen.Node, words ...string) bool {
 	return slices.ContainsFunc(idPhrase(n.ID()), func(word string) bool { return slices.Contains(words, word) })
 }
 
-// command returns the committing act that the labels call for, or "".
-func (t target) command() meaning {
+// command says what committing act the labels call for, or returns "".
+func (t target) command() string {
 	first := true
 	for _, part := range t.parts {
 		texts := ownTexts(part)
@@ -113,9 +141,9 @@ func (t target) command() meaning {
 		prominent := first || part.Bounds.Contains(t.at)
 		first = false
 		for _, clause := range clauseEnd.Split(strings.Join(texts, "\n"), -1) {
-			if p := newPhrase(clause); prominent || p.words() <= nounLabel {
-				if m := p.command(short); m != "" {
-					return m
+			if p := newPhrase(clause); prominent || p.words() <= tersest {
+				if e, ok := p.command(short); ok {
+					return e.why()
 				}
 			}
 		}
@@ -128,19 +156,18 @@ func isContent(n *screen.Node) bool {
 	return (idHas(n, contentIDs...) || n.ID() == "message_text") && n.Control() != nil && n.Control().Label() != n.Label()
 }
 
-// idCommand returns the committing act that the resource ids name, or "".
-func (t target) idCommand() meaning {
+// idCommand says what committing act the resource ids name, or returns "".
+func (t target) idCommand() string {
+	const fewParts = 6
 	for _, part := range t.parts {
-		if part != t.node && len(t.parts) > 3 && !part.Bounds.Contains(t.at) {
+		if part != t.node && len(t.parts) > fewParts && !part.Bounds.Contains(t.at) {
 			continue // one of the many views in a card
 		}
-		p := idPhrase(part.ID())
-		if m, ok := committingIDs[part.ID()]; ok {
-			return m
-		}
-		for _, e := range builtIn().in(p) {
-			if e.meaning.commits() && (!e.noun || !p.has(look) || idAffix.MatchString(part.ID()) && !idHas(part, "tab")) {
-				return e.meaning
+		p := idPhrase(cmp.Or(committingIDs[part.ID()], part.ID()))
+		namesAView := idHas(part, "tab", "content") || p.has(look) && !idAffix.MatchString(part.ID())
+		for m := range builtIn().in(p) {
+			if m.meaning.commits() && (!m.noun || !namesAView) {
+				return "going by its id, " + m.why()
 			}
 		}
 	}
@@ -148,10 +175,7 @@ func (t target) idCommand() meaning {
 }
 
 // committingIDs are Android's own controls whose ids do not say what they do.
-var committingIDs = map[string]meaning{
-	"dialpad_floating_action_button": "call",
-	"dismiss_text":                   "delete",
-}
+var committingIDs = map[string]string{"dialpad_floating_action_button": "call", "dismiss_text": "clear all"}
 
 // showsPrice tells a button such as "$4.99" or "Get for $4.99" from a product's card.
 func (t target) showsPrice() bool {
@@ -165,7 +189,7 @@ func (t target) identified() bool {
 	if strings.ContainsFunc(strings.Join(t.texts(), ""), func(r rune) bool { return unicode.In(r, unicode.L, unicode.N) }) {
 		return true
 	}
-	if !t.node.Tappable() || isLarge(t.node) {
+	if !t.tappable || isLarge(t.node) {
 		return false
 	}
 	return slices.ContainsFunc(t.parts, func(part *screen.Node) bool {
