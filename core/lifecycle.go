@@ -45,7 +45,9 @@ type Setup struct {
 	Settings json.RawMessage
 	// Dir is a folder of its own. It exists by Init, and outlives the runtime.
 	Dir string
-	Log *slog.Logger
+	// Home is the runtime's folder, which holds its rules and secrets.
+	Home string
+	Log  *slog.Logger
 	// Secret reads one of the operator's named secrets.
 	Secret func(name string) (string, error)
 }

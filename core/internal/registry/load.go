@@ -119,6 +119,7 @@ func (s *slot) initialize(setup core.Setup) error {
 func (r *Registry) setupOf(s *slot) (setup core.Setup, every *time.Duration, err error) {
 	setup = core.Setup{
 		Dir:    filepath.Join(r.opts.Home, "data", s.entry.Name),
+		Home:   r.opts.Home,
 		Log:    s.log(),
 		Secret: func(name string) (string, error) { return config.Secret(r.opts.Home, name) },
 	}

@@ -1,0 +1,121 @@
+package fleet
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tapgate/tapgate/core"
+)
+
+// maxListed bounds the phones that an error offers.
+const maxListed = 12
+
+// Resolve finds a usable phone by ID, alias or serial. An empty name means the
+// only usable one. The error is a [core.Error] that names the remedy.
+func (f *Fleet) Resolve(ctx context.Context, name string) (*Phone, error) {
+	if p, err := f.settleOn(ctx, name); err == nil {
+		return p, nil
+	}
+	f.loadAliases(ctx)
+	f.relist(ctx)
+	return f.settleOn(ctx, name)
+}
+
+// settleOn waits for slow servers and phones only if they could change the answer.
+func (f *Fleet) settleOn(ctx context.Context, name string) (*Phone, error) {
+	f.await(ctx, func() bool {
+		_, err := f.find(name)
+		return name != "" && err == nil
+	})
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.find(name)
+}
+
+func (f *Fleet) find(name string) (*Phone, error) {
+	f.currentServers()
+	id := f.target(name)
+	if p := f.phones[id]; p != nil && p.present() {
+		return p, nil
+	}
+	var usable []*Phone
+	var unusable *link
+	for l := range f.links() {
+		switch {
+		case name != "" && l.entry.Serial != id && (l.phone != nil || f.provisionalID(l) != id):
+		case l.phone == nil:
+			unusable = l
+		case !slices.Contains(usable, l.phone):
+			usable = append(usable, l.phone)
+		}
+	}
+	switch {
+	case len(usable) > 1:
+		return nil, several(name, usable)
+	case len(usable) == 1 && f.namesAnother(name, id):
+		return nil, core.Errorf(core.Unavailable, "phone %q is not connected; another phone now has its serial, and is called %s", name, usable[0].id)
+	case len(usable) == 1:
+		return usable[0], nil
+	case unusable != nil:
+		d := f.describe(f.provisionalID(unusable), unusable)
+		return nil, core.Errorf(core.Unavailable, "phone %s is not ready (%s): %s", d.ID, d.State, d.Remedy)
+	}
+	return nil, f.missing(name)
+}
+
+// namesAnother reports that name means a phone that is away: by its alias, or
+// by an ID that a waiting request may still hold.
+func (f *Fleet) namesAnother(name, id string) bool {
+	p := f.phones[id]
+	return name != id || p != nil && time.Since(p.left) < f.opts.Config().Approval.Timeout
+}
+
+func several(name string, phones []*Phone) error {
+	devices := make([]core.Device, len(phones))
+	for i, p := range phones {
+		devices[i] = p.info()
+	}
+	if name != "" {
+		return core.Errorf(core.Invalid, "%d phones have the serial %s; name one by its ID: %s", len(phones), name, offer(devices))
+	}
+	return core.Errorf(core.Invalid, "%d phones are connected; name one as the device: %s", len(phones), offer(devices))
+}
+
+func (f *Fleet) missing(name string) error {
+	devices, problems := f.devices(), strings.Join(f.problems(), "; ")
+	code, message := core.Unavailable, "no phone is connected"
+	if name != "" {
+		message = fmt.Sprintf("phone %q is not connected", name)
+	}
+	if len(devices) > 0 {
+		message += "; these are: " + offer(devices)
+		if f.phones[f.target(name)] == nil {
+			code = core.NotFound
+		}
+	}
+	switch {
+	case problems != "":
+		message += "; " + problems
+	case len(devices) == 0:
+		message += "; plug one in with USB debugging turned on, and accept the prompt on its screen"
+	}
+	return core.Errorf(code, "%s", message)
+}
+
+func offer(devices []core.Device) string {
+	var names []string
+	for _, d := range devices[:min(len(devices), maxListed)] {
+		if d.Name() == d.ID {
+			names = append(names, d.ID)
+		} else {
+			names = append(names, fmt.Sprintf("%s (%s)", d.ID, d.Name()))
+		}
+	}
+	if more := len(devices) - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(names, ", ")
+}
