@@ -65,7 +65,7 @@ func (in Input) validate() error {
 		}
 		return nil
 	case Launch:
-		return checkPackage(in.App)
+		return CheckPackage(in.App)
 	case Start:
 		if in.Intent == nil {
 			return fmt.Errorf("%w: there is no intent to start", ErrInvalid)

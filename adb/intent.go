@@ -57,11 +57,11 @@ func (in Intent) validate() error {
 	if in.Action == "" && in.Component == "" && in.Data == "" {
 		return fmt.Errorf("%w: an intent needs an action, data or a component", ErrInvalid)
 	}
-	if pkg, class := wm.Component(in.Component); in.Component != "" && (class == "" || checkPackage(pkg) != nil) {
+	if pkg, class := wm.Component(in.Component); in.Component != "" && (class == "" || CheckPackage(pkg) != nil) {
 		return fmt.Errorf("%w: %q is not a component such as com.android.settings/.Settings", ErrInvalid, in.Component)
 	}
 	if in.Package != "" {
-		if err := checkPackage(in.Package); err != nil {
+		if err := CheckPackage(in.Package); err != nil {
 			return err
 		}
 	}
@@ -147,7 +147,7 @@ func parseResolved(out string) (string, error) {
 
 // LauncherActivity returns the PACKAGE/CLASS that an app's icon opens.
 func (d *Device) LauncherActivity(ctx context.Context, pkg string) (string, error) {
-	if err := checkPackage(pkg); err != nil {
+	if err := CheckPackage(pkg); err != nil {
 		return "", err
 	}
 	return get(ctx, d, reads("Find how %s is launched", pkg).on(pkg), func(ctx context.Context) (string, error) {

@@ -42,7 +42,7 @@ func (d *Device) Notifications(ctx context.Context) ([]Notification, error) {
 // Snooze hides a notification for a while, from Android 11. No command dismisses one.
 func (d *Device) Snooze(ctx context.Context, key string, duration time.Duration) error {
 	parts := strings.Split(key, "|")
-	if len(parts) < 5 || checkPackage(parts[1]) != nil || duration < time.Millisecond {
+	if len(parts) < 5 || CheckPackage(parts[1]) != nil || duration < time.Millisecond {
 		return fmt.Errorf("%w: snoozing takes a notification's key and a length of time", ErrInvalid)
 	}
 	return d.do(ctx, commits("Snooze a notification from %s for %v", parts[1], duration).on(parts[1]), func(ctx context.Context) error {

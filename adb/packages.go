@@ -12,7 +12,8 @@ import (
 // The system itself is the one package without a dot.
 var packageName = regexp.MustCompile(`^(android|[A-Za-z]\w*(\.\w+)+)$`)
 
-func checkPackage(pkg string) error {
+// CheckPackage gives [ErrInvalid] unless pkg can be the name of a package.
+func CheckPackage(pkg string) error {
 	if !packageName.MatchString(pkg) {
 		return fmt.Errorf("%w: %q is not a package name such as com.android.settings", ErrInvalid, pkg)
 	}
@@ -54,7 +55,7 @@ func (d *Device) packages(ctx context.Context, args ...string) ([]string, error)
 
 // Installed reports whether the current user has pkg.
 func (d *Device) Installed(ctx context.Context, pkg string) (bool, error) {
-	if err := checkPackage(pkg); err != nil {
+	if err := CheckPackage(pkg); err != nil {
 		return false, err
 	}
 	return get(ctx, d, reads("Check whether %s is installed", pkg).on(pkg), func(ctx context.Context) (bool, error) {
@@ -86,7 +87,7 @@ type App struct {
 
 // App reads a package's version and whether it runs. One that is not installed is no error.
 func (d *Device) App(ctx context.Context, pkg string) (App, error) {
-	if err := checkPackage(pkg); err != nil {
+	if err := CheckPackage(pkg); err != nil {
 		return App{}, err
 	}
 	return get(ctx, d, reads("Read the version of %s", pkg).on(pkg), func(ctx context.Context) (App, error) {
@@ -129,7 +130,7 @@ func (d *Device) Uninstall(ctx context.Context, pkg string) error {
 
 // changePackage looks for the package first: force-stop is silent about one that is absent.
 func (d *Device) changePackage(ctx context.Context, e Effect, program ...string) error {
-	if err := checkPackage(e.App); err != nil {
+	if err := CheckPackage(e.App); err != nil {
 		return err
 	}
 	return d.do(ctx, e, func(ctx context.Context) error {

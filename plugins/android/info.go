@@ -1,0 +1,108 @@
+package android
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/printable"
+)
+
+func infoTool() core.Capability {
+	return core.Capability{
+		Name:        "device_info",
+		Description: "Model, battery and network; or the installed apps.",
+		Parameters:  schema[infoParams](oneOf("what", "all battery network device apps"), byDefault("what", "all")),
+		Risk:        core.Read,
+		Headless:    true,
+		Tool:        tool(groupDevices, core.Read),
+		Similes:     words("about phone, list apps, list packages"),
+		Keywords:    words("charge, android version, ssid, installed"),
+		Run:         core.WithParams(deviceInfo),
+	}
+}
+
+type infoParams struct {
+	What string `json:"what,omitempty"`
+}
+
+type infoData struct {
+	Device  *adb.Info    `json:"device,omitempty"`
+	Battery *adb.Battery `json:"battery,omitempty"`
+	Network *adb.Network `json:"network,omitempty"`
+}
+
+// deviceInfo reports the parts that it can read, and fails only with none.
+func deviceInfo(ctx context.Context, call *core.Call, p infoParams) (core.Result, error) {
+	if p.What == "apps" {
+		return listApps(ctx, call)
+	}
+	phone := call.Phone.Device()
+	var data infoData
+	var lines []string
+	var failures []error
+	for _, part := range []struct {
+		name string
+		read func() (string, error)
+	}{
+		{"device", infoPart(ctx, &data.Device, phone.Info, describeModel)},
+		{"battery", infoPart(ctx, &data.Battery, phone.Battery, describeBattery)},
+		{"network", infoPart(ctx, &data.Network, phone.Network, describeNetwork)},
+	} {
+		if p.What != "all" && p.What != part.name {
+			continue
+		}
+		line, err := part.read()
+		if err != nil {
+			line, failures = fmt.Sprintf("could not be read: %v", err), append(failures, err)
+		}
+		lines = append(lines, printable.Line(part.name+": "+line))
+	}
+	if data == (infoData{}) {
+		return core.Result{}, errors.Join(failures...)
+	}
+	return report(data, lines...), nil
+}
+
+func infoPart[T any](ctx context.Context, into **T, read func(context.Context) (T, error), describe func(T) string) func() (string, error) {
+	return func() (string, error) {
+		value, err := read(ctx)
+		if err == nil {
+			*into = &value
+		}
+		return describe(value), err
+	}
+}
+
+func describeModel(i adb.Info) string {
+	return fmt.Sprintf("%s %s, Android %s (API %d), locale %s, serial %s", i.Manufacturer, i.Name, i.Android, i.SDK, i.Locale, i.Serial)
+}
+
+func describeBattery(b adb.Battery) string {
+	if !b.Present {
+		return "none"
+	}
+	return fmt.Sprintf("%d %%, %s, %.1f °C%s", b.Percent, b.Status, b.Celsius, either(b.Faked, " (set by hand, for a test)", ""))
+}
+
+func describeNetwork(n adb.Network) string {
+	return fmt.Sprintf("Wi-Fi %s%s, mobile data %s, airplane mode %s",
+		onOff(n.WiFi), either(n.SSID == "", "", " and connected to "+quote(n.SSID)), onOff(n.MobileData), onOff(n.Airplane))
+}
+
+func onOff(on bool) string { return either(on, "on", "off") }
+
+func listApps(ctx context.Context, call *core.Call) (core.Result, error) {
+	apps, err := call.Phone.Device().Packages(ctx, adb.PackageFilter{})
+	if err != nil {
+		return core.Result{}, err
+	}
+	apps = slices.DeleteFunc(apps, newVeil(call).hides)
+	return report(struct {
+		Apps []string `json:"apps"`
+	}{apps}, count(len(apps), "app")+":", printable.Lines(strings.Join(apps, "\n"))), nil
+}

@@ -1,0 +1,170 @@
+package android
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/tapgate/tapgate/core"
+)
+
+const (
+	maxSteps    = 50
+	timePerStep = 3 * time.Minute
+	// targetPatience is how long a step waits for its target to appear.
+	targetPatience = 5 * time.Second
+)
+
+func planTool() core.Capability {
+	parameters := schema[planParams]()
+	parameters.Properties["steps"].Items.Properties["params"] = &jsonschema.Schema{Type: "object"}
+	return core.Capability{
+		Name:        "plan",
+		Description: "Run several steps on one approval, stopping at the first failure. Name targets by text or selector, not by number. A step that sends or deletes still asks.",
+		Parameters:  parameters,
+		Generic:     true,
+		Tool:        tool(groupAutomate, core.Commit),
+		Similes:     words("batch, sequence, several steps"),
+		Keywords:    words("approve once, chain, workflow"),
+		Examples: []core.Example{{Goal: "open the network settings", Params: []byte(`{"steps":[` +
+			`{"capability":"android.app","params":{"action":"launch","package":"com.android.settings"}},` +
+			`{"capability":"android.tap","params":{"text":"Network"}}],"look":true}`)}},
+		Prepare: core.WithParams(preparePlan),
+		Run:     core.WithParams(runPlan),
+	}
+}
+
+type step struct {
+	Capability string          `json:"capability" jsonschema:"such as android.tap or messages.send"`
+	Params     json.RawMessage `json:"params,omitempty"`
+}
+
+// name also takes a generic tool as "tap" or "android_tap".
+func (s step) name() string {
+	if strings.Contains(s.Capability, ".") {
+		return s.Capability
+	}
+	return pluginName + "." + strings.TrimPrefix(s.Capability, pluginName+"_")
+}
+
+func (s step) params() json.RawMessage {
+	if len(s.Params) == 0 || string(s.Params) == "null" {
+		return json.RawMessage("{}")
+	}
+	return s.Params
+}
+
+type planParams struct {
+	Steps []step `json:"steps"`
+	thenLook
+}
+
+func preparePlan(_ context.Context, call *core.Call, p planParams) (core.Intent, error) {
+	return intendSteps(call, "Run a plan", p.Steps)
+}
+
+func runPlan(ctx context.Context, call *core.Call, p planParams) (core.Result, error) {
+	return runSteps(ctx, call, p.Steps, p.thenLook)
+}
+
+// intendSteps checks every step before any is queued, and words it for the operator.
+func intendSteps(call *core.Call, title string, steps []step) (core.Intent, error) {
+	if len(steps) == 0 || len(steps) > maxSteps {
+		return core.Intent{}, invalid("there are %d steps; give from 1 to %d", len(steps), maxSteps)
+	}
+	intent := core.Intent{
+		Summary: fmt.Sprintf("%s of %s", title, count(len(steps), "step")),
+		Roams:   true, InForeground: true,
+		Timeout: time.Duration(len(steps)) * timePerStep,
+	}
+	for i, s := range steps {
+		err := call.Validate(s.name(), s.params())
+		var wording string
+		if err == nil {
+			wording, err = s.describe()
+		}
+		if err != nil {
+			return core.Intent{}, fmt.Errorf("step %d: %w", i+1, err)
+		}
+		intent.Details = append(intent.Details, fmt.Sprintf("%d. %s", i+1, wording))
+	}
+	return intent, nil
+}
+
+// progress is the Data of a plan or a macro.
+type progress struct {
+	Steps     int `json:"steps"`
+	Succeeded int `json:"succeeded"`
+}
+
+func runSteps(ctx context.Context, call *core.Call, steps []step, then thenLook) (core.Result, error) {
+	var lines []string
+	var images []core.Image
+	for i, s := range steps {
+		call.Progress(call.Intent.Details[i])
+		result, err := runStep(ctx, call, s)
+		if err != nil {
+			lines = append(lines, fmt.Sprintf("%d. Stopped here. %s", i+1, result.Text))
+			return report(progress{len(steps), i}, lines...), stoppedAt(i, len(steps), err)
+		}
+		if len(result.Images) > 0 {
+			images = result.Images
+		}
+		lines = append(lines, fmt.Sprintf("%d. %s", i+1, resultInWords(result)))
+	}
+	result := report(progress{len(steps), len(steps)}, lines...)
+	result.Images = images
+	return then.after(ctx, call, result), nil
+}
+
+// runStep proposes a tap again while its target has not appeared. Such a
+// proposal is refused before it is queued, so nothing is sent twice.
+func runStep(ctx context.Context, call *core.Call, s step) (result core.Result, err error) {
+	_, stopped := poll(ctx, targetPatience, func() (bool, error) {
+		result, err = call.Step(ctx, s.name(), s.params())
+		return s.name() != "android.tap" || !errors.Is(err, core.NotFound), nil
+	})
+	if stopped != nil {
+		return result, stopped
+	}
+	return result, err
+}
+
+func resultInWords(r core.Result) string {
+	if r.Text != "" || r.Data == nil {
+		return r.Text
+	}
+	data, _ := json.Marshal(r.Data) // the gate has stored it as JSON
+	return string(data)
+}
+
+// stoppedAt says which steps ran. Only an unknown outcome passes to the plan as
+// it is: "stale" would tell the agent that nothing ran.
+func stoppedAt(i, steps int, cause error) error {
+	ran := "no step had run before it"
+	if i > 0 {
+		ran = either(i == 1, "step 1 ran", fmt.Sprintf("steps 1 to %d ran", i))
+	}
+	if i+1 < steps {
+		ran += ", and the rest did not run"
+	}
+	stop := stop{message: fmt.Sprintf("stopped at step %d of %d (%s): %v", i+1, steps, ran, cause), kind: core.ErrFailed}
+	if errors.Is(cause, core.ErrUnknown) {
+		stop.kind = core.ErrUnknown
+	}
+	return stop
+}
+
+// stop ends a request as failed or unknown, in words of its own.
+type stop struct {
+	message string
+	kind    error
+}
+
+func (s stop) Error() string { return s.message }
+func (s stop) Unwrap() error { return s.kind }

@@ -1,0 +1,14 @@
+// Package plugins lists the plugins that come with tapgate.
+package plugins
+
+import (
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/plugins/android"
+)
+
+// Builtin returns new instances of them, for one runtime.
+func Builtin() []core.Plugin {
+	return []core.Plugin{
+		android.New(),
+	}
+}
