@@ -53,6 +53,8 @@ type Message struct {
 	Text      string
 	Calls     []ToolCall
 	Results   []ToolResult
+	// Native is a model's turn in its handler's own form, with whatever must be sent back unchanged.
+	Native json.RawMessage
 }
 
 // ToolCall is a model's use of a tool. Arguments are as it wrote them, and may not be JSON.

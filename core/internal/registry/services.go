@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -167,41 +166,3 @@ func (a approvals) Ask(ctx context.Context, q core.Question) (string, error) {
 	return req.Result.Text, nil
 }
 
-// Models returns the service that reaches the connected models.
-func (r *Registry) Models() core.Models { return models{r} }
-
-type models struct{ r *Registry }
-
-func (m models) Complete(ctx context.Context, kind core.ModelKind, prompt core.Prompt) (core.Message, error) {
-	var best core.ModelHandler
-	var owner *loaded
-	for _, p := range m.r.running() {
-		for _, handler := range p.models {
-			if handler.Kind == kind && (owner == nil || handler.Priority > best.Priority) {
-				best, owner = handler, p
-			}
-		}
-	}
-	if owner == nil {
-		return core.Message{}, m.missing(kind)
-	}
-	reply, err := guard(ctx, owner.log(), workLimit, func(ctx context.Context) (core.Message, error) { return best.Complete(ctx, prompt) })
-	if err != nil {
-		return core.Message{}, fmt.Errorf("%s: %w", owner.info.Name, err)
-	}
-	reply.FromModel = true
-	return reply, nil
-}
-
-// missing names what each plugin that could connect a model is waiting for.
-func (m models) missing(kind core.ModelKind) error {
-	remedies := ""
-	for _, s := range m.r.all() {
-		if _, owns := s.plugin.(core.ModelOwner); owns {
-			if _, err := s.state(); err != nil {
-				remedies += fmt.Sprintf("\n%s: %v", s.entry.Name, err)
-			}
-		}
-	}
-	return core.Errorf(core.Unavailable, "no %s model is connected%s", kind, remedies)
-}
