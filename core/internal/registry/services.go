@@ -165,4 +165,3 @@ func (a approvals) Ask(ctx context.Context, q core.Question) (string, error) {
 	}
 	return req.Result.Text, nil
 }
-
