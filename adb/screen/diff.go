@@ -111,18 +111,16 @@ func commonReadings(a, b []reading) [][2]int {
 // pairUp reports a stretch that was replaced. Text that went and came in
 // views of one kind is a change; the rest was removed or added.
 func pairUp(gone, come []reading) []Change {
-	type kind struct{ id, class, app string }
-	kindOf := func(r reading) kind { return kind{r.node.ResourceID, r.node.Class, r.node.Package} }
-	waiting := map[kind][]reading{}
+	waiting := map[nature][]reading{}
 	for _, r := range gone {
-		waiting[kindOf(r)] = append(waiting[kindOf(r)], r)
+		waiting[r.node.nature()] = append(waiting[r.node.nature()], r)
 	}
 	var removed, arrived []Change
 	paired := map[*Node]bool{}
 	for _, r := range come {
 		c := Change{Kind: Added, After: r.says, Bounds: r.node.Visible(), Package: r.node.Package}
-		if queue := waiting[kindOf(r)]; len(queue) > 0 {
-			waiting[kindOf(r)], paired[queue[0].node] = queue[1:], true
+		if queue := waiting[r.node.nature()]; len(queue) > 0 {
+			waiting[r.node.nature()], paired[queue[0].node] = queue[1:], true
 			c.Kind, c.Before, c.Tick = Changed, queue[0].says, r.node.ticked(queue[0].says, r.says)
 		}
 		if c.Before != c.After {

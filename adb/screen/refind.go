@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -26,6 +27,7 @@ func (t *Tree) Refind(old *Node) (*Node, error) {
 			row = nil
 		}
 		twins = sameSurroundings(twins, scope, up, sameButForTimes)
+		candidates = sameSurroundings(candidates, scope, up, sameButForTimes)
 		if row == nil && (len(twins) <= 1 || scope.Parent == nil || slices.ContainsFunc(twins, sharesScope(old, scope, up))) {
 			candidates = sameSurroundings(candidates, scope, up, (*Node).ticked)
 			break
@@ -46,13 +48,22 @@ func (t *Tree) lookalikes(old *Node) []*Node {
 	var found []*Node
 	hidden, words, mates := old.Visible().Empty(), wording(old, true), lineMates(old)
 	for n := range t.All() {
-		if n.ResourceID == old.ResourceID && n.Class == old.Class && n.Package == old.Package &&
-			n.Password == old.Password && n.Visible().Empty() == hidden &&
+		if n.nature() == old.nature() && n.Visible().Empty() == hidden &&
 			sameWording(words, wording(n, true), sameButForTimes) && sameWording(mates, lineMates(n), sameButForTimes) {
 			found = append(found, n)
 		}
 	}
 	return found
+}
+
+// nature is what does not change while a view stays the same control.
+type nature struct {
+	id, class, app                             string
+	clickable, checkable, scrollable, password bool
+}
+
+func (n *Node) nature() nature {
+	return nature{n.ResourceID, n.Class, n.Package, n.Clickable, n.Checkable, n.Scrollable, n.Password}
 }
 
 func sharesScope(old, scope *Node, up int) func(*Node) bool {
@@ -78,7 +89,15 @@ func inPlace(old *Node, twins, candidates []*Node) []*Node {
 	if !slices.EqualFunc(twins, candidates, func(a, b *Node) bool { return a.Bounds == b.Bounds }) {
 		return nil
 	}
+	// Times that seem to have ticked may be rows that changed places.
+	was := wording(cmp.Or(old.Row(), old), true)
+	unchanged := func(n *Node) bool {
+		return sameWording(was, wording(cmp.Or(n.Row(), n), true), func(_ *Node, a, b string) bool { return a == b })
+	}
 	i := slices.Index(twins, old)
+	if !unchanged(candidates[i]) && slices.ContainsFunc(candidates, unchanged) {
+		return nil
+	}
 	return candidates[i : i+1]
 }
 
