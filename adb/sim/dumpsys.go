@@ -1,0 +1,198 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var dumps = map[string]func(*Phone, *call){
+	"window": dumpWindow, "activity": dumpActivities, "power": dumpPower, "input_method": dumpInputMethod, "trust": dumpTrust,
+	"battery": dumpBattery, "notification": dumpNotifications, "package": dumpPackage, "media_session": dumpMediaSession,
+	"meminfo": dumpMemory, "display": dumpDisplay, "SurfaceFlinger": dumpSurfaceFlinger, "input": dumpInput,
+}
+
+func runDumpsys(p *Phone, c *call) int {
+	c.Option("-t")
+	name := c.Shift()
+	switch dump := dumps[name]; {
+	case name == "" || name == "-l":
+		c.Say("Currently running services:\n  %s", strings.Join(slices.Sorted(maps.Keys(dumps)), "\n  "))
+	case dump == nil:
+		c.Fail(0, "Can't find service: %s", name)
+	default:
+		dump(p, c)
+	}
+	return 0
+}
+
+func dumpActivities(p *Phone, c *call) {
+	c.Say("ACTIVITY MANAGER ACTIVITIES (dumpsys activity activities)\nDisplay #0 (activities from top to bottom):")
+	for i, a := range slices.Backward(p.stack) {
+		c.Say("    * Hist  #%d: %s\n      packageName=%s processName=%[3]s", i, a.record(), a.app.Package)
+	}
+	if !p.asleep && !p.locked {
+		c.Say("    %s%s\n\n  ResumedActivity: %[2]s", pick(p.since(android13), "topResumedActivity=", "mResumedActivity: "), p.top().record())
+	}
+	c.Say("  KeyguardController:\n    mKeyguardShowing=%t\n    mKeyguardGoingAway=false\n    mOccluded=false", p.locked)
+}
+
+func dumpPower(p *Phone, c *call) {
+	c.Say("POWER MANAGER (dumpsys power)\n\nPower Manager State:\n  mWakefulness=%s\n  mWakefulnessChanging=false", pick(p.asleep, "Asleep", "Awake"))
+	c.Say("  mIsPowered=%t\n  mBatteryLevel=%d\n  mStayOn=%t\n", p.charging, p.battery, toggle{key: stayAwake}.on(p))
+	c.Say("Display Power: %s", pick(p.since(android14), "com.android.server.power.PowerManagerService$1@"+identity("power"), "state="+pick(p.asleep, "OFF", "ON")))
+}
+
+func dumpInputMethod(p *Phone, c *call) {
+	shown := p.scene().keyboard != nil
+	c.Say("Current Input Method Manager state:\n  %s=%s", pick(p.since(android16), "mSelectedMethodId", "mCurMethodId"), p.settings[currentIME])
+	c.Say("  %smInputShown=%t", pick(p.since(android14), "", fmt.Sprintf("mShowRequested=%t mShowExplicitlyRequested=false mShowForced=false ", shown)), shown)
+}
+
+func dumpTrust(p *Phone, c *call) {
+	c.Say("Trust manager state:\n User \"Owner\" (id=0, flags=0xc13) (current): trusted=0, trustManaged=0, deviceLocked=%d, strongAuthRequired=0x0",
+		pick(p.locked && p.credential != "", 1, 0))
+}
+
+func dumpInput(p *Phone, c *call) {
+	c.Say("INPUT MANAGER (dumpsys input)\n\n      SurfaceOrientation: %d", p.currentRotation())
+}
+
+func dumpBattery(p *Phone, c *call) {
+	switch level, err := strconv.Atoi(c.Arg(2)); {
+	case c.Arg(0) == "set" && c.Arg(1) == "level" && err == nil:
+		p.fakedBattery = &level
+		return
+	case c.Arg(0) == "reset":
+		p.fakedBattery = nil
+		return
+	}
+	c.Say("Current Battery Service state:%s", pick(p.fakedBattery != nil, "\n  (UPDATES STOPPED -- use 'reset' to restart)", ""))
+	c.Say("  AC powered: false\n  USB powered: %t\n  Wireless powered: false%s", p.charging, pick(p.since(android14), "\n  Dock powered: false", ""))
+	c.Say("  Max charging current: 500000\n  Max charging voltage: 5000000\n  Charge counter: 3797000\n  status: %d\n  health: 2\n  present: true", pick(p.charging, 2, 3))
+	c.Say("  level: %d\n  scale: 100\n  voltage: 4210\n  temperature: 287\n  technology: Li-ion%s", *cmp.Or(p.fakedBattery, &p.battery), pick(p.since(android16), "\n  Capacity level: 3", ""))
+}
+
+func (p *Phone) noticeKey(n Notification) string {
+	uid := shellUID
+	if app := p.app(n.Package); app != nil {
+		uid = app.uid
+	}
+	return fmt.Sprintf("0|%s|%d|%s|%d", n.Package, n.id, cmp.Or(n.Tag, "null"), uid)
+}
+
+func (p *Phone) printNotice(c *call, n Notification, unredacted bool) {
+	extra := func(text string) string {
+		switch {
+		case text == "":
+			return "null"
+		case unredacted:
+			return "String (" + text + ")"
+		}
+		return "String" + pick(p.since(android13), fmt.Sprintf(" [length=%d]", len([]rune(text))), "")
+	}
+	key, flags := p.noticeKey(n), pick(p.since(android15), "AUTO_CANCEL", "0x10")
+	c.Say("    NotificationRecord(0x0%s: pkg=%s user=UserHandle{0} id=%d tag=%s importance=3 key=%s: Notification(channel=default shortcut=null contentView=null vibrate=null sound=null defaults=0x0 flags=%s color=0x00000000 vis=PRIVATE))",
+		identity(key), n.Package, n.id, cmp.Or(n.Tag, "null"), key, flags)
+	c.Say("      uid=%s userId=0\n      opPkg=%s\n      flags=%s\n      pri=0\n      key=%s\n      seen=true\n      groupKey=%[4]s", key[strings.LastIndex(key, "|")+1:], n.Package, flags, key)
+	c.Say("      notification=\n            when=%d\n            extras={", n.posted.UnixMilli())
+	c.Say("                android.title=%s\n                android.subText=null\n                android.text=%s\n                android.showWhen=Boolean (true)", extra(n.Title), extra(n.Text))
+	c.Say("            }\n      publicNotification=\n            None\n      mCreationTimeMs=%d", n.posted.UnixMilli())
+}
+
+func dumpNotifications(p *Phone, c *call) {
+	unredacted := c.Flag("--noredact")
+	c.Say("Current Notification Manager state:%s", pick(len(p.notices) > 0, "\n  Notification List:", ""))
+	for _, n := range p.notices {
+		p.printNotice(c, n, unredacted)
+	}
+	c.Say("  \n  mUseAttentionLight=false\n\n  Snoozed notifications:")
+}
+
+func dumpPackage(p *Phone, c *call) {
+	app := p.app(c.Arg(0))
+	if app == nil {
+		fmt.Fprint(c.Stdout, pick(p.since(android10), "Unable to find package: "+c.Arg(0)+"\n", ""))
+		return
+	}
+	c.Say("Packages:\n  Package [%s] (%s):\n    %s=%d", app.Package, identity(app.uid), pick(p.since(android14), "appId", "userId"), app.uid)
+	c.Say("    codePath=%s\n    versionCode=%d minSdk=26 targetSdk=%d\n    versionName=%s", strings.TrimSuffix(app.apkPath(), "/base.apk"), app.versionCode(), p.opts.SDK, app.Version)
+	c.Say("    splits=[base]\n    flags=[ %sHAS_CODE ALLOW_CLEAR_USER_DATA ]", pick(app.system, "SYSTEM ", ""))
+	c.Say("    User 0: installed=true hidden=false suspended=false stopped=%t enabled=%d\n      runtime permissions:", app.pid == 0, pick(app.disabled, 3, 0))
+	for _, name := range slices.Sorted(maps.Keys(app.granted)) {
+		c.Say("        %s: granted=%t", name, app.granted[name])
+	}
+}
+
+func dumpMediaSession(p *Phone, c *call) {
+	m, t := p.media, p.media.track()
+	c.Say("MEDIA SESSION SERVICE (dumpsys media_session)\n\n  Sessions Stack - have %d sessions:", min(len(m.tracks), 1))
+	if len(m.tracks) == 0 {
+		return
+	}
+	state := pick(p.since(android14), pick(m.playing, "PLAYING(3)", "PAUSED(2)"), pick(m.playing, "3", "2"))
+	c.Say("    session %s/session (userId=0)\n      package=%[1]s\n      active=true", m.app)
+	c.Say("      state=PlaybackState {state=%s, position=0, buffered position=0, speed=1.0, updated=0, actions=566, custom actions=[], active item id=%d, error=null}", state, m.current)
+	c.Say("      metadata: size=3, description=%s, %s, %s", t.Title, cmp.Or(t.Artist, "null"), cmp.Or(t.Album, "null"))
+}
+
+// kilobytes writes an amount as dumpsys does: 1,234K.
+func kilobytes(n int) string {
+	text := strconv.Itoa(n)
+	for i := len(text) - 3; i > 0; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text + "K"
+}
+
+func dumpMemory(p *Phone, c *call) {
+	c.Say("Applications Memory Usage (in Kilobytes):")
+	processes := p.processes()
+	if name := c.Arg(0); name != "" {
+		i := slices.IndexFunc(processes, func(proc process) bool { return proc.name == name })
+		if i < 0 {
+			c.Say("No process found for: %s", name)
+			return
+		}
+		c.Say("\n** MEMINFO in pid %d [%s] **\n        TOTAL %8d\n\n App Summary\n           TOTAL PSS: %8[3]d", processes[i].pid, name, processes[i].rss)
+		return
+	}
+	c.Say("\nTotal PSS by process:")
+	slices.SortStableFunc(processes, func(a, b process) int { return b.rss - a.rss })
+	for _, proc := range processes {
+		c.Say("%12s: %s (pid %d)", kilobytes(proc.rss), proc.name, proc.pid)
+	}
+	c.Say("\nTotal RAM: %s (status normal)\n Free RAM: %s\n Used RAM: %s", kilobytes(totalRAM), kilobytes(freeRAM), kilobytes(totalRAM-freeRAM))
+}
+
+func dumpSurfaceFlinger(p *Phone, c *call) {
+	ids, _ := p.displays()
+	for i, id := range pick(p.since(android10), ids, nil) {
+		c.Say(`Display %s (HWC display %d): port=%[2]d pnpId=GGL displayName="SIM_display_%[2]d"`, id, i)
+	}
+}
+
+func dumpDisplay(p *Phone, c *call) {
+	_, active := p.displays()
+	size := p.size()
+	c.Say("DISPLAY MANAGER (dumpsys display)")
+	c.Say("  mViewports=[DisplayViewport{type=INTERNAL, valid=true, isActive=true, displayId=0, uniqueId='local:%s', physicalPort=0, orientation=%d, logicalFrame=Rect(0, 0 - %d, %d), deviceWidth=%[3]d, deviceHeight=%[4]d}]",
+		active, p.currentRotation(), size.X, size.Y)
+}
+
+func runDisplay(p *Phone, c *call) int {
+	if verb := c.Shift(); verb != "get-displays" || !p.since(android13) || p.faults[NoGetDisplays] {
+		return unknownCommand(c, verb)
+	}
+	ids, active := p.displays()
+	size := p.size()
+	c.Say("Displays:")
+	for i, id := range ids {
+		c.Say(`Display id %d: DisplayInfo{"Built-in Screen", displayId %[1]d, real %d x %d, rotation %d, state %s, type INTERNAL, uniqueId "local:%s", density %d}`,
+			pick(id == active, 0, i+1), size.X, size.Y, p.currentRotation(), pick(id == active && !p.asleep, "ON", "OFF"), id, p.density())
+	}
+	return 0
+}

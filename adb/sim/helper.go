@@ -1,0 +1,90 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"image"
+	"io"
+
+	"github.com/tapgate/tapgate/adb/sim/internal/shell"
+)
+
+// Listen serves a device service such as "tcp:9008" or "localabstract:name"
+// until stop is called. The stream is closed when serve returns.
+func (p *Phone) Listen(name string, serve func(ctx context.Context, stream io.ReadWriter)) (stop func()) {
+	p.with(func() { p.ports[name] = serve })
+	return func() { p.with(func() { delete(p.ports, name) }) }
+}
+
+// Invocation is one run of a program added with [Phone.AddProgram].
+type Invocation struct {
+	Args           []string // without the program's name
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// AddProgram gives the shell a program, such as app_process, in place of any
+// of that name. Its context ends when it is killed or its stream closes.
+func (p *Phone) AddProgram(name string, run func(context.Context, Invocation) int) {
+	p.with(func() { p.programs[name] = run })
+}
+
+func (p *Phone) addedProgram(name string) (program shell.Program) {
+	p.with(func() {
+		if run := p.programs[name]; run != nil {
+			program = func(c *call) int { return run(c, Invocation{c.Args, c.Stdin, c.Stdout, c.Stderr}) }
+		}
+	})
+	return program
+}
+
+// Helper is what a program that stays running on the phone can do, at a
+// helper's [Timing]. While it is open, stock dumps are killed.
+type Helper struct {
+	phone   *Phone
+	release func()
+}
+
+// OpenHelper takes the phone's one UiAutomation connection.
+func (p *Phone) OpenHelper() (*Helper, error) {
+	release, ok := p.claimAutomation()
+	if !ok {
+		return nil, errors.New("UiAutomationService already registered")
+	}
+	return &Helper{p, release}, nil
+}
+
+// Close gives the connection back.
+func (h *Helper) Close() { h.release() }
+
+// Tree returns a dump without waiting for the screen to rest, or nil while the screen is off.
+func (h *Helper) Tree(ctx context.Context, allWindows bool) []byte {
+	p := h.phone
+	shell.Sleep(ctx, p.opts.Timing.HelperTree)
+	return read(p, func() []byte { return pick(p.asleep, nil, p.dump(allWindows)) })
+}
+
+// Picture returns the display's pixels. They are shared: do not change them.
+func (h *Helper) Picture(ctx context.Context) *image.RGBA {
+	shell.Sleep(ctx, h.phone.opts.Timing.HelperPicture)
+	return read(h.phone, h.phone.frame).Pixels()
+}
+
+// Inject delivers an input. Text may hold any character; a key is a name or a code.
+func (h *Helper) Inject(ctx context.Context, in Input) error {
+	p := h.phone
+	if !shell.Sleep(ctx, p.opts.Timing.HelperInput) {
+		return ctx.Err()
+	}
+	if p.has(InputDenied) {
+		return errors.New("Injecting to another application requires INJECT_EVENTS permission")
+	}
+	switch in.Kind {
+	case Key:
+		in.Key = keyName(in.Key)
+	case Swipe:
+		in = gesture(image.Pt(in.X, in.Y), image.Pt(in.ToX, in.ToY), in.Duration)
+	}
+	p.with(func() { p.receive(in) })
+	return nil
+}
