@@ -58,7 +58,8 @@ func parseDump(out Output) (*screen.Tree, error) {
 			return nil, ErrAutomationBusy
 		}
 	}
-	tree, err := screen.Parse([]byte(out.Stdout))
+	// The status line (sic) follows with no newline, even when the XML stops short.
+	tree, err := screen.Parse([]byte(strings.TrimSuffix(strings.TrimSpace(out.Stdout), "UI hierchary dumped to: /dev/tty")))
 	if err != nil {
 		return nil, fmt.Errorf("read the screen's elements: %w", err)
 	}

@@ -12,7 +12,7 @@ import (
 
 // complaint matches the start of a line in which one of Android's tools reports failure.
 var complaint = regexp.MustCompile(`^(Error\b|ERROR\b|\[ERROR\]|Exception occurred|Security exception|(java|android)\.[\w.]+(Exception|Error)\b|` +
-	`Unknown command|Unknown input method|No shell command implementation|(cmd: )?Can't find service|Failure \[|Permission Denial|[Uu]sage: )`)
+	`Unknown command|Available commands|Unknown input method|No shell command implementation|(cmd: )?Can't find service|Failure \[|Permission Denial|[Uu]sage: )`)
 
 // causes name what a failure's text means, and what a person can do. The first match wins.
 var causes = []struct {
@@ -31,7 +31,7 @@ var causes = []struct {
 	{regexp.MustCompile(`SecurityException|Security exception|Permission [Dd]eni|Operation not permitted`), ErrDenied, ""},
 	{regexp.MustCompile(`unable to resolve Intent|Activity class .* does not exist`), ErrNoActivity, ""},
 	{regexp.MustCompile(`Can't find service`), ErrUnsupported, "the phone may still be starting"},
-	{regexp.MustCompile(`Unknown command|No shell command implementation|sh: .*not found`), ErrUnsupported, ""},
+	{regexp.MustCompile(`Unknown command|Available commands|No shell command implementation|sh: .*not found`), ErrUnsupported, ""},
 	{regexp.MustCompile(`No such file or directory`), fs.ErrNotExist, ""},
 }
 

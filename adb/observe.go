@@ -57,11 +57,11 @@ func (r *Rig) Observe(ctx context.Context, o ObserveOptions) (*Observation, erro
 	look.pixels.dropIfLate()
 	// The tree waits for the screen to rest. If another app has come up by then,
 	// the state and the picture are of the old one.
-	if tree != nil && tree.Package() != "" && tree.Package() != look.State.App {
+	if look.State.disagrees(tree) {
 		if look, err = r.glance(ctx, o.Picture, treeRead); err != nil {
 			return nil, err
 		}
-		look.pixels.dropIfLate()
+		look.pixels = nil // the screen is on the move, so they may not be the tree's
 	}
 	look.Tree, look.TreeErr = tree, treeErr
 	return look, nil
@@ -109,4 +109,8 @@ func (s State) same(other State) bool {
 		s.Awake == other.Awake && s.Locked == other.Locked && s.Keyboard == other.Keyboard &&
 		s.Size == other.Size && s.Density == other.Density && s.Rotation == other.Rotation &&
 		slices.Equal(s.Covers, other.Covers)
+}
+
+func (s State) disagrees(tree *screen.Tree) bool {
+	return tree != nil && (tree.Package() != "" && tree.Package() != s.App || tree.Rotation != s.Rotation)
 }

@@ -37,8 +37,14 @@ func (d *Device) Setting(ctx context.Context, namespace, key string) (string, er
 }
 
 func (d *Device) setting(ctx context.Context, namespace, key string) (string, error) {
-	out, err := d.ask(ctx, "settings", "get", namespace, key)
-	if value := strings.TrimSuffix(out, "\n"); err == nil && value != "null" {
+	out, err := d.run(ctx, job{line: command("settings", "get", namespace, key)})
+	if err != nil {
+		return "", err
+	}
+	if out.ExitCode != 0 || out.Stderr != "" { // a value may read like a complaint
+		err = judge("settings", out)
+	}
+	if value := strings.TrimSuffix(out.Stdout, "\n"); err == nil && value != "null" {
 		return value, nil
 	}
 	return "", err
@@ -142,12 +148,8 @@ func (d *Device) SetSwitch(ctx context.Context, s Switch, on bool) error {
 
 // changeUntil runs a silent command, and polls another until its answer shows the change.
 func (d *Device) changeUntil(ctx context.Context, line, read string, changed func(string) bool) error {
-	out, err := d.checked(ctx, job{line: line, changes: true})
-	if err != nil {
+	if _, err := d.checked(ctx, job{line: line, changes: true}); err != nil {
 		return err
-	}
-	if strings.Contains(out, "Available commands") { // svc's answer to a word it does not know
-		return fmt.Errorf("%s: %w", line, ErrUnsupported)
 	}
 	done, err := await(ctx, switchTimeout, func() (bool, error) {
 		value, err := d.checked(ctx, job{line: read})

@@ -81,8 +81,11 @@ const exitMark = ":tapgate-exit:"
 // longestTrailer is the mark, three digits and a line ending.
 const longestTrailer = len(exitMark) + len("255\r\n")
 
-// WithExitMark makes line print its exit code, for services that report none.
-func WithExitMark(line string) string { return "(\n" + line + "\n)\necho " + exitMark + "$?" }
+// WithExitMark makes line print its exit code, and read no input, for services
+// that can neither report the one nor end the other.
+func WithExitMark(line string) string {
+	return "(\n" + line + "\n) </dev/null\necho " + exitMark + "$?"
+}
 
 // Marked reads the output of a line made by [WithExitMark], without the mark.
 func Marked(r io.Reader) Process { return &marked{r: r} }
