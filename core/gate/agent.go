@@ -1,0 +1,137 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+)
+
+// Agent returns the agents' door for one connection. It offers no way to decide.
+func (r *Runtime) Agent(peer door.Peer) door.Agent {
+	if peer.Channel == core.Console || peer.Channel == "" { // only Operator opens that channel
+		peer.Channel = core.CLI
+	}
+	c := caller{Peer: peer}
+	return agentDoor{proposer{r, c}, r.plugins.Toolbox(peer, r.hides(c))}
+}
+
+type agentDoor struct {
+	proposer
+	door.Toolbox
+}
+
+func (a agentDoor) Attend(ctx context.Context, ready func()) error {
+	r := a.r
+	leave := r.connections.attend(a.caller)
+	r.watchers.touch(statusNews)
+	if ready != nil {
+		ready()
+	}
+	select {
+	case <-ctx.Done():
+	case <-r.open.Done():
+	}
+	last := leave()
+	r.watchers.touch(statusNews)
+	if r.open.Err() != nil {
+		return errStopping
+	}
+	if last {
+		r.depart(a.caller)
+	}
+	return nil
+}
+
+// proposer is the part of a door through which requests are made.
+type proposer struct {
+	r      *Runtime
+	caller caller
+}
+
+func (p proposer) Propose(ctx context.Context, proposal door.Proposal) (core.Request, error) {
+	req, err := p.r.propose(ctx, p.caller, proposal)
+	return req, coded(err)
+}
+
+// coded gives an error that is no refusal of ours a code, and keeps its whole message.
+func coded(err error) error {
+	if err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	code := core.Invalid
+	if e, ok := errors.AsType[*core.Error](err); ok {
+		code = e.Code
+	} else if e, ok := errors.AsType[*ending](err); ok && e.state == core.Denied {
+		code = core.Forbidden
+	}
+	return &core.Error{Code: code, Message: err.Error()}
+}
+
+// own returns one of the caller's requests. Another agent's does not exist for it.
+func (p proposer) own(ctx context.Context, id string) (core.Request, error) {
+	req, err := p.r.request(ctx, id)
+	if err == nil && !p.caller.owns(req) && !p.caller.isOperator() {
+		return core.Request{}, noSuchRequest(id)
+	}
+	return req, err
+}
+
+func (p proposer) Wait(ctx context.Context, w door.Waiting, progress func(string)) (door.Outcome, error) {
+	r := p.r
+	over := time.After(cmp.Or(w.Hold, r.config().Approval.Wait))
+	changed := &r.queue.elsewhere
+	t := r.queue.ticket(w.ID)
+	if t != nil {
+		changed = &t.changed
+	}
+	for told, last := "", w.Hold < 0; ; {
+		next := changed.next()
+		req, err := p.own(ctx, w.ID)
+		if err != nil || req.State.Settled() || last {
+			return door.Outcome{Request: req, Operators: r.watchers.attending()}, err
+		}
+		if news := newsOf(req, t); progress != nil && news != told && news != "" {
+			progress(news)
+			told = news
+		}
+		select {
+		case <-next:
+		case <-over:
+			last = true
+		case <-ctx.Done():
+			return door.Outcome{}, ctx.Err()
+		case <-r.life.Done():
+			return door.Outcome{}, errStopping
+		}
+	}
+}
+
+func newsOf(req core.Request, t *ticket) string {
+	if req.Note != "" || t == nil {
+		return req.Note
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.progress
+}
+
+func (p proposer) Cancel(ctx context.Context, id string) (core.Request, error) {
+	if _, err := p.own(ctx, id); err != nil {
+		return core.Request{}, err
+	}
+	withdrawn := ends(core.Cancelled, "%s cancelled it", p.caller.Name)
+	req, err := p.r.change(ctx, id, update{actor: p.caller.Name, apply: withdrawn.beforeRunning})
+	if !errors.Is(err, core.Conflict) {
+		return req, err
+	}
+	if t := p.r.queue.ticket(id); t != nil {
+		t.stop(withdrawn)
+	}
+	// It had begun to run, or had ended: say how it really came out.
+	outcome, err := p.Wait(ctx, door.Waiting{ID: id, Hold: stopGrace}, nil)
+	return outcome.Request, err
+}

@@ -1,0 +1,106 @@
+package gate
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// mask stands for a hidden value, whatever its length.
+const mask = "••••"
+
+// hidden is a set of values that must not be recorded or shown.
+type hidden []string
+
+// secretParams returns the values of the named parameters.
+func secretParams(names []string, params json.RawMessage) hidden {
+	var byName map[string]json.RawMessage
+	if len(names) == 0 || json.Unmarshal(params, &byName) != nil {
+		return nil
+	}
+	var values hidden
+	for _, name := range names {
+		values = append(values, stringsIn(byName[name])...)
+	}
+	return values
+}
+
+func (h hidden) scrub(text string) string {
+	for _, value := range h {
+		// A password and the Enter after it are typed together, but may be shown apart.
+		for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == '\n' || r == '\t' }) {
+			text = strings.ReplaceAll(text, part, mask)
+		}
+	}
+	return text
+}
+
+func (h hidden) scrubAll(texts []string) []string {
+	scrubbed := slices.Clone(texts)
+	for i, text := range texts {
+		scrubbed[i] = h.scrub(text)
+	}
+	return scrubbed
+}
+
+// jsonString matches a string in valid JSON, with the colon after it if it is a key.
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"(?:\s*:)?`)
+
+// scrubJSON scrubs the string values of a document, and leaves the rest byte for byte.
+func (h hidden) scrubJSON(data json.RawMessage) json.RawMessage {
+	if len(h) == 0 {
+		return data
+	}
+	return jsonString.ReplaceAllFunc(data, func(literal []byte) []byte {
+		var text string
+		if json.Unmarshal(literal, &text) != nil || h.scrub(text) == text {
+			return literal
+		}
+		scrubbed, _ := json.Marshal(h.scrub(text)) // a string always encodes
+		return scrubbed
+	})
+}
+
+// stringsIn returns every string value in a JSON document.
+func stringsIn(data json.RawMessage) []string {
+	var document any
+	_ = json.Unmarshal(data, &document) // what is not JSON holds no strings
+	var found []string
+	var walk func(any)
+	walk = func(v any) {
+		switch v := v.(type) {
+		case string:
+			found = append(found, v)
+		case []any:
+			for _, item := range v {
+				walk(item)
+			}
+		case map[string]any:
+			for _, item := range v {
+				walk(item)
+			}
+		}
+	}
+	walk(document)
+	return found
+}
+
+func isMasked(params json.RawMessage) bool { return bytes.Contains(params, []byte(mask)) }
+
+// scrubbedError still matches its cause in errors.Is, but does not give its words away.
+type scrubbedError struct {
+	message string
+	cause   error
+}
+
+func (e scrubbedError) Error() string { return e.message }
+func (e scrubbedError) Unwrap() error { return e.cause }
+
+func (h hidden) scrubError(err error) error {
+	if err == nil || h.scrub(err.Error()) == err.Error() {
+		return err
+	}
+	return scrubbedError{h.scrub(err.Error()), err}
+}

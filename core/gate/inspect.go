@@ -1,0 +1,114 @@
+package gate
+
+import (
+	"cmp"
+	"sync"
+
+	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/config"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/risk"
+)
+
+// judges keeps the judge for the current config and plugins.
+type judges struct {
+	mu     sync.Mutex
+	config *config.Config
+	judge  *risk.Judge
+	era    int
+}
+
+func (js *judges) forget() {
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	js.judge = nil
+	js.era++
+}
+
+func (js *judges) current(r *Runtime) *risk.Judge {
+	cfg := r.config()
+	js.mu.Lock()
+	judge, era := js.judge, js.era
+	fresh := judge != nil && js.config == cfg
+	js.mu.Unlock()
+	if fresh {
+		return judge
+	}
+	// A plugin that is switched off still knows which of its app's controls commit.
+	judge = newJudge(cfg, append(infosOf(r.opts.Plugins), r.plugins.Infos()...))
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	if js.era == era {
+		js.config, js.judge = cfg, judge
+	}
+	return judge
+}
+
+func infosOf(plugins []core.Plugin) []core.Info {
+	infos := make([]core.Info, len(plugins))
+	for i, plugin := range plugins {
+		infos[i] = plugin.Info()
+	}
+	return infos
+}
+
+func newJudge(cfg *config.Config, plugins []core.Info) *risk.Judge {
+	var controls []risk.Control
+	for _, plugin := range plugins {
+		for _, locator := range plugin.Locators {
+			if !locator.Commits {
+				continue
+			}
+			why := "the " + plugin.Name + " plugin declares " + locator.Name + " a committing control"
+			for _, app := range plugin.TargetApps {
+				for _, selector := range locator.Selectors {
+					controls = append(controls, risk.Control{App: app, Selector: selector, Why: why})
+				}
+			}
+		}
+	}
+	return risk.New(cfg.CommitWords, controls)
+}
+
+// Inspect is [door.Phones.Judge] with no runtime, for a saved screen. One that
+// has no State.Size is taken to be as large as its tree.
+func Inspect(cfg *config.Config, plugins []core.Plugin, j door.Judging) ([]door.Element, error) {
+	return elements(newJudge(cfg, infosOf(plugins)), j)
+}
+
+func elements(judge *risk.Judge, j door.Judging) ([]door.Element, error) {
+	tree, state := j.Screen.Tree, j.Screen.State
+	if state.Size == (screen.Size{}) {
+		state = adb.State{App: tree.Package(), Awake: true, Size: screen.Size{Width: tree.Bounds().Right, Height: tree.Bounds().Bottom}}
+	}
+	all := tree.Elements()
+	if j.At != nil {
+		tap := adb.Input{Kind: adb.Tap, At: *j.At}
+		if err := onScreen(tap, state.Size); err != nil {
+			return nil, err
+		}
+		verdict := judge.Input(tap, state, tree)
+		hit := screen.Element{Node: verdict.Target, Label: verdict.Label}
+		for _, e := range all {
+			if e.Node == hit.Node {
+				hit.Number = e.Number
+			}
+		}
+		return []door.Element{element(tree, hit, verdict)}, nil
+	}
+	list := make([]door.Element, len(all))
+	for i, e := range all {
+		list[i] = element(tree, e, judge.Control(tree, e.Node))
+	}
+	return list, nil
+}
+
+func element(tree *screen.Tree, e screen.Element, verdict risk.Verdict) door.Element {
+	out := door.Element{Number: e.Number, Text: cmp.Or(e.Label, verdict.Label), Risk: higher(core.Act, core.RiskOf(verdict.Level)), Why: verdict.Why}
+	if n := e.Node; n != nil {
+		out.Class, out.ResourceID, out.Bounds, out.Selector = n.Class, n.ResourceID, n.Bounds, tree.SelectorFor(n).String()
+	}
+	return out
+}

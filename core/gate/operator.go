@@ -1,0 +1,144 @@
+package gate
+
+import (
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/store"
+)
+
+// Operator returns the operators' door for one person.
+func (r *Runtime) Operator(person door.Person) door.Operator {
+	c := caller{Peer: door.Peer{Name: person.Name, Channel: core.Console, Serial: person.Serial}, role: person.Role}
+	return operatorDoor{r: r, person: person, own: proposer{r, c}}
+}
+
+type operatorDoor struct {
+	r      *Runtime
+	person door.Person
+	own    proposer
+}
+
+var ranks = []core.Role{core.Viewer, core.Operator, core.Owner}
+
+// may refuses a person whose role is below least. A role that has no rank may do nothing.
+func (o operatorDoor) may(least core.Role) error {
+	if slices.Index(ranks, o.person.Role) < slices.Index(ranks, least) {
+		return core.Errorf(core.Forbidden, "that needs the %s role, and %s has the %s role", least, o.person.Name, o.person.Role)
+	}
+	return nil
+}
+
+// as returns what f does, if the person has that role.
+func as[T any](o operatorDoor, least core.Role, f func() (T, error)) (none T, err error) {
+	if err := o.may(least); err != nil {
+		return none, err
+	}
+	return f()
+}
+
+func (o operatorDoor) Propose(ctx context.Context, p door.Proposal) (core.Request, error) {
+	return as(o, core.Operator, func() (core.Request, error) { return o.own.Propose(ctx, p) })
+}
+
+func (o operatorDoor) Wait(ctx context.Context, w door.Waiting, progress func(string)) (door.Outcome, error) {
+	return as(o, core.Viewer, func() (door.Outcome, error) { return o.own.Wait(ctx, w, progress) })
+}
+
+func (o operatorDoor) Cancel(ctx context.Context, id string) (core.Request, error) {
+	return as(o, core.Operator, func() (core.Request, error) { return o.own.Cancel(ctx, id) })
+}
+
+func (o operatorDoor) Requests(ctx context.Context, q core.Query) ([]core.Request, error) {
+	return as(o, core.Viewer, func() ([]core.Request, error) { return o.r.store.List(ctx, q) })
+}
+
+func (o operatorDoor) Request(ctx context.Context, id string) (core.Request, error) {
+	return as(o, core.Viewer, func() (core.Request, error) { return o.r.request(ctx, id) })
+}
+
+func (o operatorDoor) Snapshot(ctx context.Context, id string) (core.Snapshot, error) {
+	return as(o, core.Viewer, func() (core.Snapshot, error) { return o.r.store.Snapshot(ctx, id) })
+}
+
+func (o operatorDoor) Verify(ctx context.Context) (store.Verification, error) {
+	return as(o, core.Viewer, func() (store.Verification, error) { return o.r.store.Verify(ctx) })
+}
+
+func (o operatorDoor) Grants(ctx context.Context) ([]door.Grant, error) {
+	return as(o, core.Viewer, func() ([]door.Grant, error) { return o.r.shelves.grants.All(ctx) })
+}
+
+func (o operatorDoor) Explain(ctx context.Context, k door.Case) (core.Ruling, error) {
+	c := caller{Peer: door.Peer{Name: k.Agent, Channel: k.Channel}}
+	return as(o, core.Viewer, func() (core.Ruling, error) { return o.r.explain(ctx, c, k) })
+}
+
+func (o operatorDoor) Plugins(ctx context.Context, q door.PluginQuery) ([]door.Plugin, error) {
+	return as(o, core.Viewer, func() ([]door.Plugin, error) { return o.r.plugins.Manager(o.person).Plugins(ctx, q) })
+}
+
+func (o operatorDoor) ManagePlugin(ctx context.Context, m door.Managing) error {
+	if err := o.may(core.Owner); err != nil {
+		return err
+	}
+	return o.r.plugins.Manager(o.person).ManagePlugin(ctx, m)
+}
+
+func (o operatorDoor) Revoke(ctx context.Context, grantID string) error {
+	if err := o.may(core.Operator); err != nil {
+		return err
+	}
+	g, found, err := o.r.shelves.grants.Get(ctx, grantID)
+	switch {
+	case err != nil:
+		return err
+	case !found:
+		return core.Errorf(core.NotFound, "there is no grant %q; it may have run out", grantID)
+	}
+	return o.r.revoke(ctx, g, o.person.Name)
+}
+
+func (o operatorDoor) Pause(ctx context.Context, paused bool) error {
+	if err := o.may(core.Operator); err != nil {
+		return err
+	}
+	if paused {
+		if err := o.r.shelves.pause.Set(ctx, pauseKey, o.person.Name, time.Time{}); err != nil {
+			return err
+		}
+		return o.r.note(ctx, o.person.Name, "paused all dispatch")
+	}
+	if err := o.r.shelves.pause.Delete(ctx, pauseKey); err != nil {
+		return err
+	}
+	return o.r.note(ctx, o.person.Name, "resumed dispatch")
+}
+
+func (o operatorDoor) Status(ctx context.Context) (s door.Status, err error) {
+	if err := o.may(core.Viewer); err != nil {
+		return s, err
+	}
+	r := o.r
+	s = door.Status{
+		Runtime: r.id, Version: r.opts.Version, PID: os.Getpid(), StartedAt: r.started, Config: r.config().Path,
+		ADBServers: r.fleet.Addresses(), Agents: r.connections.names(), Operators: r.watchers.attending(),
+		Problems: append([]string{}, r.fleet.Problems()...), You: o.person,
+	}
+	_, s.Pending = r.queue.counts("")
+	if err := r.opts.Config.Problem(); err != nil {
+		s.Problems = append(s.Problems, "The config was not reloaded, and the old rules still hold: "+err.Error())
+	}
+	if err := r.queue.storeProblem(); err != nil {
+		s.Problems = append(s.Problems, "The journal cannot be written, so nothing runs: "+err.Error())
+	}
+	if _, s.Paused, err = r.shelves.pause.Get(ctx, pauseKey); err != nil {
+		return s, err
+	}
+	s.Grants, err = r.shelves.grants.All(ctx)
+	return s, err
+}

@@ -1,0 +1,185 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/fleet"
+)
+
+// justNow is how long a reading of the screen counts as the present, provided
+// that nothing was sent to the phone since. A tree takes longer than this to read.
+const justNow = 500 * time.Millisecond
+
+// station is what the gate keeps about a phone, across replugging.
+type station struct {
+	line line
+	// epoch rises before and after each change that is sent.
+	epoch  atomic.Int64
+	latest atomic.Pointer[sight] // the last with a tree
+	known  atomic.Pointer[fleet.Phone]
+}
+
+// names returns all that a rule may call the phone.
+func (s *station) names(id string) []string {
+	if known := s.known.Load(); known != nil {
+		info := known.Info()
+		return slices.DeleteFunc(append([]string{id, info.Serial, info.Alias}, info.Groups...), func(name string) bool { return name == "" })
+	}
+	if id == "" {
+		return nil
+	}
+	return []string{id}
+}
+
+// phone is a usable phone.
+type phone struct {
+	*fleet.Phone
+	*station
+}
+
+func (r *Runtime) station(device string) *station {
+	s, ok := r.stations.Load(device)
+	if !ok {
+		s, _ = r.stations.LoadOrStore(device, &station{})
+	}
+	return s.(*station)
+}
+
+func (r *Runtime) phone(ctx context.Context, name string) (phone, error) {
+	found, err := r.fleet.Resolve(ctx, name)
+	if err != nil {
+		return phone{}, err
+	}
+	s := r.station(found.ID())
+	s.known.Store(found)
+	return phone{found, s}, nil
+}
+
+// sight is a screen as it was read. It holds no pixels, and no password.
+type sight struct {
+	adb.Observation
+	jpeg  func() []byte // nil if no picture was taken
+	epoch int64
+	// read is when the screen was last known to be so; byPixels, that only its pixels said so.
+	read     time.Time
+	byPixels bool
+}
+
+func (s *sight) current(ph phone) bool { return s != nil && s.epoch == ph.epoch.Load() }
+
+func (s *sight) recent(ph phone) bool { return s.current(ph) && time.Since(s.read) < justNow }
+
+// app is the package whose window shows, or "" if that is not known.
+func (s *sight) app() string { return cmp.Or(s.Tree.Package(), s.State.App) }
+
+// apps lists every package that has a part in the screen.
+func (s *sight) apps() []string {
+	apps := []string{s.State.App}
+	for n := range s.Tree.All() {
+		if !slices.Contains(apps, n.Package) {
+			apps = append(apps, n.Package)
+		}
+	}
+	return apps
+}
+
+// deed is doing something of that risk on this screen.
+func (s *sight) deed(risk core.Risk) deed {
+	return deed{risk: risk, app: s.app(), appUnknown: s.app() == "", alsoShown: s.apps()}
+}
+
+func (s *sight) snapshot() *core.Snapshot {
+	snapshot := &core.Snapshot{State: s.State, Tree: s.Tree, Blank: s.Blank, At: s.At}
+	if s.TreeErr != nil {
+		snapshot.TreeError = s.TreeErr.Error()
+	}
+	if s.jpeg != nil {
+		snapshot.JPEG = s.jpeg()
+	}
+	return snapshot
+}
+
+func sightOf(snapshot core.Snapshot) *sight {
+	s := &sight{epoch: -1, Observation: adb.Observation{State: snapshot.State, Tree: snapshot.Tree, Blank: snapshot.Blank, At: snapshot.At}}
+	if len(snapshot.JPEG) > 0 {
+		s.jpeg = func() []byte { return snapshot.JPEG }
+	}
+	return s
+}
+
+// observe reads the screen. The observation is the caller's, pixels and all.
+func (r *Runtime) observe(ctx context.Context, ph phone, opts adb.ObserveOptions) (*adb.Observation, *sight, error) {
+	epoch := ph.epoch.Load()
+	opts.Tree = opts.Tree || opts.Picture && r.vault.inUse(ph.ID()) // only the tree can tell that a secret shows
+	look, err := ph.Rig().Observe(ctx, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	ph.Saw(look.State)
+	r.vault.conceal(look)
+	s := &sight{Observation: *look, epoch: epoch, read: time.Now()}
+	if picture := look.Picture; picture != nil {
+		s.Picture = nil
+		s.jpeg = sync.OnceValue(func() []byte {
+			small, _ := screen.Compress(picture, nil) // a snapshot does without its picture
+			return small.JPEG
+		})
+		go s.jpeg() // lets go of the pixels
+	}
+	if s.Tree != nil {
+		ph.latest.Store(s)
+	}
+	return look, s, nil
+}
+
+// need is how much of the screen must be read.
+type need int
+
+const (
+	stateOnly need = iota
+	anyTree        // an earlier tree will do, if the pixels have not changed
+	newTree
+)
+
+// see returns the screen as it is now, reading no more than it needs.
+func (r *Runtime) see(ctx context.Context, ph phone, n need) (*sight, error) {
+	if earlier := ph.latest.Load(); n == anyTree && earlier.current(ph) {
+		state, same, err := ph.Rig().Unchanged(ctx, &earlier.Observation)
+		if err == nil && same { // on an error, the full reading says what is wrong
+			s := *earlier
+			s.State, s.read, s.byPixels = state, time.Now(), true
+			return &s, nil
+		}
+	}
+	_, s, err := r.observe(ctx, ph, adb.ObserveOptions{Tree: n != stateOnly})
+	return s, err
+}
+
+// illustrate adds what a person needs in order to judge a job, as far as the
+// phone gives it and the policy lets it be kept. It never alters a tree that
+// an input was judged on.
+func (r *Runtime) illustrate(ctx context.Context, j *job, on *sight) *sight {
+	ph, err := r.phone(ctx, j.device)
+	if err != nil {
+		return on
+	}
+	judged := on != nil && (on.Tree != nil || on.TreeErr != nil)
+	_, fresh, err := r.observe(ctx, ph, adb.ObserveOptions{Tree: !judged, Picture: true})
+	switch {
+	case err != nil, r.refuseDenied(j, fresh.deed(core.Read)) != nil, on != nil && differs(on.State, fresh.State) != "":
+		return on
+	case !judged:
+		return fresh
+	}
+	pictured := *on
+	pictured.jpeg, pictured.Blank = fresh.jpeg, fresh.Blank
+	return &pictured
+}

@@ -1,0 +1,174 @@
+package gate
+
+import (
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/config"
+	"github.com/tapgate/tapgate/core/store"
+)
+
+// secretShows is how long after it was typed a secret is looked for in pictures.
+const secretShows = 15 * time.Minute
+
+var placeholder = regexp.MustCompile(`\{\{secret:([^{}]*)\}\}`)
+
+// onlyPlaceholders reports whether a text gives nothing away.
+func onlyPlaceholders(text string) bool {
+	return strings.Trim(placeholder.ReplaceAllString(text, ""), "\n\t") == ""
+}
+
+// vault fills in stored secrets, keeps those that were typed off every screen,
+// and holds the redacted parameters of waiting requests, encrypted.
+type vault struct {
+	home   string
+	cipher cipher.AEAD
+	sealed store.Shelf[[]byte] // by request
+	used   store.Shelf[string] // the names of secrets that were ever typed
+
+	mu      sync.Mutex
+	typed   hidden
+	typedAt map[string]time.Time // by device
+}
+
+func openVault(ctx context.Context, home string, records store.Records) (*vault, error) {
+	seed, err := keepText(home, "seal.key", rand.Text())
+	if err != nil {
+		return nil, err
+	}
+	key := sha256.Sum256([]byte(seed))
+	block, err := aes.NewCipher(key[:])
+	if err != nil {
+		return nil, err
+	}
+	v := &vault{
+		home: home, typedAt: map[string]time.Time{},
+		sealed: store.Shelf[[]byte]{Records: records, Kind: "sealed_params"},
+		used:   store.Shelf[string]{Records: records, Kind: "used_secret"},
+	}
+	if v.cipher, err = cipher.NewGCMWithRandomNonce(block); err != nil {
+		return nil, err
+	}
+	names, err := v.used.All(ctx)
+	for _, name := range names {
+		if value, err := config.Secret(home, name); err == nil {
+			v.typed = append(v.typed, value)
+		}
+	}
+	return v, err
+}
+
+// fill returns an input with its secrets in place.
+func (v *vault) fill(in adb.Input) (adb.Input, error) {
+	places := placeholder.FindAllStringSubmatchIndex(in.Text, -1)
+	if in.Kind != adb.Type || len(places) == 0 {
+		return in, nil
+	}
+	if strings.ContainsAny(in.Text[:places[len(places)-1][0]], "\n\t") {
+		return in, core.Errorf(core.Invalid, "a newline or tab before a secret would move it to another field; type them in separate calls")
+	}
+	var failed error
+	in.Text = placeholder.ReplaceAllStringFunc(in.Text, func(place string) string {
+		name := placeholder.FindStringSubmatch(place)[1]
+		value, err := config.Secret(v.home, name)
+		if err == nil && strings.ContainsAny(value, "\n\t") {
+			err = errors.New("it holds a newline or a tab")
+		}
+		if err != nil {
+			failed = core.Errorf(core.Invalid, "the secret %q cannot be used; ask the person to store it: %v", name, err)
+		}
+		return value
+	})
+	return in, failed
+}
+
+// use is fill for an input that is about to be sent.
+func (v *vault) use(ctx context.Context, device string, in adb.Input) (adb.Input, error) {
+	for _, place := range placeholder.FindAllStringSubmatch(in.Text, -1) {
+		value, err := config.Secret(v.home, place[1])
+		if err == nil {
+			err = v.used.Set(ctx, place[1], place[1], time.Time{})
+		}
+		if err != nil {
+			return in, err
+		}
+		v.mu.Lock()
+		if v.typedAt[device] = time.Now(); !slices.Contains(v.typed, value) {
+			v.typed = append(v.typed, value)
+		}
+		v.mu.Unlock()
+	}
+	return v.fill(in)
+}
+
+func (v *vault) values() hidden {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return slices.Clone(v.typed)
+}
+
+func (v *vault) inUse(device string) bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return time.Since(v.typedAt[device]) < secretShows
+}
+
+// conceal takes passwords out of a look. If a secret shows, as after "show
+// password", the picture goes too.
+func (v *vault) conceal(look *adb.Observation) {
+	secrets, shows := v.values(), false
+	for n := range look.Tree.All() {
+		for _, text := range []*string{&n.Text, &n.Description} {
+			if scrubbed := secrets.scrub(*text); scrubbed != *text {
+				*text, shows = scrubbed, true // the tree is ours alone as yet
+			}
+		}
+	}
+	look.Tree = look.Tree.Redacted()
+	if shows && look.Picture != nil {
+		look.Picture, look.PictureErr = nil, errors.New("the picture is withheld because a stored secret shows on the screen")
+	}
+}
+
+// seal keeps the real parameters of a request whose recorded ones are redacted.
+func (v *vault) seal(ctx context.Context, req core.Request, params json.RawMessage) error {
+	if !isMasked(req.Params) {
+		return nil
+	}
+	return v.sealed.Set(ctx, req.ID, v.cipher.Seal(nil, nil, params, []byte(req.ID)), req.ExpiresAt)
+}
+
+// unseal returns a request's real parameters, and the values that were hidden in them.
+func (v *vault) unseal(ctx context.Context, req core.Request) (json.RawMessage, hidden, error) {
+	if !isMasked(req.Params) {
+		return req.Params, nil, nil
+	}
+	box, _, err := v.sealed.Get(ctx, req.ID)
+	if err != nil {
+		return nil, nil, err
+	}
+	params, err := v.cipher.Open(nil, nil, box, []byte(req.ID))
+	if err != nil {
+		return nil, nil, errors.New("its redacted parameters could not be recovered after a restart; propose it again")
+	}
+	shown := stringsIn(req.Params)
+	return params, slices.DeleteFunc(stringsIn(params), func(value string) bool { return slices.Contains(shown, value) }), nil
+}
+
+func (v *vault) discard(ctx context.Context, req core.Request) {
+	if isMasked(req.Params) {
+		_ = v.sealed.Delete(ctx, req.ID) // it expires with the request anyway
+	}
+}
