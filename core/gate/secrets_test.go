@@ -1,0 +1,95 @@
+package gate_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tapgate/tapgate/adb/sim"
+	"github.com/tapgate/tapgate/core"
+)
+
+const password = "hunter2-x9"
+
+func (l lab) passwordField() (typed string) {
+	l.must(l.Phone.Inside(shopApp, func(c *sim.Context) { typed = c.Get("password") }))
+	return typed
+}
+
+// wantNowhere looks for a value in every request, saved screen and file of the home.
+func (l lab) wantNowhere(value string) {
+	l.t.Helper()
+	requests, err := l.Operator.Requests(l.t.Context(), core.Query{})
+	l.must(err)
+	for _, req := range requests {
+		snapshot, _ := l.Operator.Snapshot(l.t.Context(), req.ID)
+		if shown, _ := json.Marshal([]any{req, snapshot.Tree}); bytes.Contains(shown, []byte(value)) {
+			l.t.Errorf("the secret is in %s", shown)
+		}
+	}
+	l.must(filepath.WalkDir(l.Home, func(path string, entry fs.DirEntry, err error) error {
+		if entry.Name() == "secrets" {
+			return fs.SkipDir
+		}
+		if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(value)) {
+			l.t.Errorf("the secret is in %s", path)
+		}
+		return err
+	}))
+}
+
+func TestAStoredSecret(t *testing.T) {
+	l := start(t, allowAct[:len(allowAct)-1]+", {effect: allow, risk: commit, capability: lab.type}]")
+	l.must(os.MkdirAll(filepath.Join(l.Home, "secrets"), 0o700))
+	l.must(os.WriteFile(filepath.Join(l.Home, "secrets", "SHOP"), []byte(password+"\n"), 0o600))
+	const typeIt = `{"text":"{{secret:SHOP}}"}`
+
+	l.Run("lab.tap", `{"text":"Note"}`)
+	if err := l.Refusal("lab.type", typeIt); !strings.Contains(err.Error(), "only into a password field") {
+		t.Errorf("into a plain field: %v", err)
+	}
+	l.Run("lab.tap", `{"text":"Password"}`)
+	l.Refusal("lab.type", `{"text":"\t{{secret:SHOP}}"}`)
+	l.Refusal("lab.type", `{"text":"{{secret:OTHER}}"}`)
+	l.want(l.Approve(l.want(l.Propose("lab.type", typeIt), core.Pending, "")), core.Succeeded, "")
+	if got := l.passwordField(); got != password {
+		t.Errorf("the field holds %q", got)
+	}
+
+	l.Run("lab.tap", `{"text":"Reveal"}`)
+	l.Restart()
+	var pictured bool
+	if l.must(l.Run("lab.look", "").Result.Decode(&pictured)); pictured {
+		t.Error("a picture of the revealed secret was given")
+	}
+	l.wantNowhere(password)
+}
+
+func TestTextForAPasswordFieldIsRedactedYetSurvivesARestart(t *testing.T) {
+	l := start(t, "")
+	l.Run("lab.tap", `{"text":"Password"}`)
+	req := l.Propose("lab.type", `{"text":"`+password+`"}`)
+	l.wantNowhere(password)
+	l.Restart()
+	l.want(l.Approve(req), core.Succeeded, "")
+	if got := l.passwordField(); got != password {
+		t.Errorf("the field holds %q", got)
+	}
+	l.wantNowhere(password)
+}
+
+func TestSecretParametersAreRedacted(t *testing.T) {
+	l := start(t, "", core.Capability{
+		Name: "pin", RequiresApproval: true, Secret: []string{"text"}, Parameters: core.SchemaOf[aimParams](),
+		Run: core.WithParams(func(_ context.Context, _ *core.Call, p aimParams) (core.Result, error) {
+			return core.Result{Text: "Pin set to " + p.Text, Data: p}, core.Errorf(core.Invalid, "%q did not match", p.Text)
+		}),
+	})
+	l.want(l.Run("shop.pin", `{"text":"`+password+`"}`), core.Failed, "did not match")
+	l.wantNowhere(password)
+}
