@@ -84,7 +84,6 @@ func (r *Runtime) prepare(ctx context.Context, j *job) error {
 func (r *Runtime) assessInput(ctx context.Context, j *job, ph phone, parent *run) error {
 	in := *j.intent.Input
 	j.risk = higher(j.risk, core.Act)
-	j.summary = cmp.Or(j.intent.Summary, summarize(&shot{input: in.Input}, ""))
 	var recent *sight
 	if parent != nil {
 		recent = parent.lastSight()

@@ -24,7 +24,7 @@ type shelves struct {
 	leases store.Shelf[claim] // by device
 	active store.Shelf[string]
 	looks  store.Shelf[storedLook]
-	joined store.Shelf[string] // the request that a key's proposal joined
+	joined store.Shelf[string]  // the request that a key's proposal joined
 	rates  store.Shelf[rateUse] // by capability
 	spent  store.Shelf[budgetUse]
 }

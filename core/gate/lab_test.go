@@ -33,7 +33,8 @@ func shop() sim.App {
 				ui.Title("Checkout"), ui.Text("Total: 12 EUR").ID("total"), ui.Text("10:41").ID("clock"),
 				ui.Button("Details", func() { c.Effect("details") }).ID("details"),
 				ui.Button("Pay", func() { c.Effect("paid") }).ID("pay"),
-				c.Field("note", "Note"), c.Field("password", "Password").Password(),
+				c.Field("note", "Note"), c.Field("password", "Password").Password().Desc("Password"),
+				ui.Button("Sign in", func() { c.Effect("signed in", "password", c.Get("password")) }),
 				ui.Button("Reveal", func() { c.Set("revealed", c.Get("password")) }), ui.Text(c.Get("revealed")),
 			).Pad(16, 16).Gap(8)
 		},
@@ -69,7 +70,9 @@ func inputTool(name string, input func(aimParams) core.Input) core.Capability {
 	}
 }
 
-func tapText(text string) core.Input { return core.Tap(core.Aim{Selector: screen.Selector{Text: text}}) }
+func tapText(text string) core.Input {
+	return core.Tap(core.Aim{Selector: screen.Selector{Text: text}})
+}
 
 // tools are the least that stands in for the generic tools.
 func tools() core.Plugin {

@@ -146,7 +146,9 @@ func (x *run) askFor(ctx context.Context, d deed, ruling core.Ruling, q *core.Qu
 	}
 	// The outcome is recorded even if do is a plugin's code, and panics.
 	err = fmt.Errorf("the step was cut off; %w", core.ErrUnknown)
-	defer func() { r.settle(t, nil, q == nil && d.risk != core.Read && sent(err), conclude(j.hidden.scrubError(err), false)) }()
+	defer func() {
+		r.settle(t, nil, q == nil && d.risk != core.Read && sent(err), conclude(j.hidden.scrubError(err), false))
+	}()
 	err = do(ctx, t.work().deed)
 	return t.request().Decision, err
 }
@@ -235,7 +237,9 @@ func (x *run) send(ctx context.Context, d deed, do func(context.Context) error) 
 // sent reports whether a change that returned err may have reached the phone.
 func sent(err error) bool { return err == nil || isUnknown(err) || errors.Is(err, adb.ErrMismatch) }
 
-func isUnknown(err error) bool { return errors.Is(err, adb.ErrCutOff) || errors.Is(err, core.ErrUnknown) }
+func isUnknown(err error) bool {
+	return errors.Is(err, adb.ErrCutOff) || errors.Is(err, core.ErrUnknown)
+}
 
 // stepped takes note of a finished child capability.
 func (x *run) stepped(result core.Result, ran, doubtful bool) {

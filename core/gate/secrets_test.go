@@ -10,15 +10,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 )
 
 const password = "hunter2-x9"
 
-func (l lab) passwordField() (typed string) {
-	l.must(l.Phone.Inside(shopApp, func(c *sim.Context) { typed = c.Get("password") }))
-	return typed
+func (l lab) wantPasswordTyped() {
+	l.t.Helper()
+	l.want(l.Run("lab.tap", `{"text":"Sign in"}`), core.Succeeded, "")
+	if effects := l.Phone.Effects(); len(effects) != 1 || effects[0].Fields["password"] != password {
+		l.t.Errorf("the shop received %v", effects)
+	}
 }
 
 // wantNowhere looks for a value in every request, saved screen and file of the home.
@@ -57,9 +59,7 @@ func TestAStoredSecret(t *testing.T) {
 	l.Refusal("lab.type", `{"text":"\t{{secret:SHOP}}"}`)
 	l.Refusal("lab.type", `{"text":"{{secret:OTHER}}"}`)
 	l.want(l.Approve(l.want(l.Propose("lab.type", typeIt), core.Pending, "")), core.Succeeded, "")
-	if got := l.passwordField(); got != password {
-		t.Errorf("the field holds %q", got)
-	}
+	l.wantPasswordTyped()
 
 	l.Run("lab.tap", `{"text":"Reveal"}`)
 	l.Restart()
@@ -77,9 +77,7 @@ func TestTextForAPasswordFieldIsRedactedYetSurvivesARestart(t *testing.T) {
 	l.wantNowhere(password)
 	l.Restart()
 	l.want(l.Approve(req), core.Succeeded, "")
-	if got := l.passwordField(); got != password {
-		t.Errorf("the field holds %q", got)
-	}
+	l.wantPasswordTyped()
 	l.wantNowhere(password)
 }
 
