@@ -73,13 +73,10 @@ func TestRecordedWindows(t *testing.T) {
 				id := find(regexp.MustCompile(`Window\{(\w+) u0 com.android.settings/`), windows)
 				displays += "  mCurrentFocus=Window{" + id + " u0 com.android.settings/com.android.settings.Settings}\n"
 			}
-			v, ok := parseView(power, "", unlockedPolicy, displays, windows)
+			v, ok := parseView(power, "", unlockedPolicy, displays, strings.ReplaceAll(windows, " mRotation=0", " mRotation=3"))
 			want := State{
 				App: "com.android.settings", Activity: "com.android.settings.Settings", Focus: "com.android.settings/com.android.settings.Settings",
-				Awake: true, Size: screen.Size{Width: 1080, Height: 2400}, Density: 420,
-			}
-			if api == 28 {
-				want.Rotation = 3
+				Awake: true, Size: screen.Size{Width: 1080, Height: 2400}, Density: 420, Rotation: 3,
 			}
 			equal(t, v.State, want)
 			if !ok || v.secure || v.statusBar < 60 || v.statusBar > 140 {
@@ -91,11 +88,12 @@ func TestRecordedWindows(t *testing.T) {
 
 func TestRecordedPopup(t *testing.T) {
 	const app = "dev.jasonpearson.automobile.playground"
-	windows := recorded(t, "dumpsys-window/windows-popup")
+	windows := strings.Replace(recorded(t, "dumpsys-window/windows-popup"), "\n  mRotation=0", "\n  mRotation=1", 1)
 	focusOn := func(window string) State {
 		v, _ := parseView("", "", "", plainDisplay+"  mCurrentFocus=Window{"+window+"}\n", windows)
 		return v.State
 	}
+	equal(t, focusOn("").Rotation, 1) // not that of the task snapshot above it
 	if s := focusOn("ddf8489 u0 Pop-Up Window"); s.App != app || s.Focus != "Pop-Up Window" || len(s.Covers) != 0 {
 		t.Errorf("a focused popup belongs to its app and is not covered: %+v", s)
 	}

@@ -279,3 +279,21 @@ func TestTouchesAreScaledAndRotated(t *testing.T) {
 		})
 	}
 }
+
+func TestLaunchPassesOverTheChooser(t *testing.T) {
+	b := newBench(t, small)
+	b.phone.Replay(sim.Reply{
+		Command: "cmd package resolve-activity --brief --user 0 " + command(launcherIntent(settingsApp).arguments()...),
+		Stdout:  "priority=0 preferredOrder=0\nandroid/com.android.internal.app.ResolverActivity\n",
+	})
+	check(t, b.Send(t.Context(), Input{Kind: Launch, App: settingsApp}))
+	equal(t, []any{b.phone.Foreground(), b.ran("query-activities")}, []any{settingsApp, 1})
+}
+
+func TestSnooze(t *testing.T) {
+	b := newBench(t, small)
+	b.phone.ReceiveSMS("5550199", "hi")
+	before := must(b.Device.Notifications(t.Context()))(t)
+	check(t, b.Device.Snooze(t.Context(), before[0].Key, time.Hour))
+	equal(t, must(b.Device.Notifications(t.Context()))(t), before[1:])
+}

@@ -11,6 +11,7 @@ import (
 // fingerprint is the digest of a look's pixels, which may still be on its way.
 // A nil fingerprint matches nothing.
 type fingerprint struct {
+	top     int         // the first row below the status bar, whose clock ticks
 	taken   atomic.Bool // the phone has taken the picture
 	dropped bool
 	cancel  context.CancelFunc
@@ -20,8 +21,8 @@ type fingerprint struct {
 	err    error
 }
 
-func fingerprintOf(img image.Image, v view) *fingerprint {
-	f := &fingerprint{done: make(chan struct{}), digest: screencap.DigestOf(img, v.statusBar)}
+func fingerprintOf(img image.Image, top int) *fingerprint {
+	f := &fingerprint{top: top, done: make(chan struct{}), digest: screencap.DigestOf(img, top)}
 	f.taken.Store(true)
 	close(f.done)
 	return f
@@ -29,13 +30,13 @@ func fingerprintOf(img image.Image, v view) *fingerprint {
 
 // startFingerprint digests a new picture in the background. It outlives ctx,
 // for no longer than the camera's own deadline.
-func (r *Rig) startFingerprint(ctx context.Context, v view) *fingerprint {
+func (r *Rig) startFingerprint(ctx context.Context, top int) *fingerprint {
 	ctx, cancel := withTimeout(context.WithoutCancel(ctx), callTimeout)
-	f := &fingerprint{cancel: cancel, done: make(chan struct{})}
+	f := &fingerprint{top: top, cancel: cancel, done: make(chan struct{})}
 	go func() {
 		defer close(f.done)
 		defer cancel()
-		f.digest, f.err = r.digest(ctx, v, func() { f.taken.Store(true) })
+		f.digest, f.err = r.digest(ctx, top, func() { f.taken.Store(true) })
 	}()
 	return f
 }
@@ -49,25 +50,30 @@ func (f *fingerprint) dropIfLate() {
 	}
 }
 
-func (f *fingerprint) wait(ctx context.Context) (screencap.Digest, bool) {
+// stillShows reports whether a new picture has the same pixels, and is not blank.
+func (r *Rig) stillShows(ctx context.Context, f *fingerprint) bool {
 	if f == nil || f.dropped {
-		return screencap.Digest{}, false
+		return false
 	}
 	select {
 	case <-f.done:
-		return f.digest, f.err == nil
 	case <-ctx.Done():
-		return screencap.Digest{}, false
+		return false
 	}
+	if f.err != nil || f.digest.Blank {
+		return false
+	}
+	now, err := r.digest(ctx, f.top, func() {})
+	return err == nil && now == f.digest
 }
 
-// digest sums a new picture below the status bar, whose clock ticks. It calls
-// taken as soon as the picture is known to have been taken.
-func (r *Rig) digest(ctx context.Context, v view, taken func()) (digest screencap.Digest, err error) {
+// digest sums a new picture from row top down. It calls taken as soon as the
+// picture is known to have been taken.
+func (r *Rig) digest(ctx context.Context, top int, taken func()) (digest screencap.Digest, err error) {
 	if stock, ok := r.Camera.(stockCamera); ok {
 		err = stock.shoot(ctx, func(frame *screencap.Frame) error {
 			taken()
-			digest, err = frame.Digest(v.statusBar)
+			digest, err = frame.Digest(top)
 			return err
 		})
 		return digest, err
@@ -77,7 +83,7 @@ func (r *Rig) digest(ctx context.Context, v view, taken func()) (digest screenca
 		return digest, err
 	}
 	taken()
-	return screencap.DigestOf(img, v.statusBar), nil
+	return screencap.DigestOf(img, top), nil
 }
 
 func closed(c <-chan struct{}) bool {

@@ -66,9 +66,11 @@ var keyNames, keyCodes = func() (map[Keycode]string, map[string]Keycode) {
 // its code. As on the phone, "5" is code 5 and "KEYCODE_5" is the digit.
 func ParseKey(key string) (Keycode, error) {
 	name := strings.ToUpper(strings.TrimSpace(key))
-	if n, err := strconv.Atoi(name); err == nil && n >= 1 && n <= lastKeycode {
-		return Keycode(n), nil
-	} else if code, ok := keyCodes[strings.TrimPrefix(name, "KEYCODE_")]; ok && err != nil {
+	code := keyCodes[strings.TrimPrefix(name, "KEYCODE_")]
+	if n, err := strconv.Atoi(name); err == nil {
+		code = Keycode(n)
+	}
+	if code >= 1 && code <= lastKeycode {
 		return code, nil
 	}
 	return 0, fmt.Errorf("%w: unknown key %q; use a name such as back, home, enter, tab, del or app_switch, or a code from 1 to %d",

@@ -128,3 +128,28 @@ func hasFlag(flags, name string, bit uint64) bool {
 	}
 	return slices.Contains(strings.Split(flags, "|"), name)
 }
+
+// Panel is a position of the shade that pulls down from the status bar.
+type Panel string
+
+// The positions of the shade.
+const (
+	PanelClosed        Panel = "collapse"
+	PanelNotifications Panel = "expand-notifications"
+	PanelQuickSettings Panel = "expand-settings"
+)
+
+var panelSummaries = map[Panel]string{
+	PanelClosed: "Close the shade", PanelNotifications: "Open the notifications", PanelQuickSettings: "Open Quick Settings",
+}
+
+// ShowPanel opens or closes the shade. It is an Act.
+func (d *Device) ShowPanel(ctx context.Context, p Panel) error {
+	summary, ok := panelSummaries[p]
+	if !ok {
+		return fmt.Errorf("%w: unknown panel %q", ErrInvalid, string(p))
+	}
+	return d.do(ctx, acts("%s", summary).on("com.android.systemui"), func(ctx context.Context) error {
+		return d.change(ctx, "cmd", "statusbar", string(p))
+	})
+}

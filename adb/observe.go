@@ -77,10 +77,10 @@ func (r *Rig) glance(ctx context.Context, picture bool, treeRead <-chan struct{}
 	if picture {
 		if look.Picture, look.PictureErr = r.Capture(ctx); look.PictureErr == nil {
 			look.Blank = screen.Blank(look.Picture)
-			look.pixels = fingerprintOf(look.Picture, v)
+			look.pixels = fingerprintOf(look.Picture, v.statusBar)
 		}
 	} else if !closed(treeRead) && !v.secure {
-		look.pixels = r.startFingerprint(ctx, v)
+		look.pixels = r.startFingerprint(ctx, v.statusBar)
 	}
 	return look, nil
 }
@@ -89,19 +89,17 @@ func (r *Rig) glance(ctx context.Context, picture bool, treeRead <-chan struct{}
 // app, geometry, lock state and pixels, the status bar aside, and not blank.
 // False means only that the tree must be read to know. It never reads it.
 func (r *Rig) Unchanged(ctx context.Context, earlier *Observation) (State, bool, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	samePixels := make(chan bool, 1)
+	go func() { samePixels <- earlier != nil && r.stillShows(ctx, earlier.pixels) }()
+
 	v, err := r.Device.guardedView(ctx)
-	if err != nil {
-		return State{}, false, err
+	sameState := err == nil && earlier != nil && !v.secure && v.same(earlier.State)
+	if !sameState {
+		cancel()
 	}
-	if earlier == nil || v.secure || !v.same(earlier.State) {
-		return v.State, false, nil
-	}
-	before, ok := earlier.pixels.wait(ctx)
-	if !ok || before.Blank {
-		return v.State, false, context.Cause(ctx)
-	}
-	now, err := r.digest(ctx, v, func() {})
-	return v.State, err == nil && now == before, context.Cause(ctx)
+	return v.State, <-samePixels && sameState, err
 }
 
 func (s State) same(other State) bool {

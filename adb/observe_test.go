@@ -246,3 +246,26 @@ func TestStateCatchesUpWithTheTree(t *testing.T) {
 		equal(t, [2]string{look.State.App, look.Tree.Package()}, [2]string{settingsApp, settingsApp})
 	})
 }
+
+func TestUnusualPixelsComeAsPNG(t *testing.T) {
+	b := newBench(t, small)
+	const tenBitFrame = "\x68\x01\x00\x00" + "\x20\x03\x00\x00" + "\x2b\x00\x00\x00" + "\x01\x00\x00\x00"
+	b.phone.Replay(sim.Reply{Command: "screencap", Stdout: tenBitFrame})
+	look := b.look(t)
+	check(t, look.PictureErr)
+	equal(t, b.unchanged(t, look), true)
+
+	b.phone.Replay(sim.Reply{Command: "screencap", Stderr: "Capturing failed.\n", ExitCode: 1})
+	wantError(t, b.look(t).PictureErr, nil, "Capturing failed.")
+}
+
+func TestAnotherCameraCanVouchForALook(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBench(t, slow())
+		b.Camera = struct{ Camera }{b.Camera}
+		look := must(b.Observe(t.Context(), ObserveOptions{Tree: true}))(t)
+		equal(t, b.unchanged(t, look), true)
+		b.phone.ReplaceText("Settings", "Pay")
+		equal(t, b.unchanged(t, look), false)
+	})
+}

@@ -228,28 +228,3 @@ func (d *Device) SetBrightness(ctx context.Context, level int) error {
 		return cutOff(d.putSetting(ctx, "system", "screen_brightness", strconv.Itoa(level)))
 	})
 }
-
-// Panel is a position of the shade that pulls down from the status bar.
-type Panel string
-
-// The positions of the shade.
-const (
-	PanelClosed        Panel = "collapse"
-	PanelNotifications Panel = "expand-notifications"
-	PanelQuickSettings Panel = "expand-settings"
-)
-
-var panelSummaries = map[Panel]string{
-	PanelClosed: "Close the shade", PanelNotifications: "Open the notifications", PanelQuickSettings: "Open Quick Settings",
-}
-
-// ShowPanel opens or closes the shade. It is an Act.
-func (d *Device) ShowPanel(ctx context.Context, p Panel) error {
-	summary, ok := panelSummaries[p]
-	if !ok {
-		return fmt.Errorf("%w: unknown panel %q", ErrInvalid, string(p))
-	}
-	return d.do(ctx, acts("%s", summary).on("com.android.systemui"), func(ctx context.Context) error {
-		return d.change(ctx, "cmd", "statusbar", string(p))
-	})
-}

@@ -62,7 +62,7 @@ var (
 	currentSize = regexp.MustCompile(`cur=(\d+)x(\d+)`)
 	baseDensity = regexp.MustCompile(`init=.* (\d+)dpi.* cur=`)
 	anyDensity  = regexp.MustCompile(`mGlobalConfiguration=.*? (\d+)dpi`)
-	rotation    = regexp.MustCompile(`mRotation=([0-3])\b`)
+	rotation    = regexp.MustCompile(`(?m)(?:^ *|apps=\d+ +)mRotation=([0-3])\b`) // task snapshots have one too, mid-line
 	focus       = regexp.MustCompile(`mCurrentFocus=Window\{(\w+) u\d+ (.*)\}`)
 	focusedApp  = regexp.MustCompile(`mFocusedApp=.*?ActivityRecord\{\w+ u\d+ ([^\s}]+)`)
 
