@@ -49,7 +49,7 @@ func (n *Node) ID() string {
 }
 
 // Kind returns the class without its package: "Button" for "android.widget.Button".
-func (n *Node) Kind() string { return n.Class[strings.LastIndexByte(n.Class, '.')+1:] }
+func (n *Node) Kind() string { return n.Class[strings.LastIndexAny(n.Class, ".$")+1:] }
 
 // Editable reports whether n is a text field. Dumps have no such attribute,
 // so it goes by the class.

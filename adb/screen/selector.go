@@ -19,7 +19,7 @@ type Selector struct {
 	ResourceID  string // whole, or what follows the slash
 	Description string // part of the description; a whole one beats a part
 	Hint        string // part of a field's hint
-	Class       string // whole, or what follows the last dot
+	Class       string // whole, or [Node.Kind]
 	Package     string
 
 	Clickable  *bool // with a text or description, true finds the control that the words label

@@ -119,6 +119,9 @@ func TestSelectorForPrefersWhatLasts(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", node, tree.SelectorFor(tree.Node(1)), want)
 		}
 	}
+	if tree := page(t, list("Room 1", "Room 2")); tree.SelectorFor(tree.Node(3)).String() != `exact="Room 1"` {
+		t.Errorf("got %s for a label that only its number sets apart", tree.SelectorFor(tree.Node(3)))
+	}
 	before, after := page(t, list("Alice", "Bob")), page(t, list("Carol", "Bob", "Alice"))
 	s := before.SelectorFor(before.Hit(screen.Point{X: 1000, Y: 300}))
 	if n, err := after.Find(s); err != nil || n.Row().Label() != "Alice" {

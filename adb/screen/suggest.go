@@ -71,11 +71,14 @@ func lastingSelectors(n *Node) []Selector {
 	if n.Row() != nil {
 		ways = slices.Concat(byWords, byID) // the next row to arrive will have the same id
 	}
-	switch {
+	switch label := n.Label(); {
 	case n.Editable():
 		ways = append(ways, Selector{Editable: new(true)})
 	case n.Scrollable:
 		ways = append(ways, Selector{Scrollable: new(true)})
+	case label != "" && label == timeless(label) && utf8.RuneCountInString(label) <= longestWords:
+		// Nothing else is unique, so the number in it is a name, as in "Room 12".
+		ways = append(ways, Selector{TextExact: label})
 	}
 	return ways
 }
@@ -135,7 +138,7 @@ func wordsInside(n, skip *Node) []Selector {
 var (
 	// passingWords are numbers, along with the word that they count.
 	passingWords = regexp.MustCompile(`[\pS\pP]*\pN[\pN\pP\pS]*\s?\pL{0,12}|\n`)
-	generatedID  = regexp.MustCompile(`obfuscated|name removed|\d\d|\d[a-zA-Z]+\d|^[^a-zA-Z]|^[^aeiouy]*$|^.{0,2}$|^[a-zA-Z0-9]{3}$`)
+	generatedID  = regexp.MustCompile(`obfuscated|name removed|autoid|\d\d|\d[a-zA-Z]+\d|^[^a-zA-Z]|^[^aeiouy]*$|^.{0,2}$|^[a-zA-Z0-9]{3}$`)
 	shortWordIDs = []string{"ok", "to", "cc", "bcc", "add", "buy", "fab", "pay", "pin", "row", "tab", "url", "yes", "no"}
 )
 
@@ -148,8 +151,10 @@ func (n *Node) LastingID() string {
 	return ""
 }
 
+const longestWords = 40 // characters
+
 func lastingWords(n *Node) (Selector, bool) {
-	const longest, shortestPart = 40, 4
+	const shortestPart = 4
 	words := []string{n.shownText(), n.Description}
 	switch {
 	case n.Editable() && oneLine(n.Hint) != "":
@@ -158,17 +163,25 @@ func lastingWords(n *Node) (Selector, bool) {
 		words = words[1:]
 	}
 	for _, w := range words {
-		if line := oneLine(w); line != "" && !passingWords.MatchString(w) && utf8.RuneCountInString(line) <= longest {
+		if line := oneLine(w); line != "" && !passingWords.MatchString(w) && utf8.RuneCountInString(line) <= longestWords {
 			return Selector{TextExact: line}, true
 		}
 	}
 	for _, w := range words {
 		for _, part := range passingWords.Split(w, -1) {
-			part = strings.Trim(firstRunes(oneLine(part), longest), " ,.:;-·•|(")
+			part = strings.Trim(firstWords(oneLine(part)), " ,.:;-·•|(&")
 			if utf8.RuneCountInString(part) >= shortestPart {
 				return Selector{Text: part}, true
 			}
 		}
 	}
 	return Selector{}, false
+}
+
+func firstWords(s string) string {
+	head := firstRunes(s, longestWords)
+	if end := strings.LastIndexByte(head, ' '); head != s && end > 0 {
+		return head[:end]
+	}
+	return head
 }

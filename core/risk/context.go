@@ -61,6 +61,22 @@ func (t target) proceeds() bool {
 	})
 }
 
+// cancelsForGood reports whether the target says Cancel under "Cancel your subscription?".
+func (t target) cancelsForGood() bool {
+	dialog, label := dialogAround(t.node), newPhrase(t.node.Label())
+	if dialog == nil || len(label) == 0 {
+		return false
+	}
+	for text := range statements(dialog, t.node) {
+		for m := range builtIn().in(newPhrase(text)) {
+			if m.meaning == "cancellation" && m.phrase[0] == label[0] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // isMainButton reports whether the target is a wide button at the foot of the screen.
 func (t target) isMainButton() bool {
 	r, whole := t.node.Bounds, window(t.node).Bounds

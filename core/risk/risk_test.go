@@ -91,6 +91,8 @@ func TestTaps(t *testing.T) {
 
 		{name: "OK under a deletion", tree: dialog(t, "a", "This chat will be deleted.", "Cancel", "OK"), in: tap(800, 1300), want: commit, why: "delete"},
 		{name: "Cancel under a deletion", tree: dialog(t, "a", "Delete this chat?", "Cancel", "OK"), in: tap(400, 1300), want: act},
+		{name: "Cancel under a cancellation", tree: dialog(t, "a", "Cancel your order?", "Keep", "Cancel"), in: tap(800, 1300), want: commit, why: "cancellation"},
+		{name: "Keep under a cancellation", tree: dialog(t, "a", "Cancel your order?", "Keep", "Cancel"), in: tap(400, 1300), want: act},
 		{name: "any choice under a deletion", tree: dialog(t, "a", "Delete message?", "Cancel", "For everyone"), in: tap(800, 1300), want: commit, why: "delete"},
 		{name: "OK under a Chinese deletion", tree: dialog(t, "a", "删除该聊天", "取消", "确定"), in: tap(800, 1300), want: commit, why: "删除"},
 		{name: "OK under any question", tree: dialog(t, "a", "Törlöd?", "Mégse", "OK"), in: tap(800, 1300), want: commit, why: "question"},
@@ -106,6 +108,20 @@ func TestTaps(t *testing.T) {
 		{name: "a window of unknown size", tree: send, in: tap(70, 170), state: covers(adb.Cover{Name: "bubble"}), want: commit, why: "another window"},
 		{name: "an unknown kind", tree: send, in: adb.Input{Kind: "pinch"}, want: commit},
 	})
+}
+
+func TestControlAgreesWithATapOnIt(t *testing.T) {
+	judge, tree := risk.New(nil, nil), chat(t, "", `content-desc="Send"`)
+	for _, e := range tree.Elements() {
+		p, _ := tree.Aim(e.Node)
+		if got, want := judge.Control(tree, e.Node), judge.Input(tap(p.X, p.Y), adb.State{}, tree); got != want {
+			t.Errorf("element %d: got %+v, want %+v", e.Number, got, want)
+		}
+	}
+	tree = page(t, button("Pay", "[0,0][500,500]"), button("Close", "[0,0][1080,2400]"))
+	if v := judge.Control(tree, tree.Node(1)); v.Level != commit || v.Label != "Pay" {
+		t.Errorf("a covered control: got %+v, want its own verdict", v)
+	}
 }
 
 func TestEveryListedWordCommits(t *testing.T) {

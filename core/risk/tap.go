@@ -109,6 +109,8 @@ func (j *Judge) evidence(tree *screen.Tree, t target) string {
 		return fmt.Sprintf("the target says %q, which the operator listed as committing", word)
 	}
 	switch {
+	case t.dismisses() && t.cancelsForGood():
+		return "the dialog asks about a cancellation, so Cancel may carry it out"
 	case t.dismisses() && idPhrase(t.node.ID()).has(dismiss), t.searches():
 		return ""
 	case t.dismisses():

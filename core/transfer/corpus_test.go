@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -145,7 +144,7 @@ func TestRecordingsInAnotherLanguage(t *testing.T) {
 		from := recorded(t, filepath.Join(filepath.Base(filepath.Dir(file)), filepath.Base(file)))
 		to := translate(from)
 		if elements := from.Elements(); len(elements) <= mostElements {
-			for e := range slices.Values(elements) {
+			for _, e := range elements {
 				if e.Node.Tappable() {
 					s.add(t, from, to, e.Node, to.Node(e.Node.Order))
 				}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/tapgate/tapgate/adb/screen"
 )
@@ -20,6 +21,7 @@ type item struct {
 	path  string // kind, and those of its ancestors
 	shape string // the classes inside it
 
+	cut    bool    // its row has partly scrolled out of sight
 	across float64 // where its centre lies, from 0 at the left edge of the screen to 1 at the right
 
 	partner    *item
@@ -39,11 +41,9 @@ func items(tree *screen.Tree, controls bool) []*item {
 			continue
 		}
 		it := &item{node: n, id: n.LastingID(), title: title(n), across: float64(n.Bounds.Center().X) / width}
+		it.place()
 		it.stem = strings.Join(strings.FieldsFunc(it.title, func(r rune) bool { return r == ' ' || unicode.IsNumber(r) }), " ")
 		it.kind = n.Kind() + "#" + it.id
-		if row := n.Row(); row != nil && row != n {
-			it.row = title(row)
-		}
 		path := []string{it.kind}
 		for a := range n.Ancestors() {
 			path = append(path, a.Kind(), a.LastingID())
@@ -58,19 +58,51 @@ func items(tree *screen.Tree, controls bool) []*item {
 	return all
 }
 
-// title leaves out what a field holds and a row's summary: they differ between phones.
+// place notes the item's row. One that has lost its top may have lost its
+// title, and its second line must not pass for that.
+func (it *item) place() {
+	row := it.node.Row()
+	if row == nil {
+		return
+	}
+	list, rowTitle := row.Parent, title(row)
+	if rows := list.Children; list.Scrollable && len(rows) > 1 {
+		top := row == rows[0] && row.Bounds.Top <= list.Bounds.Top && lostViews(row, rows[1])
+		it.cut = top || row == rows[len(rows)-1] && row.Bounds.Bottom >= list.Bounds.Bottom && lostViews(row, rows[len(rows)-2])
+		if top && len(rows) > 2 && size(rows[1]) == size(rows[2]) && row.ResourceID == rows[1].ResourceID {
+			rowTitle = ""
+		}
+	}
+	if row == it.node {
+		it.title = rowTitle
+	} else {
+		it.row = rowTitle
+	}
+}
+
+// lostViews compares a row with its neighbour, since a dump leaves out views that are out of sight.
+func lostViews(row, neighbour *screen.Node) bool {
+	return row.Bounds.Height() < neighbour.Bounds.Height() && size(row) < size(neighbour)
+}
+
+func size(n *screen.Node) int { return len(slices.Collect(n.All())) }
+
+// title leaves out what a field holds and a row's summary, which differ between
+// phones, and the initial that stands for a contact's picture.
 func title(n *screen.Node) string {
+	initial := ""
 	for part := range n.Parts() {
 		label := cmp.Or(part.Text, part.Description)
 		if part.Editable() || part.Password {
 			label = cmp.Or(part.Hint, part.Description)
 		}
 		words := strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
-		if label = cmp.Or(strings.Join(words, " "), strings.TrimSpace(label)); label != "" {
+		if label = cmp.Or(strings.Join(words, " "), strings.TrimSpace(label)); utf8.RuneCountInString(label) > 1 {
 			return label
 		}
+		initial = cmp.Or(initial, label)
 	}
-	return ""
+	return initial
 }
 
 func (it *item) inList() bool { return it.node.Row() != nil }

@@ -3,7 +3,6 @@ package transfer
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/tapgate/tapgate/adb/screen"
 )
@@ -26,8 +25,12 @@ func (p pairing) byOrder() {
 			if anchored && !last {
 				confidence = byNeighbours
 			}
-			if i == j || last && isCutShort(mine, theirs) {
-				p.linkRun(mine[:min(i, j)], theirs[:min(i, j)], confidence)
+			switch shorter := min(i, j); {
+			case !anchored && !last && shorter > 0 && (mine[i-shorter].cut || theirs[j-shorter].cut):
+				p.linkRun(mine[i-shorter:i], theirs[j-shorter:j], byPlace) // a list that is scrolled down
+			case !anchored && mine[0].cut != theirs[0].cut:
+			case i == j, last && isCutShort(mine, theirs):
+				p.linkRun(mine[:shorter], theirs[:shorter], confidence)
 			}
 			if last {
 				break
@@ -57,9 +60,11 @@ func isCutShort(a, b []*item) bool {
 func (p pairing) linkRun(mine, theirs []*item, confidence float64) {
 	for i, a := range mine {
 		b := theirs[i]
-		cutOff := i == len(mine)-1 && a.inList() && (strings.HasPrefix(a.shape, b.shape) || strings.HasPrefix(b.shape, a.shape))
-		sameWords := p.translated || (a.title == b.title || a.title != "" && confidence == byNeighbours && a.extends(b)) && a.row == b.row
-		if a.shape != b.shape && !cutOff || !sameWords && (!cutOff || a.title != "" && b.title != "") {
+		sameWords := (a.title == b.title || confidence == byNeighbours && a.extends(b)) && a.row == b.row
+		if a.cut || b.cut {
+			sameWords = (a.title == b.title || a.title == "" || b.title == "") && (a.row == b.row || a.row == "" || b.row == "")
+		}
+		if a.shape != b.shape && !a.cut && !b.cut || !sameWords && !p.translated {
 			return
 		}
 	}

@@ -27,6 +27,7 @@ func pair(mine, theirs []*item) {
 	p.byKey(byIDAndTitle, always, func(it *item) []string { return []string{it.id, it.title} })
 	p.byKey(byTitle, always, func(it *item) []string { return []string{it.title} })
 	p.byKey(byTitle, always, func(it *item) []string { return []string{it.title, it.row} })
+	p.byKey(byTitle, always, func(it *item) []string { return []string{it.title, it.node.Label()} })
 	p.byKey(byID, p.maySayTheSame, func(it *item) []string { return []string{it.id} })
 	p.byKey(byID, p.maySayTheSame, func(it *item) []string { return []string{it.id, it.row} })
 	p.byKey(byID, p.maySayTheSame, func(it *item) []string { return []string{it.kind, it.row} })

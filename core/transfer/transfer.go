@@ -43,7 +43,7 @@ func Point(from, to *screen.Tree, p screen.Point) (Match, error) {
 		}
 		n := it.partner.node
 		at, reachable := rescale(p, source.Visible(), n.Visible()), true
-		if to.Hit(at) != n.Control() {
+		if !n.Visible().Contains(at) || to.Hit(at) != n.Control() {
 			at, reachable = to.Aim(n)
 		}
 		if !reachable {
@@ -57,23 +57,15 @@ func Point(from, to *screen.Tree, p screen.Point) (Match, error) {
 // subject returns what p marks: a control or, in a list that takes its rows'
 // taps itself and where nothing is clickable, a label.
 func subject(tree *screen.Tree, p screen.Point) *screen.Node {
-	control := tree.Hit(p)
-	row := tree.At(p)
-	if row != nil {
-		row = row.Row()
-	}
-	inList := row != nil && row.Parent == control && control != nil
-	if control != nil && !inList {
-		return control
-	}
-	if inList {
-		for n := range row.All() {
-			if isLabel(n) {
-				return n
-			}
+	control, around := tree.Hit(p), tree.Under(p)
+	if control != nil {
+		row := tree.At(p).Row()
+		if row == nil || row.Parent != control || row.Tappable() {
+			return control
 		}
+		around = row.All()
 	}
-	for n := range tree.Under(p) {
+	for n := range around {
 		if isLabel(n) {
 			return n
 		}
