@@ -57,3 +57,14 @@ func ShortTempDir(t testing.TB) string {
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	return dir
 }
+
+// NodeTools returns the folder that holds the npm packages for tests, or calls [Missing].
+func NodeTools(t testing.TB) string {
+	t.Helper()
+	Program(t, "node")
+	dir := filepath.Join(Root(), "testdata", "node")
+	if _, err := os.Stat(filepath.Join(dir, "node_modules")); err != nil {
+		Missing(t, "testdata/node/node_modules (run `npm ci` there)")
+	}
+	return dir
+}
