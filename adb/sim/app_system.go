@@ -42,7 +42,7 @@ func homeScreen(c *Context) *ui.View {
 }
 
 func colourOf(name string) uint32 {
-	colours := []uint32{0x1a73e8, 0x188038, 0xd93025, 0x9334e6, 0xe8710a, 0x007b83, 0x5f6368}
+	colours := []uint32{0x1a73e8, 0x188038, 0xd93025, 0x9334e6, 0xe8710a, 0x007b83, 0x5f6368, 0xb80672}
 	return colours[crc32.ChecksumIEEE([]byte(name))%uint32(len(colours))]
 }
 

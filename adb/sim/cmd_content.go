@@ -13,12 +13,13 @@ import (
 )
 
 const (
-	smsTable, callsTable            = "sms", "calls"
-	rawContacts, contactData        = "raw_contacts", "data"
-	phonesTable                     = "phones"
-	eventsTable, calendarsTable     = "events", "calendars"
-	nameMIME, phoneMIME             = "vnd.android.cursor.item/name", "vnd.android.cursor.item/phone_v2"
-	contactsAuthority, calendarAuth = "com.android.contacts", "com.android.calendar"
+	smsTable, callsTable        = "sms", "calls"
+	rawContacts, contactData    = "raw_contacts", "data"
+	phonesTable                 = "phones"
+	eventsTable, calendarsTable = "events", "calendars"
+	nameMIME, phoneMIME         = "vnd.android.cursor.item/name", "vnd.android.cursor.item/phone_v2"
+	contactsAuthority           = "com.android.contacts"
+	calendarAuthority           = "com.android.calendar"
 )
 
 var providerColumns = map[string]string{
@@ -37,7 +38,7 @@ var contentURIs = map[string][2]string{
 	"call_log/calls": {callsTable}, "contacts/phones": {phonesTable},
 	contactsAuthority + "/data/phones": {phonesTable}, contactsAuthority + "/contacts": {phonesTable},
 	contactsAuthority + "/raw_contacts": {rawContacts}, contactsAuthority + "/data": {contactData},
-	calendarAuth + "/events": {eventsTable}, calendarAuth + "/calendars": {calendarsTable},
+	calendarAuthority + "/events": {eventsTable}, calendarAuthority + "/calendars": {calendarsTable},
 }
 
 func (p *Phone) seedProviders() {

@@ -22,18 +22,18 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // bench is a phone behind a server, and a client written from the protocol alone.
 type bench struct {
 	*sim.Phone
-	t      *testing.T
+	t      testing.TB
 	server *sim.Server
 }
 
 func noon() time.Time { return time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC) }
 
-func start(t *testing.T, opts sim.Options) bench {
+func start(t testing.TB, opts sim.Options) bench {
 	opts.Now = noon
 	return attach(t, sim.NewPhone(opts))
 }
 
-func attach(t *testing.T, p *sim.Phone) bench {
+func attach(t testing.TB, p *sim.Phone) bench {
 	b := bench{p, t, sim.NewServer(p)}
 	t.Cleanup(func() { b.server.Close() })
 	return b

@@ -66,6 +66,8 @@ func complain(streams IO, code int, format string, args ...any) int {
 }
 
 func (sh *shell) source(ctx context.Context, streams IO, text string) int {
+	// The parser drops a CR before an LF, which mksh keeps. It skips a NUL between them.
+	text = strings.ReplaceAll(text, "\r\n", "\r\x00\n")
 	file, err := syntax.NewParser(syntax.Variant(syntax.LangMirBSDKorn)).Parse(strings.NewReader(text), "")
 	switch {
 	case err == nil:

@@ -115,7 +115,19 @@ func Read(dump []byte, density int) (*Window, int, error) {
 	}
 	root.Frame, root.Fill = root.Bounds, Paper
 	main := slices.MaxFunc(top.Nodes, func(a, b recordedNode) int { return a.rect().Dy() - b.rect().Dy() })
-	return &Window{Package: main.Package, Density: density, Root: root}, top.Rotation & 3, nil
+	w := &Window{Package: main.Package, Density: density, Root: root}
+	for n := range w.All() {
+		w.shrinkToFit(n)
+	}
+	return w, top.Rotation & 3, nil
+}
+
+// shrinkToFit makes up for the recorded phone's narrower font.
+func (w *Window) shrinkToFit(n *Node) {
+	const smallest = 6
+	for n.TextSize > smallest && n.Text != "" && w.measure(n.Spec, n.Frame.Dx()).Y > n.Frame.Dy() {
+		n.TextSize--
+	}
 }
 
 func (r recordedNode) rect() (box image.Rectangle) {
@@ -124,9 +136,10 @@ func (r recordedNode) rect() (box image.Rectangle) {
 }
 
 func (r recordedNode) node() *Node {
-	n := &Node{Spec: &Spec{Kind: Label, Text: r.Text, TextSize: 13}, Frame: r.rect(), Bounds: r.rect()}
+	n := &Node{Spec: &Spec{Kind: Label, Text: r.Text, TextSize: 16}, Frame: r.rect(), Bounds: r.rect()}
 	if r.Clickable == "true" && len(r.Nodes) == 0 {
 		n.Text, n.Fill, n.Radius, n.Center = cmp.Or(r.Text, r.Description), Tint, 8, true
+		n.TextSize = 11
 	}
 	for _, child := range r.Nodes {
 		n.Nodes = append(n.Nodes, child.node())
