@@ -67,8 +67,11 @@ func (s *shell) nextPacket() error {
 	case packetStderr:
 		_, err = io.CopyN(s.stderr, s.r, length)
 	case packetExit:
-		err = fill(s.r, head[:1])
-		s.exited, s.code = err == nil, int(head[0])
+		if err = fill(s.r, head[:1]); err == nil {
+			s.exited, s.code = true, int(head[0])
+			// The phone hangs up next. Waiting for that keeps one command's stream from overlapping the next one's.
+			_, _ = io.Copy(io.Discard, s.r)
+		}
 	default:
 		_, err = io.CopyN(io.Discard, s.r, length)
 	}
