@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -102,6 +103,9 @@ func (p *Phone) amStart(c *call, in Intent, wait, stop bool) int {
 	failure := pick(p.since(android15), 1, 0)
 	pkg, class, explicit := strings.Cut(in.Component, "/")
 	switch {
+	case app == nil && p.declares(pkg, class):
+		return p.throw(c, "start", securityException, "Permission Denial: starting %s from null (pid=%d, uid=2000) not exported from uid %d",
+			in.describe("0x10000000"), c.PID, p.app(pkg).uid)
 	case app == nil && explicit:
 		return c.Fail(failure, "Error type 3\nError: Activity class {%s/%s} does not exist.", pkg, fullClass(pkg, class))
 	case app == nil || filter == nil && !explicit && in.Package != "" && !app.system:
@@ -117,6 +121,14 @@ func (p *Phone) amStart(c *call, in Intent, wait, stop bool) int {
 		c.Say("Status: ok\n%s\nActivity: %s\nTotalTime: 120\nWaitTime: 124\nComplete", state, app.component(p.top().screen))
 	}
 	return 0
+}
+
+// declares reports whether an app has a screen in that activity.
+func (p *Phone) declares(pkg, class string) bool {
+	app := p.app(pkg)
+	return app != nil && !app.disabled && slices.ContainsFunc(slices.Collect(maps.Keys(app.Activities)), func(screen string) bool {
+		return app.class(screen) == fullClass(pkg, class)
+	})
 }
 
 func runMonkey(p *Phone, c *call) int {

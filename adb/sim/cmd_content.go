@@ -115,6 +115,10 @@ func runContent(p *Phone, c *call) int {
 	case len(c.Args) > 0:
 		return usage("Unsupported argument: %s", c.Arg(0))
 	}
+	if namespace, ok := strings.CutPrefix(uri, "settings/"); ok && r.verb == "insert" {
+		p.settings[namespace+"/"+r.values["name"]] = r.values["value"]
+		return 0
+	}
 	if exception := p.locate(&r, strings.TrimSuffix(uri, "/"), condition, projection); exception != "" {
 		authority, _, _ := strings.Cut(uri, "/")
 		return c.Fail(0, "Error while accessing provider:%s\n%s\n\tat com.android.commands.content.Content.main(Content.java:735)", authority, exception)

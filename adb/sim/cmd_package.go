@@ -146,7 +146,7 @@ func (p *Phone) pmResolve(c *call, all bool) int {
 	}
 	switch {
 	case found == nil:
-		return c.Say("No activit%s found", pick(all, "ies", "y"))
+		return c.Say("No %s found", pick(all, "activities", "activity"))
 	case bare:
 		return c.Say("%s", strings.Join(pick(all, found, found[:1]), "\n"))
 	case !all:

@@ -69,6 +69,10 @@ func TestCommands(t *testing.T) {
 		{34, "log one; log two; logcat -t 1", "two|NOT one"},
 		{34, "getevent -lp", "ABS_MT_POSITION_Y     : value 0, min 0, max 2399,"},
 		{29, "getprop ro.build.version.release; getprop none; date +%F", "10\n\n2026-03-02\n"},
+		{34, "am start -n com.android.settings/.SubSettings", "SecurityException: Permission Denial|not exported|exit 255"},
+		{34, "content insert --uri content://settings/system --bind name:s:user_rotation --bind value:i:1; dumpsys window displays", "cur=2400x1080"},
+		{34, `s=$(pm install-create | tr -d 'a-zS:[] '); printf 'PK\003\004' | pm install-write -S 4 $s base - && pm install-commit $s; pm list packages -3`, "\nSuccess\npackage:com.example.app\n"},
+		{34, "echo hello >/sdcard/Download/a.txt; tar -cf - -C /sdcard Download", "Download/a.txt\x00|ustar|hello\n"},
 		{34, "kill 1", "Operation not permitted|exit 1"},
 		{34, "ps -A; dumpsys meminfo; cat /proc/meminfo", "S com.android.systemui\n|Total RAM: 7,755,420K|MemTotal:"},
 	}

@@ -162,7 +162,7 @@ func (v *View) Checked(on bool) *View { v.spec.Checkable, v.spec.Checked = true,
 // Selected marks the current tab or choice.
 func (v *View) Selected(on bool) *View { v.spec.Selected = on; return v }
 
-// Enabled(false) greys the view out; it swallows taps.
+// Enabled greys the view out when off, so that it swallows taps.
 func (v *View) Enabled(on bool) *View { v.spec.Disabled = !on; return v }
 
 // Grow takes an equal share of the room left in the row or column.
