@@ -1,0 +1,100 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tapgate/tapgate/core"
+)
+
+const maxSearchWords = 100
+
+// List implements [store.Requests].
+func (s *Store) List(ctx context.Context, q core.Query) ([]core.Request, error) {
+	l := listing{Query: q, terms: append(filtersOf(q), wordsOf(q.Search)...)}
+	switch {
+	case q.Limit < 0:
+		return nil, core.Errorf(core.Invalid, "a limit cannot be negative; use 0 for all")
+	case len(l.terms) > maxSearchWords || len(q.States) > maxSearchWords:
+		return nil, core.Errorf(core.Invalid, "a search takes at most %d words and filters; use fewer", maxSearchWords)
+	case q.After != "":
+		found, err := Select(ctx, s, scanOne[int64], `SELECT seq FROM requests WHERE id = $1`, storable(q.After))
+		if l.after, err = first(found, err, "there is no request %.80q to continue from; start at the first page", q.After); err != nil {
+			return nil, err
+		}
+	}
+	query := l.statement(s.dialect)
+	return Select(ctx, s, scanBody, query, l.args...)
+}
+
+// listing builds the statement for a query.
+type listing struct {
+	core.Query
+	terms []string
+	after int64
+	args  arguments
+}
+
+// statement takes a page from the open requests and a page from the settled
+// ones, and merges the two, so that neither reads past its own first page.
+func (l *listing) statement(d Dialect) string {
+	if len(l.terms) == 0 && len(l.States) == 0 {
+		return `SELECT body FROM requests WHERE TRUE` + l.page("seq")
+	}
+	var open, settled, sources []string
+	for _, state := range l.States {
+		if state.Settled() {
+			settled = append(settled, stateFilter(state))
+		} else {
+			open = append(open, l.like(stateFilter(state)))
+		}
+	}
+	if len(l.States) == 0 || len(open) > 0 {
+		var conditions []string
+		for _, term := range l.terms {
+			conditions = append(conditions, l.like(term))
+		}
+		sources = append(sources, `SELECT seq FROM (SELECT seq FROM waiting WHERE `+allAndAny(conditions, " AND ", open, " OR ")+l.page("seq")+`) a`)
+	}
+	if len(l.States) == 0 || len(settled) > 0 {
+		match := fmt.Sprintf(d.Match, l.args.bind(allAndAny(l.terms, d.And, settled, d.Or)))
+		sources = append(sources, `SELECT rowid FROM (SELECT rowid FROM search WHERE `+match+l.page("rowid")+`) b`)
+	}
+	return `SELECT body FROM requests WHERE seq IN (` + strings.Join(sources, " UNION ALL ") + `)` + l.page("seq")
+}
+
+// like needs no escaping: a term holds no ASCII but letters and digits.
+func (l *listing) like(term string) string { return "terms LIKE " + l.args.bind("% "+term+"%") }
+
+func allAndAny(all []string, and string, anyOf []string, or string) string {
+	if len(anyOf) > 0 {
+		all = append(slices.Clip(all), "("+strings.Join(anyOf, or)+")")
+	}
+	return strings.Join(all, and)
+}
+
+func (l *listing) page(column string) (clause string) {
+	beyond, order := " < ", " DESC"
+	if l.Oldest {
+		beyond, order = " > ", ""
+	}
+	if l.after > 0 {
+		clause = " AND " + column + beyond + l.args.bind(l.after)
+	}
+	clause += " ORDER BY " + column + order
+	if l.Limit > 0 {
+		clause += " LIMIT " + l.args.bind(l.Limit)
+	}
+	return clause
+}
+
+func scanBody(rows *sql.Rows, r *core.Request) error {
+	var body sql.RawBytes
+	if err := rows.Scan(&body); err != nil {
+		return err
+	}
+	return decode(body, r)
+}

@@ -1,0 +1,186 @@
+package sqlstore
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+const (
+	maxBatch       = 64
+	attemptTimeout = time.Minute
+)
+
+// Tx is a write transaction. It holds the lock on the row in "head", so that
+// writes commit in the order of their positions and a follower skips none.
+type Tx struct {
+	ctx   context.Context
+	sql   *sql.Tx
+	store *Store
+	dirty bool
+
+	head head
+	// hash ends this runtime's chain, and stamp marks its last transaction.
+	hash  []byte
+	stamp string
+}
+
+// head is where the journal ends, where it starts, and how large it is.
+type head struct{ pos, pruned, size int64 }
+
+// Exec returns the number of rows that the statement matched.
+func (tx *Tx) Exec(query string, args ...any) (int, error) {
+	tx.dirty = true
+	result, err := tx.sql.ExecContext(tx.ctx, query, args...)
+	if err != nil {
+		return 0, err
+	}
+	n, err := result.RowsAffected()
+	return int(n), err
+}
+
+func (tx *Tx) run(query string, args ...any) error {
+	_, err := tx.Exec(query, args...)
+	return err
+}
+
+// scan reads one row into dest, and leaves dest alone if there is none.
+func (tx *Tx) scan(query string, args []any, dest ...any) error {
+	err := tx.sql.QueryRowContext(tx.ctx, query, args...).Scan(dest...)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	}
+	return err
+}
+
+type job struct {
+	do     func(*Tx) error
+	result error
+	done   chan struct{}
+}
+
+// Write commits what do writes, exactly once. do may be run again after a
+// rollback, and must return any [core.Error] before it has written.
+//
+// ctx matters only until the write has begun, so that a caller who gives up
+// still learns whether it happened. Writes that wait together share one fsync.
+func (s *Store) Write(ctx context.Context, do func(*Tx) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	j := &job{do: do, done: make(chan struct{})}
+	select {
+	case s.jobs <- j:
+		<-j.done
+		return j.result
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-s.life.Done():
+		return context.Cause(s.life)
+	}
+}
+
+func (s *Store) writer() {
+	for s.life.Err() == nil {
+		select {
+		case j := <-s.jobs:
+			s.commit(s.gather(j))
+		case <-s.life.Done():
+		}
+	}
+}
+
+func (s *Store) gather(batch ...*job) []*job {
+	for len(batch) < maxBatch {
+		select {
+		case j := <-s.jobs:
+			batch = append(batch, j)
+		default:
+			return batch
+		}
+	}
+	return batch
+}
+
+func (s *Store) commit(batch []*job) {
+	stamp, blame := rand.Text(), false
+	err := s.Retry(context.Background(), func() (err error) {
+		blame, err = s.attempt(batch, stamp)
+		return err
+	})
+	if blame && len(batch) > 1 { // one job's fault must not fail the others
+		for _, j := range batch {
+			s.commit([]*job{j})
+		}
+		return
+	}
+	for _, j := range batch {
+		if err != nil {
+			j.result = err
+		}
+		close(j.done)
+	}
+}
+
+// attempt runs a batch in one transaction. blame says that a job's own statement failed.
+func (s *Store) attempt(batch []*job, stamp string) (blame bool, err error) {
+	ctx := context.Background()
+	if s.dialect.Transient != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, attemptTimeout)
+		defer cancel()
+	}
+	err = s.transact(ctx, stamp, func(tx *Tx) error {
+		for _, j := range batch {
+			if j.result = j.do(tx); j.result != nil && !refusal(j.result) {
+				blame = s.dialect.Transient == nil || !s.dialect.Transient(j.result)
+				return j.result
+			}
+		}
+		return nil
+	})
+	return blame, err
+}
+
+// transact skips do if a transaction with that stamp has already committed,
+// which is how a commit whose acknowledgement was lost is told from a rollback.
+func (s *Store) transact(ctx context.Context, stamp string, do func(*Tx) error) error {
+	if s.life.Err() != nil {
+		return context.Cause(s.life)
+	}
+	begun, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = begun.Rollback() }()
+	tx := &Tx{ctx: ctx, sql: begun, store: s, hash: []byte{}}
+	if err := tx.lock(); err != nil || tx.stamp == stamp {
+		return err
+	}
+	before := tx.head
+	if err := do(tx); err != nil || !tx.dirty {
+		return err
+	}
+	if tx.head != before {
+		defer s.Appended.Ring()
+		if err := tx.run(`UPDATE head SET pos = $1, pruned = $2, size = $3`, tx.head.pos, tx.head.pruned, tx.head.size); err != nil {
+			return err
+		}
+	}
+	if err := tx.run(`INSERT INTO chains (runtime, hash, stamp) VALUES ($1, $2, $3)
+		ON CONFLICT (runtime) DO UPDATE SET hash = excluded.hash, stamp = excluded.stamp`, s.runtime, tx.hash, stamp); err != nil {
+		return err
+	}
+	return begun.Commit()
+}
+
+func (tx *Tx) lock() error {
+	err := tx.sql.QueryRowContext(tx.ctx, `SELECT pos, pruned, size FROM head`+tx.store.dialect.ForUpdate).
+		Scan(&tx.head.pos, &tx.head.pruned, &tx.head.size)
+	if err != nil {
+		return err
+	}
+	return tx.scan(`SELECT hash, stamp FROM chains WHERE runtime = $1`, []any{tx.store.runtime}, &tx.hash, &tx.stamp)
+}
