@@ -21,7 +21,7 @@ func (s *Store) List(ctx context.Context, q core.Query) ([]core.Request, error) 
 	case len(l.terms) > maxSearchWords || len(q.States) > maxSearchWords:
 		return nil, core.Errorf(core.Invalid, "a search takes at most %d words and filters; use fewer", maxSearchWords)
 	case q.After != "":
-		found, err := Select(ctx, s, scanOne[int64], `SELECT seq FROM requests WHERE id = $1`, storable(q.After))
+		found, err := Select(ctx, s, ScanOne[int64], `SELECT seq FROM requests WHERE id = $1`, storable(q.After))
 		if l.after, err = first(found, err, "there is no request %.80q to continue from; start at the first page", q.After); err != nil {
 			return nil, err
 		}

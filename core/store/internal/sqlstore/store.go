@@ -201,7 +201,8 @@ func first[T any](all []T, err error, format string, args ...any) (value T, _ er
 	return all[0], nil
 }
 
-func scanOne[T any](rows *sql.Rows, value *T) error { return rows.Scan(value) }
+// ScanOne reads a row of one column, for [Select].
+func ScanOne[T any](rows *sql.Rows, value *T) error { return rows.Scan(value) }
 
 // snapshotOf runs f on a view of the store that no write disturbs.
 func (s *Store) snapshotOf(ctx context.Context, f func(*sql.Tx) error) error {
