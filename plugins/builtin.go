@@ -4,11 +4,13 @@ package plugins
 import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/android"
+	"github.com/tapgate/tapgate/plugins/postgres"
 )
 
 // Builtin returns new instances of them, for one runtime.
 func Builtin() []core.Plugin {
 	return []core.Plugin{
 		android.New(),
+		postgres.New(),
 	}
 }
