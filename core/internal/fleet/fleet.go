@@ -43,10 +43,14 @@ type Fleet struct {
 	wake chan struct{}
 	// naming lets one link at a time be given its phone.
 	naming sync.Mutex
+	// following keeps an older config from replacing a newer one.
+	following sync.Mutex
 
 	mu       sync.Mutex
-	servers  []*server
-	phones   map[string]*Phone // by ID; absent ones stay
+	config   *config.Config
+	servers  []*server            // never empty once followed
+	phones   map[string]*Phone    // by ID; absent ones stay
+	left     map[string]time.Time // when the holder of each ID was last known to be there
 	named    []alias
 	watchers int
 	polled   time.Time
@@ -67,6 +71,7 @@ func New(opts Options) *Fleet {
 		aliases: store.Shelf[alias]{Records: opts.Records, Kind: "alias"},
 		wake:    make(chan struct{}, 1),
 		phones:  map[string]*Phone{},
+		left:    map[string]time.Time{},
 		news:    make(chan struct{}),
 	}
 }
@@ -76,7 +81,9 @@ func (f *Fleet) Run(ctx context.Context) {
 	var work sync.WaitGroup
 	defer work.Wait()
 	f.loadAliases(ctx)
+	f.recallClaims(ctx)
 	for {
+		f.follow()
 		f.launch(ctx, &work)
 		select {
 		case <-ctx.Done():
@@ -92,7 +99,7 @@ func (f *Fleet) Run(ctx context.Context) {
 func (f *Fleet) launch(ctx context.Context, work *sync.WaitGroup) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, s := range f.currentServers() {
+	for _, s := range f.servers {
 		if s.stop == nil {
 			tracking, stop := context.WithCancel(ctx)
 			s.stop = stop
@@ -131,6 +138,7 @@ func (f *Fleet) change(edit func()) {
 // Devices lists every phone in order of ID, usable or not. It waits briefly
 // for a server's first list and for a new phone to say who it is.
 func (f *Fleet) Devices(ctx context.Context) []core.Device {
+	f.follow()
 	f.await(ctx, f.settled)
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -153,6 +161,7 @@ func (f *Fleet) devices() []core.Device {
 
 // Problems names each adb server that cannot be reached, and why.
 func (f *Fleet) Problems() []string {
+	f.follow()
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.problems()
@@ -160,7 +169,7 @@ func (f *Fleet) Problems() []string {
 
 func (f *Fleet) problems() []string {
 	var problems []string
-	for _, s := range f.currentServers() {
+	for _, s := range f.servers {
 		switch {
 		case s.err == nil:
 		case s.Name == "":
@@ -174,10 +183,11 @@ func (f *Fleet) problems() []string {
 
 // Addresses lists the adb servers in the config's order.
 func (f *Fleet) Addresses() []string {
+	f.follow()
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	var addresses []string
-	for _, s := range f.currentServers() {
+	for _, s := range f.servers {
 		addresses = append(addresses, s.client.Address())
 	}
 	return addresses
@@ -185,7 +195,8 @@ func (f *Fleet) Addresses() []string {
 
 // Client returns the first adb server.
 func (f *Fleet) Client() *adb.Client {
+	f.follow()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.currentServers()[0].client
+	return f.servers[0].client
 }

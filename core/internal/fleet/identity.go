@@ -20,6 +20,16 @@ type claim struct {
 
 var errClaimed = errors.New("the ID belongs to another phone")
 
+// recallClaims takes every phone of an earlier runtime to have left just now.
+func (f *Fleet) recallClaims(ctx context.Context) {
+	claims, _ := f.claims.All(ctx) // without the store, no request is recovered either
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, c := range claims {
+		f.left[c.ID] = time.Now()
+	}
+}
+
 // identify asks a new link who it is, and gives it its phone.
 func (f *Fleet) identify(ctx context.Context, l *link) {
 	vitals := introduce(ctx, l.rig.Device)

@@ -20,7 +20,6 @@ type Phone struct {
 	// The fleet's lock guards the rest.
 	links []*link // oldest first
 	last  *link   // the one in use when it left
-	left  time.Time
 }
 
 // ID never changes, and names no other phone.
@@ -61,7 +60,7 @@ func (p *Phone) present() bool { return len(p.links) > 0 }
 
 func (p *Phone) detach(l *link) {
 	p.links = slices.DeleteFunc(p.links, func(other *link) bool { return other == l })
-	p.last, p.left = l, time.Now()
+	p.last, p.fleet.left[p.id] = l, time.Now()
 }
 
 func (p *Phone) info() core.Device {
@@ -89,7 +88,7 @@ func (f *Fleet) describe(id string, l *link) core.Device {
 	if len(f.servers) > 1 {
 		d.Server = l.server.Name
 	}
-	for group, patterns := range f.opts.Config().ADB.Groups {
+	for group, patterns := range f.config.ADB.Groups {
 		if matchesAny(patterns, d.ID, d.Serial, d.Alias) {
 			d.Groups = append(d.Groups, group)
 		}

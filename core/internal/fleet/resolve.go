@@ -16,6 +16,7 @@ const maxListed = 12
 // Resolve finds a usable phone by ID, alias or serial. An empty name means the
 // only usable one. The error is a [core.Error] that names the remedy.
 func (f *Fleet) Resolve(ctx context.Context, name string) (*Phone, error) {
+	f.follow()
 	if p, err := f.settleOn(ctx, name); err == nil {
 		return p, nil
 	}
@@ -36,7 +37,6 @@ func (f *Fleet) settleOn(ctx context.Context, name string) (*Phone, error) {
 }
 
 func (f *Fleet) find(name string) (*Phone, error) {
-	f.currentServers()
 	id := f.target(name)
 	if p := f.phones[id]; p != nil && p.present() {
 		return p, nil
@@ -69,8 +69,7 @@ func (f *Fleet) find(name string) (*Phone, error) {
 // namesAnother reports that name means a phone that is away: by its alias, or
 // by an ID that a waiting request may still hold.
 func (f *Fleet) namesAnother(name, id string) bool {
-	p := f.phones[id]
-	return name != id || p != nil && time.Since(p.left) < f.opts.Config().Approval.Timeout
+	return name != id || time.Since(f.left[id]) < f.config.Approval.Timeout
 }
 
 func several(name string, phones []*Phone) error {

@@ -41,15 +41,26 @@ type link struct {
 
 func (l *link) unidentified() bool { return l.entry.Ready() && l.phone == nil }
 
-// currentServers brings the servers into line with the config. There is always one.
-func (f *Fleet) currentServers() []*server {
-	wanted := f.opts.Config().ADB.Servers
+// follow takes on the config as it now stands. Reading it can take a moment,
+// so that is done outside the lock.
+func (f *Fleet) follow() {
+	f.following.Lock()
+	defer f.following.Unlock()
+	cfg := f.opts.Config()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.config = cfg
+	wanted := cfg.ADB.Servers
 	if f.opts.ADB != nil || len(wanted) == 0 {
 		wanted = []config.Server{{}}
 	}
-	if slices.EqualFunc(f.servers, wanted, func(s *server, w config.Server) bool { return s.Server == w }) {
-		return f.servers
+	if !slices.EqualFunc(f.servers, wanted, func(s *server, w config.Server) bool { return s.Server == w }) {
+		f.replaceServers(wanted)
 	}
+}
+
+// replaceServers leaves alone those that are still wanted.
+func (f *Fleet) replaceServers(wanted []config.Server) {
 	dropped := slices.Clone(f.servers)
 	f.servers = nil
 	for _, w := range wanted {
@@ -71,12 +82,11 @@ func (f *Fleet) currentServers() []*server {
 		}
 	}
 	f.nudge()
-	return f.servers
 }
 
 func (f *Fleet) links() iter.Seq[*link] {
 	return func(yield func(*link) bool) {
-		for _, s := range f.currentServers() {
+		for _, s := range f.servers {
 			for _, l := range s.links {
 				if !yield(l) {
 					return
@@ -121,7 +131,7 @@ func (f *Fleet) relist(ctx context.Context) {
 	defer cancel()
 	var work sync.WaitGroup
 	f.mu.Lock()
-	for _, s := range f.currentServers() {
+	for _, s := range f.servers {
 		heard := s.lists
 		work.Go(func() {
 			entries, err := s.client.Devices(ctx)
@@ -149,7 +159,7 @@ func (f *Fleet) settled() bool { return f.patienceLeft() <= 0 }
 
 func (f *Fleet) patienceLeft() time.Duration {
 	var left time.Duration
-	for _, s := range f.currentServers() {
+	for _, s := range f.servers {
 		if s.lists == 0 {
 			left = max(left, patience-time.Since(s.added))
 		}
