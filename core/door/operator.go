@@ -91,8 +91,17 @@ type Status struct {
 	Grants     []Grant  `json:"grants"`
 	// Problems need a person: a broken config, a missing adb, a full disk.
 	Problems []string `json:"problems"`
+	// Team is the other runtimes that share its store. Agents, Operators and Problems include theirs.
+	Team []Teammate `json:"team,omitempty"`
 	// You is the person who asked.
 	You Person `json:"you"`
+}
+
+// Teammate is another live runtime on the same store.
+type Teammate struct {
+	Runtime string `json:"runtime"`
+	Host    string `json:"host"`
+	Devices int    `json:"devices"`
 }
 
 // Watching says where a stream of events starts.

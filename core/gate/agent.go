@@ -15,8 +15,15 @@ func (r *Runtime) Agent(peer door.Peer) door.Agent {
 	if peer.Channel == core.Console || peer.Channel == "" { // only Operator opens that channel
 		peer.Channel = core.CLI
 	}
-	c := caller{Peer: peer}
-	return agentDoor{proposer{r, c}, r.plugins.Toolbox(peer, r.hides(c))}
+	local := r.localAgent(caller{Peer: peer})
+	if r.team.Node != nil {
+		return teamAgent{local}
+	}
+	return local
+}
+
+func (r *Runtime) localAgent(c caller) agentDoor {
+	return agentDoor{proposer{r, c}, r.plugins.Toolbox(c.Peer, r.hides(c))}
 }
 
 type agentDoor struct {
@@ -83,20 +90,20 @@ func (p proposer) own(ctx context.Context, id string) (core.Request, error) {
 func (p proposer) Wait(ctx context.Context, w door.Waiting, progress func(string)) (door.Outcome, error) {
 	r := p.r
 	over := time.After(cmp.Or(w.Hold, r.config().Approval.Wait))
-	changed := &r.queue.elsewhere
-	t := r.queue.ticket(w.ID)
-	if t != nil {
-		changed = &t.changed
+	news, leave := r.queue.awaited.join(w.ID)
+	defer leave()
+	if t := r.queue.ticket(w.ID); t != nil {
+		news = &t.bulletin
 	}
 	for told, last := "", w.Hold < 0; ; {
-		next := changed.next()
+		next := news.changed.next()
 		req, err := p.own(ctx, w.ID)
 		if err != nil || req.State.Settled() || last {
-			return door.Outcome{Request: req, Operators: r.watchers.attending()}, err
+			return door.Outcome{Request: req, Operators: r.attending()}, err
 		}
-		if news := newsOf(req, t); progress != nil && news != told && news != "" {
-			progress(news)
-			told = news
+		if message := cmp.Or(req.Note, news.latest()); progress != nil && message != told && message != "" {
+			progress(message)
+			told = message
 		}
 		select {
 		case <-next:
@@ -110,15 +117,6 @@ func (p proposer) Wait(ctx context.Context, w door.Waiting, progress func(string
 	}
 }
 
-func newsOf(req core.Request, t *ticket) string {
-	if req.Note != "" || t == nil {
-		return req.Note
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.progress
-}
-
 func (p proposer) Cancel(ctx context.Context, id string) (core.Request, error) {
 	if _, err := p.own(ctx, id); err != nil {
 		return core.Request{}, err
@@ -128,10 +126,12 @@ func (p proposer) Cancel(ctx context.Context, id string) (core.Request, error) {
 	if !errors.Is(err, core.Conflict) {
 		return req, err
 	}
-	if t := p.r.queue.ticket(id); t != nil {
-		t.stop(withdrawn)
+	t := p.r.queue.ticket(id)
+	if t == nil {
+		return p.own(ctx, id)
 	}
-	// It had begun to run, or had ended: say how it really came out.
+	t.stop(withdrawn)
+	// It had begun to run: say how it really came out.
 	outcome, err := p.Wait(ctx, door.Waiting{ID: id, Hold: stopGrace}, nil)
 	return outcome.Request, err
 }

@@ -31,11 +31,10 @@ func (h gateHandle) Progress(message string) {
 	message = append(x.hiddenValues(), x.r.vault.values()...).scrub(message)
 	message = string([]rune(message[:min(len(message), maxProgressBytes)]))
 	for t := x.ticket; ; t = t.parent.ticket {
-		t.mu.Lock()
-		t.progress = message
-		t.mu.Unlock()
-		t.changed.fire()
-		x.r.watchers.progress(t.id, message)
+		e := door.Event{Kind: door.Progressed, RequestID: t.id, Message: message}
+		t.bulletin.post(message)
+		x.r.watchers.progress(e)
+		x.r.notify(notice{Progress: &e})
 		if t.parent == nil {
 			return
 		}
@@ -188,18 +187,18 @@ type fleetHandle struct{ x *run }
 
 func (h fleetHandle) Devices(ctx context.Context) ([]core.Device, string, error) {
 	devices, err := h.x.r.devices(ctx)
-	if ph, unchosen := h.x.r.choosePhone(ctx, h.x.job.caller, ""); unchosen == nil {
-		return devices, ph.ID(), err
+	if d, unchosen := h.x.r.device(ctx, h.x.job.caller, ""); unchosen == nil {
+		return devices, d.ID, err
 	}
 	return devices, "", err
 }
 
 func (h fleetHandle) Use(ctx context.Context, device string) (core.Device, error) {
-	ph, err := h.x.r.phone(ctx, device)
+	d, err := h.x.r.device(ctx, h.x.job.caller, device)
 	if err != nil {
-		return core.Device{}, err
+		return d, err
 	}
-	return ph.Info(), h.x.r.shelves.active.Set(ctx, h.x.job.caller.seat(), ph.ID(), now().Add(seatLife))
+	return d, h.x.r.shelves.active.Set(ctx, h.x.job.caller.seat(), d.ID, now().Add(seatLife))
 }
 
 func (h fleetHandle) SetAlias(ctx context.Context, alias, device string) error {
@@ -208,19 +207,22 @@ func (h fleetHandle) SetAlias(ctx context.Context, alias, device string) error {
 	if cfg := h.x.r.config(); slices.ContainsFunc(cfg.Policy, namesDevice) && !h.x.job.caller.isOperator() {
 		d.risk, d.why = core.Commit, "rules name phones, so an alias can change what they allow"
 	}
-	return h.change(ctx, d, func(ctx context.Context) error { return h.x.r.fleet.SetAlias(ctx, alias, device) })
+	return h.change(ctx, d, func(ctx context.Context) error {
+		_, err := aliasErrand.near(ctx, h.x.r, h.x.job.caller, cmp.Or(device, alias), aliasing{alias, device})
+		return err
+	})
 }
 
 func (h fleetHandle) Lease(ctx context.Context, device string, d time.Duration) error {
-	ph, err := h.x.r.choosePhone(ctx, h.x.job.caller, device)
+	ph, err := h.x.r.device(ctx, h.x.job.caller, device)
 	if err != nil {
 		return err
 	}
-	lease := func(ctx context.Context) error { return h.x.r.lease(ctx, h.x.job.caller, ph.ID(), d) }
+	lease := func(ctx context.Context) error { return h.x.r.lease(ctx, h.x.job.caller, ph.ID, d) }
 	if d == 0 {
 		return lease(ctx) // giving a phone back needs nobody's leave
 	}
-	return h.change(ctx, deed{risk: core.Act, summary: "Lease " + ph.ID() + " for " + d.String()}, lease)
+	return h.change(ctx, deed{risk: core.Act, summary: "Lease " + ph.ID + " for " + d.String()}, lease)
 }
 
 func (h fleetHandle) Server(ctx context.Context, risk core.Risk, summary string, f func(context.Context, *adb.Client) error) error {

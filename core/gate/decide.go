@@ -137,7 +137,7 @@ func (o operatorDoor) edit(ctx context.Context, e door.Edit) (core.Request, erro
 	}
 	return r.change(ctx, e.ID, update{
 		actor: o.person.Name, snapshot: r.evidence(ctx, j, core.Pending),
-		saved: func() { t.setWork(j) },
+		saved: func(req core.Request) { t.setWork(j, req.Revision) },
 		apply: func(req *core.Request) error {
 			if err := o.mayChange(req, e.Revision); err != nil {
 				return err

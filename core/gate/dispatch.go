@@ -26,7 +26,7 @@ func (r *Runtime) clear(t *ticket) bool {
 	ctx, cancel := until(t.ctx, r.open)
 	defer cancel()
 	for ctx.Err() == nil {
-		changed, news := t.changed.next(), r.holds.next()
+		changed, news := t.bulletin.changed.next(), r.holds.next()
 		req := t.request()
 		if req.State.Settled() {
 			return false
@@ -91,7 +91,10 @@ func (r *Runtime) advance(ctx context.Context, t *ticket, req core.Request, chan
 
 // dispatch checks everything again with the phone in hand, and then marks the request running.
 func (r *Runtime) dispatch(ctx context.Context, t *ticket, req core.Request) error {
-	j := t.work()
+	j := t.workFor(req.Revision)
+	if j == nil {
+		return ends(core.Failed, "the store was unreachable while it was being revised; propose it again")
+	}
 	if err := r.checkHolds(ctx, j); err != nil {
 		return err
 	}
@@ -256,7 +259,7 @@ func (r *Runtime) start(ctx context.Context, t *ticket, j *job, seen core.Reques
 func (r *Runtime) changeApproved(ctx context.Context, t *ticket, j *job, seen core.Request, snapshot *core.Snapshot, apply func(*core.Request)) error {
 	_, err := r.change(ctx, t.id, update{
 		actor: runtimeActor, snapshot: snapshot,
-		saved: func() { t.setWork(j) },
+		saved: func(req core.Request) { t.setWork(j, req.Revision) },
 		apply: func(req *core.Request) error {
 			if req.State != core.Approved || req.Revision != seen.Revision || ctx.Err() != nil {
 				return errMoved

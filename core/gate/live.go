@@ -13,7 +13,7 @@ import (
 
 // devices lists the phones with who holds each.
 func (r *Runtime) devices(ctx context.Context) ([]core.Device, error) {
-	devices := slices.Clone(r.fleet.Devices(ctx))
+	devices := r.allDevices(ctx)
 	leases, err := r.shelves.leases.All(ctx)
 	if err != nil {
 		return nil, err
@@ -21,7 +21,7 @@ func (r *Runtime) devices(ctx context.Context) ([]core.Device, error) {
 	wheels, err := r.shelves.wheels.All(ctx)
 	for i := range devices {
 		d := &devices[i]
-		d.Runtime, d.LeasedTo, d.DrivenBy = r.id, holder(leases, d.ID), holder(wheels, d.ID)
+		d.LeasedTo, d.DrivenBy = holder(leases, d.ID), holder(wheels, d.ID)
 	}
 	return devices, err
 }
@@ -40,6 +40,11 @@ func (o operatorDoor) Devices(ctx context.Context) ([]core.Device, error) {
 // phoneFor returns a phone to a person who has that role.
 func (o operatorDoor) phoneFor(ctx context.Context, least core.Role, device string) (phone, error) {
 	return as(o, least, func() (phone, error) { return o.r.choosePhone(ctx, o.own.caller, device) })
+}
+
+// device is phoneFor for a phone that may be beside another runtime.
+func (o operatorDoor) device(ctx context.Context, least core.Role, named string) (core.Device, error) {
+	return as(o, least, func() (core.Device, error) { return o.r.device(ctx, o.own.caller, named) })
 }
 
 // consoleLook is the capability that rules see when an operator reads a screen.
@@ -65,18 +70,18 @@ func (o operatorDoor) Judge(_ context.Context, j door.Judging) ([]door.Element, 
 }
 
 func (o operatorDoor) Wheel(ctx context.Context, w door.Wheel) error {
-	ph, err := o.phoneFor(ctx, core.Operator, w.Device)
+	ph, err := o.device(ctx, core.Operator, w.Device)
 	if err != nil {
 		return err
 	}
 	if w.For < 0 || w.For > maxClaim {
 		return core.Errorf(core.Invalid, "the wheel is taken for up to 24h at a time")
 	}
-	mine := claim{Device: ph.ID(), Name: o.person.Name, Until: now().Add(w.For)}
+	mine := claim{Device: ph.ID, Name: o.person.Name, Until: now().Add(w.For)}
 	renewal := false
-	err = o.r.shelves.wheels.Update(ctx, ph.ID(), mine.Until, func(held *claim) error {
+	err = o.r.shelves.wheels.Update(ctx, ph.ID, mine.Until, func(held *claim) error {
 		if held.Name != "" && held.Name != mine.Name {
-			return core.Errorf(core.Conflict, "%s has the wheel of %s; ask them to let go", held.Name, ph.ID())
+			return core.Errorf(core.Conflict, "%s has the wheel of %s; ask them to let go", held.Name, ph.ID)
 		}
 		renewal, *held = held.Name != "", mine
 		return nil
@@ -85,9 +90,9 @@ func (o operatorDoor) Wheel(ctx context.Context, w door.Wheel) error {
 	case err != nil || renewal == (w.For > 0):
 		return err
 	case w.For > 0:
-		return o.r.note(ctx, o.person.Name, "took the wheel of "+ph.ID())
+		return o.r.note(ctx, o.person.Name, "took the wheel of "+ph.ID)
 	}
-	return o.r.note(ctx, o.person.Name, "let go of the wheel of "+ph.ID())
+	return o.r.note(ctx, o.person.Name, "let go of the wheel of "+ph.ID)
 }
 
 func (o operatorDoor) Logcat(ctx context.Context, device string, f func(string)) error {

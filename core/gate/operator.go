@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"maps"
 	"os"
 	"slices"
 	"time"
@@ -13,6 +14,13 @@ import (
 
 // Operator returns the operators' door for one person.
 func (r *Runtime) Operator(person door.Person) door.Operator {
+	if r.team.Node != nil {
+		return teamOperator{r.localOperator(person)}
+	}
+	return r.localOperator(person)
+}
+
+func (r *Runtime) localOperator(person door.Person) operatorDoor {
 	c := caller{Peer: door.Peer{Name: person.Name, Channel: core.Console, Serial: person.Serial}, role: person.Role}
 	return operatorDoor{r: r, person: person, own: proposer{r, c}}
 }
@@ -126,19 +134,25 @@ func (o operatorDoor) Status(ctx context.Context) (s door.Status, err error) {
 	r := o.r
 	s = door.Status{
 		Runtime: r.id, Version: r.opts.Version, PID: os.Getpid(), StartedAt: r.started, Config: r.config().Path,
-		ADBServers: r.fleet.Addresses(), Agents: r.connections.names(), Operators: r.watchers.attending(),
-		Problems: append([]string{}, r.fleet.Problems()...), You: o.person,
+		ADBServers: r.fleet.Addresses(), Agents: slices.AppendSeq([]string{}, maps.Values(r.connections.agents())), Operators: r.attending(),
+		Problems: r.problems(), You: o.person,
 	}
 	_, s.Pending = r.queue.counts("")
-	if err := r.opts.Config.Problem(); err != nil {
-		s.Problems = append(s.Problems, "The config was not reloaded, and the old rules still hold: "+err.Error())
-	}
-	if err := r.queue.storeProblem(); err != nil {
-		s.Problems = append(s.Problems, "The journal cannot be written, so nothing runs: "+err.Error())
-	}
+	r.addPeers(&s)
 	if _, s.Paused, err = r.shelves.pause.Get(ctx, pauseKey); err != nil {
 		return s, err
 	}
 	s.Grants, err = r.shelves.grants.All(ctx)
 	return s, err
+}
+
+func (r *Runtime) problems() []string {
+	problems := append([]string{}, r.fleet.Problems()...)
+	if err := r.opts.Config.Problem(); err != nil {
+		problems = append(problems, "The config was not reloaded, and the old rules still hold: "+err.Error())
+	}
+	if err := r.queue.storeProblem(); err != nil {
+		problems = append(problems, "The journal cannot be written, so nothing runs: "+err.Error())
+	}
+	return problems
 }

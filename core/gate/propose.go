@@ -26,13 +26,10 @@ const (
 func (r *Runtime) propose(ctx context.Context, c caller, p door.Proposal) (core.Request, error) {
 	j, err := r.newJob(ctx, c, p)
 	if err != nil {
-		return core.Request{}, err
+		return r.orFirstTry(ctx, c, p, err)
 	}
 	j.proposal = proposalKey(j)
-	key := ""
-	if own := cmp.Or(p.IdempotencyKey, p.RetryKey); own != "" {
-		key = c.seat() + own
-	}
+	key := retryKey(c, p)
 	for _, k := range []string{key, j.proposal} {
 		if k != "" {
 			release, err := r.queue.reserve(ctx, k)
@@ -87,6 +84,28 @@ var errStopping = core.Errorf(core.Unavailable, "tapgate is stopping; try again 
 
 func proposalKey(j *job) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s%q%q%s", j.caller.connection(), j.entry.Name, j.device, j.params)))
+}
+
+func retryKey(c caller, p door.Proposal) string {
+	if own := cmp.Or(p.IdempotencyKey, p.RetryKey); own != "" {
+		return c.seat() + own
+	}
+	return ""
+}
+
+// orFirstTry answers a retry whose phone has since gone, because "nothing ran"
+// might then be untrue. Any other proposal gets its refusal.
+func (r *Runtime) orFirstTry(ctx context.Context, c caller, p door.Proposal, refusal error) (core.Request, error) {
+	entry, err := r.plugins.Lookup(p.Capability)
+	if key := retryKey(c, p); key != "" && err == nil {
+		first, notFound := r.keyed(ctx, key)
+		params, invalid := entry.Validate(p.Params)
+		j := &job{entry: entry, params: params, device: first.Device}
+		if notFound == nil && invalid == nil && repeats(j, first) && (p.IdempotencyKey == "" || p.Device == "" || p.Device == first.Device) {
+			return first, nil
+		}
+	}
+	return core.Request{}, refusal
 }
 
 // firstTry finds the request that a proposal repeats.
@@ -198,6 +217,8 @@ func (r *Runtime) record(ctx context.Context, req core.Request, j *job, key stri
 		req.State = core.Failed
 		r.queue.index(req, t, "")
 		t.stop(err)
+		// The store may have taken it and lost its answer.
+		r.queue.spawn(&r.loops, func() { r.insist(req.ID, endingOf(err).beforeRunning) })
 		return core.Request{}, nil, err
 	}
 	r.absorb(req)

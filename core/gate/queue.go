@@ -18,12 +18,14 @@ type ticket struct {
 
 	saving sync.Mutex // one change at a time
 
-	mu       sync.Mutex
-	req      core.Request
-	job      *job
-	progress string
+	bulletin bulletin
+
+	mu  sync.Mutex
+	req core.Request
+	job *job
+	// revision is the one that job stands for. It lags only if the store took a change and lost its answer.
+	revision int
 	waited   bool // time has passed since it was assessed
-	changed  signal
 }
 
 func (t *ticket) request() core.Request {
@@ -38,10 +40,20 @@ func (t *ticket) work() *job {
 	return t.job
 }
 
-func (t *ticket) setWork(j *job) {
+// workFor returns the job behind that revision, or nil.
+func (t *ticket) workFor(revision int) *job {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.job = j
+	if t.revision != revision {
+		return nil
+	}
+	return t.job
+}
+
+func (t *ticket) setWork(j *job, revision int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.job, t.revision = j, revision
 }
 
 func (t *ticket) markWaited() {
@@ -69,8 +81,7 @@ type queue struct {
 	proposing map[string]chan struct{}
 	storeErr  error
 	closed    bool
-	// elsewhere fires when a request of another runtime changes.
-	elsewhere signal
+	awaited   awaited
 }
 
 func (q *queue) ticket(id string) *ticket {
@@ -200,7 +211,7 @@ func (q *queue) storeProblem() error {
 
 // newTicket enters a request. It is absorbed once it is on disk.
 func (r *Runtime) newTicket(req core.Request, j *job, parent *run) *ticket {
-	t := &ticket{id: req.ID, parent: parent, job: j, req: req}
+	t := &ticket{id: req.ID, parent: parent, job: j, revision: req.Revision, req: req}
 	t.req.Version, t.req.State = 0, ""
 	if parent != nil {
 		t.turn = parent.ticket.turn
@@ -217,7 +228,7 @@ func (r *Runtime) newTicket(req core.Request, j *job, parent *run) *ticket {
 func (r *Runtime) absorb(req core.Request) {
 	t := r.queue.ticket(req.ID)
 	if t == nil {
-		r.queue.elsewhere.fire()
+		r.queue.awaited.tell(req.ID, "")
 		return
 	}
 	t.mu.Lock()
@@ -240,7 +251,7 @@ func (r *Runtime) absorb(req core.Request) {
 	if req.State != before.State {
 		r.announce(req)
 	}
-	t.changed.fire()
+	t.bulletin.changed.fire()
 	if req.State.Settled() {
 		t.stop(alreadyDone(req))
 	}
@@ -250,7 +261,7 @@ func (r *Runtime) absorb(req core.Request) {
 func (r *Runtime) announce(req core.Request) {
 	r.log.Debug("request", "id", req.ID, "state", req.State, "capability", req.Capability, "agent", req.Agent, "device", req.Device)
 	r.plugins.Observe(req)
-	if req.State == core.Pending && r.opts.Unattended != nil && r.watchers.attending() == 0 {
+	if req.State == core.Pending && r.opts.Unattended != nil && r.attending() == 0 {
 		go r.opts.Unattended(req)
 	}
 }

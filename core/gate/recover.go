@@ -53,24 +53,16 @@ func (r *Runtime) resume(ctx context.Context, req core.Request) error {
 		entry: &registry.Entry{Name: req.Capability}, // looked up at dispatch
 		deed:  deed{risk: req.Risk, summary: req.Summary, why: req.Why, app: req.App},
 	}
-	var e *ending
-	var err error
-	switch {
-	case req.State == core.Running:
-		e = ends(core.Unknown, "tapgate stopped while it was running; check the phone before trying again")
-	case req.Parent != "":
-		e = ends(core.Cancelled, "tapgate stopped while the request that it was a step of was running")
-	case !time.Now().Before(req.ExpiresAt):
-		e = expiry(req)
-	default:
+	e := interruption(req, "tapgate")
+	if e == nil {
+		var err error
 		if j.params, j.hidden, err = r.vault.unseal(ctx, req); err != nil {
 			e = endingOf(err)
 		}
 	}
 	if e != nil {
 		_, err := r.change(ctx, req.ID, update{actor: runtimeActor, apply: func(req *core.Request) error {
-			e.apply(req)
-			req.Ran = e.state == core.Unknown && req.Risk != core.Read
+			e.interrupt(req)
 			return nil
 		}})
 		if errors.Is(err, core.Conflict) { // settled meanwhile by another runtime
@@ -86,12 +78,30 @@ func (r *Runtime) resume(ctx context.Context, req core.Request) error {
 	return nil
 }
 
+// interruption is how a request ends because its runtime stopped, or nil if it can wait on.
+func interruption(req core.Request, runtime string) *ending {
+	switch {
+	case req.State == core.Running:
+		return ends(core.Unknown, "%s stopped while it was running; check the phone before trying again", runtime)
+	case req.Parent != "":
+		return ends(core.Cancelled, "%s stopped while the request that it was a step of was running", runtime)
+	case !time.Now().Before(req.ExpiresAt):
+		return expiry(req)
+	}
+	return nil
+}
+
+func (e *ending) interrupt(req *core.Request) {
+	e.apply(req)
+	req.Ran = e.state == core.Unknown && req.Risk != core.Read
+}
+
 func (r *Runtime) awaitReturn(callers map[string]caller) {
 	if !sleep(r.open, returnGrace) {
 		return
 	}
 	for _, c := range callers {
-		if !r.connections.present(c) {
+		if !r.present(c) {
 			r.depart(c)
 		}
 	}

@@ -58,6 +58,7 @@ type Runtime struct {
 	fleet   *fleet.Fleet
 	plugins *registry.Registry
 	vault   *vault
+	team    team
 
 	// open ends when the runtime begins to stop; life, once running requests have had their grace.
 	open, life      context.Context
@@ -93,17 +94,34 @@ func Open(ctx context.Context, opts Options) (*Runtime, error) {
 		Plugins: opts.Plugins, Load: opts.Load, Config: r.config, Home: opts.Home,
 		Store: r.store, Log: r.log, Changed: r.pluginsChanged, Host: host{r},
 	})
+	if err := r.begin(ctx); err != nil {
+		_ = r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Runtime) begin(ctx context.Context) error {
+	if err := r.formTeam(); err != nil {
+		return err
+	}
 	r.loops.Go(func() { r.fleet.Run(r.life) })
 	r.plugins.Start(r.life)
-	if err := r.recover(ctx); err != nil {
-		_ = r.Close()
-		return nil, fmt.Errorf("recover the open requests: %w", err)
+	cursor, err := r.store.Head(ctx)
+	if err == nil {
+		err = r.recover(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("recover the open requests: %w", err)
+	}
+	if err := r.joinTeam(ctx, cursor); err != nil {
+		return fmt.Errorf("join the other runtimes: %w", err)
 	}
 	r.plugins.StartTasks()
-	r.loops.Go(func() { opts.Config.Run(r.open, r.configChanged) })
-	r.loops.Go(r.announceDevices)
+	r.loops.Go(func() { r.opts.Config.Run(r.open, r.configChanged) })
+	r.loops.Go(func() { r.onNews(r.announceDevices) })
 	r.loops.Go(r.prune)
-	return r, nil
+	return nil
 }
 
 // Close stops the runtime. Waiting requests stay on disk for the next one.
@@ -145,19 +163,9 @@ func (r *Runtime) devicesChanged() {
 	r.watchers.touch(deviceNews | statusNews)
 }
 
-// announceDevices tells plugins of the phones, away from the fleet's own goroutines.
-func (r *Runtime) announceDevices() {
-	w := r.watchers.add(false)
-	defer r.watchers.remove(w)
-	for news := deviceNews; ; news = w.take() {
-		if news&deviceNews != 0 {
-			r.plugins.DevicesChanged(r.fleet.Devices(r.open))
-		}
-		select {
-		case <-w.wake:
-		case <-r.open.Done():
-			return
-		}
+func (r *Runtime) announceDevices(n news) {
+	if n&deviceNews != 0 {
+		r.plugins.DevicesChanged(r.fleet.Devices(r.open))
 	}
 }
 

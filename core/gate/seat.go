@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"hash/fnv"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -77,14 +76,14 @@ func (cs *connections) present(c caller) bool {
 	return cs.attended[c.connection()] != nil
 }
 
-func (cs *connections) names() []string {
+// agents maps each open connection to its agent's name.
+func (cs *connections) agents() map[string]string {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	names := []string{}
-	for _, a := range cs.attended {
-		names = append(names, a.name)
+	names := map[string]string{}
+	for connection, a := range cs.attended {
+		names[connection] = a.name
 	}
-	slices.Sort(names)
 	return names
 }
 
@@ -202,8 +201,8 @@ func (r *Runtime) forgetLook(ctx context.Context, c caller, ph phone) {
 	_ = r.shelves.looks.Delete(ctx, c.seat()+ph.ID()) // at worst, the agent is told once more to look
 }
 
-// depart withdraws what a connection leaves waiting, and ends its grants and leases.
-func (r *Runtime) depart(c caller) {
+// withdraw ends what a connection leaves open at this runtime, and forgets its looks.
+func (r *Runtime) withdraw(c caller) {
 	for _, req := range r.queue.matching(func(req core.Request) bool {
 		return !req.Detached && req.Parent == "" && callerOf(req).connection() == c.connection()
 	}) {
@@ -213,13 +212,21 @@ func (r *Runtime) depart(c caller) {
 			t.stop(left)
 		}
 	}
+	if c.seat() == c.connection() {
+		for _, key := range r.connections.vacate(c.seat()) {
+			_ = r.shelves.looks.Delete(r.life, key) // at worst, it lapses
+		}
+	}
+}
+
+// depart withdraws a connection at every runtime, and ends its grants and leases.
+func (r *Runtime) depart(c caller) {
+	r.notify(notice{Departed: &c.Peer})
+	r.withdraw(c)
 	if c.seat() != c.connection() {
 		return
 	}
 	// These records lapse by themselves, so errors only delay their end.
-	for _, key := range r.connections.vacate(c.seat()) {
-		_ = r.shelves.looks.Delete(r.life, key)
-	}
 	grants, _ := r.shelves.grants.All(r.life)
 	for _, g := range grants {
 		if g.Connection == c.seat() {

@@ -28,7 +28,7 @@ type update struct {
 	snapshot *core.Snapshot
 	apply    func(*core.Request) error
 	// saved runs once the change is on disk, before anything else can happen to the request.
-	saved func()
+	saved func(core.Request)
 }
 
 // change is the only way in which a recorded request changes: compare-and-set
@@ -55,7 +55,7 @@ func (r *Runtime) change(ctx context.Context, id string, u update) (core.Request
 		next.UpdatedAt = now()
 		if err = r.save(ctx, store.Change{Request: next, Actor: u.actor, Snapshot: u.snapshot}); err == nil {
 			if u.saved != nil {
-				u.saved()
+				u.saved(next)
 			}
 			r.absorb(next)
 			return next, nil

@@ -19,10 +19,19 @@ const (
 	pluginNews
 )
 
+// presence says who is behind a watcher.
+type presence int
+
+const (
+	nobody presence = iota // the runtime itself
+	viewing
+	attending // an operator who will see arrivals
+)
+
 type watcher struct {
-	attending bool
-	wake      chan struct{}
-	progress  chan door.Event
+	presence presence
+	wake     chan struct{}
+	progress chan door.Event
 
 	mu   sync.Mutex
 	news news
@@ -42,8 +51,8 @@ type watchers struct {
 	all map[*watcher]bool
 }
 
-func (ws *watchers) add(attending bool) *watcher {
-	w := &watcher{attending: attending, wake: make(chan struct{}, 1), progress: make(chan door.Event, 64)}
+func (ws *watchers) add(p presence) *watcher {
+	w := &watcher{presence: p, wake: make(chan struct{}, 1), progress: make(chan door.Event, 64)}
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
 	if ws.all == nil {
@@ -76,22 +85,36 @@ func (ws *watchers) touch(n news) {
 	})
 }
 
-func (ws *watchers) progress(id, message string) {
+func (ws *watchers) progress(e door.Event) {
 	ws.each(func(w *watcher) {
 		select {
-		case w.progress <- door.Event{Kind: door.Progressed, RequestID: id, Message: message}:
+		case w.progress <- e:
 		default:
 		}
 	})
 }
 
-func (ws *watchers) attending() (count int) {
+func (ws *watchers) count(least presence) (count int) {
 	ws.each(func(w *watcher) {
-		if w.attending {
+		if w.presence >= least {
 			count++
 		}
 	})
 	return count
+}
+
+// onNews calls f at once and then with any news, away from its source, until the runtime stops.
+func (r *Runtime) onNews(f func(news)) {
+	w := r.watchers.add(nobody)
+	defer r.watchers.remove(w)
+	for n := statusNews | deviceNews | pluginNews; ; n = w.take() {
+		f(n)
+		select {
+		case <-w.wake:
+		case <-r.open.Done():
+			return
+		}
+	}
 }
 
 func (o operatorDoor) Watch(ctx context.Context, watching door.Watching, f func(door.Event)) error {
@@ -101,8 +124,13 @@ func (o operatorDoor) Watch(ctx context.Context, watching door.Watching, f func(
 	r := o.r
 	ctx, cancel := until(ctx, r.open)
 	defer cancel()
+	p := viewing
+	if watching.Attending && o.may(core.Operator) == nil {
+		p = attending
+	}
+	w := r.watchers.add(p)
 	r.watchers.touch(statusNews)
-	w := r.watchers.add(watching.Attending && o.may(core.Operator) == nil)
+	w.take() // its Sync says the same
 	defer r.watchers.touch(statusNews)
 	defer r.watchers.remove(w)
 	defer r.fleet.Watch()()

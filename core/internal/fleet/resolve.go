@@ -54,14 +54,17 @@ func (f *Fleet) find(name string) (*Phone, error) {
 	}
 	switch {
 	case len(usable) > 1:
-		return nil, several(name, usable)
+		devices := make([]core.Device, len(usable))
+		for i, p := range usable {
+			devices[i] = p.info()
+		}
+		return nil, several(name, devices)
 	case len(usable) == 1 && f.namesAnother(name, id):
 		return nil, core.Errorf(core.Unavailable, "phone %q is not connected; another phone now has its serial, and is called %s", name, usable[0].id)
 	case len(usable) == 1:
 		return usable[0], nil
 	case unusable != nil:
-		d := f.describe(f.provisionalID(unusable), unusable)
-		return nil, core.Errorf(core.Unavailable, "phone %s is not ready (%s): %s", d.ID, d.State, d.Remedy)
+		return nil, notReady(f.describe(f.provisionalID(unusable), unusable))
 	}
 	return nil, f.missing(name)
 }
@@ -72,15 +75,15 @@ func (f *Fleet) namesAnother(name, id string) bool {
 	return name != id || time.Since(f.left[id]) < f.config.Approval.Timeout
 }
 
-func several(name string, phones []*Phone) error {
-	devices := make([]core.Device, len(phones))
-	for i, p := range phones {
-		devices[i] = p.info()
-	}
+func notReady(d core.Device) error {
+	return core.Errorf(core.Unavailable, "phone %s is not ready (%s): %s", d.ID, d.State, d.Remedy)
+}
+
+func several(name string, devices []core.Device) error {
 	if name != "" {
-		return core.Errorf(core.Invalid, "%d phones have the serial %s; name one by its ID: %s", len(phones), name, offer(devices))
+		return core.Errorf(core.Invalid, "%d phones have the serial %s; name one by its ID: %s", len(devices), name, offer(devices))
 	}
-	return core.Errorf(core.Invalid, "%d phones are connected; name one as the device: %s", len(phones), offer(devices))
+	return core.Errorf(core.Invalid, "%d phones are connected; name one as the device: %s", len(devices), offer(devices))
 }
 
 func (f *Fleet) missing(name string) error {

@@ -1,0 +1,239 @@
+package gate_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tapgate/tapgate/adb/sim"
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/gate/gatetest"
+	"github.com/tapgate/tapgate/internal/pgtest"
+	"github.com/tapgate/tapgate/plugins/postgres"
+)
+
+// teamPlugin has a capability that runs until it is stopped, and those that use the fleet.
+func teamPlugin() core.Plugin {
+	fleetCall := func(name string, f func(context.Context, *core.Call, string) error) core.Capability {
+		return core.Capability{
+			Name: name, Description: name, NoDevice: true, Parameters: core.SchemaOf[aimParams](),
+			Run: core.WithParams(func(ctx context.Context, call *core.Call, p aimParams) (core.Result, error) {
+				return core.Result{}, f(ctx, call, p.Text)
+			}),
+		}
+	}
+	return plugin{core.Info{Name: "team", TargetApps: []string{shopApp}}, []core.Capability{
+		{Name: "linger", Description: "linger", Run: func(ctx context.Context, call *core.Call) (core.Result, error) {
+			for {
+				call.Progress("halfway")
+				select {
+				case <-time.After(50 * time.Millisecond):
+				case <-ctx.Done():
+					return core.Result{}, ctx.Err()
+				}
+			}
+		}},
+		fleetCall("use", func(ctx context.Context, call *core.Call, device string) error {
+			_, err := call.Fleet.Use(ctx, device)
+			return err
+		}),
+		fleetCall("lease", func(ctx context.Context, call *core.Call, device string) error {
+			return call.Fleet.Lease(ctx, device, time.Minute)
+		}),
+		fleetCall("alias", func(ctx context.Context, call *core.Call, device string) error {
+			return call.Fleet.SetAlias(ctx, "Bench", device)
+		}),
+	}}
+}
+
+// pair is two runtimes on one database: the agent and the operator stand at
+// near, and the phone that they work on is beside far.
+type pair struct{ near, far lab }
+
+func startPair(t *testing.T, db *pgtest.Server, config string) pair {
+	config = "store: \"" + db.URL(t) + "\"\n" + config
+	member := func(serial string) lab {
+		phone := sim.NewPhone(sim.Options{Serial: serial, Width: 540, Height: 1200, Density: 210})
+		phone.Install(shop())
+		l := lab{gatetest.Start(t, gatetest.Options{
+			Config: config, Phones: []*sim.Phone{phone}, Plugins: []core.Plugin{tools(), teamPlugin(), postgres.New()},
+		}), t}
+		l.must(phone.Open(shopApp))
+		return l
+	}
+	p := pair{far: member("far")}
+	p.near = member("near")
+	p.near.eventually("both phones are listed", func() bool { return len(p.devices()) == 2 })
+	return p
+}
+
+func (l lab) eventually(what string, ok func() bool) {
+	l.t.Helper()
+	for deadline := time.Now().Add(time.Minute); !ok(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			l.t.Fatalf("it never came about that %s", what)
+		}
+	}
+}
+
+func (p pair) devices() []core.Device {
+	devices, err := p.near.Operator.Devices(p.near.t.Context())
+	p.near.must(err)
+	return slices.DeleteFunc(devices, func(d core.Device) bool { return !d.Ready() })
+}
+
+func (p pair) propose(agent door.Proposer, capability, params, key string) core.Request {
+	p.near.t.Helper()
+	req, err := agent.Propose(p.near.t.Context(), door.Proposal{
+		Capability: capability, Params: json.RawMessage(params), Device: "far", IdempotencyKey: key,
+	})
+	p.near.must(err)
+	return req
+}
+
+// running returns once the agent has heard the request's progress.
+func (p pair) running(req core.Request) {
+	ctx, cancel := context.WithCancel(p.near.t.Context())
+	defer cancel()
+	_, err := p.near.Agent.Wait(ctx, door.Waiting{ID: req.ID, Hold: time.Minute}, func(message string) {
+		if message == "halfway" {
+			cancel()
+		}
+	})
+	if !errors.Is(err, context.Canceled) {
+		p.near.t.Fatalf("no progress came from the other runtime: %v", err)
+	}
+}
+
+func TestTeam(t *testing.T) {
+	t.Parallel()
+	db := pgtest.Start(t)
+	run := func(name, config string, f func(*testing.T, pair)) {
+		t.Run(name, func(t *testing.T) { f(t, startPair(t, db, config)) })
+	}
+
+	run("a request is proposed, edited and approved away from its phone", "", func(t *testing.T, p pair) {
+		req := p.near.want(p.propose(p.near.Agent, "lab.tap", details, ""), core.Pending, "")
+		if again := p.propose(p.near.Agent, "lab.tap", details, ""); again.ID != req.ID {
+			t.Errorf("a retry made request %s, want it to join %s", again.ID, req.ID)
+		}
+		edited, err := p.near.Operator.Edit(t.Context(), door.Edit{ID: req.ID, Revision: 1, Params: json.RawMessage(pay)})
+		p.near.must(err)
+		p.far.wantNoInput()
+		p.near.want(p.near.Approve(edited), core.Succeeded, "")
+		p.far.wantEffects("paid")
+		p.near.wantNoInput()
+		if _, err := p.far.Operator.Decide(t.Context(), door.Verdict{ID: req.ID}); !errors.Is(err, core.Conflict) {
+			t.Errorf("a second decision = %v, want a conflict", err)
+		}
+	})
+
+	run("with a phone at each, a call must name one", allowAct, func(t *testing.T, p pair) {
+		if err := p.near.Refusal("lab.tap", details); !strings.Contains(err.Error(), "2 phones") {
+			t.Errorf("refusal = %v, want both phones offered", err)
+		}
+		p.near.want(p.near.Run("team.alias", `{"text":"far"}`), core.Succeeded, "")
+		p.near.eventually("the alias shows", func() bool { return p.devices()[0].Alias == "Bench" })
+		p.near.want(p.near.Run("team.use", `{"text":"bench"}`), core.Succeeded, "")
+		p.near.want(p.near.Run("lab.tap", details), core.Succeeded, "")
+		p.far.wantEffects("details")
+	})
+
+	run("grants, pauses and leases hold everywhere", "", func(t *testing.T, p pair) {
+		req := p.propose(p.near.Agent, "lab.tap", details, "")
+		p.near.want(p.near.Decide(door.Verdict{ID: req.ID, Revision: 1, Approve: true, Grant: time.Minute}), core.Succeeded, "")
+		p.near.must(p.near.Operator.Pause(t.Context(), true))
+		req = p.near.held(p.propose(p.near.Agent, "lab.tap", details, ""), "paused")
+		p.far.wantEffects("details")
+		p.near.must(p.near.Operator.Pause(t.Context(), false))
+		p.near.want(req, core.Succeeded, "")
+
+		p.near.want(p.near.Run("team.lease", `{"text":"far"}`), core.Succeeded, "")
+		_, err := p.far.agent("rival", "r").Propose(t.Context(), door.Proposal{Capability: "lab.tap", Params: json.RawMessage(details), Device: "far"})
+		if !errors.Is(err, core.Conflict) {
+			t.Errorf("a rival on a leased phone got %v, want a conflict", err)
+		}
+	})
+
+	run("an operator looks and follows the log, within their role", "", func(t *testing.T, p pair) {
+		look, err := p.near.Operator.Look(t.Context(), door.Looking{Device: "far", Picture: true})
+		if err != nil || len(look.JPEG) == 0 || !strings.Contains(look.Tree.Describe(), "Checkout") {
+			t.Fatalf("Look = %d bytes of picture, %v", len(look.JPEG), err)
+		}
+		viewer := p.near.Runtime.Operator(door.Person{Name: "guest", Role: core.Viewer})
+		if _, err := viewer.CheckGeometry(t.Context(), "far"); !errors.Is(err, core.Forbidden) {
+			t.Errorf("a viewer's check = %v, want it forbidden", err)
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		p.far.Phone.Log('I', "shop", "from afar")
+		p.near.must(p.near.Operator.Logcat(ctx, "far", func(line string) {
+			if strings.Contains(line, "from afar") {
+				cancel()
+			}
+		}))
+		if !errors.Is(ctx.Err(), context.Canceled) {
+			t.Error("the log line never came")
+		}
+	})
+
+	run("a cancel stops what runs elsewhere, and leaving withdraws what waits", "", func(t *testing.T, p pair) {
+		req := p.propose(p.near.Agent, "team.linger", "", "")
+		p.running(req)
+		_, err := p.near.Agent.Cancel(t.Context(), req.ID)
+		p.near.must(err)
+		p.near.want(req, core.Cancelled, "cancelled it")
+
+		connection, leave := context.WithCancel(t.Context())
+		p.near.must(p.near.Agent.Attend(connection, func() {
+			req = p.propose(p.near.Agent, "lab.tap", pay, "")
+			p.near.eventually("the other runtime counts the agent", func() bool {
+				status, err := p.far.Operator.Status(t.Context())
+				return err == nil && slices.Contains(status.Agents, "test-agent") && len(status.Team) == 1
+			})
+			leave()
+		}))
+		p.near.want(req, core.Cancelled, "its agent left")
+	})
+
+	run("a runtime dies", "", func(t *testing.T, p pair) {
+		waiting := p.propose(p.near.Agent, "lab.tap", pay, "")
+		running := p.propose(p.near.Agent, "team.linger", "", "once")
+		p.running(running)
+		p.near.must(p.far.Runtime.Store().Close())
+		p.near.want(running, core.Unknown, "its runtime stopped")
+		if retry := p.propose(p.near.Agent, "team.linger", "", "once"); retry.ID != running.ID {
+			t.Errorf("a retry made request %s, want %s", retry.ID, running.ID)
+		}
+		p.near.held(p.near.Approve(waiting), "is down")
+		p.far.wantNoInput()
+
+		p.far.Restart()
+		p.near.want(waiting, core.Succeeded, "")
+		p.near.eventually("its phone is back", func() bool { return len(p.devices()) == 2 })
+		p.near.want(p.propose(p.near.Agent, "lab.look", "", ""), core.Succeeded, "")
+		p.far.wantEffects("paid")
+	})
+
+	run("what a dead runtime left waiting expires", "approval: {timeout: 2s}", func(_ *testing.T, p pair) {
+		req := p.propose(p.near.Agent, "lab.tap", pay, "")
+		p.near.must(p.far.Runtime.Close())
+		p.near.want(req, core.Expired, "nobody decided")
+	})
+
+	run("the database restarts", "", func(t *testing.T, p pair) {
+		req := p.propose(p.near.Agent, "lab.tap", pay, "")
+		db.Restart(t)
+		p.near.want(p.near.Approve(req), core.Succeeded, "")
+		p.near.want(p.propose(p.near.Agent, "lab.look", "", ""), core.Succeeded, "")
+		p.far.wantEffects("paid")
+		if v, err := p.near.Operator.Verify(t.Context()); err != nil || len(v.Problems) > 0 {
+			t.Errorf("Verify = %v, %v", v.Problems, err)
+		}
+	})
+}

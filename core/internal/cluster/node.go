@@ -1,0 +1,224 @@
+// Package cluster lets the runtimes that share a store know of one another and
+// run errands for one another. Everything travels through the store, so no
+// runtime needs a way to reach another.
+//
+// It decides nothing: who may change a request is settled by the store's
+// compare-and-set.
+package cluster
+
+import (
+	"context"
+	"crypto/ecdh"
+	"crypto/hpke"
+	"encoding/json"
+	"log/slog"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/store"
+)
+
+const (
+	// publishEvery merges the changes of a busy runtime's card.
+	publishEvery = 100 * time.Millisecond
+	retryEvery   = 500 * time.Millisecond
+)
+
+// Card is what a runtime tells the others about itself.
+type Card struct {
+	Runtime string        `json:"runtime"`
+	Host    string        `json:"host"`
+	Key     []byte        `json:"key"` // errands for it are sealed to this
+	Devices []core.Device `json:"devices"`
+	// Agents maps each open connection to its agent's name.
+	Agents    map[string]string `json:"agents"`
+	Operators int               `json:"operators"`
+	// Watching asks the others to keep their phones' vitals fresh.
+	Watching bool     `json:"watching"`
+	Problems []string `json:"problems"`
+}
+
+// Options describe a runtime to its [Node]. All are required. N is the type
+// of the notices that the runtimes send one another.
+type Options[N any] struct {
+	Runtime string
+	Cluster store.Cluster
+	Records store.Records
+	Log     *slog.Logger
+	// Card describes the runtime as it is now. Runtime and Key are filled in.
+	Card func(context.Context) Card
+	// Changed hears that the other runtimes, or their cards, may differ.
+	Changed func(before, now []Card)
+	Notice  func(N)
+	// Errand answers another runtime.
+	Errand func(context.Context, Errand) (any, error)
+}
+
+// Node is one runtime's place among the others. It is safe for concurrent use.
+type Node[N any] struct {
+	opts    Options[N]
+	key     hpke.PrivateKey
+	cards   store.Shelf[Card]
+	touched chan struct{}
+	outbox  chan N
+	streams sync.Map // a stream's ID to its func(json.RawMessage)
+
+	loading   sync.Mutex // so that Changed hears of the cards in order
+	published Card
+
+	mu    sync.Mutex
+	peers []Card // replaced, never changed
+}
+
+// broadcast is a notice or, without one, word of a new card.
+type broadcast[N any] struct {
+	Notice *N `json:"notice,omitempty"`
+}
+
+// New returns a node that has no peers until it has joined.
+func New[N any](opts Options[N]) (*Node[N], error) {
+	key, err := kem.GenerateKey()
+	return &Node[N]{
+		opts: opts, key: key, cards: store.Shelf[Card]{Records: opts.Records, Kind: "runtime_card"},
+		touched: make(chan struct{}, 1), outbox: make(chan N, 1024),
+	}, err
+}
+
+var kem = hpke.DHKEM(ecdh.X25519())
+
+// Join publishes the runtime's card and reads the others'.
+func (n *Node[N]) Join(ctx context.Context) error {
+	if err := n.publish(ctx); err != nil {
+		return err
+	}
+	return n.load(ctx)
+}
+
+// Run keeps the cards fresh and answers errands until ctx ends.
+func (n *Node[N]) Run(ctx context.Context) {
+	var group sync.WaitGroup
+	defer group.Wait()
+	outdated := make(chan struct{}, 1)
+	// These three carry on across a lost connection, and end only with ctx or the store.
+	group.Go(func() { _ = n.opts.Cluster.Serve(ctx, n.serve) })
+	group.Go(func() { _ = n.opts.Cluster.WatchMembers(ctx, func([]string) { nudge(outdated) }) })
+	group.Go(func() {
+		_ = n.opts.Cluster.Listen(ctx, func(_ string, message []byte) {
+			var b broadcast[N]
+			if json.Unmarshal(message, &b) == nil && b.Notice != nil {
+				n.opts.Notice(*b.Notice)
+			} else {
+				nudge(outdated)
+			}
+		})
+	})
+	group.Go(func() { n.onEach(ctx, outdated, n.load) })
+	group.Go(func() { n.onEach(ctx, n.touched, n.publish) })
+	for {
+		select {
+		case notice := <-n.outbox:
+			if err := n.send(ctx, &notice); err != nil {
+				n.opts.Log.Debug("a notice to the other runtimes was lost", "error", err)
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// onEach calls f after each nudge, until it works.
+func (n *Node[N]) onEach(ctx context.Context, nudged chan struct{}, f func(context.Context) error) {
+	for {
+		select {
+		case <-nudged:
+		case <-ctx.Done():
+			return
+		}
+		rest := publishEvery
+		if err := f(ctx); err != nil {
+			n.opts.Log.Debug("keep in step with the other runtimes", "error", err)
+			nudge(nudged)
+			rest = retryEvery
+		}
+		select {
+		case <-time.After(rest):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func nudge(ch chan struct{}) {
+	select {
+	case ch <- struct{}{}:
+	default:
+	}
+}
+
+// Touch says that the runtime's card may have changed. It never blocks.
+func (n *Node[N]) Touch() { nudge(n.touched) }
+
+// Notify tells the other runtimes something that they can do without: it never
+// blocks, and the notice may be lost.
+func (n *Node[N]) Notify(notice N) {
+	select {
+	case n.outbox <- notice:
+	default:
+	}
+}
+
+// Peers returns the cards of the other live runtimes, in order of name. A nil node has none.
+func (n *Node[N]) Peers() []Card {
+	if n == nil {
+		return nil
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.peers
+}
+
+func (n *Node[N]) send(ctx context.Context, notice *N) error {
+	message, err := json.Marshal(broadcast[N]{notice})
+	if err != nil {
+		return err
+	}
+	return n.opts.Cluster.Broadcast(ctx, message)
+}
+
+func (n *Node[N]) publish(ctx context.Context) error {
+	card := n.opts.Card(ctx)
+	card.Runtime, card.Key = n.opts.Runtime, n.key.PublicKey().Bytes()
+	if reflect.DeepEqual(card, n.published) {
+		return nil
+	}
+	if err := n.cards.Set(ctx, card.Runtime, card, time.Time{}); err != nil {
+		return err
+	}
+	if err := n.send(ctx, nil); err != nil {
+		return err
+	}
+	n.published = card
+	return nil
+}
+
+func (n *Node[N]) load(ctx context.Context) error {
+	n.loading.Lock()
+	defer n.loading.Unlock()
+	members, err := n.opts.Cluster.Members(ctx)
+	if err != nil {
+		return err
+	}
+	cards, err := n.cards.All(ctx)
+	if err != nil {
+		return err
+	}
+	cards = slices.DeleteFunc(cards, func(c Card) bool { return c.Runtime == n.opts.Runtime || !slices.Contains(members, c.Runtime) })
+	n.mu.Lock()
+	before := n.peers
+	n.peers = cards
+	n.mu.Unlock()
+	n.opts.Changed(before, cards)
+	return nil
+}
