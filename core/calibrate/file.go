@@ -1,0 +1,216 @@
+package calibrate
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/tapgate/tapgate/adb/screen"
+)
+
+// MaxFileBytes holds [MaxPoints] of ordinary length.
+const MaxFileBytes = 2 << 20
+
+type fileProfile struct {
+	Model      string               `yaml:"model"`
+	Size       string               `yaml:"size"`
+	Density    int                  `yaml:"density"`
+	Rotation   int                  `yaml:"rotation"` // degrees
+	App        string               `yaml:"app"`
+	AppVersion string               `yaml:"app_version"`
+	Points     map[string]filePoint `yaml:"points"`
+}
+
+type filePoint struct {
+	At       string `yaml:"at"`
+	Selector string `yaml:"selector,omitempty"`
+	Over     string `yaml:"over,omitempty"`
+}
+
+// Write writes points as YAML, grouped by profile. It names no phone's serial.
+func Write(w io.Writer, points Points) error {
+	points = slices.SortedFunc(slices.Values(points), func(a, b Point) int { return cmp.Compare(a.Profile.String(), b.Profile.String()) })
+	profiles := []fileProfile{}
+	for i, p := range points {
+		if of := p.Profile; i == 0 || of != points[i-1].Profile {
+			profiles = append(profiles, fileProfile{of.Model, of.Size.String(), of.Density, of.Rotation * 90, of.App, of.AppVersion, map[string]filePoint{}})
+		}
+		profiles[len(profiles)-1].Points[p.Name] = filePoint{p.At.String(), p.Selector.String(), p.Over.String()}
+	}
+	encoder := yaml.NewEncoder(w)
+	encoder.SetIndent(2)
+	return errors.Join(encoder.Encode(map[string][]fileProfile{"profiles": profiles}), encoder.Close())
+}
+
+// Read reads what [Write] wrote, as a person may have edited it. It returns
+// every point or none, and its errors name the line.
+func Read(r io.Reader) (Points, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxFileBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > MaxFileBytes {
+		return nil, fmt.Errorf("it is larger than %d MiB; check that it came from `tapgate calibrate export`", MaxFileBytes>>20)
+	}
+	var points Points
+	documents := 0
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var doc yaml.Node
+		switch err := decoder.Decode(&doc); {
+		case errors.Is(err, io.EOF) && documents == 0:
+			return nil, errors.New("it is empty; a calibration file starts with `profiles:`")
+		case errors.Is(err, io.EOF):
+			points, _, err = Points{}.Apply(Change{Put: points})
+			return points, err
+		case err != nil:
+			return nil, fmt.Errorf("not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+		case doc.Content[0].Tag == "!!null":
+			continue
+		}
+		documents++
+		if points, err = readDocument(doc.Content[0], points); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func readDocument(root *yaml.Node, points Points) (Points, error) {
+	top, err := fields(root, "the file", 1, "profiles")
+	if err != nil {
+		return nil, err
+	}
+	if top["profiles"].Kind != yaml.SequenceNode {
+		return nil, errorAt(top["profiles"], "profiles must be a list; start each with `- model:`")
+	}
+	for _, entry := range top["profiles"].Content {
+		if points, err = readProfile(entry, points); err != nil {
+			return nil, err
+		}
+	}
+	return points, nil
+}
+
+func readProfile(entry *yaml.Node, points Points) (Points, error) {
+	keys := []string{"model", "size", "density", "rotation", "app", "app_version", "points"}
+	f, err := fields(entry, "a profile", len(keys), keys...)
+	if err != nil {
+		return nil, err
+	}
+	profile := Profile{Model: text(f["model"]), App: text(f["app"]), AppVersion: text(f["app_version"])}
+	var ok bool
+	if profile.Size.Width, profile.Size.Height, ok = pair(text(f["size"])); !ok {
+		return nil, errorAt(f["size"], "size is %.40q; write it as 1080x2400", f["size"].Value)
+	}
+	if profile.Density, err = strconv.Atoi(text(f["density"])); err != nil {
+		return nil, errorAt(f["density"], "density is %.40q; write a whole number such as 420", f["density"].Value)
+	}
+	if profile.Rotation = slices.Index([]string{"0", "90", "180", "270"}, text(f["rotation"])); profile.Rotation < 0 {
+		return nil, errorAt(f["rotation"], "rotation is %.40q; write 0, 90, 180 or 270", f["rotation"].Value)
+	}
+	if err := profile.check(); err != nil {
+		return nil, errorAt(entry, "%v", err)
+	}
+	named := f["points"]
+	if named.Kind != yaml.MappingNode {
+		return nil, errorAt(named, "points must be names, each with its `at: X,Y`")
+	}
+	for i := 0; i < len(named.Content); i += 2 {
+		p, err := readPoint(named.Content[i], named.Content[i+1], profile)
+		if err != nil {
+			return nil, err
+		}
+		points = append(points, p)
+	}
+	return points, nil
+}
+
+func readPoint(name, value *yaml.Node, profile Profile) (Point, error) {
+	p := Point{Name: text(name), Profile: profile}
+	f, err := fields(value, "a point", 1, "at", "selector", "over")
+	if err != nil {
+		return p, err
+	}
+	if p.At, err = ParsePoint(text(f["at"])); err != nil {
+		return p, errorAt(f["at"], "%v", err)
+	}
+	for key, into := range map[string]*screen.Selector{"selector": &p.Selector, "over": &p.Over} {
+		if node := f[key]; node != nil {
+			if err := into.UnmarshalText([]byte(text(node))); err != nil {
+				return p, errorAt(node, "%v", err)
+			}
+		}
+	}
+	if err := p.Check(); err != nil {
+		return p, errorAt(name, "%v", err)
+	}
+	return p, nil
+}
+
+// fields returns a mapping's values by key. The first few keys are required.
+func fields(node *yaml.Node, what string, required int, keys ...string) (map[string]*yaml.Node, error) {
+	if node.Kind != yaml.MappingNode {
+		return nil, errorAt(node, "%s must have the keys %s", what, strings.Join(keys, ", "))
+	}
+	values := map[string]*yaml.Node{}
+	for i := 0; i < len(node.Content); i += 2 {
+		written, value := node.Content[i], node.Content[i+1]
+		switch key := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(text(written))); {
+		case !slices.Contains(keys, key):
+			return nil, errorAt(written, "%s has no key %.40q; it takes %s", what, written.Value, strings.Join(keys, ", "))
+		case values[key] != nil:
+			return nil, errorAt(written, "%s is given twice; keep one", key)
+		case value.Kind == yaml.AliasNode:
+			return nil, errorAt(value, "aliases are not supported; write the value out")
+		case value.Kind != yaml.ScalarNode && key != "profiles" && key != "points":
+			return nil, errorAt(value, "%s must be plain text, not a list or a mapping", key)
+		default:
+			values[key] = value
+		}
+	}
+	for _, key := range keys[:required] {
+		if values[key] == nil {
+			return nil, errorAt(node, "%s lacks %s; add it", what, key)
+		}
+	}
+	return values, nil
+}
+
+func text(node *yaml.Node) string {
+	if node.Tag == "!!null" {
+		return ""
+	}
+	return strings.TrimSpace(node.Value)
+}
+
+func errorAt(node *yaml.Node, format string, args ...any) error {
+	return fmt.Errorf("line %d: %s", node.Line, fmt.Sprintf(format, args...))
+}
+
+// ParsePoint reads "540,1200".
+func ParsePoint(text string) (screen.Point, error) {
+	x, y, ok := pair(text)
+	if !ok {
+		return screen.Point{}, fmt.Errorf("%.40q is not a point; write whole pixels as X,Y, such as 540,1200", text)
+	}
+	return screen.Point{X: x, Y: y}, nil
+}
+
+var twoNumbers = regexp.MustCompile(`^\s*(\d{1,6})\s*[,xX×]\s*(\d{1,6})\s*$`)
+
+func pair(text string) (a, b int, ok bool) {
+	found := twoNumbers.FindStringSubmatch(text)
+	if found == nil {
+		return 0, 0, false
+	}
+	a, _ = strconv.Atoi(found[1])
+	b, _ = strconv.Atoi(found[2])
+	return a, b, true
+}
