@@ -84,4 +84,7 @@ type Status struct {
 	// RateLimits gains those of its capabilities from the runtime.
 	RateLimits []Allowance       `json:"rate_limits,omitempty"`
 	Metadata   map[string]string `json:"metadata,omitempty"`
+	// NeedsCalibration is set by the runtime: the locators that have neither a
+	// selector nor a point on this phone, or whose point has drifted.
+	NeedsCalibration []string `json:"needs_calibration,omitempty"`
 }

@@ -31,6 +31,11 @@ type agentDoor struct {
 	door.Toolbox
 }
 
+func (a agentDoor) PluginStatus(ctx context.Context, device string) ([]door.Plugin, error) {
+	plugins, err := a.Toolbox.PluginStatus(ctx, device)
+	return a.r.withCalibration(ctx, a.caller, device, plugins), err
+}
+
 func (a agentDoor) Attend(ctx context.Context, ready func()) error {
 	r := a.r
 	leave := r.connections.attend(a.caller)

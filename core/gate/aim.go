@@ -218,8 +218,12 @@ func (r *Runtime) judge(ctx context.Context, ph phone, s *shot) (deed, error) {
 	s.verdict = r.judges.current(r).Input(s.input, s.on.State, s.on.Tree)
 	d := s.on.deed(higher(core.Act, core.RiskOf(s.verdict.Level)))
 	d.shot, d.why = s, s.verdict.Why
-	if s.declared != "" && d.risk != core.Commit {
-		d.risk, d.why = core.Commit, s.declared
+	calibrated, err := r.calibratedCommit(ctx, s)
+	if err != nil {
+		return d, err
+	}
+	if why := cmp.Or(s.declared, calibrated); why != "" && d.risk != core.Commit {
+		d.risk, d.why = core.Commit, why
 	}
 	if s.opens() {
 		app, err := openedApp(ctx, ph, &s.input)

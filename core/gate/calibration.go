@@ -62,7 +62,7 @@ func (o operatorDoor) Mark(ctx context.Context, m door.Marking) (undo calibrate.
 	if app == "" || m.Screen.State.Locked {
 		return undo, core.Errorf(core.Invalid, "that screen shows no app; unlock the phone and open one")
 	}
-	taken, _, err := profile(ctx, ph, m.Screen.State, app)
+	taken, err := profile(ctx, ph, m.Screen.State, app)
 	if err != nil {
 		return undo, err
 	}

@@ -88,10 +88,10 @@ func standingsIn(ctx context.Context, ph phone, state adb.State, targets []calib
 	if err != nil {
 		return nil, nil, core.Errorf(core.Unavailable, "%v", err)
 	}
-	hasPoint := map[string]bool{}
+	wanted, hasPoint := map[string]bool{}, map[string]bool{}
 	for _, target := range targets {
 		for _, app := range target.Apps {
-			hasPoint[app] = hasPoint[app] || false
+			wanted[app] = true
 		}
 		for _, p := range target.Points {
 			hasPoint[p.Profile.App] = true
@@ -99,11 +99,11 @@ func standingsIn(ctx context.Context, ph phone, state adb.State, targets []calib
 	}
 	installed := map[string]calibrate.Profile{}
 	for _, app := range packages {
-		if versioned, wanted := hasPoint[app]; versioned {
-			if installed[app], _, err = profile(ctx, ph, state, app); err != nil {
+		if hasPoint[app] {
+			if installed[app], err = profile(ctx, ph, state, app); err != nil {
 				return nil, nil, err
 			}
-		} else if wanted {
+		} else if wanted[app] {
 			installed[app] = calibrate.ProfileOf(ph.Info().Model, state, adb.App{Package: app})
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/core/store/sqlite"
@@ -27,6 +28,8 @@ type shelves struct {
 	joined store.Shelf[string]  // the request that a key's proposal joined
 	rates  store.Shelf[rateUse] // by capability
 	spent  store.Shelf[budgetUse]
+	points store.Shelf[calibrate.Points] // under pointsKey
+	scenes store.Shelf[calibrate.Scene]
 }
 
 func newShelves(records store.Records) shelves {
@@ -40,6 +43,8 @@ func newShelves(records store.Records) shelves {
 		joined: store.Shelf[string]{Records: records, Kind: "joined_key"},
 		rates:  store.Shelf[rateUse]{Records: records, Kind: "rate"},
 		spent:  store.Shelf[budgetUse]{Records: records, Kind: "budget"},
+		points: store.Shelf[calibrate.Points]{Records: records, Kind: "calibration"},
+		scenes: store.Shelf[calibrate.Scene]{Records: records, Kind: "calibration_scene"},
 	}
 }
 

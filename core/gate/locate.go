@@ -26,7 +26,7 @@ func (r *Runtime) locate(ctx context.Context, j *job, ph phone, look *adb.Observ
 	app := appShown(look.Tree, look.State)
 	now := calibrate.Profile{App: app}
 	if slices.ContainsFunc(target.Points, func(p calibrate.Point) bool { return p.Profile.App == app }) {
-		if now, _, err = profile(ctx, ph, look.State, app); err != nil {
+		if now, err = profile(ctx, ph, look.State, app); err != nil {
 			return core.Spot{}, false, err
 		}
 	}
@@ -62,12 +62,12 @@ func unknownTarget(name string, points calibrate.Points) error {
 func appShown(tree *screen.Tree, state adb.State) string { return cmp.Or(tree.Package(), state.App) }
 
 // profile reads the app's version anew each time: an update gives no notice.
-func profile(ctx context.Context, ph phone, state adb.State, pkg string) (p calibrate.Profile, installed bool, err error) {
+func profile(ctx context.Context, ph phone, state adb.State, pkg string) (calibrate.Profile, error) {
 	app, err := ph.Rig().Device.App(ctx, pkg)
 	if err != nil {
-		return p, false, core.Errorf(core.Unavailable, "cannot read the version of %s: %v", pkg, err)
+		return calibrate.Profile{}, core.Errorf(core.Unavailable, "cannot read the version of %s: %v", pkg, err)
 	}
-	return calibrate.ProfileOf(ph.Info().Model, state, app), app.Installed, nil
+	return calibrate.ProfileOf(ph.Info().Model, state, app), nil
 }
 
 // calibratedCommit says why an input commits if it lands on the control that a

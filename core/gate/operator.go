@@ -87,7 +87,8 @@ func (o operatorDoor) Explain(ctx context.Context, k door.Case) (core.Ruling, er
 }
 
 func (o operatorDoor) Plugins(ctx context.Context, q door.PluginQuery) ([]door.Plugin, error) {
-	return as(o, core.Viewer, func() ([]door.Plugin, error) { return o.r.plugins.Manager(o.person).Plugins(ctx, q) })
+	plugins, err := as(o, core.Viewer, func() ([]door.Plugin, error) { return o.r.plugins.Manager(o.person).Plugins(ctx, q) })
+	return o.r.withCalibration(ctx, o.own.caller, q.Device, plugins), err
 }
 
 func (o operatorDoor) ManagePlugin(ctx context.Context, m door.Managing) error {

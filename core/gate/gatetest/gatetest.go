@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/config"
@@ -122,6 +123,16 @@ func (g *Gate) Refusal(capability, params string) error {
 		g.t.Fatalf("%s %s was not refused: %s is %s %s", capability, params, req.Summary, req.State, req.Error)
 	}
 	return err
+}
+
+// Calibrate saves a place on the screen that the first phone shows now, as a
+// person would, for PLUGIN.LOCATOR or for a name of the user's own.
+func (g *Gate) Calibrate(name string, at screen.Point) {
+	g.t.Helper()
+	look, err := g.Operator.Look(g.t.Context(), door.Looking{Device: g.Phone.Serial()})
+	g.check(err)
+	_, err = g.Operator.(door.Calibration).Mark(g.t.Context(), door.Marking{Device: g.Phone.Serial(), Screen: look, Places: []door.Place{{Name: name, At: at}}})
+	g.check(err)
 }
 
 // Approve approves that revision of a request.
