@@ -4,10 +4,17 @@ package tui
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"os"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
+	"golang.org/x/term"
 
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/tui/internal/shell"
 )
 
 // Options says which runtime a console shows, and how.
@@ -22,9 +29,20 @@ type Options struct {
 
 // Run shows the console until the person quits or ctx ends.
 func Run(ctx context.Context, opts Options) error {
-	return opts.Operator.Watch(ctx, door.Watching{}, func(e door.Event) {
-		if e.Request != nil {
-			fmt.Printf("%q %s\n", e.Request.Summary, e.State)
-		}
+	if !term.IsTerminal(int(os.Stdout.Fd())) {
+		return errors.New("the console needs a terminal; in a script, use tapgate queue, approve and deny")
+	}
+	model, err := shell.New(ctx, shell.Options{
+		Operator: opts.Operator, Console: opts.Console, Home: opts.Home, Banner: opts.Banner,
+		Terminal: os.Stdout, Profile: lipgloss.ColorProfile(), Light: !lipgloss.HasDarkBackground(), Now: time.Now,
 	})
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	_, err = tea.NewProgram(model, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(30)).Run()
+	if errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil {
+		return nil
+	}
+	return err
 }

@@ -1,0 +1,10 @@
+# After the Catppuccin Mocha palette (MIT).
+background: "#1e1e2e"
+surface: "#313244"
+border: "#585b70"
+text: "#cdd6f4"
+muted: "#a6adc8"
+accent: "#89b4fa"
+success: "#a6e3a1"
+warning: "#f9e2af"
+danger: "#f38ba8"

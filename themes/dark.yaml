@@ -1,0 +1,10 @@
+# The default on a dark terminal.
+background: "#14171c"
+surface: "#272d38"
+border: "#465061"
+text: "#dde2ea"
+muted: "#939eb0"
+accent: "#6cb6ff"
+success: "#6fd08c"
+warning: "#f0c060"
+danger: "#ff8078"

@@ -1,0 +1,10 @@
+# After the Dracula palette (MIT), with lighter muted text and red for legibility.
+background: "#282a36"
+surface: "#383b4c"
+border: "#6272a4"
+text: "#f8f8f2"
+muted: "#a4aed0"
+accent: "#bd93f9"
+success: "#50fa7b"
+warning: "#ffb86c"
+danger: "#ff8585"

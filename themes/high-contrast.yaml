@@ -1,0 +1,10 @@
+# Black, white and saturated colours.
+background: "#000000"
+surface: "#303030"
+border: "#ffffff"
+text: "#ffffff"
+muted: "#d8d8d8"
+accent: "#00ffff"
+success: "#00ff5f"
+warning: "#ffff00"
+danger: "#ff9090"

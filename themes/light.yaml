@@ -1,0 +1,10 @@
+# The default on a light terminal.
+background: "#fcfcfa"
+surface: "#e6eaf0"
+border: "#aab2bf"
+text: "#1f2530"
+muted: "#586274"
+accent: "#0b5cc4"
+success: "#146c36"
+warning: "#825400"
+danger: "#bd1f2b"

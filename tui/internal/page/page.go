@@ -1,0 +1,142 @@
+// Package page is the contract between the console's shell and its screens.
+//
+// A screen's methods, and every callback that it hands to its [Env], run one at
+// a time on the console's loop, and a frame is drawn after each turn. So a screen
+// needs no locks, and must not block: it talks to the runtime only inside [Do]
+// and [Host.Stream].
+package page
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/tui/internal/canvas"
+	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/live"
+	"github.com/tapgate/tapgate/tui/internal/phoneview"
+	"github.com/tapgate/tapgate/tui/internal/widget"
+)
+
+// Screen is one tab of the console.
+type Screen interface {
+	Draw(c canvas.Canvas)
+	// Commands is what can be done now. The first for an action is the one that counts.
+	Commands() []Command
+}
+
+// Shower is a [Screen] that hears when it comes into sight and leaves it. It
+// is also hidden when the console closes.
+type Shower interface {
+	Show()
+	Hide()
+}
+
+// Watcher is a [Screen] that hears of every event, in sight or not, after Env.State has.
+type Watcher interface{ Event(door.Event) }
+
+// KeyTaker is a [Screen] that sees each key before the key table does.
+type KeyTaker interface {
+	TakeKey(tea.KeyMsg) (taken bool)
+}
+
+// Command offers an action to the keyboard, the hint line and the palette.
+type Command struct {
+	Action keys.Action
+	Run    func()
+	Hint   bool   // it belongs on the hint line
+	Label  string // replaces the key table's
+	// Disabled says why it cannot be done now, to whoever tries.
+	Disabled string
+}
+
+// Moves returns the movement keys' commands for a list or a text.
+func Moves(m widget.Mover) []Command {
+	var commands []Command
+	for action, move := range widget.Movements(m) {
+		commands = append(commands, Command{Action: action, Run: move})
+	}
+	return commands
+}
+
+// Env is what the screens share.
+type Env struct {
+	Host
+	Operator door.Operator
+	State    *live.State
+	Keys     keys.Map
+	Home     string
+	// Picture is how phones are drawn.
+	Picture phoneview.Mode
+	// Chosen is the ID of the phone last chosen on any screen.
+	Chosen string
+}
+
+// Host is what the shell does for a screen.
+type Host interface {
+	// Go runs short work off the loop, and what it returns on the loop. [Do] is its typed form.
+	Go(work func(context.Context) (done func()))
+	// Stream runs long work off the loop until it ends or is stopped. What it
+	// hands to post runs on the loop, unless it has been stopped by then.
+	Stream(work func(ctx context.Context, post func(func()))) (stop func())
+	// After runs f on the loop after a time, unless it is cancelled.
+	After(d time.Duration, f func()) (cancel func())
+	// Open lays a dialog over the screen, and Covered reports whether one is open.
+	Open(widget.Dialog)
+	Covered() bool
+	// Toast and Fail tell the person something for a few seconds.
+	Toast(message string)
+	Fail(err error)
+	// Emit writes a control sequence to the terminal, such as OSC 52.
+	Emit(sequence string)
+	// Perform does what an action's key would.
+	Perform(keys.Action)
+}
+
+// Do calls the runtime off the loop, and hands done the answer on it.
+func Do[T any](env *Env, call func(context.Context) (T, error), done func(T, error)) {
+	env.Go(func(ctx context.Context) func() {
+		answer, err := call(ctx)
+		return func() { done(answer, err) }
+	})
+}
+
+// Tell calls the runtime off the loop, and toasts success or the error.
+func (e *Env) Tell(success string, call func(context.Context) error) {
+	e.Go(func(ctx context.Context) func() {
+		if err := call(ctx); err != nil {
+			return func() { e.Fail(err) }
+		}
+		return func() { e.Toast(success) }
+	})
+}
+
+// Phone is the phone last chosen or, failing that, the first that is ready.
+func (e *Env) Phone() (core.Device, bool) {
+	if device, ok := e.State.Device(e.Chosen); ok {
+		return device, true
+	}
+	if i := slices.IndexFunc(e.State.Devices, core.Device.Ready); i >= 0 {
+		return e.State.Devices[i], true
+	}
+	return core.Device{}, false
+}
+
+// Key is an action's key, styled for a line of advice.
+func (e *Env) Key(a keys.Action) canvas.Span { return canvas.Accent.Strong(e.Keys.Key(a)) }
+
+// Filter returns the command that edits a filter as it is typed and, while
+// there is one, the command that clears it.
+func (e *Env) Filter(title, current string, set func(string)) []Command {
+	commands := []Command{{Action: keys.Filter, Hint: true, Run: func() {
+		e.Open(&widget.Prompt{Title: title, Value: current, OnChange: set})
+	}}}
+	if current != "" {
+		commands = append(commands, Command{Action: keys.Back, Hint: true, Label: "clear filter", Run: func() { set("") }})
+	}
+	return commands
+}

@@ -1,0 +1,119 @@
+// Package phoneview draws a phone's screen in a terminal: as half blocks with
+// the tree's words laid over them, or as a wireframe of text alone.
+package phoneview
+
+import (
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/tui/internal/canvas"
+)
+
+// Mode is a way to draw a phone.
+type Mode string
+
+// The modes.
+const (
+	Blocks    Mode = "blocks"
+	Wireframe Mode = "wireframe"
+)
+
+// Modes lists what a terminal can show, best first.
+func Modes(colors bool) []Mode {
+	if colors {
+		return []Mode{Blocks, Wireframe}
+	}
+	return []Mode{Wireframe}
+}
+
+// Choose returns the mode that the config names, or the best that the terminal
+// can show if it names none or one that needs more.
+func Choose(name string, available []Mode) (Mode, error) {
+	mode := Mode(strings.ToLower(strings.TrimSpace(name)))
+	if all := Modes(true); mode != "" && !slices.Contains(all, mode) {
+		return "", fmt.Errorf("console.picture: there is no picture mode %q; use one of %v", name, all)
+	}
+	if slices.Contains(available, mode) {
+		return mode, nil
+	}
+	return available[0], nil
+}
+
+// View shows one [Picture]. Its zero value shows nothing. What lies under the
+// marks is painted once and kept, so moving a mark costs only a copy.
+type View struct {
+	Picture *Picture
+	// Zoom magnifies round Center. Below 2, the whole screen is in sight.
+	Zoom   int
+	Center screen.Point
+	// OnMouse, if set, hears of mouse events on the phone, with the pixel under each.
+	OnMouse func(e tea.MouseEvent, at screen.Point) bool
+
+	painted painting
+	frame   canvas.Frame
+	base    canvas.Canvas
+}
+
+// painting is all that the cached cells depend on.
+type painting struct {
+	picture  *Picture
+	grid     grid
+	blocks   bool
+	reserved image.Rectangle
+}
+
+func (v *View) empty() bool {
+	return v.Picture == nil || v.Picture.Size.Width <= 0 || v.Picture.Size.Height <= 0
+}
+
+// Width is how many columns the whole screen takes at that height. Without a
+// picture, it is that of a usual phone held upright.
+func (v *View) Width(height int) int {
+	size := screen.Size{Width: 9, Height: 20}
+	if !v.empty() {
+		size = v.Picture.Size
+	}
+	return (2*height*size.Width + size.Height - 1) / size.Height
+}
+
+// Draw draws the phone in the middle of c, as large as fits.
+func (v *View) Draw(c canvas.Canvas, mode Mode, marks Marks) {
+	if v.empty() || c.W == 0 || c.H == 0 {
+		return
+	}
+	g := fit(v.Picture.Size, c.W, c.H, max(1, v.Zoom), v.Center)
+	want := painting{v.Picture, g, mode != Wireframe && v.Picture.pixels != nil, g.reserved(marks.Target)}
+	if want != v.painted {
+		v.painted, v.base = want, v.frame.Reset(g.w, g.h, c.Now())
+		(&painter{Picture: v.Picture, grid: g, c: v.base, blocks: want.blocks}).paint(want.reserved)
+	}
+	c = c.Center(g.w, g.h)
+	c.Copy(v.base)
+	marks.draw(c, g)
+	if v.OnMouse != nil {
+		c.OnMouse(func(e tea.MouseEvent) bool { return v.OnMouse(e, v.PointAt(e.X, e.Y)) })
+	}
+}
+
+// PointAt is the phone pixel in the middle of a cell of the picture, as last drawn.
+func (v *View) PointAt(x, y int) screen.Point {
+	p := v.painted.grid.point(float64(x)+0.5, float64(y)+0.5)
+	if shown := v.painted.picture; shown != nil {
+		p = screen.Point{X: max(0, min(p.X, shown.Size.Width-1)), Y: max(0, min(p.Y, shown.Size.Height-1))}
+	}
+	return p
+}
+
+// CellAt is the cell of the picture, as last drawn, that holds a phone pixel.
+func (v *View) CellAt(p screen.Point) (x, y int, inSight bool) {
+	if v.painted.picture == nil {
+		return 0, 0, false
+	}
+	cell := v.painted.grid.cell(p)
+	return cell.X, cell.Y, cell.In(v.painted.grid.bounds())
+}

@@ -1,0 +1,20 @@
+package shell
+
+import (
+	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/page"
+	"github.com/tapgate/tapgate/tui/internal/queue"
+)
+
+type tab struct {
+	show   keys.Action
+	scope  keys.Scope
+	screen page.Screen
+}
+
+// tabs lists the screens, from left to right.
+func tabs(env *page.Env) []tab {
+	return []tab{
+		{keys.ShowQueue, keys.Queue, queue.New(env)},
+	}
+}
