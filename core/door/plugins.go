@@ -80,8 +80,10 @@ type Capability struct {
 
 // Cycling names a plugin and the phone for its heartbeat.
 type Cycling struct {
-	Plugin string `json:"plugin"`
-	Device string `json:"device,omitempty"`
+	Plugin         string `json:"plugin"`
+	Device         string `json:"device,omitempty"`
+	Reason         string `json:"reason,omitempty"`
+	IdempotencyKey string `json:"idempotency_key,omitempty"`
 }
 
 // Provider describes a source of context for agents.

@@ -78,7 +78,9 @@ func (t toolbox) Cycle(ctx context.Context, c door.Cycling) (core.Request, error
 	if p.heartbeat.Run == nil {
 		return core.Request{}, core.Errorf(core.NotFound, "the plugin %s has no heartbeat; nothing ran", c.Plugin)
 	}
-	return t.r.opts.Host.Agent(t.peer).Propose(ctx, door.Proposal{Capability: c.Plugin + "." + heartbeatName, Device: c.Device})
+	return t.r.opts.Host.Agent(t.peer).Propose(ctx, door.Proposal{
+		Capability: c.Plugin + "." + heartbeatName, Device: c.Device, Reason: c.Reason, IdempotencyKey: c.IdempotencyKey,
+	})
 }
 
 // status asks a plugin how it is. One that cannot say is not ready.

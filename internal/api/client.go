@@ -1,0 +1,225 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/tapgate/tapgate/core"
+)
+
+// Link is the way to a runtime.
+type Link struct {
+	base, token string
+	http        *http.Client
+	// start starts a runtime that is not running. It is nil if the client cannot.
+	start func(context.Context) error
+}
+
+// Local returns a link to a private socket. start, which may be nil, is called
+// when nothing answers there.
+func Local(dial func(context.Context) (net.Conn, error), start func(context.Context) error) Link {
+	return Link{base: "http://localhost", start: start, http: newHTTPClient(&http.Transport{
+		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx) },
+	})}
+}
+
+// Distant returns a link to a runtime that was started with --listen.
+func Distant(server, token string) (Link, error) {
+	u, err := url.Parse(server)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return Link{}, core.Errorf(core.Invalid, "%q is not a server's URL; write it as https://HOST:PORT", server)
+	}
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	return Link{base: strings.TrimRight(server, "/"), token: strings.TrimSpace(token), http: newHTTPClient(transport)}, nil
+}
+
+func newHTTPClient(transport *http.Transport) *http.Client {
+	transport.MaxIdleConnsPerHost, transport.IdleConnTimeout = 16, time.Minute
+	return &http.Client{
+		Transport:     transport,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+// Close drops the link's idle connections.
+func (l Link) Close() { l.http.CloseIdleConnections() }
+
+// client is a link with a name.
+type client struct {
+	Link
+	id Identity
+}
+
+// lostError is a call that got no answer.
+type lostError struct {
+	cause error
+	// sent means that the runtime may have acted on it.
+	sent bool
+}
+
+func (e *lostError) Error() string {
+	switch {
+	case e == errStopping:
+		return e.cause.Error()
+	case e.sent:
+		return fmt.Sprintf("the connection to the runtime was lost (%v)", e.cause)
+	}
+	return fmt.Sprintf("the runtime cannot be reached: %v", e.cause)
+}
+
+func (e *lostError) Unwrap() []error { return []error{core.Unavailable, e.cause} }
+
+var errStopping = &lostError{cause: errors.New("the runtime was stopped"), sent: true}
+
+// open sends a request and returns the body of a good answer. With revive, it
+// starts a local runtime that is not running.
+func (c *client) open(ctx context.Context, e *endpoint, in any, revive bool) (io.ReadCloser, error) {
+	response, err := c.roundTrip(ctx, e, in)
+	if lost, ok := errors.AsType[*lostError](err); ok && !lost.sent && revive && c.start != nil {
+		if err := c.start(ctx); err != nil {
+			return nil, &lostError{cause: err}
+		}
+		response, err = c.roundTrip(ctx, e, in)
+	}
+	// A request over the server's rate has not been looked at, so any may be sent again.
+	for began := time.Now(); err == nil && throttled(response) && time.Since(began) < patience; {
+		response.Body.Close()
+		if err = sleep(ctx, longestPause); err == nil {
+			response, err = c.roundTrip(ctx, e, in)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode == http.StatusOK {
+		return response.Body, nil
+	}
+	defer response.Body.Close()
+	return nil, refusalIn(response)
+}
+
+func throttled(r *http.Response) bool {
+	return r.StatusCode == http.StatusTooManyRequests && r.Header.Get("Retry-After") != "" && r.Header.Get("WWW-Authenticate") == ""
+}
+
+func (c *client) roundTrip(ctx context.Context, e *endpoint, in any) (*http.Response, error) {
+	target, err := e.target(in)
+	if err != nil {
+		return nil, err
+	}
+	var body bytes.Buffer
+	if e.hasBody() {
+		if err := encode(&body, in); err != nil {
+			return nil, core.Errorf(core.Invalid, "%v", err)
+		}
+	}
+	if body.Len() > maxBody {
+		return nil, errTooLarge
+	}
+	var connected atomic.Bool
+	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	request, err := http.NewRequestWithContext(traced, e.method, c.base+target, &body)
+	if err != nil {
+		return nil, err
+	}
+	c.id.write(request.Header)
+	request.Header.Set("Content-Type", "application/json")
+	if c.token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.token)
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, &lostError{cause: errors.Unwrap(err), sent: connected.Load()}
+	}
+	return response, nil
+}
+
+func refusalIn(response *http.Response) error {
+	if response.Header.Get(stoppingHeader) != "" {
+		return errStopping
+	}
+	data, _ := io.ReadAll(io.LimitReader(response.Body, maxBody))
+	err := decodeRefusal(data, response.Status)
+	if _, ours := errors.AsType[*core.Error](err); !ours && response.StatusCode >= http.StatusInternalServerError {
+		return &lostError{cause: err, sent: true} // a proxy whose runtime is away
+	}
+	return err
+}
+
+func decodeRefusal(data []byte, status string) error {
+	var refusal core.Error
+	if json.Unmarshal(data, &refusal) != nil || refusal.Code == "" {
+		return fmt.Errorf("the server answered %s, but not as tapgate does; check its URL", status)
+	}
+	return &refusal
+}
+
+// call makes the call, again if it is cut off and repeating it does no harm.
+func (r route[In, Out]) call(ctx context.Context, c *client, in In) (Out, error) {
+	return r.attempt(ctx, c, in, r.method == http.MethodGet || r.method == http.MethodPut)
+}
+
+// send is call for a route with no output.
+func (r route[In, Out]) send(ctx context.Context, c *client, in In) error {
+	_, err := r.call(ctx, c, in)
+	return err
+}
+
+// attempt wraps [core.ErrUnknown] if the runtime may have acted without saying so.
+func (r route[In, Out]) attempt(ctx context.Context, c *client, in In, repeatable bool) (Out, error) {
+	var away outage
+	for sent := false; ; {
+		out, err := r.once(ctx, c, in)
+		lost, isLost := errors.AsType[*lostError](err)
+		sent = sent || isLost && lost.sent
+		switch {
+		case err == nil || !sent:
+			return out, err
+		case isLost && repeatable && away.pause(ctx, lost) == nil && away.length() < patience:
+		case r.method == http.MethodGet:
+			return out, err
+		default:
+			return out, fmt.Errorf("%w, so %w", err, core.ErrUnknown)
+		}
+	}
+}
+
+func (r route[In, Out]) once(ctx context.Context, c *client, in In) (out Out, err error) {
+	body, err := c.open(ctx, r.endpoint, in, true)
+	if err != nil {
+		return out, err
+	}
+	defer body.Close()
+	data, err := io.ReadAll(body)
+	if err != nil {
+		return out, &lostError{cause: err, sent: true}
+	}
+	if err := json.Unmarshal(data, &out); err != nil {
+		return out, fmt.Errorf("the server's answer is not tapgate's (%w); check its URL", err)
+	}
+	return out, nil
+}
+
+// follow reads a stream once, to its end.
+func (s stream[In, Event]) follow(ctx context.Context, c *client, in In, revive bool, f func(Event)) error {
+	body, err := c.open(ctx, s.endpoint, in, revive)
+	if err == nil {
+		defer body.Close()
+		err = readEvents(body, f)
+	}
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}

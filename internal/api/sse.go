@@ -1,0 +1,154 @@
+package api
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/tapgate/tapgate/core"
+)
+
+// Every stream closes with one of these events. Without one, it was cut off.
+const (
+	endEvent      = "end"
+	errorEvent    = "error"
+	stoppingEvent = "stopping"
+)
+
+const (
+	pingEvery = 15 * time.Second // keeps proxies from closing a quiet stream
+	// stallLimit drops a client that has stopped reading. It resumes from its cursor.
+	stallLimit = 30 * time.Second
+)
+
+// eventWriter sends its headers with the first event, so that a call that is
+// refused at once still gets a status code.
+type eventWriter struct {
+	w      http.ResponseWriter
+	broken context.CancelFunc
+
+	mu           sync.Mutex
+	opened, done bool
+}
+
+func (s *Server) stream(w http.ResponseWriter, r *http.Request, run func(context.Context, func(any)) error) {
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	out := &eventWriter{w: w, broken: cancel}
+	defer out.finish()
+	go out.ping(ctx)
+
+	err := run(ctx, func(event any) { out.event("message", event) })
+	if refusal, ok := errors.AsType[*core.Error](context.Cause(ctx)); ok {
+		err = refusal
+	}
+	switch {
+	case s.stopping.Load():
+		out.event(stoppingEvent, none{})
+	case err == nil:
+		out.event(endEvent, none{})
+	case out.finishUnopened():
+		s.refuse(w, err)
+	default:
+		out.event(errorEvent, onWire(err))
+	}
+}
+
+func (o *eventWriter) ping(ctx context.Context) {
+	for sleep(ctx, pingEvery) == nil {
+		o.write([]byte(": ping\n\n"))
+	}
+}
+
+func (o *eventWriter) event(name string, data any) {
+	frame := bytes.NewBufferString("event: " + name + "\ndata: ")
+	if err := encode(frame, data); err != nil {
+		o.broken()
+		return
+	}
+	frame.WriteByte('\n')
+	o.write(frame.Bytes())
+}
+
+func (o *eventWriter) write(frame []byte) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.done {
+		return
+	}
+	if !o.opened {
+		o.opened = true
+		o.w.Header().Set("Content-Type", "text/event-stream")
+	}
+	control := http.NewResponseController(o.w)
+	_ = control.SetWriteDeadline(time.Now().Add(stallLimit))
+	_, err := o.w.Write(frame)
+	if errors.Join(err, control.Flush()) != nil {
+		o.done = true
+		o.broken()
+	}
+	_ = control.SetWriteDeadline(time.Time{})
+}
+
+func (o *eventWriter) finish() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.done = true
+}
+
+// finishUnopened finishes the stream if nothing has been sent, and reports that.
+func (o *eventWriter) finishUnopened() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.done = o.done || !o.opened
+	return !o.opened
+}
+
+// readEvents calls f with each message, and returns how the stream ended.
+func readEvents[Event any](body io.Reader, f func(Event)) error {
+	lines := bufio.NewReader(body)
+	var name string
+	for {
+		line, err := lines.ReadBytes('\n')
+		if err != nil {
+			return &lostError{cause: err, sent: true}
+		}
+		if rest, ok := bytes.CutPrefix(line, []byte("event: ")); ok {
+			name = string(bytes.TrimSpace(rest))
+		}
+		data, ok := bytes.CutPrefix(line, []byte("data: "))
+		if !ok {
+			continue
+		}
+		switch name {
+		case endEvent:
+			_, _ = io.Copy(io.Discard, lines) // frees the connection for the next call
+			return nil
+		case stoppingEvent:
+			return errStopping
+		case errorEvent:
+			return decodeRefusal(data, "an error")
+		}
+		var event Event
+		if err := json.Unmarshal(data, &event); err != nil {
+			return fmt.Errorf("reading an event from the runtime: %w", err)
+		}
+		f(event)
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

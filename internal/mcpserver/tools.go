@@ -1,0 +1,162 @@
+package mcpserver
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+)
+
+// catalogue is the tools and resources on offer.
+type catalogue struct {
+	mu    sync.Mutex
+	fixed []string
+	// capabilities holds, by tool name, those that have a tool of their own.
+	capabilities map[string]door.Capability
+	resources    []string
+}
+
+func (c *catalogue) has(tool string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, ok := c.capabilities[tool]
+	return ok || c.capabilities != nil && slices.Contains(c.fixed, tool)
+}
+
+func toolName(capability string) string { return strings.ReplaceAll(capability, ".", "_") }
+
+// loadTools makes the connection live and, with refresh, brings the tools up to date.
+func (s *server) loadTools(ctx context.Context, req mcp.Request, refresh bool) error {
+	s.catalogue.mu.Lock()
+	if s.catalogue.fixed == nil {
+		s.addFixedTools()
+	}
+	s.catalogue.mu.Unlock()
+	if err := s.attend(req); err != nil || !refresh {
+		return err
+	}
+	return s.refreshTools(ctx)
+}
+
+// refreshTools touches only the tools that differ, since the SDK tells the
+// client of every change.
+func (s *server) refreshTools(ctx context.Context) error {
+	plugins, err := s.agent.Skills(ctx, "")
+	if err != nil {
+		return err
+	}
+	c := &s.catalogue
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	gone := c.capabilities
+	c.capabilities = map[string]door.Capability{}
+	for _, plugin := range plugins {
+		for _, capability := range plugin.Capabilities {
+			name := toolName(capability.Name)
+			if !s.offers(capability) || slices.Contains(c.fixed, name) {
+				continue
+			}
+			if !reflect.DeepEqual(gone[name], capability) {
+				s.addCapability(capability)
+			}
+			c.capabilities[name] = capability
+			delete(gone, name)
+		}
+	}
+	s.mcp.RemoveTools(slices.Collect(maps.Keys(gone))...)
+	return nil
+}
+
+func (s *server) offers(c door.Capability) bool {
+	return c.Tool != nil && (len(s.opts.Groups) == 0 || slices.Contains(s.opts.Groups, c.Tool.Group))
+}
+
+// addCapability leaves validation to the gate, whose refusals name the remedy.
+func (s *server) addCapability(c door.Capability) {
+	most := c.Tool.MaxRisk
+	if !most.Valid() || c.RequiresApproval {
+		most = core.Commit
+	}
+	schema, added := withCommon(c.Parameters, most)
+	tool := &mcp.Tool{Name: toolName(c.Name), Description: c.Description, InputSchema: schema, Annotations: annotations(most)}
+	s.mcp.AddTool(tool, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		proposal, err := splitArguments(req.Params.Arguments, added)
+		if err != nil {
+			return refused(err), nil
+		}
+		proposal.Capability = c.Name
+		return s.propose(ctx, req, proposal), nil
+	})
+}
+
+// annotations leaves out the hints that are true, which is their default.
+func annotations(most core.Risk) *mcp.ToolAnnotations {
+	if most == core.Act {
+		return &mcp.ToolAnnotations{DestructiveHint: new(false)}
+	}
+	return &mcp.ToolAnnotations{ReadOnlyHint: most == core.Read}
+}
+
+// commonParameters belong to the proposal, not to the capability. They stand in
+// every tool, so their descriptions are short.
+var commonParameters = []struct {
+	name, description string
+	changing          bool // listed only for tools that can change something
+}{
+	{"device", "Serial or alias", false},
+	{"reason", "Why, for the person", true},
+	{"idempotency_key", "Same on a retry", true},
+}
+
+// withCommon returns a tool's schema, and the common parameters that it accepts:
+// those whose names the capability does not use itself.
+func withCommon(own *jsonschema.Schema, most core.Risk) (schema *jsonschema.Schema, added []string) {
+	schema = &jsonschema.Schema{}
+	if own != nil {
+		*schema = *own
+	}
+	// The gate refuses unknown parameters; some model APIs refuse the keyword that says so.
+	schema.Type, schema.Types, schema.AdditionalProperties = "object", nil, nil
+	properties := map[string]*jsonschema.Schema{}
+	maps.Copy(properties, schema.Properties)
+	schema.Properties = properties
+	for _, p := range commonParameters {
+		if properties[p.name] != nil {
+			continue
+		}
+		added = append(added, p.name)
+		if !p.changing || most != core.Read {
+			properties[p.name] = &jsonschema.Schema{Type: "string", Description: p.description}
+		}
+	}
+	return schema, added
+}
+
+// splitArguments moves the common parameters out of a call's arguments.
+func splitArguments(arguments json.RawMessage, common []string) (p door.Proposal, err error) {
+	var params map[string]json.RawMessage
+	if len(arguments) > 0 && json.Unmarshal(arguments, &params) != nil {
+		return p, core.Errorf(core.Invalid, "the arguments must be a JSON object")
+	}
+	into := map[string]*string{"device": &p.Device, "reason": &p.Reason, "idempotency_key": &p.IdempotencyKey}
+	for _, name := range common {
+		if value, given := params[name]; given && json.Unmarshal(value, into[name]) != nil {
+			return p, core.Errorf(core.Invalid, "%s must be a string", name)
+		}
+		delete(params, name)
+	}
+	p.Params = json.RawMessage("{}")
+	if len(params) > 0 {
+		p.Params = json.RawMessage(compactJSON(params))
+	}
+	return p, nil
+}
