@@ -25,6 +25,7 @@ type Operator interface {
 	Journal
 	Phones
 	Plugins
+	Pilot
 	// Proposer runs the operator's own actions. A read or an act is approved
 	// by being proposed; a commit is pending until they confirm it with Decide.
 	Proposer

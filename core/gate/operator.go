@@ -98,6 +98,23 @@ func (o operatorDoor) ManagePlugin(ctx context.Context, m door.Managing) error {
 	return o.r.plugins.Manager(o.person).ManagePlugin(ctx, m)
 }
 
+func (o operatorDoor) Pursue(ctx context.Context, goal door.Goal, f func(door.Step)) error {
+	if err := o.may(core.Operator); err != nil {
+		return err
+	}
+	if goal.Device != "" { // a mistyped name should not cost a prompt
+		d, err := o.device(ctx, core.Operator, goal.Device)
+		if err != nil {
+			return err
+		}
+		goal.Device = d.ID
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(o.r.open, func() { cancel(errStopping) })()
+	return o.r.plugins.Pursue(ctx, o.person, goal, f)
+}
+
 func (o operatorDoor) Revoke(ctx context.Context, grantID string) error {
 	if err := o.may(core.Operator); err != nil {
 		return err

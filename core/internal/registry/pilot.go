@@ -23,10 +23,6 @@ func (r *Registry) Pursue(ctx context.Context, person door.Person, goal door.Goa
 	if err := r.opts.Store.Note(ctx, person.Name, "gave "+pilot.Name+" the goal: "+goal.Text); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	defer context.AfterFunc(r.life, func() { cancel(core.Errorf(core.Unavailable, "the runtime is stopping")) })()
-
 	r.publish(core.Event{Kind: core.MessageReceived, Text: goal.Text})
 	peer := door.Peer{Name: pilot.Name, Channel: core.Task, Connection: rand.Text(), Serial: cmp.Or(goal.Device, person.Serial)}
 	run := pilot.Run{Agent: r.opts.Host.Agent(peer), Models: models{r}, Report: func(step door.Step) {
