@@ -55,7 +55,7 @@ func Lookup[T any](services Services) (T, error) {
 }
 
 // Approvals is the service that asks the operator outside any action. Inside
-// one, use [Gate.Ask]. It works once the plugin has loaded.
+// one, use [Gate.Ask]. A denial is [Forbidden]. It works once Start has returned.
 type Approvals interface {
 	Ask(ctx context.Context, q Question) (string, error)
 }

@@ -33,7 +33,7 @@ func (t toolbox) builtinProviders() []*provider {
 	}
 }
 
-var noPhone = core.Provided{Text: "No phone is ready, or there are several and none is chosen."}
+var noPhone = core.Provided{Text: "No phone can be read now: none is ready or chosen, or tapgate is paused."}
 
 func provideDevice(_ context.Context, call *core.Call) (core.Provided, error) {
 	if call.Phone == nil {

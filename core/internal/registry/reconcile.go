@@ -98,7 +98,7 @@ func (r *Registry) wanted(ctx context.Context, old []*slot, reload string) []*sl
 func (r *Registry) declared(ctx context.Context) []*slot {
 	var slots []*slot
 	for _, plugin := range r.opts.Plugins {
-		s := r.newSlot(config.Plugin{Enabled: true})
+		s := r.newSlot(config.Plugin{Enabled: true, Settings: []byte("{}")})
 		s.plugin = plugin
 		s.info, s.flaw = guard(r.life, r.opts.Log, stopLimit, func(context.Context) (core.Info, error) { return plugin.Info(), nil })
 		s.entry.Name = cmp.Or(s.info.Name, fmt.Sprintf("%T", plugin))

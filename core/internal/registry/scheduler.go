@@ -207,7 +207,7 @@ func (s *scheduler) hold(p *loaded, claimed task) error {
 // has no conditional delete, so the record is made to expire.
 func (s *scheduler) remove(ctx context.Context, finished task) error {
 	return s.shelf.Update(ctx, finished.key(), time.Unix(1, 0), func(t *task) error {
-		if t.Edition != finished.Edition {
+		if !t.Paused || t.Edition != finished.Edition {
 			return errGone
 		}
 		return nil

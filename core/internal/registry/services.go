@@ -126,24 +126,23 @@ func (p *loaded) readQuestions() error {
 		return nil
 	}
 	return p.add(&p.internal, core.Capability{
-		Name: questionName, Description: "Put a question of the plugin's to the operator",
-		Parameters: questionSchema(), Risk: core.Read, NoDevice: true,
+		Name: questionName, Parameters: questionSchema(), Risk: core.Read, NoDevice: true,
+		Prepare: p.onlyOwn(p.info.DisplayName + " has a question"),
 		Run: core.WithParams(func(ctx context.Context, call *core.Call, q question) (core.Result, error) {
-			if err := p.onlyOwn(call); err != nil {
-				return core.Result{}, err
-			}
 			answer, err := call.Ask(ctx, core.Question(q))
 			return core.Result{Text: answer}, err
 		}),
 	})
 }
 
-// onlyOwn refuses a call that is not the plugin's own background work.
-func (p *loaded) onlyOwn(call *core.Call) error {
-	if own := peerOf(p.info.Name); call.Request.Channel != own.Channel || call.Request.Agent != own.Name {
-		return core.Errorf(core.Forbidden, "%s is only run by its own plugin", call.Request.Capability)
+// onlyOwn returns a Prepare that refuses all but the plugin's own background work.
+func (p *loaded) onlyOwn(summary string) func(context.Context, *core.Call) (core.Intent, error) {
+	return func(_ context.Context, call *core.Call) (core.Intent, error) {
+		if own := peerOf(p.info.Name); call.Request.Channel != own.Channel || call.Request.Agent != own.Name {
+			return core.Intent{}, core.Errorf(core.Forbidden, "%s is only run by its own plugin", call.Request.Capability)
+		}
+		return core.Intent{Summary: summary}, nil
 	}
-	return nil
 }
 
 type approvals struct {
@@ -160,6 +159,8 @@ func (a approvals) Ask(ctx context.Context, q core.Question) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
+	case req.State == core.Denied:
+		return "", core.Errorf(core.Forbidden, "%s", req.Error)
 	case req.State != core.Succeeded || req.Result == nil:
 		return "", errors.New(req.Error)
 	}

@@ -38,8 +38,10 @@ func (s *scheduler) readWorkers(p *loaded) error {
 	}
 	if h := p.heartbeat; h.Run != nil {
 		errs = append(errs, p.addUnapproved(core.Capability{
-			Name: heartbeatName, Description: "Run the heartbeat of " + p.info.DisplayName,
-			Risk: h.Risk, NoDevice: h.NoDevice, Headless: h.Headless, Run: h.Run,
+			Name: heartbeatName, Risk: h.Risk, NoDevice: h.NoDevice, Headless: h.Headless, Run: h.Run,
+			Prepare: func(context.Context, *core.Call) (core.Intent, error) {
+				return core.Intent{Summary: "Run the heartbeat of " + p.info.DisplayName}, nil
+			},
 		}))
 	}
 	owner, ok := p.plugin.(core.WorkerOwner)
@@ -70,12 +72,9 @@ func (p *loaded) addUnapproved(c core.Capability) error {
 
 func (s *scheduler) capabilityOf(p *loaded, w core.Worker) core.Capability {
 	return core.Capability{
-		Name: workerPrefix + w.Name, Description: cmp.Or(w.Description, "Run a task of "+p.info.DisplayName),
-		Parameters: taskSchema(), Risk: w.Risk, Headless: w.Headless,
+		Name: workerPrefix + w.Name, Parameters: taskSchema(), Risk: w.Risk, Headless: w.Headless,
+		Prepare: p.onlyOwn(cmp.Or(w.Description, "Run the task "+w.Name+" of "+p.info.DisplayName)),
 		Run: core.WithParams(func(ctx context.Context, call *core.Call, params taskParams) (core.Result, error) {
-			if err := p.onlyOwn(call); err != nil {
-				return core.Result{}, err
-			}
 			t, _, err := s.shelf.Get(ctx, taskKey(p.info.Name, params.Task))
 			if err != nil {
 				return core.Result{}, err
