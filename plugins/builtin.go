@@ -4,6 +4,8 @@ package plugins
 import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/android"
+	"github.com/tapgate/tapgate/plugins/anthropic"
+	"github.com/tapgate/tapgate/plugins/openai"
 	"github.com/tapgate/tapgate/plugins/postgres"
 )
 
@@ -12,5 +14,7 @@ func Builtin() []core.Plugin {
 	return []core.Plugin{
 		android.New(),
 		postgres.New(),
+		anthropic.New(),
+		openai.New(),
 	}
 }

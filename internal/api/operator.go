@@ -141,14 +141,7 @@ func (o *Operator) ManagePlugin(ctx context.Context, m door.Managing) error {
 	return managePlugin.send(ctx, o.client, m)
 }
 
-var pursue = defineStream(asOperator, "POST /v1/goals", core.Operator, "Give the built-in agent a goal, and follow its steps",
-	func(o door.Operator, ctx context.Context, goal door.Goal, send func(door.Step)) error {
-		pilot, ok := o.(door.Pilot)
-		if !ok {
-			return core.Errorf(core.Unavailable, "this runtime has no built-in agent")
-		}
-		return pilot.Pursue(ctx, goal, send)
-	})
+var pursue = defineStream(asOperator, "POST /v1/goals", core.Operator, "Give the built-in agent a goal, and follow its steps", door.Operator.Pursue)
 
 func (o *Operator) Pursue(ctx context.Context, goal door.Goal, f func(door.Step)) error {
 	return pursue.follow(ctx, o.client, goal, true, f)

@@ -63,7 +63,9 @@ func (b *bot) heard(n int) string {
 	return fmt.Sprint(messages[len(messages)-1].Results, messages[len(messages)-1].Text)
 }
 
-func say(text string) move { return func(core.Message) core.Message { return core.Message{Text: text} } }
+func say(text string) move {
+	return func(core.Message) core.Message { return core.Message{Text: text} }
+}
 
 // call takes pairs of a tool and its arguments.
 func call(pairs ...string) move {

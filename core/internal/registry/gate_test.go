@@ -83,7 +83,9 @@ func TestAHeartbeatThatTapsSendMustAsk(t *testing.T) {
 
 func TestAScheduledHeartbeatPassesTheGate(t *testing.T) {
 	p := texter()
-	p.heartbeat.Run = func(ctx context.Context, call *core.Call) (core.Result, error) { return core.Result{}, tapSend(ctx, call) }
+	p.heartbeat.Run = func(ctx context.Context, call *core.Call) (core.Result, error) {
+		return core.Result{}, tapSend(ctx, call)
+	}
 	g := withDraft(t, "plugins: {p: {heartbeat: 1s}}", p)
 	step := g.NextPending()
 	if step.Agent != "plugin:p" || step.Channel != core.Task || step.Capability != "p.heartbeat" {
