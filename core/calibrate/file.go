@@ -60,7 +60,7 @@ func Read(r io.Reader) (Points, error) {
 	if len(data) > MaxFileBytes {
 		return nil, fmt.Errorf("it is larger than %d MiB; check that it came from `tapgate calibrate export`", MaxFileBytes>>20)
 	}
-	var points Points
+	file := reader{seen: map[slot]bool{}}
 	documents := 0
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var doc yaml.Node
@@ -68,68 +68,78 @@ func Read(r io.Reader) (Points, error) {
 		case errors.Is(err, io.EOF) && documents == 0:
 			return nil, errors.New("it is empty; a calibration file starts with `profiles:`")
 		case errors.Is(err, io.EOF):
-			points, _, err = Points{}.Apply(Change{Put: points})
-			return points, err
+			return file.points, nil
 		case err != nil:
 			return nil, fmt.Errorf("not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
 		case doc.Content[0].Tag == "!!null":
 			continue
 		}
 		documents++
-		if points, err = readDocument(doc.Content[0], points); err != nil {
+		if err := file.document(doc.Content[0]); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func readDocument(root *yaml.Node, points Points) (Points, error) {
+// reader gathers the points of one file.
+type reader struct {
+	points Points
+	seen   map[slot]bool
+}
+
+func (r *reader) document(root *yaml.Node) error {
 	top, err := fields(root, "the file", 1, "profiles")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if top["profiles"].Kind != yaml.SequenceNode {
-		return nil, errorAt(top["profiles"], "profiles must be a list; start each with `- model:`")
+		return errorAt(top["profiles"], "profiles must be a list; start each with `- model:`")
 	}
 	for _, entry := range top["profiles"].Content {
-		if points, err = readProfile(entry, points); err != nil {
-			return nil, err
+		if err := r.profile(entry); err != nil {
+			return err
 		}
 	}
-	return points, nil
+	return nil
 }
 
-func readProfile(entry *yaml.Node, points Points) (Points, error) {
+func (r *reader) profile(entry *yaml.Node) error {
 	keys := []string{"model", "size", "density", "rotation", "app", "app_version", "points"}
 	f, err := fields(entry, "a profile", len(keys), keys...)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	profile := Profile{Model: text(f["model"]), App: text(f["app"]), AppVersion: text(f["app_version"])}
 	var ok bool
 	if profile.Size.Width, profile.Size.Height, ok = pair(text(f["size"])); !ok {
-		return nil, errorAt(f["size"], "size is %.40q; write it as 1080x2400", f["size"].Value)
+		return errorAt(f["size"], "size is %.40q; write it as 1080x2400", f["size"].Value)
 	}
 	if profile.Density, err = strconv.Atoi(text(f["density"])); err != nil {
-		return nil, errorAt(f["density"], "density is %.40q; write a whole number such as 420", f["density"].Value)
+		return errorAt(f["density"], "density is %.40q; write a whole number such as 420", f["density"].Value)
 	}
 	if profile.Rotation = slices.Index([]string{"0", "90", "180", "270"}, text(f["rotation"])); profile.Rotation < 0 {
-		return nil, errorAt(f["rotation"], "rotation is %.40q; write 0, 90, 180 or 270", f["rotation"].Value)
+		return errorAt(f["rotation"], "rotation is %.40q; write 0, 90, 180 or 270", f["rotation"].Value)
 	}
 	if err := profile.check(); err != nil {
-		return nil, errorAt(entry, "%v", err)
+		return errorAt(entry, "%v", err)
 	}
 	named := f["points"]
 	if named.Kind != yaml.MappingNode {
-		return nil, errorAt(named, "points must be names, each with its `at: X,Y`")
+		return errorAt(named, "points must be names, each with its `at: X,Y`")
 	}
 	for i := 0; i < len(named.Content); i += 2 {
 		p, err := readPoint(named.Content[i], named.Content[i+1], profile)
-		if err != nil {
-			return nil, err
+		switch {
+		case err != nil:
+			return err
+		case r.seen[p.slot()]:
+			return errorAt(named.Content[i], "%s is given twice for this profile; keep one", p.Name)
+		case len(r.points) == MaxPoints:
+			return errorAt(named.Content[i], "there are too many points; %d are kept at most", MaxPoints)
 		}
-		points = append(points, p)
+		r.points, r.seen[p.slot()] = append(r.points, p), true
 	}
-	return points, nil
+	return nil
 }
 
 func readPoint(name, value *yaml.Node, profile Profile) (Point, error) {
@@ -187,7 +197,7 @@ func text(node *yaml.Node) string {
 	if node.Tag == "!!null" {
 		return ""
 	}
-	return strings.TrimSpace(node.Value)
+	return node.Value
 }
 
 func errorAt(node *yaml.Node, format string, args ...any) error {

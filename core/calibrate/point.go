@@ -91,11 +91,23 @@ func (p Profile) check() error {
 	return nil
 }
 
-// Mark returns the point for a place on a screen, which may have no tree. It
-// has a selector if one is likely to last, unless the exact place matters.
-func Mark(name string, profile Profile, tree *screen.Tree, at screen.Point, exact bool) Point {
-	p := Point{Name: name, At: at, Profile: profile, Over: kindAt(tree, at)}
-	if n := Control(tree, at, profile.Size); n != nil && !exact {
+// Mark returns t's point for a place on a screen, which may have no tree.
+// Unless the exact place matters, it has a selector: the plugin's if that finds
+// the same control, else one that is likely to last, if there is one.
+func (t Target) Mark(profile Profile, tree *screen.Tree, at screen.Point, exact bool) Point {
+	p := Point{Name: t.Name(), At: at, Profile: profile, Over: kindAt(tree, at)}
+	if exact {
+		return p
+	}
+	for _, selector := range t.Locator.Selectors {
+		if n, err := tree.Find(selector); err == nil && n.Visible().Contains(at) {
+			if aim, reachable := tree.Aim(n); reachable && under(tree, aim) == under(tree, at) {
+				p.Selector = selector
+				return p
+			}
+		}
+	}
+	if n := Control(tree, at, profile.Size); n != nil {
 		if selector := tree.SelectorFor(n); lasts(selector) {
 			p.Selector = selector
 		}

@@ -43,7 +43,7 @@ func (t Target) Resolve(tree *screen.Tree, now Profile) (core.Spot, error) {
 		return spot, nil
 	}
 	p, drift, found := t.closest(now)
-	if found && len(drift) == 0 && p.inPlace(tree) {
+	if found && len(drift) == 0 && p.inPlace(tree) && (tree == nil || !t.confirmedBy(p)) {
 		return core.Spot{Point: p.At, Node: tree.Hit(p.At)}, nil
 	}
 	what := t.Locator.Name
@@ -62,6 +62,13 @@ func (t Target) Resolve(tree *screen.Tree, now Profile) (core.Spot, error) {
 		return core.Spot{}, miss(what + " was not found, and its calibrated point needs checking (" + strings.Join(drift, "; ") + "); " + remedy)
 	}
 	return core.Spot{}, miss(what + " was not found; if it is on the screen, " + remedy)
+}
+
+// confirmedBy reports whether p was taken where the plugin's own selector
+// matched. That selector works under p's profile, so when it finds nothing the
+// control is not there, whatever has taken its place.
+func (t Target) confirmedBy(p Point) bool {
+	return slices.ContainsFunc(t.Locator.Selectors, func(s screen.Selector) bool { return s.String() == p.Selector.String() })
 }
 
 type miss string
@@ -132,6 +139,8 @@ type Standing struct {
 	Plugin      string `json:"plugin,omitempty"`
 	Description string `json:"description,omitempty"`
 	Commits     bool   `json:"commits,omitempty"`
+	// Selectors are the plugin's own.
+	Selectors []screen.Selector `json:"selectors,omitempty"`
 	// App is the installed app that it belongs in, if that is known.
 	App   string `json:"app,omitempty"`
 	State State  `json:"state"`
@@ -145,8 +154,7 @@ type Standing struct {
 // Needed reports whether it waits for a person.
 func (s Standing) Needed() bool { return s.State == Drifted || s.State == Missing }
 
-// AllApps lists the apps whose profiles [Target.Standing] needs.
-func (t Target) AllApps() []string {
+func (t Target) allApps() []string {
 	apps := slices.Clone(t.Apps)
 	for _, p := range t.Points {
 		if !slices.Contains(apps, p.Profile.App) {
@@ -158,11 +166,11 @@ func (t Target) AllApps() []string {
 
 // Standing judges t against the profiles of the installed apps, by package.
 func (t Target) Standing(installed map[string]Profile) Standing {
-	s := Standing{Name: t.Name(), Plugin: t.Plugin, Description: t.Locator.Description, Commits: t.Locator.Commits, State: Missing}
+	s := Standing{Name: t.Name(), Plugin: t.Plugin, Description: t.Locator.Description, Commits: t.Locator.Commits, Selectors: t.Locator.Selectors, State: Missing}
 	if len(t.Locator.Selectors) > 0 {
 		s.State = Declared
 	}
-	for _, app := range t.AllApps() {
+	for _, app := range t.allApps() {
 		now, ok := installed[app]
 		if !ok {
 			continue
@@ -177,7 +185,7 @@ func (t Target) Standing(installed map[string]Profile) Standing {
 			s.State = Drifted
 		}
 	}
-	if s.App == "" && len(t.AllApps()) > 0 {
+	if s.App == "" && len(t.allApps()) > 0 {
 		s.State = Absent
 	}
 	return s

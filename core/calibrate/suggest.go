@@ -39,15 +39,18 @@ type Scene struct {
 // Suggest proposes a place for t on a screen, or returns nil. scene gives the
 // screen of one of t's points, or the zero Scene.
 func (t Target) Suggest(tree *screen.Tree, now Profile, scene func(Point) Scene) *Suggestion {
-	if apps := t.AllApps(); len(apps) > 0 && !slices.Contains(apps, now.App) {
+	if apps := t.allApps(); len(apps) > 0 && !slices.Contains(apps, now.App) {
 		return nil
 	}
 	nearest, drift, hasPoint := t.closest(now)
 	if spot, err := t.Resolve(tree, now); err == nil {
-		if hasPoint && len(drift) == 0 {
-			return &Suggestion{spot.Point, saved, "as you calibrated it"}
+		switch {
+		case !hasPoint || len(drift) > 0:
+			return &Suggestion{spot.Point, matched, "its selector matches"}
+		case nearest.Selector.IsZero() && spot.Point != nearest.At:
+			return &Suggestion{spot.Point, matched, "a selector matches, and goes before your point"}
 		}
-		return &Suggestion{spot.Point, matched, "its selector matches"}
+		return &Suggestion{spot.Point, saved, "as you calibrated it"}
 	}
 	if hasPoint && len(drift) == 0 {
 		return nil // it is calibrated, and this is another screen

@@ -26,6 +26,7 @@ type Operator interface {
 	Phones
 	Plugins
 	Pilot
+	Calibration
 	// Proposer runs the operator's own actions. A read or an act is approved
 	// by being proposed; a commit is pending until they confirm it with Decide.
 	Proposer

@@ -68,8 +68,9 @@ func (o operatorDoor) Mark(ctx context.Context, m door.Marking) (undo calibrate.
 	}
 	var marked calibrate.Points
 	for _, place := range m.Places {
-		p := calibrate.Mark(place.Name, taken, tree, place.At, place.Exact)
-		switch target, known := o.r.target(nil, core.Info{}, p.Name); {
+		target, known := o.r.target(nil, core.Info{}, place.Name)
+		p := target.Mark(taken, tree, place.At, place.Exact)
+		switch {
 		case !known && !p.Own():
 			return undo, core.Errorf(core.NotFound, "no running plugin has a locator %q; a name of your own has no dot", p.Name)
 		case len(target.Apps) > 0 && !slices.Contains(target.Apps, app):
@@ -117,8 +118,13 @@ func (o operatorDoor) ChangePoints(ctx context.Context, c calibrate.Change) (und
 	return undo, nil
 }
 
+// inWords spells out enough points for any change made by hand, and counts the rest.
 func inWords(verb string, points calibrate.Points) (phrases []string) {
-	for _, p := range points {
+	const maxListed = 50
+	for i, p := range points {
+		if i == maxListed {
+			return append(phrases, fmt.Sprintf("%s %d more", verb, len(points)-i))
+		}
 		phrase := fmt.Sprintf("%s %s at %s", verb, p.Name, p.At)
 		if !p.Selector.IsZero() {
 			phrase += " as " + p.Selector.String()

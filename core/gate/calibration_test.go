@@ -101,7 +101,7 @@ func (l lab) needsCalibration() []string {
 
 func (l lab) survey() []calibrate.Standing {
 	l.t.Helper()
-	standings, err := l.Operator.(door.Calibration).Survey(l.t.Context(), door.Surveying{Screen: new(l.look())})
+	standings, err := l.Operator.Survey(l.t.Context(), door.Surveying{Screen: new(l.look())})
 	l.must(err)
 	return standings
 }
@@ -123,6 +123,16 @@ func TestAReferencePointIsOnlySuggested(t *testing.T) {
 	if got := l.needsCalibration(); got != nil {
 		t.Errorf("the status still says that %q need calibration", got)
 	}
+}
+
+// The record is frozen: it is what an earlier version left in a person's store.
+func TestAStoredPointStillWorks(t *testing.T) {
+	l := startPad(t)
+	const record = `[{"name":"pad.right","at":{"x":150,"y":120},"over":"class=Button","profile":
+		{"model":"Pixel 8","size":{"width":540,"height":1200},"density":210,"rotation":0,"app":"com.example.pad","app_version":"1.0 (539765)"}}]`
+	l.must(l.Runtime.Store().Put(t.Context(), store.Record{Kind: "calibration", Key: "all", Version: 1, Value: []byte(record)}))
+	l.want(l.Run("pad.press", pressRight), core.Succeeded, "")
+	l.wantEffects("right")
 }
 
 func TestAChangedProfileFlagsThePoint(t *testing.T) {
@@ -186,14 +196,14 @@ func TestATapAtAPointIsJudgedAndRechecked(t *testing.T) {
 
 func TestChangingPoints(t *testing.T) {
 	l := startPad(t)
-	ctx, owner := t.Context(), l.Operator.(door.Calibration)
+	ctx, owner := t.Context(), l.Operator
 	cursor, err := l.Runtime.Store().Head(ctx)
 	l.must(err)
 	l.markRight("knob")
 	before, err := owner.Points(ctx)
 	l.must(err)
 
-	viewer := l.Runtime.Operator(door.Person{Name: "guest", Role: core.Viewer}).(door.Calibration)
+	viewer := l.Runtime.Operator(door.Person{Name: "guest", Role: core.Viewer})
 	if _, err := viewer.ChangePoints(ctx, calibrate.Change{Remove: before}); !errors.Is(err, core.Forbidden) {
 		t.Errorf("a viewer's change gave %v", err)
 	}
@@ -237,7 +247,7 @@ func TestGeometryCheck(t *testing.T) {
 			if fault != "" {
 				l.Phone.SetFault(fault, true)
 			}
-			checks, err := l.Operator.(door.Calibration).CheckGeometry(t.Context(), "")
+			checks, err := l.Operator.CheckGeometry(t.Context(), "")
 			l.must(err)
 			var got []string
 			for _, c := range checks {

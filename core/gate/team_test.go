@@ -166,7 +166,7 @@ func TestTeam(t *testing.T) {
 			t.Fatalf("Look = %d bytes of picture, %v", len(look.JPEG), err)
 		}
 		viewer := p.near.Runtime.Operator(door.Person{Name: "guest", Role: core.Viewer})
-		if _, err := viewer.(door.Calibration).CheckGeometry(t.Context(), "far"); !errors.Is(err, core.Forbidden) {
+		if _, err := viewer.CheckGeometry(t.Context(), "far"); !errors.Is(err, core.Forbidden) {
 			t.Errorf("a viewer's check = %v, want it forbidden", err)
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)

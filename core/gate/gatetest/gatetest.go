@@ -131,7 +131,7 @@ func (g *Gate) Calibrate(name string, at screen.Point) {
 	g.t.Helper()
 	look, err := g.Operator.Look(g.t.Context(), door.Looking{Device: g.Phone.Serial()})
 	g.check(err)
-	_, err = g.Operator.(door.Calibration).Mark(g.t.Context(), door.Marking{Device: g.Phone.Serial(), Screen: look, Places: []door.Place{{Name: name, At: at}}})
+	_, err = g.Operator.Mark(g.t.Context(), door.Marking{Device: g.Phone.Serial(), Screen: look, Places: []door.Place{{Name: name, At: at}}})
 	g.check(err)
 }
 
