@@ -126,6 +126,9 @@ type Request struct {
 	Version int64 `json:"version"`
 }
 
+// NoteLocked is the Note of a request that waits for its phone to be unlocked.
+const NoteLocked = "the phone is locked; it runs once the person unlocks the phone"
+
 // Target is what an input would hit, in phone pixels.
 type Target struct {
 	Label  string       `json:"label,omitempty"`

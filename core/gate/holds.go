@@ -35,7 +35,7 @@ func (h *hold) Error() string { return h.note }
 
 var (
 	heldByPause = &hold{note: "tapgate is paused; it runs when the person lets work go on", lasting: true}
-	heldByLock  = &hold{note: "the phone is locked; it runs once the person unlocks the phone"}
+	heldByLock  = &hold{note: core.NoteLocked}
 )
 
 // checkHolds returns the [hold] on a job, if there is one. An operator's own actions have none.

@@ -17,6 +17,7 @@ const (
 	Picture  Action = "picture"
 	Pause    Action = "pause"
 	Theme    Action = "theme"
+	Goal     Action = "goal"
 	Palette  Action = "commands"
 	Help     Action = "help"
 	Quit     Action = "quit"
@@ -36,6 +37,7 @@ const (
 	GrantAll Action = "grant_all"
 	Revoke   Action = "revoke"
 	Mark     Action = "mark"
+	MarkAll  Action = "mark_all"
 	Run      Action = "run"
 
 	Preflight Action = "preflight"
@@ -62,6 +64,7 @@ var table = []Binding{
 	{GrantAll, Queue, []string{"G"}, "grant all apps", "Approve, and let this agent act in every app for 15 minutes"},
 	{Revoke, Queue, []string{"x"}, "revoke", "Revoke a grant"},
 	{Mark, Queue, []string{"space"}, "mark", "Mark an act, to decide several at once"},
+	{MarkAll, Queue, []string{"M"}, "mark all", "Mark every act in the list"},
 	{Run, Queue, []string{"r"}, "run", "Find a capability and run it yourself"},
 
 	{Preflight, Devices, []string{"f"}, "preflight", "Check that the phone is ready for agents"},
@@ -91,6 +94,7 @@ var table = []Binding{
 	{Refresh, Everywhere, []string{"ctrl+r"}, "refresh", "Read it again"},
 	{Picture, Everywhere, []string{"v"}, "view", "Change how the phone is drawn"},
 	{Pause, Everywhere, []string{"p"}, "pause", "Pause or resume everything that agents do"},
+	{Goal, Everywhere, []string{">"}, "agent goal", "Give the built-in agent a goal; read its steps or stop it"},
 	{Theme, Everywhere, []string{"T"}, "theme", "Choose a theme"},
 	{ShowQueue, Everywhere, []string{"1"}, "Queue", "Go to the Queue"},
 	{ShowDevices, Everywhere, []string{"2"}, "Devices", "Go to Devices"},

@@ -140,6 +140,17 @@ func (s *State) DeviceName(id string) string {
 	return name
 }
 
+// AwaitingUnlock names the locked phones that keep an approved request from running.
+func (s *State) AwaitingUnlock() (names []string) {
+	var ids []string
+	for _, r := range s.Active {
+		if r.Note == core.NoteLocked && !slices.Contains(ids, r.Device) {
+			ids, names = append(ids, r.Device), append(names, s.DeviceName(r.Device))
+		}
+	}
+	return names
+}
+
 // CannotDecide says why this person can decide and change nothing now; it is empty if they can.
 func (s *State) CannotDecide() string {
 	switch {

@@ -87,6 +87,7 @@ func (m *Model) commands() []page.Command {
 func (m *Model) globalCommands() []page.Command {
 	commands := []page.Command{
 		m.pauseCommand(),
+		m.goalCommand(),
 		{Action: keys.Picture, Run: m.nextPicture},
 		{Action: keys.Theme, Run: m.chooseTheme},
 		{Action: keys.Palette, Run: m.palette},

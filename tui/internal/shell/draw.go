@@ -16,7 +16,7 @@ import (
 func (m *Model) draw() {
 	c := m.frame.Reset(m.width, m.height, m.opts.Now())
 	header, rest := c.SplitY(1)
-	rest = m.drawBanners(rest)
+	rest = m.drawPursuit(m.drawBanners(rest))
 	body, hints := rest.SplitY(rest.H - 1)
 	m.drawHeader(header)
 	m.front.screen.Draw(body)
@@ -95,6 +95,9 @@ func (m *Model) drawBanners(c canvas.Canvas) canvas.Canvas {
 	}
 	if state.Status.Paused {
 		text.Item(canvas.Warning.Badge("PAUSED"), canvas.Plain(" No agent's request runs. "), m.env.Key(keys.Pause), canvas.Plain(" resumes."))
+	}
+	if locked := state.AwaitingUnlock(); len(locked) > 0 {
+		text.Item(canvas.Warning.Badge("LOCKED"), canvas.Plain(" Unlock "+strings.Join(locked, " and ")+": an approved request is waiting to run."))
 	}
 	for _, problem := range state.Status.Problems {
 		text.Item(canvas.Danger.Badge("PROBLEM"), canvas.Plain(" "+problem))

@@ -54,6 +54,7 @@ type Model struct {
 	front   *tab
 	dialogs []widget.Dialog
 	toast   toast
+	pursuit *pursuit
 	theme   themes.Theme
 	modes   []phoneview.Mode
 

@@ -102,3 +102,6 @@ func (p *Pager) Draw(c canvas.Canvas, more string) {
 		return canvas.Wheel(e) != 0
 	})
 }
+
+// Scrolls reports whether the text was longer than its place when last drawn.
+func (p *Pager) Scrolls() bool { return len(p.lines) > p.height }

@@ -45,7 +45,10 @@ func (p Panel) Draw(c canvas.Canvas) canvas.Canvas {
 // Empty fills a panel that has nothing to list with what to do about that.
 func Empty(c canvas.Canvas, title string, advice ...canvas.Span) {
 	c = c.Pad(1)
-	lines := canvas.Wrap(c.W, canvas.Strong(title))
+	var lines []canvas.Line
+	if title != "" {
+		lines = canvas.Wrap(c.W, canvas.Strong(title))
+	}
 	if len(advice) > 0 {
 		lines = append(lines, canvas.Wrap(c.W, advice...)...)
 	}
@@ -106,11 +109,23 @@ func Matcher(filter string) func(texts ...string) bool {
 	}
 }
 
-// Toast draws a message over the last rows of c.
+// Toast draws a message over the last rows of c. Only a failure takes more than one.
 func Toast(c canvas.Canvas, color canvas.Color, message string) {
-	lines := canvas.Wrap(c.W-2, color.Strong(message))
+	lines := []canvas.Line{{color.Strong(message)}}
+	if color == canvas.Danger {
+		lines = canvas.Wrap(c.W-2, lines[0]...)
+		lines = lines[:min(len(lines), c.H/3)]
+	}
 	_, box := c.SplitY(c.H - len(lines))
 	box.Fill(canvas.Surface)
 	box.OnMouse(func(tea.MouseEvent) bool { return true })
 	box.Pad(1).Lines(lines)
+}
+
+// FilterNote is a panel's Note while it is filtered.
+func FilterNote(filter string) string {
+	if filter == "" {
+		return ""
+	}
+	return "/" + filter
 }

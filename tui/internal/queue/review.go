@@ -1,0 +1,142 @@
+package queue
+
+import (
+	"slices"
+
+	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/tui/internal/canvas"
+	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/request"
+	"github.com/tapgate/tapgate/tui/internal/widget"
+)
+
+// review is the request on show, and how much of it the person can have read.
+type review struct {
+	request *core.Request
+	phone   request.Phone
+	pager   widget.Pager
+	written wording
+
+	grace      widget.Grace
+	whole      bool // its last line has been in sight
+	confirming bool // the first of a commit's two keys has been pressed
+	decided    bool // by this console
+}
+
+// wording is all that the pager's text depends on.
+type wording struct {
+	request      *core.Request
+	tree         *screen.Tree
+	news, device string
+	locked       bool
+}
+
+func (v *review) key() request.Key { return request.KeyOf(v.request) }
+
+func (v *review) pending() bool { return v.request != nil && v.request.State == core.Pending }
+
+func (v *review) turnTo(r *core.Request) {
+	if request.KeyOf(r) != v.key() {
+		v.outOfSight()
+		v.pager.Rewind()
+		v.whole, v.decided = false, false
+	}
+	v.request = r
+	v.confirming = v.confirming && v.pending()
+	v.phone.Show(r)
+}
+
+func (v *review) outOfSight() { v.grace, v.confirming = widget.Grace{}, false }
+
+func (s *Screen) describe(r *core.Request) widget.Text {
+	state := s.env.State
+	text := request.Describe(state, r, s.review.phone.Tree())
+	if r.State != core.Pending {
+		return slices.Concat(request.Outcome(state, r), widget.Text{{}}, text)
+	}
+	if device, _ := state.Device(r.Device); device.Locked {
+		text.Item(canvas.Warning.Strong("! "), canvas.Warning.Text("The phone is locked."))
+	}
+	return text
+}
+
+func (s *Screen) drawReview(c canvas.Canvas) {
+	v, state := &s.review, s.env.State
+	r := v.request
+	device, _ := state.Device(r.Device)
+	if now := (wording{r, v.phone.Tree(), request.News(state, r), device.Name(), device.Locked}); now != v.written {
+		v.written = now
+		v.pager.Set(s.describe(r))
+	}
+	frame := widget.Panel{Title: "Last request"}
+	if v.pending() {
+		frame = widget.Panel{Title: "Request", Note: stakes(r), Color: request.Color(r)}
+	}
+	body := frame.Draw(c).Pad(1)
+	if _, selected := s.waiting.Selected(); !selected {
+		if s.adrift {
+			var advice canvas.Canvas
+			body, advice = body.SplitY(body.H - 1)
+			advice.Text(0, 0, s.env.Key(keys.Down), canvas.Plain(" goes to the next request"))
+		}
+		v.pager.Draw(body, s.env.Keys.Key(keys.PageDown))
+		return
+	}
+	body, buttons := body.SplitY(min(body.H-1, max(v.pager.Height(body.W)+1, 10)))
+	v.pager.Draw(body, s.env.Keys.Key(keys.PageDown))
+	if v.phone.Ready() && !s.env.Covered() {
+		v.grace.InSight(body)
+		v.whole = v.whole || body.W > 0 && v.pager.Bottom() == v.pager.Height(body.W)
+	}
+	s.drawButtons(buttons.Row(0))
+}
+
+// stakes says in a few words what approving would risk.
+func stakes(r *core.Request) string {
+	switch {
+	case len(r.Options) > 0:
+		return "a question"
+	case r.Risk == core.Commit:
+		return "COMMIT: may be final"
+	case r.Risk == core.Act:
+		return "act: moves about"
+	}
+	return "read: changes nothing"
+}
+
+func (s *Screen) drawButtons(c canvas.Canvas) {
+	v, x := &s.review, 0
+	button := func(action keys.Action, label string, color canvas.Color) {
+		key := s.env.Keys.Key(action)
+		if x == 0 || x+len(key)+len(label)+3 <= c.W {
+			x = widget.Button(c, x, key, label, color, func() { s.env.Perform(action) })
+		}
+	}
+	approve := canvas.Success
+	if !v.grace.Over() {
+		approve = canvas.Muted
+	}
+	switch {
+	case s.env.State.CannotDecide() != "":
+		c.Text(0, 0, canvas.Muted.Text("Read only"))
+	case v.confirming: // Cancel lies where Approve was, so a double click commits nothing
+		button(keys.Back, "Cancel", canvas.Muted)
+		button(keys.Confirm, "Yes, do it", canvas.Danger)
+	case len(s.marked) > 0:
+		button(keys.Approve, "Approve "+widget.Count(len(s.marked), "act"), canvas.Success)
+		button(keys.Deny, "Deny", canvas.Danger)
+	case len(v.request.Options) > 1:
+		button(keys.Approve, "Answer", approve)
+		button(keys.Deny, "Deny", canvas.Danger)
+	default:
+		button(keys.Approve, "Approve", approve)
+		button(keys.Deny, "Deny", canvas.Danger)
+		if cannotEdit(v.request) == "" {
+			button(keys.Edit, "Edit", canvas.Muted)
+		}
+		if cannotGrant(v.request) == "" {
+			button(keys.Grant, "Allow acts for 15 min", canvas.Muted)
+		}
+	}
+}

@@ -1,0 +1,104 @@
+package request
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/tui/internal/canvas"
+	"github.com/tapgate/tapgate/tui/internal/page"
+	"github.com/tapgate/tapgate/tui/internal/widget"
+)
+
+// Run does something as the operator, through the gate. params is anything that
+// JSON can hold. A commit is shown for confirmation first, and withdrawn if the
+// person says no. done gets the settled request, and an error unless it
+// succeeded; a proposal that was refused has no ID.
+func Run(env *page.Env, device, capability string, params any, done func(core.Request, error)) {
+	page.Do(env, func(ctx context.Context) (core.Request, error) {
+		encoded, err := json.Marshal(params)
+		if err != nil {
+			return core.Request{}, err
+		}
+		return env.Operator.Propose(ctx, door.Proposal{Capability: capability, Params: encoded, Device: device})
+	}, func(r core.Request, err error) {
+		if err != nil {
+			done(r, err)
+			return
+		}
+		if r.State == core.Pending {
+			confirm(env, r)
+		}
+		await(env, r, done)
+	})
+}
+
+func confirm(env *page.Env, r core.Request) {
+	env.Open(&widget.Confirm{
+		Title: "Confirm", Text: Describe(env.State, &r, nil), Yes: "Do it", Color: Color(&r), Sudden: true,
+		OnAnswer: func(yes bool) {
+			page.Do(env, func(ctx context.Context) (core.Request, error) {
+				if !yes {
+					return env.Operator.Cancel(ctx, r.ID)
+				}
+				return env.Operator.Decide(ctx, door.Verdict{ID: r.ID, Revision: r.Revision, Approve: true})
+			}, func(_ core.Request, err error) {
+				if err != nil {
+					env.Fail(err)
+				}
+			})
+		},
+	})
+}
+
+func await(env *page.Env, r core.Request, done func(core.Request, error)) {
+	env.Stream(func(ctx context.Context, post func(func())) {
+		var err error
+		for err == nil && !r.State.Settled() {
+			var outcome door.Outcome
+			if outcome, err = env.Operator.Wait(ctx, door.Waiting{ID: r.ID}, nil); err == nil {
+				r, err = outcome.Request, ctx.Err()
+			}
+		}
+		if err == nil && r.State != core.Succeeded {
+			err = fmt.Errorf("%s: %s: %s", r.Summary, r.State, r.Error)
+		}
+		post(func() { done(r, err) })
+	})
+}
+
+// Form asks for a capability's parameters and runs it. The form comes back as
+// it was typed if they are refused; done hears only of a request that was made.
+func Form(env *page.Env, device string, c door.Capability, done func(core.Request, error)) {
+	form := &widget.Form{Title: c.Name, About: c.Description, Submit: "Run", Schema: c.Parameters, Secret: c.Secret}
+	if c.NoDevice {
+		device = ""
+	} else if device != "" {
+		form.Title += " on " + env.State.DeviceName(device)
+	}
+	form.OnSubmit = func(params json.RawMessage) {
+		Run(env, device, c.Name, params, func(r core.Request, err error) {
+			if r.ID == "" {
+				env.Open(form.Refused(err))
+			} else {
+				done(r, err)
+			}
+		})
+	}
+	env.Open(form)
+}
+
+// Result is what a request gave its proposer, as text.
+func Result(r *core.Request) (text widget.Text) {
+	switch {
+	case r.Result == nil:
+	case r.Result.Text != "":
+		text.Add(canvas.Plain(r.Result.Text))
+	case r.Result.Data != nil:
+		data, _ := json.MarshalIndent(r.Result.Data, "", "  ") // it came as JSON
+		text.Add(canvas.Plain(string(data)))
+	}
+	return text
+}

@@ -1,0 +1,178 @@
+// Package request is how every screen shows a request, and how it makes one of
+// the operator's own.
+package request
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/printable"
+	"github.com/tapgate/tapgate/tui/internal/canvas"
+	"github.com/tapgate/tapgate/tui/internal/live"
+	"github.com/tapgate/tapgate/tui/internal/widget"
+)
+
+// Describe is all that a person needs to decide a request, the effect first.
+// tree, which may be nil, is the screen that it was made on.
+//
+// Words from outside hang under a lead and have their newlines escaped, so they
+// cannot pose as a line of tapgate's own.
+func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widget.Text) {
+	item := func(lead canvas.Span, spans ...canvas.Span) {
+		for i := range spans {
+			spans[i].Text = printable.Line(spans[i].Text)
+		}
+		text.Item(lead, spans...)
+	}
+	bullet := canvas.Muted.Text("· ")
+	item(canvas.Span{}, canvas.Strong(r.Summary))
+	for _, detail := range r.Details {
+		item(canvas.Plain("  "), canvas.Plain(detail))
+	}
+	for _, typed := range fields(r, tree) {
+		item(canvas.Plain("  "), canvas.Muted.Text("with the text "), canvas.Strong(`"`+typed+`"`))
+	}
+	if len(r.Options) > 1 {
+		for _, option := range r.Options {
+			item(canvas.Accent.Text("◦ "), canvas.Plain(option))
+		}
+	}
+	if len(r.Changes) > 0 {
+		text.Add(canvas.Warning.Badge("CHANGED"), canvas.Warning.Text(" since it was approved"))
+	}
+	for _, change := range r.Changes {
+		if change.Kind != screen.Added {
+			item(canvas.Danger.Strong("− "), canvas.Danger.Text(change.Before))
+		}
+		if change.Kind != screen.Removed {
+			item(canvas.Success.Strong("+ "), canvas.Success.Strong(change.After))
+		}
+	}
+	for _, warning := range r.Warnings {
+		item(canvas.Warning.Strong("! "), canvas.Warning.Text(warning))
+	}
+	text.Add()
+	if r.Reason != "" {
+		item(canvas.Accent.Text("» "), canvas.Accent.Text(r.Agent+" says: "), canvas.Plain(r.Reason))
+	} else if r.Channel != core.Console {
+		item(canvas.Accent.Text("» "), canvas.Accent.Text(r.Agent), canvas.Muted.Text(" gives no reason"))
+	}
+	if r.Why != "" && r.State == core.Pending {
+		item(bullet, canvas.Muted.Text("Asks because: "), canvas.Plain(r.Why))
+	}
+	if len(r.Roles) > 0 {
+		item(bullet, canvas.Muted.Text(fmt.Sprint("Only for the roles ", r.Roles)))
+	}
+	if r.EditedBy != "" {
+		item(bullet, canvas.Muted.Text("Edited by "+r.EditedBy+"; the agent is told"))
+	}
+	call := r.Capability + unspoken(r)
+	if r.Device != "" {
+		call += " on " + state.DeviceName(r.Device)
+	}
+	item(bullet, canvas.Muted.Text(call))
+	return text
+}
+
+// fields is what the screen's text fields hold: a commit may send it, and the
+// picture is too small to show it whole.
+func fields(r *core.Request, tree *screen.Tree) (typed []string) {
+	if r.Risk != core.Commit || r.Target == nil {
+		return nil
+	}
+	for n := range tree.All() {
+		if n.Editable() && !n.Password && n.Text != "" && n.Text != n.Hint {
+			typed = append(typed, n.Text)
+		}
+	}
+	return typed
+}
+
+// unspoken lists the parameters that the summary and the details do not quote or spell out.
+func unspoken(r *core.Request) string {
+	var params map[string]json.RawMessage
+	if json.Unmarshal(r.Params, &params) != nil {
+		return strings.TrimRight(" "+string(r.Params), " ")
+	}
+	said := r.Summary + "\n" + strings.Join(r.Details, "\n")
+	var list strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		value := string(params[name])
+		quoted := value[0] == '"' && strings.Contains(said, value)
+		if steps := name == "steps" && r.Capability == "android.plan"; !quoted && !steps {
+			list.WriteString(" " + name + "=" + value)
+		}
+	}
+	return list.String()
+}
+
+// Outcome says where a request stands that no longer waits, and who decided it.
+func Outcome(state *live.State, r *core.Request) (text widget.Text) {
+	mark := StateMark(r.State)
+	line := canvas.Line{mark.Style.Fg.Strong(string(r.State))}
+	if d := r.Decision; d != nil && d.Approved {
+		line = append(line, canvas.Muted.Text(" · approved by "+d.By))
+		if d.Answer != "" {
+			line = append(line, canvas.Muted.Text(", who answered "+d.Answer))
+		}
+	}
+	text.Item(mark, line...)
+	if news := News(state, r); news != "" {
+		text.Item(canvas.Plain("  "), canvas.Plain(news))
+	}
+	switch {
+	case !r.State.Settled() || r.State == core.Succeeded:
+	case r.Ran:
+		text.Item(canvas.Plain("  "), canvas.Warning.Text("The phone was, or may have been, changed."))
+	default:
+		text.Item(canvas.Plain("  "), canvas.Muted.Text("Nothing ran."))
+	}
+	return text
+}
+
+// News is why a request ended badly, what it waits for, or how far it has come.
+func News(state *live.State, r *core.Request) string {
+	return cmp.Or(r.Error, r.Note, state.Progress(r.ID))
+}
+
+// RiskTag names what kind of request it is, in six cells.
+func RiskTag(r *core.Request) canvas.Span {
+	switch {
+	case len(r.Options) > 0:
+		return canvas.Warning.Strong("ASKS  ")
+	case r.Risk == core.Commit:
+		return canvas.Danger.Strong("COMMIT")
+	}
+	return canvas.Muted.Text(fmt.Sprintf("%-6s", r.Risk))
+}
+
+// Color is that of a request's frame and target.
+func Color(r *core.Request) canvas.Color {
+	if r.Risk == core.Commit && len(r.Options) == 0 {
+		return canvas.Danger
+	}
+	return canvas.Accent
+}
+
+// StateMark is a state's sign, and a space.
+func StateMark(s core.State) canvas.Span {
+	switch s {
+	case core.Pending:
+		return canvas.Warning.Text("○ ")
+	case core.Approved, core.Running:
+		return canvas.Accent.Text("► ")
+	case core.Succeeded:
+		return canvas.Success.Text("✓ ")
+	case core.Failed, core.Denied:
+		return canvas.Danger.Text("✗ ")
+	case core.Unknown:
+		return canvas.Danger.Strong("? ")
+	}
+	return canvas.Warning.Text("– ")
+}
