@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/tapgate/tapgate/adb"
@@ -35,6 +36,13 @@ func touches(in adb.Input) bool {
 func (s *shot) intoPassword() bool {
 	focused := s.on.Tree.Focused()
 	return s.input.Kind == adb.Type && focused != nil && focused.Password
+}
+
+// underKeyboard reports that a touch meant for one of the app's controls would press a key instead.
+func (s *shot) underKeyboard() bool {
+	target, state := s.verdict.Target, s.on.State
+	return s.follows && target != nil && target.Package == state.App &&
+		slices.ContainsFunc(state.Covers, func(c adb.Cover) bool { return c.Keyboard && c.Bounds.Contains(s.input.At) })
 }
 
 // opens reports whether it leads to an app of its own, whatever is in front.
@@ -218,6 +226,9 @@ func (r *Runtime) judge(ctx context.Context, ph phone, s *shot) (deed, error) {
 	s.verdict = r.judges.current(r).Input(s.input, s.on.State, s.on.Tree)
 	d := s.on.deed(higher(core.Act, core.RiskOf(s.verdict.Level)))
 	d.shot, d.why = s, s.verdict.Why
+	if s.underKeyboard() {
+		return d, ends(core.Stale, "the keyboard covers the target; press Back to close it, and look again")
+	}
 	calibrated, err := r.calibratedCommit(ctx, s)
 	if err != nil {
 		return d, err

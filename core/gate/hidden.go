@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -31,10 +32,21 @@ func (h hidden) scrub(text string) string {
 	for _, value := range h {
 		// A password and the Enter after it are typed together, but may be shown apart.
 		for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == '\n' || r == '\t' }) {
-			text = strings.ReplaceAll(text, part, mask)
+			for _, spelling := range spellings(part) {
+				text = strings.ReplaceAll(text, spelling, mask)
+			}
 		}
 	}
 	return text
+}
+
+var unescapeHTML = strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
+
+// spellings are the ways in which a value shows: between JSON's or Go's quotes, or bare.
+func spellings(value string) []string {
+	inJSON, _ := json.Marshal(value) // a string always encodes
+	inside := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	return slices.Compact([]string{inside(string(inJSON)), unescapeHTML.Replace(inside(string(inJSON))), inside(strconv.Quote(value)), value})
 }
 
 func (h hidden) scrubAll(texts []string) []string {
