@@ -56,8 +56,8 @@ func (c stockCamera) stream(ctx context.Context, line string, read func(*screenc
 	return read(frame)
 }
 
-// defaultPanel finds the physical display behind logical display 0.
-var defaultPanel = regexp.MustCompile(`(?:displayId=0, uniqueId='|Display id 0: DisplayInfo.*?uniqueId "|mBaseDisplayInfo=.*?displayId 0\b.*?uniqueId ")local:(\d+)`)
+// defaultPanel finds the physical display behind logical display 0, passing over an inactive viewport.
+var defaultPanel = regexp.MustCompile(`(?:(?:valid=true|isActive=true), displayId=0, uniqueId='|Display id 0: DisplayInfo.*?uniqueId "|mBaseDisplayInfo=.*?displayId 0\b.*?uniqueId ")local:(\d+)`)
 
 // commandLine names the lit panel of a foldable, which changes with each fold.
 // Without a name screencap takes the first panel, which may be dark.

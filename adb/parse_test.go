@@ -187,6 +187,17 @@ func TestParseMediaSessions(t *testing.T) {
 	})
 }
 
+func TestDefaultPanel(t *testing.T) {
+	const viewport = "DisplayViewport{type=INTERNAL, valid=true, %sdisplayId=0, uniqueId='local:%d', orientation=0}, "
+	for _, dump := range []string{
+		fmt.Sprintf(viewport, "", 7),
+		fmt.Sprintf(viewport+viewport, "isActive=false, ", 1, "isActive=true, ", 7),
+		`Display id 0: DisplayInfo{"Built-in Screen", displayId 0, state ON, type INTERNAL, uniqueId "local:7", app 2076 x 2152}`,
+	} {
+		equal(t, find(defaultPanel, dump), "7")
+	}
+}
+
 func FuzzDeviceList(f *testing.F) {
 	f.Add("emulator-5554          device product:a model:b device:c transport_id:1\nx (2)\toffline\n")
 	f.Add("abc no permissions (why); see [http://example.com] transport_id:99999999999999999999")
@@ -229,6 +240,8 @@ func FuzzDumpsys(f *testing.F) {
 		parseProcesses(dump)
 		parseProps(dump)
 		parseVersion(dump)
+		find(defaultPanel, dump)
+		_, _ = parseResolved(dump)
 		parseLogLine(dump)
 		_, _ = parseBattery(dump)
 		_, _ = parseDisplay(dump)

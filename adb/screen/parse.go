@@ -98,10 +98,12 @@ func mendReferences(run []byte) []byte {
 }
 
 type parser struct {
-	tree   Tree
-	open   *Node // the innermost view that has not ended
-	window *Node // the extent and layer of the window being read, if the dump gives them
-	nodes  int
+	tree Tree
+	open *Node // the innermost view that has not ended
+	// windows holds the extent and layer of those being read, if the dump gives
+	// them. A window lists its child windows before its own views.
+	windows []*Node
+	nodes   int
 }
 
 func (p *parser) read(d *xml.Decoder) error {
@@ -122,6 +124,8 @@ func (p *parser) read(d *xml.Decoder) error {
 			depth--
 			if p.open != nil {
 				p.open = p.open.Parent
+			} else if e.Name.Local == "window" {
+				p.windows = p.windows[:len(p.windows)-1]
 			} else if depth == 0 || e.Name.Local == "display" && p.nodes > 0 {
 				return nil
 			}
@@ -141,7 +145,7 @@ func (p *parser) start(e xml.StartElement) error {
 	case name == "displays", name == "display":
 		return nil
 	case name == "window":
-		p.window, n.drawingOrder = n, number(e, "layer")
+		p.windows, n.drawingOrder = append(p.windows, n), number(e, "layer")
 		return nil
 	case name == "hierarchy":
 		p.tree.Rotation = number(e, "rotation") & 3
@@ -157,11 +161,12 @@ func (p *parser) start(e xml.StartElement) error {
 }
 
 func (p *parser) addRoot(n *Node) {
-	if p.window != nil {
-		n.drawingOrder = p.window.drawingOrder
+	if len(p.windows) > 0 {
+		window := p.windows[len(p.windows)-1]
+		n.drawingOrder = window.drawingOrder
 		// A keyboard's root view can fill the screen while its window takes touches only on the keys.
-		if !p.window.Bounds.Empty() {
-			n.Bounds = n.Bounds.Intersect(p.window.Bounds)
+		if !window.Bounds.Empty() {
+			n.Bounds = n.Bounds.Intersect(window.Bounds)
 		}
 	}
 	p.tree.Roots = append(p.tree.Roots, n)

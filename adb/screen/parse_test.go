@@ -58,6 +58,15 @@ func TestParseWindows(t *testing.T) {
 	}
 }
 
+func TestAChildWindowDoesNotClipItsParent(t *testing.T) {
+	views := `<hierarchy rotation="0">` + view("View", "[0,0][1080,2400]", `clickable="true"`) + `</hierarchy>`
+	tree := parse(t, `<displays><display id="0"><window layer="0" bounds="[0,0][1080,2400]">`+
+		`<window layer="1" bounds="[100,100][300,300]">`+views+`</window>`+views+`</window></display></displays>`)
+	if len(tree.Roots) != 2 || tree.Roots[0].Bounds.Bottom != 300 || tree.Roots[1].Bounds.Bottom != 2400 {
+		t.Errorf("got %s", tree.XML())
+	}
+}
+
 func TestParseMendsCharacters(t *testing.T) {
 	for written, want := range map[string]string{
 		"&#55357;&#56835;": "😃", "&#xD83D;&#xDE03;!": "😃!", "&#128512;": "😀", "a&#10;b": "a\nb", "&amp;#0;": "&#0;",

@@ -74,7 +74,7 @@ func TestCommands(t *testing.T) {
 		{34, `s=$(pm install-create | tr -d 'a-zS:[] '); printf 'PK\003\004' | pm install-write -S 4 $s base - && pm install-commit $s; pm list packages -3`, "\nSuccess\npackage:com.example.app\n"},
 		{34, "echo hello >/sdcard/Download/a.txt; tar -cf - -C /sdcard Download", "Download/a.txt\x00|ustar|hello\n"},
 		{34, "kill 1", "Operation not permitted|exit 1"},
-		{34, "ps -A; dumpsys meminfo; cat /proc/meminfo", "S com.android.systemui\n|Total RAM: 7,755,420K|MemTotal:"},
+		{34, "ps -A; cat /proc/meminfo", "S com.android.systemui\n|MemTotal:"},
 	}
 	for _, tt := range tests {
 		t.Run(fmt.Sprint(tt.sdk, " ", tt.line), func(t *testing.T) {

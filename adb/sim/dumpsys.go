@@ -12,7 +12,7 @@ import (
 var dumps = map[string]func(*Phone, *call){
 	"window": dumpWindow, "activity": dumpActivities, "power": dumpPower, "input_method": dumpInputMethod, "trust": dumpTrust,
 	"battery": dumpBattery, "notification": dumpNotifications, "package": dumpPackage, "media_session": dumpMediaSession,
-	"meminfo": dumpMemory, "display": dumpDisplay, "SurfaceFlinger": dumpSurfaceFlinger, "input": dumpInput,
+	"display": dumpDisplay, "SurfaceFlinger": dumpSurfaceFlinger, "input": dumpInput,
 }
 
 func runDumpsys(p *Phone, c *call) int {
@@ -139,35 +139,6 @@ func dumpMediaSession(p *Phone, c *call) {
 	c.Say("      metadata: size=3, description=%s, %s, %s", t.Title, cmp.Or(t.Artist, "null"), cmp.Or(t.Album, "null"))
 }
 
-// kilobytes writes an amount as dumpsys does: 1,234K.
-func kilobytes(n int) string {
-	text := strconv.Itoa(n)
-	for i := len(text) - 3; i > 0; i -= 3 {
-		text = text[:i] + "," + text[i:]
-	}
-	return text + "K"
-}
-
-func dumpMemory(p *Phone, c *call) {
-	c.Say("Applications Memory Usage (in Kilobytes):")
-	processes := p.processes()
-	if name := c.Arg(0); name != "" {
-		i := slices.IndexFunc(processes, func(proc process) bool { return proc.name == name })
-		if i < 0 {
-			c.Say("No process found for: %s", name)
-			return
-		}
-		c.Say("\n** MEMINFO in pid %d [%s] **\n        TOTAL %8d\n\n App Summary\n           TOTAL PSS: %8[3]d", processes[i].pid, name, processes[i].rss)
-		return
-	}
-	c.Say("\nTotal PSS by process:")
-	slices.SortStableFunc(processes, func(a, b process) int { return b.rss - a.rss })
-	for _, proc := range processes {
-		c.Say("%12s: %s (pid %d)", kilobytes(proc.rss), proc.name, proc.pid)
-	}
-	c.Say("\nTotal RAM: %s (status normal)\n Free RAM: %s\n Used RAM: %s", kilobytes(totalRAM), kilobytes(freeRAM), kilobytes(totalRAM-freeRAM))
-}
-
 func dumpSurfaceFlinger(p *Phone, c *call) {
 	ids, _ := p.displays()
 	for i, id := range pick(p.since(android10), ids, nil) {
@@ -179,7 +150,7 @@ func dumpDisplay(p *Phone, c *call) {
 	_, active := p.displays()
 	size := p.size()
 	c.Say("DISPLAY MANAGER (dumpsys display)")
-	c.Say("  mViewports=[DisplayViewport{type=INTERNAL, valid=true, isActive=true, displayId=0, uniqueId='local:%s', physicalPort=0, orientation=%d, logicalFrame=Rect(0, 0 - %d, %d), deviceWidth=%[3]d, deviceHeight=%[4]d}]",
+	c.Say("  mViewports=[DisplayViewport{type=INTERNAL, valid=true, isActive=true, displayId=0, uniqueId='local:%s', physicalPort=0, orientation=%d, logicalFrame=Rect(0, 0 - %d, %d), physicalFrame=Rect(0, 0 - %[3]d, %[4]d), deviceWidth=%[3]d, deviceHeight=%[4]d}]",
 		active, p.currentRotation(), size.X, size.Y)
 }
 

@@ -174,8 +174,8 @@ func (p *Phone) dump(allWindows bool) []byte {
 	s.windows = s.windows[len(s.windows)-1:]
 	for i, l := range slices.Backward(s.layers()) {
 		kind := pick(strings.HasSuffix(l.kind, "APPLICATION"), "TYPE_APPLICATION", pick(l.title == "InputMethod", "TYPE_INPUT_METHOD", "TYPE_SYSTEM"))
-		xml = fmt.Appendf(xml, `<window index="%d" id="%d" title="%s" bounds="%s" active="%t" focused="%[5]t" accessibility-focused="false" layer="%[2]d" type="%[6]s">%s</window>`,
-			len(s.layers())-1-i, i, dialect.Escape(l.title), view.Corners(l.Root.Bounds), l.act != nil, kind, l.Hierarchy(s.rotation, dialect))
+		xml = fmt.Appendf(xml, `<window index="%d" title="%s" bounds="%s" active="%t" focused="%[4]t" accessibility-focused="false" id="%d" layer="%[5]d" type="%s">%s</window>`,
+			len(s.layers())-1-i, dialect.Escape(l.title), view.Corners(l.Root.Bounds), l.act != nil, i, kind, l.Hierarchy(s.rotation, dialect))
 	}
 	return append(xml, "</display></displays>"...)
 }

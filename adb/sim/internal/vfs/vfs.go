@@ -34,6 +34,11 @@ func (e Errno) Error() string {
 	}[e]
 }
 
+// Is lets a test ask for the errors of package fs.
+func (e Errno) Is(target error) bool {
+	return target == map[Errno]error{ErrNotExist: fs.ErrNotExist, ErrDenied: fs.ErrPermission, ErrExist: fs.ErrExist}[e]
+}
+
 const (
 	storage = "/storage/emulated/0"
 	scratch = "/data/local/tmp"
