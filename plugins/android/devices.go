@@ -78,7 +78,7 @@ func prepareDevices(ctx context.Context, call *core.Call, p devicesParams) (core
 	case "lease":
 		intent.Summary = fmt.Sprintf("Keep other agents off phone %s for %s", id, count(p.Minutes, "minute"))
 	case "release":
-		intent.Summary = "Give back the lease on phone " + id
+		intent.Summary, intent.Risk = "Give back the lease on phone "+id, core.Read
 	}
 	return intent, err
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
@@ -30,7 +31,20 @@ type macroFile struct {
 type fileStep struct {
 	Capability string         `json:"capability" yaml:"capability,omitempty"`
 	Type       string         `json:"type" yaml:"type,omitempty"`
-	Params     map[string]any `json:"params" yaml:"params,omitempty,flow"`
+	Params     fileParameters `json:"params" yaml:"params,omitempty,flow"`
+}
+
+type fileParameters map[string]any
+
+// UnmarshalYAML keeps text as it is written, where YAML would make a number of 007.
+func (p *fileParameters) UnmarshalYAML(node *yaml.Node) error {
+	for i := 0; node.Kind == yaml.MappingNode && i+1 < len(node.Content); i += 2 {
+		name, value := node.Content[i].Value, node.Content[i+1]
+		if slices.Contains([]string{"text", "key", "value"}, name) && value.Kind == yaml.ScalarNode && value.Tag != "!!null" {
+			value.Tag = "!!str"
+		}
+	}
+	return node.Decode((*map[string]any)(p))
 }
 
 // gestures gives, for each of pi-droid's types, the parameters that the tool

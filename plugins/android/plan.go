@@ -1,6 +1,7 @@
 package android
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -22,7 +23,9 @@ const (
 
 func planTool() core.Capability {
 	parameters := schema[planParams]()
-	parameters.Properties["steps"].Items.Properties["params"] = &jsonschema.Schema{Type: "object"}
+	oneStep := parameters.Properties["steps"].Items
+	oneStep.Properties["params"] = &jsonschema.Schema{Type: "object"}
+	oneStep.AdditionalProperties = nil // some model APIs refuse the keyword, so a step checks itself
 	return core.Capability{
 		Name:        "plan",
 		Description: "Run several steps on one approval, stopping at the first failure. Name targets by text or selector, not by number. A step that sends or deletes still asks.",
@@ -42,6 +45,17 @@ func planTool() core.Capability {
 type step struct {
 	Capability string          `json:"capability" jsonschema:"such as android.tap or messages.send"`
 	Params     json.RawMessage `json:"params,omitempty"`
+}
+
+// UnmarshalJSON refuses a parameter that was put beside params, where it would be lost.
+func (s *step) UnmarshalJSON(data []byte) error {
+	type plain step
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode((*plain)(s)); err != nil {
+		return invalid("a step has only capability and params: %v", err)
+	}
+	return nil
 }
 
 // name also takes a generic tool as "tap" or "android_tap".

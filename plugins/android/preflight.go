@@ -18,13 +18,15 @@ type Preflight struct {
 	Checks []Check `json:"checks"`
 }
 
-// Check is one finding. It names no app and holds nothing that is on the screen.
+// Check is one finding. It holds nothing that is on the screen.
 type Check struct {
 	Name   string `json:"name"`
 	Status Status `json:"status"`
 	Detail string `json:"detail"`
 	// Remedy is what a person can do, unless all is well.
 	Remedy string `json:"remedy,omitempty"`
+	// Err is set where Detail is an error's text, which can quote the phone.
+	Err error `json:"-"`
 }
 
 // Status grades a [Check].
@@ -42,7 +44,7 @@ const (
 	newestSDK  = 36 // Android 16
 	lowBattery = 15
 	lowStorage = 500e6
-	askDoctor  = "run `tapgate doctor --device SERIAL` and report what it prints"
+	askDoctor  = "put the output of `tapgate doctor --device SERIAL` in a bug ticket"
 )
 
 func preflightTool() core.Capability {
@@ -78,6 +80,9 @@ func RunPreflight(ctx context.Context, phone *adb.Device, look func(context.Cont
 	checks = append(checks, gradeLook(look(ctx, adb.ObserveOptions{Tree: true, Picture: true}))...)
 	checks = append(checks,
 		check(ctx, "unicode", phone.UnicodeKeyboard, Warn, gradeKeyboard),
+		check(ctx, "accessibility", func(ctx context.Context) (string, error) {
+			return phone.Setting(ctx, "secure", "enabled_accessibility_services")
+		}, Warn, gradeAccessibility),
 		check(ctx, "battery", phone.Battery, Warn, gradeBattery),
 		check(ctx, "storage", phone.Storage, Warn, gradeStorage),
 		gradeOCR(),
@@ -93,11 +98,19 @@ func RunPreflight(ctx context.Context, phone *adb.Device, look func(context.Cont
 func check[T any](ctx context.Context, name string, read func(context.Context) (T, error), unreadable Status, grade func(T) Check) Check {
 	value, err := read(ctx)
 	if err != nil {
-		return Check{name, unreadable, err.Error(), askDoctor}
+		return broken(name, unreadable, err)
 	}
 	c := grade(value)
 	c.Name = name
 	return c
+}
+
+func problem(name string, status Status, detail, remedy string) Check {
+	return Check{Name: name, Status: status, Detail: detail, Remedy: remedy}
+}
+
+func broken(name string, status Status, err error) Check {
+	return Check{Name: name, Status: status, Detail: fmt.Sprint(err), Remedy: askDoctor, Err: err}
 }
 
 func passIf(good bool, otherwise Status, detail, remedy string) Check {
@@ -125,44 +138,49 @@ func gradeInput(err error) Check {
 	case err == nil:
 		return Check{Name: "input", Status: OK, Detail: "taps and keys are accepted"}
 	case errors.Is(err, adb.ErrDenied):
-		return Check{"input", Fail, "the phone refuses taps and keys", `turn on "USB debugging (Security settings)" in the developer options, and restart the phone`}
+		return problem("input", Fail, "the phone refuses taps and keys", `turn on "USB debugging (Security settings)" in the developer options, and restart the phone`)
 	}
-	return Check{"input", Fail, err.Error(), askDoctor}
+	return broken("input", Fail, err)
 }
 
 func gradeLook(o *adb.Observation, err error) []Check {
 	if err != nil {
-		return []Check{{"look", Warn, "the screen was not read, or may not be", "go to the home screen, and check again"}}
+		return []Check{problem("look", Warn, "the screen was not read, or may not be", "go to the home screen, and check again")}
 	}
 	tree := Check{Name: "tree", Status: OK, Detail: count(len(o.Tree.Elements()), "element")}
 	switch {
 	case errors.Is(o.TreeErr, adb.ErrAutomationBusy):
-		tree = Check{"tree", Fail, "another automation tool is reading this phone", "stop Appium, or whichever tool it is"}
+		tree = problem("tree", Fail, "another automation tool is reading this phone", "stop Appium, or whichever tool it is")
 	case errors.Is(o.TreeErr, adb.ErrNotIdle), errors.Is(o.TreeErr, adb.ErrNoWindow):
-		tree = Check{"tree", Warn, o.TreeErr.Error(), "go to a still screen, and check again"}
+		tree = problem("tree", Warn, o.TreeErr.Error(), "go to a still screen, and check again")
 	case o.TreeErr != nil: // its text can quote the dump
-		tree = Check{"tree", Fail, "the screen's elements could not be read", "restart the phone; if that does not help, " + askDoctor}
+		tree = problem("tree", Fail, "the screen's elements could not be read", "restart the phone; if that does not help, "+askDoctor)
 	}
 	return []Check{tree, gradePicture(o)}
 }
 
 func gradePicture(o *adb.Observation) Check {
 	if o.Picture == nil {
-		return Check{"picture", Fail, fmt.Sprint(o.PictureErr), askDoctor}
+		return broken("picture", Fail, o.PictureErr)
 	}
 	size := o.Picture.Bounds().Size()
 	detail := fmt.Sprintf("%dx%d", size.X, size.Y)
 	switch {
 	case o.Blank:
-		return Check{"picture", Warn, "black: the window is secure, or the screen is off", "go to the home screen, and check again"}
+		return problem("picture", Warn, "black: the window is secure, or the screen is off", "go to the home screen, and check again")
 	case size.X != o.State.Size.Width || size.Y != o.State.Size.Height:
-		return Check{"picture", Warn, fmt.Sprintf("%s, but the screen is %s", detail, o.State.Size), "set the screen's resolution back to its default"}
+		return problem("picture", Warn, fmt.Sprintf("%s, but the screen is %s", detail, o.State.Size), "set the screen's resolution back to its default")
 	}
 	return Check{Name: "picture", Status: OK, Detail: detail}
 }
 
 func gradeKeyboard(installed bool) Check {
 	return passIf(installed, Warn, either(installed, "any text can be typed", "only ASCII can be typed"), "install ADBKeyboard (com.android.adbkeyboard)")
+}
+
+func gradeAccessibility(services string) Check {
+	return passIf(services == "", Warn, either(services == "", "no service is on", "a service such as TalkBack is on, and stops each time the screen's elements are read"),
+		"keep agents off this phone while someone relies on the service")
 }
 
 func gradeBattery(b adb.Battery) Check {

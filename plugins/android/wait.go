@@ -48,12 +48,14 @@ func waitTools() []core.Capability {
 	}}
 }
 
-// poll checks until the condition holds, fails, or time is up. It checks at least once.
+// poll checks until the condition holds, fails, or time is up. It gives up
+// only on a check that began after the deadline, since a check can take seconds.
 func poll(ctx context.Context, timeout time.Duration, check func() (bool, error)) (bool, error) {
 	deadline := time.Now().Add(timeout)
 	for {
+		last := !time.Now().Before(deadline)
 		holds, err := check()
-		if holds || err != nil || !time.Now().Before(deadline) {
+		if holds || err != nil || last {
 			return holds, err
 		}
 		select {

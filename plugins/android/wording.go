@@ -58,7 +58,11 @@ func (s step) describe() (string, error) {
 	return wordsFor(s, func(params map[string]json.RawMessage) (string, error) {
 		var given []string
 		for _, name := range slices.Sorted(maps.Keys(params)) {
-			given = append(given, name+" "+string(params[name]))
+			value := string(params[name])
+			if text := ""; json.Unmarshal(params[name], &text) == nil {
+				value = quote(text) // in one spelling, which the gate knows if it is a secret
+			}
+			given = append(given, name+" "+value)
 		}
 		return printable.Line("Run " + s.name() + either(len(given) > 0, " with ", "") + strings.Join(given, ", ")), nil
 	})
