@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -29,6 +27,7 @@ type phone struct {
 	dumping   chan struct{}
 	focus     atomic.Pointer[field] // as last read; nil after any change
 	recording atomic.Pointer[recording]
+	helper    helper
 }
 
 // Device returns the phone that e lists.
@@ -90,24 +89,6 @@ func commits(format string, args ...any) Effect {
 func (e Effect) on(app string) Effect {
 	e.App = app
 	return e
-}
-
-// DialTCP connects to a port on the phone's own loopback, with no port opened
-// on this machine. What listens there can do anything, so it is a Commit. The
-// connection outlives ctx.
-func (d *Device) DialTCP(ctx context.Context, port int) (net.Conn, error) {
-	if !validPort(strconv.Itoa(port)) {
-		return nil, fmt.Errorf("%w: port %d is not from 1 to 65535", ErrInvalid, port)
-	}
-	return get(ctx, d, commits("Connect to port %d on the phone", port), func(ctx context.Context) (net.Conn, error) {
-		ctx, cancel := withTimeout(ctx, callTimeout)
-		defer cancel()
-		conn, err := d.open(ctx, "tcp:"+strconv.Itoa(port))
-		if err != nil {
-			return nil, fmt.Errorf("connect to port %d on the phone: %w", port, err)
-		}
-		return conn.Release(), nil
-	})
 }
 
 // brokenLink is a failure after a service was requested: it may have run.

@@ -22,29 +22,39 @@ const (
 type stockTreeReader struct{ d *Device }
 
 func (r stockTreeReader) ReadTree(ctx context.Context) (*screen.Tree, error) {
-	return get(ctx, r.d, reads("Read the screen's elements"), func(ctx context.Context) (*screen.Tree, error) {
-		// A second dump on one phone would be killed.
-		select {
-		case r.d.phone.dumping <- struct{}{}:
-			defer func() { <-r.d.phone.dumping }()
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+	return get(ctx, r.d, reads("Read the screen's elements"), r.d.dump)
+}
+
+// claimAutomation takes turns at the phone's one automation connection. A second user of it would be killed.
+func (d *Device) claimAutomation(ctx context.Context) (release func(), err error) {
+	select {
+	case d.phone.dumping <- struct{}{}:
+		return func() { <-d.phone.dumping }, nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+func (d *Device) dump(ctx context.Context) (*screen.Tree, error) {
+	release, err := d.claimAutomation(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	for attempt := 1; ; attempt++ {
+		// With no file there is no old dump to mistake for a new one.
+		out, err := d.run(ctx, job{line: "uiautomator dump /dev/tty", terminal: true})
+		if err != nil {
+			return nil, err
 		}
-		for attempt := 1; ; attempt++ {
-			// With no file there is no old dump to mistake for a new one.
-			out, err := r.d.run(ctx, job{line: "uiautomator dump /dev/tty", terminal: true})
-			if err != nil {
-				return nil, err
-			}
-			tree, err := parseDump(out)
-			if err == nil || attempt == dumpAttempts || errors.Is(err, ErrNotIdle) {
-				return tree, err
-			}
-			if err := pause(ctx, dumpRetry); err != nil {
-				return nil, err
-			}
+		tree, err := parseDump(out)
+		if err == nil || attempt == dumpAttempts || errors.Is(err, ErrNotIdle) {
+			return tree, err
 		}
-	})
+		if err := pause(ctx, dumpRetry); err != nil {
+			return nil, err
+		}
+	}
 }
 
 func parseDump(out Output) (*screen.Tree, error) {

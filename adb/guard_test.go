@@ -31,7 +31,7 @@ func operations() map[Level]map[string][]any {
 	return map[Level]map[string][]any{
 		Read: {
 			"Activities": nil, "App": {settingsApp}, "Battery": nil, "Brightness": nil, "CurrentUser": nil, "DND": nil, "Diagnose": nil, "Display": nil,
-			"Find": {"/sdcard", "*"}, "FollowLog": {LogOptions{}, func(LogLine) {}}, "Identity": nil, "Info": nil, "Installed": {settingsApp},
+			"Find": {"/sdcard", "*"}, "FollowLog": {LogOptions{}, func(LogLine) {}}, "HelperStatus": nil, "Identity": nil, "Info": nil, "Installed": {settingsApp},
 			"LauncherActivity": {settingsApp}, "List": {"/sdcard"}, "Lock": nil, "Log": {LogOptions{}}, "MediaSessions": nil, "Memory": nil,
 			"Network": nil, "Notifications": nil, "Packages": {PackageFilter{}}, "ProbeInput": nil, "Processes": nil, "Props": nil,
 			"Pull": {aFile, io.Discard, Progress(nil)}, "Query": {Query{URI: eventsAt}}, "ReadFile": {aFile, 1}, "RealPath": {aFile}, "Recording": nil,
@@ -41,7 +41,7 @@ func operations() map[Level]map[string][]any {
 		Act: {"PressMedia": {MediaPause}, "ShowPanel": {PanelNotifications}, "StartRecording": {time.Second}, "Stop": {settingsApp}, "StopRecording": nil},
 		Commit: {
 			"ClearLock": {secret}, "ClearLog": nil, "Compress": {aFile, "/sdcard/a.tgz"}, "Copy": {aFile, "/sdcard/b"}, "Delete": {eventsAt, "_id=1"},
-			"DialTCP": {6790}, "Insert": {eventsAt, values}, "Install": {upload("x")}, "Kill": {99}, "Move": {aFile, "/sdcard/b"},
+			"InstallHelper": nil, "RemoveHelper": nil, "Insert": {eventsAt, values}, "Install": {upload("x")}, "Kill": {99}, "Move": {aFile, "/sdcard/b"},
 			"Push": {upload("x"), "/sdcard/b", false}, "PutSetting": {"global", "a", "1"}, "Remove": {aFile, false}, "SetBrightness": {9},
 			"SetDND": {DNDAlarms}, "SetPIN": {secret, secret}, "SetPattern": {secret, secret}, "SetSwitch": {Bluetooth, true}, "SetVolume": {"music", 1},
 			"Shell": {"ls"}, "Snooze": {"0|a.b|1|null|1", time.Minute}, "Uninstall": {settingsApp}, "Update": {eventsAt, "_id=1", values},

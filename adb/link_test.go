@@ -2,7 +2,6 @@ package adb
 
 import (
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -221,18 +220,4 @@ func TestMissingProgramSaysWhereItLooked(t *testing.T) {
 		check(t, os.WriteFile(filepath.Join(folders[0], name), nil, 0o700))
 	}
 	equal(t, filepath.Dir(must(findProgram(folders))(t)), folders[0])
-}
-
-func TestDialTCPOutlivesItsContext(t *testing.T) {
-	b := newBench(t, small)
-	_, err := b.Device.DialTCP(t.Context(), 6790)
-	wantError(t, err, nil, "port 6790")
-
-	b.phone.Listen("tcp:6790", func(_ context.Context, stream io.ReadWriter) { _, _ = io.Copy(stream, stream) })
-	ctx, cancel := context.WithCancel(t.Context())
-	conn := must(b.Device.DialTCP(ctx, 6790))(t)
-	defer conn.Close()
-	cancel()
-	must(io.WriteString(conn, "ping"))(t)
-	equal(t, string(must(io.ReadAll(io.LimitReader(conn, 4)))(t)), "ping")
 }

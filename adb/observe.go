@@ -79,7 +79,7 @@ func (r *Rig) glance(ctx context.Context, picture bool, treeRead <-chan struct{}
 			look.Blank = screen.Blank(look.Picture)
 			look.pixels = fingerprintOf(look.Picture, v.statusBar)
 		}
-	} else if !closed(treeRead) && !v.secure {
+	} else if !closed(treeRead) && !v.secure && !r.Quick() {
 		look.pixels = r.startFingerprint(ctx, v.statusBar)
 	}
 	return look, nil

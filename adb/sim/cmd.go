@@ -26,9 +26,6 @@ func (p *Phone) findProgram(args []string) shell.Program {
 		return func(c *call) int { return reply.play(c.IO) }
 	}
 	name := args[0]
-	if added := p.addedProgram(name); added != nil {
-		return added
-	}
 	run := programs[name]
 	if run == nil || name == "media" && p.since(android11) {
 		return nil
@@ -39,7 +36,7 @@ func (p *Phone) findProgram(args []string) shell.Program {
 var programs = map[string]command{
 	"input": runInput, "screencap": runScreencap, "screenrecord": runScreenrecord, "uiautomator": runUIAutomator,
 	"cmd": runCmd, "pm": runPM, "logcat": runLogcat, "getevent": runGetevent,
-	"am": held(runAM), "monkey": held(runMonkey), "wm": held(runWM), "dumpsys": held(runDumpsys), "ime": held(runIME),
+	"am": runActivityManager, "monkey": held(runMonkey), "wm": held(runWM), "dumpsys": held(runDumpsys), "ime": held(runIME),
 	"settings": held(runSettings), "svc": held(runSvc), "media": held(runMedia), "content": held(runContent),
 	"locksettings": held(runLockSettings), "getprop": held(runGetprop), "date": held(runDate), "df": held(runDF),
 	"ps": held(runPS), "pidof": held(runPidof), "pgrep": held(runPidof), "kill": held(runKill), "pkill": held(runPkill),

@@ -96,6 +96,9 @@ func (p *Phone) installAPK(c *call, apk []byte) int {
 		mainScreen: func(c *Context) *ui.View { return ui.Column(ui.Title(c.act.app.Label)).Pad(24, 24) },
 	}}
 	_, _ = fmt.Sscanf(string(apk), apkFormat, &app.Package, &app.Version) // another zip keeps the defaults
+	if server, ok := appiumPackage(apk); ok {
+		app = server
+	}
 	if old := p.app(app.Package); old != nil {
 		old.Version = cmp.Or(app.Version, old.Version)
 	} else {

@@ -16,28 +16,6 @@ func (p *Phone) Listen(name string, serve func(ctx context.Context, stream io.Re
 	return func() { p.with(func() { delete(p.ports, name) }) }
 }
 
-// Invocation is one run of a program added with [Phone.AddProgram].
-type Invocation struct {
-	Args           []string // without the program's name
-	Stdin          io.Reader
-	Stdout, Stderr io.Writer
-}
-
-// AddProgram gives the shell a program, such as app_process, in place of any
-// of that name. Its context ends when it is killed or its stream closes.
-func (p *Phone) AddProgram(name string, run func(context.Context, Invocation) int) {
-	p.with(func() { p.programs[name] = run })
-}
-
-func (p *Phone) addedProgram(name string) (program shell.Program) {
-	p.with(func() {
-		if run := p.programs[name]; run != nil {
-			program = func(c *call) int { return run(c, Invocation{c.Args, c.Stdin, c.Stdout, c.Stderr}) }
-		}
-	})
-	return program
-}
-
 // Helper is what a program that stays running on the phone can do, at a
 // helper's [Timing]. While it is open, stock dumps are killed.
 type Helper struct {

@@ -144,7 +144,7 @@ func (p *Phone) keyboardFrame() image.Rectangle {
 }
 
 func (p *Phone) keyboardView() *ui.View {
-	board := ui.Column().Fill(0xe3e8f4).Pad(4, 4)
+	board := ui.Column().ID("android:id/inputArea").Fill(0xe3e8f4).Pad(4, 4)
 	if p.imePackage() == adbKeyboardPackage {
 		return board.Add(ui.Note("ADB Keyboard {ON}").Center())
 	}

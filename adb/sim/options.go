@@ -52,6 +52,8 @@ type Timing struct {
 	Input, Other      time.Duration
 
 	HelperTree, HelperPicture, HelperInput time.Duration // the same through a [Helper]
+	// HelperStart is how long Appium's server takes to listen, and HelperDoze to notice a viewer of its frames.
+	HelperStart, HelperDoze time.Duration
 }
 
 // PhoneTiming models a real phone, from figures that others have published.
@@ -60,6 +62,7 @@ func PhoneTiming() Timing {
 	return Timing{
 		Tree: 2200 * ms, TreeTimeout: 10 * time.Second, PNG: 800 * ms, Raw: 300 * ms, Input: 150 * ms, Other: 30 * ms,
 		HelperTree: 80 * ms, HelperPicture: 50 * ms, HelperInput: 30 * ms,
+		HelperStart: 2 * time.Second, HelperDoze: 250 * ms,
 	}
 }
 

@@ -47,7 +47,6 @@ type Phone struct {
 	log      feed[logEntry]
 	replies  map[string]Reply
 	ports    map[string]func(context.Context, io.ReadWriter)
-	programs map[string]func(context.Context, Invocation) int
 	sessions map[string][]byte // of split installs, by id: the start of the first file
 	dumps    int               // begun so far
 	dumping  bool
@@ -82,7 +81,7 @@ func NewPhone(opts Options) *Phone {
 	p := &Phone{
 		opts: opts, hardware: hardware{battery: 83, charging: true, started: opts.Now()},
 		faults: map[Fault]bool{}, replies: map[string]Reply{}, watchers: map[any]func(){}, sessions: map[string][]byte{},
-		ports: map[string]func(context.Context, io.ReadWriter){}, programs: map[string]func(context.Context, Invocation) int{},
+		ports:    map[string]func(context.Context, io.ReadWriter){},
 		settings: stockSettings(opts), props: stockProps(opts), tables: map[string][]Row{}, news: make(chan struct{}),
 	}
 	p.link, p.jolt = context.WithCancel(context.Background())

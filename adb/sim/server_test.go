@@ -160,16 +160,12 @@ func TestAHelperHoldsAutomationAndServesAPort(t *testing.T) {
 	if _, refusal := b.request("host:transport-any", "tcp:9008"); refusal != "FAIL closed" {
 		t.Errorf("a port that nobody serves gave %q", refusal)
 	}
-	var helper *sim.Helper
-	b.AddProgram("app_process", func(context.Context, sim.Invocation) int {
-		helper = must(b.OpenHelper())
-		b.Listen("tcp:9008", func(ctx context.Context, stream io.ReadWriter) {
-			must(0, helper.Inject(ctx, sim.Input{Kind: sim.Key, Key: "83"}))
-			must(stream.Write(helper.Tree(ctx, false)))
-		})
-		return 0
+	helper := must(b.OpenHelper())
+	b.Listen("tcp:9008", func(ctx context.Context, stream io.ReadWriter) {
+		must(0, helper.Inject(ctx, sim.Input{Kind: sim.Key, Key: "83"}))
+		must(stream.Write(helper.Tree(ctx, false)))
 	})
-	wantIn(t, b.exec("app_process; uiautomator dump; echo $?"), "Killed\n137\n")
+	wantIn(t, b.exec("uiautomator dump; echo $?"), "Killed\n137\n")
 	wantIn(t, string(must(io.ReadAll(b.open("tcp:9008")))), "No notifications")
 	helper.Close()
 	wantIn(t, b.exec("uiautomator dump"), "UI hierchary dumped to: /sdcard/window_dump.xml")

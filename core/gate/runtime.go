@@ -40,7 +40,7 @@ type Options struct {
 	Load func(config.Plugin) (core.Plugin, error)
 	// ADB replaces the config's adb servers.
 	ADB *adb.Client
-	// Rig chooses how a phone's screen is read and touched; nil means [adb.Stock].
+	// Rig chooses how a phone's screen is read and touched; nil means [adb.Fastest].
 	Rig func(*adb.Device) *adb.Rig
 	Log *slog.Logger
 	// Unattended hears of a request that starts to wait while no console is open.

@@ -151,7 +151,7 @@ const (
 
 // see returns the screen as it is now, reading no more than it needs.
 func (r *Runtime) see(ctx context.Context, ph phone, n need) (*sight, error) {
-	if earlier := ph.latest.Load(); n == anyTree && earlier.current(ph) {
+	if earlier := ph.latest.Load(); n == anyTree && earlier.current(ph) && !ph.Rig().Quick() {
 		state, same, err := ph.Rig().Unchanged(ctx, &earlier.Observation)
 		if err == nil && same { // on an error, the full reading says what is wrong
 			s := *earlier

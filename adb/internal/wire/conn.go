@@ -40,14 +40,11 @@ func Bind(ctx context.Context, conn net.Conn) *Conn {
 	return &Conn{ctx: ctx, conn: conn, stop: context.AfterFunc(ctx, func() { _ = conn.Close() })}
 }
 
-// Release unties the connection from its context and returns it.
-func (c *Conn) Release() net.Conn {
-	c.stop()
-	return c.conn
-}
-
 // Close ends the connection, which hangs up on a running command.
-func (c *Conn) Close() { _ = c.Release().Close() }
+func (c *Conn) Close() {
+	c.stop()
+	_ = c.conn.Close()
+}
 
 func (c *Conn) Read(p []byte) (int, error) {
 	n, err := c.conn.Read(p)

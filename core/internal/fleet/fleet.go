@@ -27,7 +27,7 @@ type Options struct {
 	Config func() *config.Config
 	// ADB replaces the config's servers.
 	ADB *adb.Client
-	// Rig defaults to [adb.Stock].
+	// Rig defaults to [adb.Fastest].
 	Rig     func(*adb.Device) *adb.Rig
 	Records store.Records
 	// Changed hears that the list or its problems may differ. It must not block.
@@ -60,7 +60,7 @@ type Fleet struct {
 // New returns a fleet that has not contacted anything yet.
 func New(opts Options) *Fleet {
 	if opts.Rig == nil {
-		opts.Rig = adb.Stock
+		opts.Rig = adb.Fastest
 	}
 	if opts.Changed == nil {
 		opts.Changed = func() {}
@@ -79,6 +79,7 @@ func New(opts Options) *Fleet {
 // Run tracks the servers until ctx ends, and returns when all its work has.
 func (f *Fleet) Run(ctx context.Context) {
 	var work sync.WaitGroup
+	defer f.closeRigs()
 	defer work.Wait()
 	f.loadAliases(ctx)
 	f.recallClaims(ctx)
@@ -91,6 +92,16 @@ func (f *Fleet) Run(ctx context.Context) {
 		case <-f.wake:
 		case <-f.nextPoll():
 			f.pollStalest(ctx, &work)
+		}
+	}
+}
+
+func (f *Fleet) closeRigs() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for l := range f.links() {
+		if l.rig != nil {
+			l.rig.Close()
 		}
 	}
 }
