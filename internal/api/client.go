@@ -66,11 +66,13 @@ type lostError struct {
 	cause error
 	// sent means that the runtime may have acted on it.
 	sent bool
+	// unstarted means that cause is why a local runtime could not be started.
+	unstarted bool
 }
 
 func (e *lostError) Error() string {
 	switch {
-	case e == errStopping:
+	case e == errStopping || e.unstarted:
 		return e.cause.Error()
 	case e.sent:
 		return fmt.Sprintf("the connection to the runtime was lost (%v)", e.cause)
@@ -80,6 +82,12 @@ func (e *lostError) Error() string {
 
 func (e *lostError) Unwrap() []error { return []error{core.Unavailable, e.cause} }
 
+// Unreached reports whether err means that no runtime answered.
+func Unreached(err error) bool {
+	_, lost := errors.AsType[*lostError](err)
+	return lost
+}
+
 var errStopping = &lostError{cause: errors.New("the runtime was stopped"), sent: true}
 
 // open sends a request and returns the body of a good answer. With revive, it
@@ -88,7 +96,7 @@ func (c *client) open(ctx context.Context, e *endpoint, in any, revive bool) (io
 	response, err := c.roundTrip(ctx, e, in)
 	if lost, ok := errors.AsType[*lostError](err); ok && !lost.sent && revive && c.start != nil {
 		if err := c.start(ctx); err != nil {
-			return nil, &lostError{cause: err}
+			return nil, &lostError{cause: err, unstarted: true}
 		}
 		response, err = c.roundTrip(ctx, e, in)
 	}

@@ -24,15 +24,16 @@ type Identity struct {
 	Channel    string
 	Connection string
 	Serial     string
-	// Version, Config and ADB are what the client expects of a local runtime.
-	// An empty one expects nothing.
-	Version, Config, ADB string
+	// Version, Config, ADB and Plugins (names, with spaces between) are what the
+	// client expects of a local runtime. An empty one expects nothing.
+	Version, Config, ADB, Plugins string
 }
 
 func (id *Identity) headers() map[string]*string {
 	return map[string]*string{
 		"Tapgate-Agent": &id.Agent, "Tapgate-Channel": &id.Channel, "Tapgate-Connection": &id.Connection,
 		"Tapgate-Serial": &id.Serial, "Tapgate-Version": &id.Version, "Tapgate-Config": &id.Config, "Tapgate-Adb": &id.ADB,
+		"Tapgate-Plugins": &id.Plugins,
 	}
 }
 

@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/gate"
+)
+
+func (p *program) inspectCommand() *cobra.Command {
+	var judging door.Judging
+	var device string
+	cmd := &cobra.Command{
+		Use:   "inspect [FILE.xml]",
+		Short: "List a screen's elements, with the risk of a tap on each",
+		Long: `Lists the elements of the live screen or of a saved "uiautomator dump", which
+needs no phone. A FILE of - is standard input.`,
+		Example: "  tapgate inspect\n  tapgate inspect dump.xml --at 985,1497",
+		Args:    arguments("[FILE.xml]"),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			var elements []door.Element
+			if len(args) > 0 {
+				elements, err = p.inspectFile(args[0], judging)
+			} else {
+				elements, err = p.inspectPhone(cmd.Context(), device, judging)
+			}
+			if err != nil {
+				return err
+			}
+			if judging.At != nil && len(elements) == 1 {
+				return p.print(elements[0], describeElement(elements[0]))
+			}
+			return printList(p, elements, "The screen has no elements.", []string{"#", "RISK", "TEXT", "BOUNDS", "SELECTOR"}, func(e door.Element) []string {
+				return []string{strconv.Itoa(e.Number), string(e.Risk), shorten(e.Text), e.Bounds.String(), e.Selector}
+			})
+		},
+	}
+	deviceFlag(cmd, &device)
+	cmd.Flags().Func("at", "show only what a tap at `X,Y` would hit", func(value string) error {
+		x, y, ok := pair(value, ",")
+		if !ok {
+			return errors.New("write two whole numbers of pixels, such as 540,1200")
+		}
+		judging.At = &screen.Point{X: x, Y: y}
+		return nil
+	})
+	return cmd
+}
+
+func (p *program) inspectPhone(ctx context.Context, device string, j door.Judging) ([]door.Element, error) {
+	o, err := p.operator()
+	if err != nil {
+		return nil, err
+	}
+	if j.Screen, err = o.Look(ctx, door.Looking{Device: device}); err != nil {
+		return nil, err
+	}
+	if j.Screen.Tree == nil && j.At == nil {
+		return nil, fmt.Errorf("the screen's elements cannot be read: %s", j.Screen.TreeError)
+	}
+	return o.Judge(ctx, j)
+}
+
+func (p *program) inspectFile(path string, j door.Judging) ([]door.Element, error) {
+	cfg, err := p.loadConfig()
+	if err != nil {
+		return nil, err
+	}
+	dump, err := readDump(path)
+	if err != nil {
+		return nil, err
+	}
+	if j.Screen.Tree, err = screen.Parse(dump); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return gate.Inspect(cfg, p.plugins(), j)
+}
+
+// readDump reads no more than the parser needs to refuse a file that is too large.
+func readDump(path string) (dump []byte, err error) {
+	f := os.Stdin
+	if path != "-" {
+		if f, err = os.Open(path); err != nil {
+			return nil, err
+		}
+		defer f.Close()
+	}
+	return io.ReadAll(io.LimitReader(f, screen.MaxDumpBytes+1))
+}
+
+func describeElement(e door.Element) string {
+	var f facts
+	if e.Number > 0 {
+		f.add("Element", strconv.Itoa(e.Number))
+	}
+	f.add("Text", e.Text)
+	f.add("Class", e.Class)
+	f.add("Resource ID", e.ResourceID)
+	if !e.Bounds.Empty() {
+		f.add("Bounds", e.Bounds.String())
+	}
+	f.add("Selector", e.Selector)
+	f.add("Risk", string(e.Risk))
+	f.add("Why", e.Why)
+	return f.String()
+}
+
+func shorten(text string) string {
+	const width = 40
+	if runes := []rune(text); len(runes) > width {
+		return string(runes[:width-1]) + "…"
+	}
+	return text
+}

@@ -1,0 +1,10 @@
+// Command tapgate is a console where a person approves what AI agents do on Android phones.
+package main
+
+import (
+	"os"
+
+	"github.com/tapgate/tapgate/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }
