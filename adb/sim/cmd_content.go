@@ -27,7 +27,7 @@ var providerColumns = map[string]string{
 	callsTable:     "_id number date duration type name new is_read",
 	rawContacts:    "_id contact_id account_type account_name display_name deleted starred sourceid sync1",
 	contactData:    "_id raw_contact_id mimetype data1 data2 data3",
-	phonesTable:    "_id contact_id raw_contact_id display_name number data1 data2",
+	phonesTable:    "_id contact_id raw_contact_id display_name number data1 data2 data4",
 	eventsTable:    "_id calendar_id title description eventLocation dtstart dtend duration allDay eventTimezone rrule deleted hasAlarm",
 	calendarsTable: "_id name account_name account_type calendar_displayName calendar_access_level visible isPrimary",
 }

@@ -1,0 +1,122 @@
+// Package appkit is what the app plugins share.
+//
+// A plugin is an [App]: a [Catalog] of the links and locators that it rests on,
+// each with its evidence, and a list of [Action]s. An action turns its
+// parameters into a [Plan], which is the sentence that the operator reads and
+// the function that carries it out on a [Session].
+//
+// An approval is spent only by [Session.Press] or [Session.Commit]. Any other
+// step that the gate judges to commit is put to the operator by itself.
+package appkit
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/core"
+)
+
+// App is a plugin for one Android app. Use it through a pointer.
+type App struct {
+	Name, Title, Description string
+	// Packages are the builds of the app. The first that is installed is used.
+	Packages []string
+	// Instructions give an agent the workflow, the limits and the errors.
+	Instructions string
+	Catalog      *Catalog
+	Actions      []Action
+	// Account says that the app can be signed out.
+	Account bool
+	// Welcome, if set, shows only before an account has been set up.
+	Welcome Locator
+
+	wait      time.Duration
+	signedOut sync.Map // by device ID, as last seen
+}
+
+var (
+	_ core.Initializer    = (*App)(nil)
+	_ core.StatusReporter = (*App)(nil)
+)
+
+type settings struct {
+	Wait float64 `json:"wait_seconds,omitempty" jsonschema:"how long to wait for a screen to appear" default:"10" range:"0 60"`
+}
+
+var settingsSchema = sync.OnceValue(func() *jsonschema.Schema { return schemaOf[settings]() })
+
+// Info implements [core.Plugin].
+func (a *App) Info() core.Info {
+	info := core.Info{
+		Name: a.Name, DisplayName: a.Title, Description: a.Description, TargetApps: a.Packages,
+		Instructions: a.Instructions, Locators: a.Catalog.controls, Settings: settingsSchema(),
+	}
+	var unknown []string
+	for _, control := range info.Locators {
+		if len(control.Selectors) == 0 {
+			unknown = append(unknown, control.Description)
+		}
+	}
+	if len(unknown) > 0 {
+		info.Instructions += fmt.Sprintf("\nThese need calibration before first use: %s. Ask the person to run `tapgate calibrate %s`.",
+			strings.Join(unknown, "; "), a.Name)
+	}
+	return info
+}
+
+// Init implements [core.Initializer].
+func (a *App) Init(_ context.Context, setup core.Setup) error {
+	var s settings
+	err := setup.Decode(&s)
+	a.wait = time.Duration(s.Wait * float64(time.Second))
+	return err
+}
+
+// Capabilities implements [core.Plugin].
+func (a *App) Capabilities() []core.Capability {
+	var all []core.Capability
+	for _, action := range a.Actions {
+		all = append(all, action.capabilities(a)...)
+	}
+	return all
+}
+
+// Status implements [core.StatusReporter]. It opens nothing, so it knows of a
+// sign-in page only if that is in front or was met by the last action.
+func (a *App) Status(ctx context.Context, call *core.Call) (core.Status, error) {
+	if call.Phone == nil {
+		return core.Status{Message: "no phone is available"}, nil
+	}
+	s := a.session(ctx, call)
+	defer s.stop(nil)
+	if s.requireInstalled(); s.Err() != nil {
+		return core.Status{}, s.Err()
+	}
+	if a.Account && a.inFront(ctx, s) {
+		a.signedOut.Store(call.Phone.Info().ID, s.showsSignIn())
+	}
+	if out, _ := a.signedOut.Load(call.Phone.Info().ID); out == true {
+		return core.Status{}, a.errSignedOut()
+	}
+	return core.Status{Ready: true}, nil
+}
+
+// inFront reads the screen if the app is on it. A screen that cannot be read says nothing.
+func (a *App) inFront(ctx context.Context, s *Session) bool {
+	look, err := s.Phone.Look(ctx, adb.ObserveOptions{})
+	if err != nil || look.State.App != s.pkg {
+		return false
+	}
+	s.Look()
+	return s.Tree() != nil
+}
+
+func (a *App) errSignedOut() error {
+	return core.Errorf(core.Unavailable, "%s is signed out; ask the person to sign in on the phone", a.Title)
+}

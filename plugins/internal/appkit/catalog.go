@@ -1,0 +1,133 @@
+package appkit
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/core"
+)
+
+// Catalog is all that a plugin takes for granted about its app. Declare one as
+// a package variable and fill it from the initializers of the others. Its
+// methods panic on a malformed entry, or on one that lacks evidence.
+type Catalog struct {
+	facts    []Fact
+	controls []core.Locator
+}
+
+// Fact is one entry of a [Catalog], for the docs.
+type Fact struct {
+	Purpose string
+	// Forms are its selectors, link or command. A control with none needs calibration.
+	Forms    []string
+	Evidence string
+}
+
+// Facts lists the entries in the order of their declaration.
+func (c *Catalog) Facts() []Fact { return c.facts }
+
+func (c *Catalog) note(purpose, evidence string, forms ...string) {
+	if len(forms) > 0 && evidence == "" {
+		panic(fmt.Sprintf("appkit: %q has no evidence", forms))
+	}
+	c.facts = append(c.facts, Fact{purpose, forms, evidence})
+}
+
+// Locator names a part of a screen.
+type Locator struct {
+	name      string // empty unless it is a control
+	purpose   string
+	selectors []screen.Selector
+	across    float64
+}
+
+// Text declares something that is only read, and may be on the screen many times.
+func (c *Catalog) Text(purpose, evidence string, selectors ...string) Locator {
+	c.note(purpose, evidence, selectors...)
+	l := Locator{purpose: purpose}
+	for _, text := range selectors {
+		selector, err := screen.ParseSelector(text)
+		if err != nil {
+			panic(fmt.Sprintf("appkit: %s: %v", purpose, err))
+		}
+		l.selectors = append(l.selectors, selector)
+	}
+	return l
+}
+
+// Control declares one control, which a person can calibrate. With no
+// selectors and no evidence, they must.
+func (c *Catalog) Control(name, purpose, evidence string, selectors ...string) Locator {
+	l := c.Text(purpose, evidence, selectors...)
+	l.name = name
+	c.controls = append(c.controls, core.Locator{Name: name, Description: purpose, Selectors: l.selectors, Evidence: evidence})
+	return l
+}
+
+// Committing declares a control whose tap is a commit, whichever tool makes it.
+func (c *Catalog) Committing(name, purpose, evidence string, selectors ...string) Locator {
+	l := c.Control(name, purpose, evidence, selectors...)
+	c.controls[len(c.controls)-1].Commits = true
+	return l
+}
+
+// Across moves the committing tap to that share of the control's width, for
+// one whose bounds are wider than what takes the touch.
+func (l Locator) Across(share float64) Locator { l.across = share; return l }
+
+// All returns the matches of the first selector that has any.
+func (l Locator) All(tree *screen.Tree) []*screen.Node {
+	for _, selector := range l.selectors {
+		if found := tree.FindAll(selector); len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+// Command records a shell command or a provider's URI, and returns it.
+func (c *Catalog) Command(purpose, evidence, command string) string {
+	c.note(purpose, evidence, command)
+	return command
+}
+
+// Link is an intent whose data has places for values, written in capitals
+// between braces: "https://wa.me/{DIGITS}?text={TEXT}".
+type Link struct{ action, template string }
+
+// Link declares a link to view.
+func (c *Catalog) Link(purpose, evidence, template string) Link {
+	c.note(purpose, evidence, template)
+	return Link{"android.intent.action.VIEW", template}
+}
+
+// Intent declares a link with another action. "SENDTO" stands for android.intent.action.SENDTO.
+func (c *Catalog) Intent(purpose, evidence, action, template string) Link {
+	c.note(purpose, evidence, strings.TrimSpace(action+" "+template))
+	if !strings.Contains(action, ".") {
+		action = "android.intent.action." + action
+	}
+	return Link{action, template}
+}
+
+var place = regexp.MustCompile(`\{[A-Z]+\}`)
+
+// With fills the places in order. Each value is percent-encoded, so none can
+// add to the link's structure. A query parameter with no value is left out.
+func (l Link) With(values ...string) adb.Intent {
+	data := place.ReplaceAllStringFunc(l.template, func(string) string {
+		value := values[0]
+		values = values[1:]
+		return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+	})
+	if address, query, ok := strings.Cut(data, "?"); ok {
+		given := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool { return strings.HasSuffix(pair, "=") })
+		data = strings.TrimSuffix(address+"?"+strings.Join(given, "&"), "?")
+	}
+	return adb.Intent{Action: l.action, Data: data}
+}

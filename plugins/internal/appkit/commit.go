@@ -1,0 +1,132 @@
+package appkit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/core"
+)
+
+// Check says what is wrong with the last look, or returns nil.
+type Check func(*Session) error
+
+// All holds when each of the checks does.
+func All(checks ...Check) Check {
+	return func(s *Session) error {
+		for _, check := range checks {
+			if err := check(s); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// Shows holds when a locator is on the screen.
+func Shows(l Locator) Check {
+	return func(s *Session) error { _, err := s.Find(l); return err }
+}
+
+// Gone holds when a locator is not on the screen.
+func Gone(l Locator) Check {
+	return func(s *Session) error {
+		if node, err := s.Find(l); node == nil && (err == nil || errors.Is(err, screen.ErrNotFound)) {
+			return nil
+		}
+		return fmt.Errorf("%s is still on the screen", l.purpose)
+	}
+}
+
+// Reads holds when a locator's words satisfy ok. want names them for the error.
+func Reads(l Locator, want string, ok func(words string) bool) Check {
+	return func(s *Session) error {
+		node, err := s.Find(l)
+		if err != nil {
+			return err
+		}
+		var words string
+		if node != nil { // a calibrated point gives the control around the words
+			for part := range node.All() {
+				if words = Words(part); words != "" {
+					break
+				}
+			}
+		}
+		if !ok(words) {
+			return fmt.Errorf("%s reads %s, not %s", l.purpose, Quote(words), want)
+		}
+		return nil
+	}
+}
+
+// Named holds when a locator's words are that name, in any case.
+func Named(l Locator, name string) Check {
+	return Reads(l, Quote(name), func(words string) bool { return SameName(words, name) })
+}
+
+// Holds holds when a field has exactly that text in it.
+func Holds(field Locator, text string) Check {
+	return Reads(field, Quote(text), func(words string) bool { return Tidy(words) == Tidy(text) })
+}
+
+// Mentions holds when the text is part of something on the screen, other than a field.
+func Mentions(text string) Check {
+	return func(s *Session) error {
+		for n := range s.Tree().All() {
+			if !n.Editable() && !n.Visible().Empty() && (Contains(n.Text, text) || Contains(n.Description, text)) {
+				return nil
+			}
+		}
+		return fmt.Errorf("%s is %w", Quote(text), screen.ErrNotFound)
+	}
+}
+
+// Holding reports whether a check holds on the last look.
+func (s *Session) Holding(check Check) bool { return s.holds(check) == nil }
+
+// Commit spends the approval on the commands in step, which must use its context.
+func (s *Session) Commit(step func(context.Context) error) {
+	approval := s.approval
+	if s.approval, s.fresh = nil, false; approval == nil {
+		s.Fail(errors.New("the action has no approval left for a committing step"))
+	}
+	if s.Err() == nil {
+		s.Fail(step(approval))
+	}
+}
+
+// Press is the committing tap. It waits for a screen on which ready holds and
+// taps the control once. Unless done then comes to hold, the outcome is unknown.
+func (s *Session) Press(control Locator, ready, done Check) {
+	s.press(All(ready, Shows(control)), done, func() (core.Input, error) { return s.tapOn(control) })
+}
+
+// PressIn is [Session.Press] for a control in a row. find is asked on each look.
+func (s *Session) PressIn(find func() (*screen.Node, error), done Check) {
+	s.press(func(*Session) error { _, err := find(); return err }, done, func() (core.Input, error) {
+		node, err := find()
+		return core.Tap(core.Aim{Node: node}), err
+	})
+}
+
+func (s *Session) press(ready, done Check, aim func() (core.Input, error)) {
+	if s.Await(ready); s.Err() != nil {
+		return
+	}
+	in, err := aim()
+	s.Fail(err)
+	if s.Commit(func(ctx context.Context) error { return s.Phone.Do(ctx, in) }); s.Err() != nil {
+		return
+	}
+	err = s.watch(done)
+	if err == nil || errors.Is(err, core.ErrFailed) {
+		s.Fail(err)
+		return
+	}
+	if obstacle := s.obstacle(); obstacle != nil {
+		err = obstacle
+	}
+	s.Fail(fmt.Errorf("%w: the tap was made once, but %s; look before proposing it again", core.ErrUnknown, err.Error()))
+}
