@@ -8,7 +8,6 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -63,8 +62,8 @@ func (o Options) report(sections ...Section) Report {
 	return Report{OK: !failed, Version: o.Version, Sections: sections}
 }
 
-// Print writes the report for a person.
-func (r Report) Print(w io.Writer) error {
+// String words the report for a person.
+func (r Report) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "tapgate %s\n", r.Version)
 	for _, s := range r.Sections {
@@ -83,8 +82,7 @@ func (r Report) Print(w io.Writer) error {
 	for _, out := range r.Outputs {
 		fmt.Fprintf(&b, "\n$ %s\n%s\n", out.Command, printable.Lines(strings.TrimRight(out.Stdout+out.Stderr, "\n")))
 	}
-	_, err := io.WriteString(w, b.String())
-	return err
+	return b.String()
 }
 
 func pass(name, detail string) android.Check {

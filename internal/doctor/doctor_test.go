@@ -62,7 +62,7 @@ func printed(t *testing.T, r doctor.Report) string {
 		}
 	}
 	var text strings.Builder
-	must(t, r.Print(&text))
+	text.WriteString(r.String())
 	must(t, json.NewEncoder(&text).Encode(r))
 	return text.String()
 }

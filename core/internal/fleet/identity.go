@@ -33,6 +33,7 @@ func (f *Fleet) recallClaims(ctx context.Context) {
 // identify asks a new link who it is, and gives it its phone.
 func (f *Fleet) identify(ctx context.Context, l *link) {
 	vitals := introduce(ctx, l.rig.Device)
+	f.await(ctx, func() bool { return !f.awaitsCable(l) })
 	if ctx.Err() != nil {
 		return
 	}
@@ -51,6 +52,17 @@ func (f *Fleet) identify(ctx context.Context, l *link) {
 		l.phone, l.vitals, p.links = p, vitals, append(p.links, l)
 		l.stateRead, l.batteryRead = time.Now(), time.Now()
 	})
+}
+
+// awaitsCable reports that a cable which may lead to the same phone has yet to
+// answer. The cable goes first, since a serial makes a better ID than an address.
+func (f *Fleet) awaitsCable(l *link) bool {
+	for other := range f.links() {
+		if l.entry.Wireless() && !other.entry.Wireless() && other.unidentified() && other.entry.Model == l.entry.Model {
+			return true
+		}
+	}
+	return false
 }
 
 // claimID returns the ID that this hardware had before, else its serial, else
