@@ -51,6 +51,8 @@ const (
 	Reload Action = "reload_plugin"
 
 	Narrow Action = "journal_filters"
+	Older  Action = "older"
+	Newer  Action = "newer"
 	Verify Action = "verify"
 )
 
@@ -78,6 +80,8 @@ var table = []Binding{
 	{Reload, Plugins, []string{"r"}, "reload", "Reload the plugin"},
 
 	{Narrow, Journal, []string{"f"}, "filters", "Show one state, risk, agent, phone or capability"},
+	{Older, Journal, []string{"]", "right"}, "older", "Go to the page of older requests"},
+	{Newer, Journal, []string{"[", "left"}, "newer", "Go to the page of newer requests"},
 	{Verify, Journal, []string{"V"}, "verify", "Check the journal for edited or removed entries"},
 
 	{Up, Everywhere, []string{"up", "k"}, "up", "Move up"},

@@ -63,6 +63,15 @@ func Moves(m widget.Mover) []Command {
 	return commands
 }
 
+// Browse is [Moves] for a list beside a text, which takes the page keys while it is longer than its panel.
+func Browse(list widget.Mover, text *widget.Pager) []Command {
+	if !text.Scrolls() {
+		return Moves(list)
+	}
+	pages := slices.DeleteFunc(Moves(text), func(c Command) bool { return c.Action != keys.PageUp && c.Action != keys.PageDown })
+	return append(pages, Moves(list)...)
+}
+
 // Env is what the screens share.
 type Env struct {
 	Host

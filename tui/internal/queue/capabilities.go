@@ -132,7 +132,7 @@ func (s *Screen) capabilityCommands() []page.Command {
 			Action: keys.Open, Hint: true, Label: "run", Disabled: s.env.State.CannotDecide(), Run: func() { s.run(c) },
 		})
 	}
-	return append(commands, s.scrolling(&s.about, &cs.list)...)
+	return append(commands, page.Browse(&cs.list, &s.about)...)
 }
 
 func (s *Screen) pickCapability() {

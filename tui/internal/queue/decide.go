@@ -55,7 +55,7 @@ func (s *Screen) waitingCommands() []page.Command {
 		}})
 	}
 	commands = append(commands, s.env.Filter("Filter requests", s.filter, s.setFilter)...)
-	return append(commands, s.scrolling(&s.review.pager, &s.waiting)...)
+	return append(commands, page.Browse(&s.waiting, &s.review.pager)...)
 }
 
 // TakeKey implements [page.KeyTaker]: any key but the second of a commit's two calls it off.

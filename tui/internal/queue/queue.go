@@ -149,7 +149,7 @@ func (s *Screen) Commands() []page.Command {
 	case waitingPanel:
 		commands = s.waitingCommands()
 	case devicesPanel:
-		commands = append(s.scrolling(&s.about, &s.devices), page.Command{Action: keys.Open, Hint: true, Label: "details", Run: func() {
+		commands = append(page.Browse(&s.devices, &s.about), page.Command{Action: keys.Open, Hint: true, Label: "details", Run: func() {
 			if d, ok := s.devices.Selected(); ok {
 				s.env.Chosen = d.ID
 			}
@@ -158,7 +158,7 @@ func (s *Screen) Commands() []page.Command {
 	case capabilitiesPanel:
 		commands = s.capabilityCommands()
 	case grantsPanel:
-		commands = append(s.scrolling(&s.about, &s.grants), s.revokeCommand())
+		commands = append(page.Browse(&s.grants, &s.about), s.revokeCommand())
 	}
 	if toRequests := func() { s.setFocus(waitingPanel) }; s.focus != waitingPanel {
 		commands = append(commands,
@@ -171,15 +171,4 @@ func (s *Screen) Commands() []page.Command {
 		page.Command{Action: keys.Run, Hint: len(s.waiting.Items()) == 0, Disabled: s.env.State.CannotDecide(), Run: s.pickCapability},
 		page.Command{Action: keys.Next, Hint: true, Run: func() { s.stepFocus(1) }},
 		page.Command{Action: keys.Previous, Run: func() { s.stepFocus(-1) }})
-}
-
-// scrolling gives the page keys to a text that is longer than its panel, and the rest to a list.
-func (s *Screen) scrolling(text *widget.Pager, list widget.Mover) []page.Command {
-	var commands []page.Command
-	if text.Scrolls() {
-		commands = slices.DeleteFunc(page.Moves(text), func(c page.Command) bool {
-			return c.Action != keys.PageUp && c.Action != keys.PageDown
-		})
-	}
-	return append(commands, page.Moves(list)...)
 }

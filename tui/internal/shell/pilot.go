@@ -30,26 +30,22 @@ func (m *Model) goalCommand() page.Command {
 		return page.Command{Action: keys.Goal, Label: "agent's steps", Run: m.showPursuit}
 	}
 	command := page.Command{Action: keys.Goal, Disabled: m.env.State.CannotDecide()}
-	pilot, ok := m.env.Operator.(door.Pilot)
-	if !ok {
-		command.Disabled = "this runtime has no built-in agent"
-	}
 	command.Run = func() {
 		m.Open(&widget.Prompt{Title: "Goal", Placeholder: "what should the built-in agent do?", OnSubmit: func(goal string) {
 			if strings.TrimSpace(goal) != "" {
-				m.pursue(pilot, goal)
+				m.pursue(goal)
 			}
 		}})
 	}
 	return command
 }
 
-func (m *Model) pursue(pilot door.Pilot, goal string) {
+func (m *Model) pursue(goal string) {
 	phone, _ := m.env.Phone()
 	p := &pursuit{goal: goal, latest: canvas.Plain(goal)}
 	m.pursuit = p
 	p.stop = m.Stream(func(ctx context.Context, post func(func())) {
-		err := pilot.Pursue(ctx, door.Goal{Text: goal, Device: phone.ID}, func(step door.Step) {
+		err := m.env.Operator.Pursue(ctx, door.Goal{Text: goal, Device: phone.ID}, func(step door.Step) {
 			post(func() { p.report(string(step.Kind)+": ", canvas.Plain(step.Text)) })
 		})
 		post(func() {

@@ -1,8 +1,11 @@
 package shell
 
 import (
+	"github.com/tapgate/tapgate/tui/internal/devices"
+	"github.com/tapgate/tapgate/tui/internal/journal"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 	"github.com/tapgate/tapgate/tui/internal/page"
+	"github.com/tapgate/tapgate/tui/internal/plugins"
 	"github.com/tapgate/tapgate/tui/internal/queue"
 )
 
@@ -16,5 +19,8 @@ type tab struct {
 func tabs(env *page.Env) []tab {
 	return []tab{
 		{keys.ShowQueue, keys.Queue, queue.New(env)},
+		{keys.ShowDevices, keys.Devices, devices.New(env)},
+		{keys.ShowPlugins, keys.Plugins, plugins.New(env)},
+		{keys.ShowJournal, keys.Journal, journal.New(env)},
 	}
 }

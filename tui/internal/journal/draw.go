@@ -1,0 +1,80 @@
+package journal
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/tui/internal/canvas"
+	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/request"
+	"github.com/tapgate/tapgate/tui/internal/widget"
+)
+
+// Draw implements [page.Screen].
+func (s *Screen) Draw(c canvas.Canvas) {
+	r, selected := s.list.Selected()
+	s.phone.Show(r)
+	if width := min(s.phone.Width(c.H), c.W*2/5); c.W-width >= 44 {
+		var phone canvas.Canvas
+		c, phone = c.SplitX(c.W - width)
+		s.phone.Draw(phone)
+	}
+	list, details := c.SplitY(c.H / 2)
+	narrowed := strings.TrimSpace(s.narrowing() + " " + widget.FilterNote(s.query.Search))
+	note := narrowed
+	if s.more || len(s.afters) > 0 {
+		note = strings.TrimSpace(fmt.Sprint(note, " page ", len(s.afters)+1))
+	}
+	list = widget.Panel{Title: "Journal", Note: note, Focused: true}.Draw(list)
+	s.list.Draw(list, true)
+	switch {
+	case selected, s.answered == 0:
+	case s.problem != nil:
+		widget.Empty(list, "The journal cannot be read.", canvas.Danger.Text(s.problem.Error()))
+	case narrowed != "":
+		widget.Empty(list, "Nothing matches.", s.env.Key(keys.Back), canvas.Plain(" shows more."))
+	default:
+		widget.Empty(list, "Nothing yet.", canvas.Plain("Every request is kept here, with who decided it and the screen that they saw."))
+	}
+	if !selected {
+		widget.Panel{Title: "Request"}.Draw(details)
+		return
+	}
+	if r != s.written {
+		s.written = r
+		s.details.Set(s.describe(r))
+	}
+	s.details.Draw(widget.Panel{Title: "Request", Note: r.ID}.Draw(details).Pad(1), s.env.Keys.Key(keys.PageDown))
+}
+
+func (s *Screen) row(c canvas.Canvas, r *core.Request) {
+	at, layout := r.CreatedAt.Local(), "15:04"
+	if at.Format(time.DateOnly) != c.Now().Format(time.DateOnly) {
+		layout = "Jan 02"
+	}
+	mark := request.StateMark(r.State)
+	end := canvas.Line{mark.Style.Fg.Text(fmt.Sprintf("%9s", r.State))}
+	if c.W >= 80 {
+		end = slices.Insert(end, 0, canvas.Muted.Text(fmt.Sprintf("%.16s ", r.Agent)))
+	}
+	c.Right(0, end...).Text(0, 0, canvas.Muted.Text(at.Format(layout)+" "), mark, request.RiskTag(r), canvas.Plain(" "), canvas.Plain(r.Summary))
+}
+
+func (s *Screen) describe(r *core.Request) widget.Text {
+	text := slices.Concat(request.Outcome(s.env.State, r), request.Describe(s.env.State, r, nil))
+	text.Add()
+	text.Field("Asked", fmt.Sprintf("%s by %s, over %s", r.CreatedAt.Local().Format(time.DateTime), r.Agent, r.Channel))
+	if d := r.Decision; d != nil {
+		text.Field("Decided", d.At.Local().Format(time.DateTime)+" by "+d.By)
+	}
+	text.Field("App", r.App)
+	text.Field("Step of", r.Parent)
+	if result := request.Result(r); len(result) > 0 {
+		text.Heading("Result")
+		text = append(text, result...)
+	}
+	return text
+}

@@ -1,0 +1,140 @@
+// Package plugins is the console's screen for the plugins: how each is doing,
+// and enabling, disabling and reloading it.
+package plugins
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/tui/internal/canvas"
+	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/page"
+	"github.com/tapgate/tapgate/tui/internal/widget"
+)
+
+// Screen is the Plugins screen.
+type Screen struct {
+	env     *page.Env
+	all     []door.Plugin
+	list    widget.List[door.Plugin]
+	filter  string
+	details widget.Pager
+
+	shown  bool
+	asked  int    // only the last answer counts
+	device string // the phone that the statuses are about
+}
+
+// New returns the screen.
+func New(env *page.Env) *Screen {
+	s := &Screen{env: env}
+	s.list = widget.List[door.Plugin]{
+		ID: func(p door.Plugin) string { return p.Name }, Row: row,
+		OnSelect: func(door.Plugin) { s.details.Rewind() },
+	}
+	return s
+}
+
+// Show implements [page.Shower].
+func (s *Screen) Show() {
+	s.shown = true
+	s.load()
+}
+
+// Hide implements [page.Shower].
+func (s *Screen) Hide() { s.shown = false }
+
+// Event implements [page.Watcher].
+func (s *Screen) Event(e door.Event) {
+	if s.shown && (e.Kind == door.PluginsChanged || e.Kind == door.Sync) {
+		s.load()
+	}
+}
+
+// load lists the plugins at once, and then asks for their statuses, which take a phone's time.
+func (s *Screen) load() {
+	s.asked++
+	phone, _ := s.env.Phone()
+	if s.device = ""; phone.Ready() {
+		s.device = phone.ID
+	}
+	s.ask(door.PluginQuery{}, func() { s.ask(door.PluginQuery{Status: true, Device: s.device}, func() {}) })
+}
+
+func (s *Screen) ask(query door.PluginQuery, then func()) {
+	asked := s.asked
+	page.Do(s.env, func(ctx context.Context) ([]door.Plugin, error) {
+		return s.env.Operator.Plugins(ctx, query)
+	}, func(all []door.Plugin, err error) {
+		switch {
+		case asked != s.asked:
+		case err != nil:
+			s.env.Fail(err)
+		default:
+			s.all = all
+			s.setFilter(s.filter)
+			then()
+		}
+	})
+}
+
+func (s *Screen) setFilter(filter string) {
+	s.filter = filter
+	matches := widget.Matcher(filter)
+	s.list.Set(slices.DeleteFunc(slices.Clone(s.all), func(p door.Plugin) bool {
+		_, word := condition(p)
+		return !matches(p.Name, p.DisplayName, p.Description, word.Text)
+	}))
+}
+
+// Commands implements [page.Screen].
+func (s *Screen) Commands() []page.Command {
+	p, selected := s.list.Selected()
+	cannot := s.env.State.CannotDecide()
+	if s.env.State.Status.You.Role != core.Owner {
+		cannot = cmp.Or(cannot, "only an owner manages plugins")
+	}
+	if !selected {
+		cannot = cmp.Or(cannot, "no plugin is selected")
+	}
+	manage := func(key keys.Action, action door.PluginAction, done string) page.Command {
+		return page.Command{Action: key, Hint: true, Label: string(action), Disabled: cannot, Run: func() {
+			s.env.Tell(done+" "+p.Name+".", func(ctx context.Context) error {
+				return s.env.Operator.ManagePlugin(ctx, door.Managing{Plugin: p.Name, Action: action})
+			})
+		}}
+	}
+	toggle := manage(keys.Toggle, door.Enable, "Enabled")
+	if p.Enabled {
+		toggle = manage(keys.Toggle, door.Disable, "Disabled")
+	}
+	return slices.Concat(
+		[]page.Command{toggle, manage(keys.Reload, door.Reload, "Reloaded"), {Action: keys.Refresh, Hint: true, Run: s.load}},
+		s.env.Filter("Filter plugins", s.filter, s.setFilter), page.Browse(&s.list, &s.details))
+}
+
+// Draw implements [page.Screen].
+func (s *Screen) Draw(c canvas.Canvas) {
+	list, details := c.SplitX(max(min(29, c.W/2), c.W/4))
+	list = widget.Panel{Title: "Plugins", Note: widget.FilterNote(s.filter), Focused: true}.Draw(list)
+	s.list.Draw(list, true)
+	p, selected := s.list.Selected()
+	if !selected {
+		if s.filter != "" {
+			widget.Empty(list, "Nothing matches.")
+		}
+		widget.Panel{Title: "Plugin"}.Draw(details)
+		return
+	}
+	details = widget.Panel{Title: cmp.Or(p.DisplayName, p.Name), Note: p.Version}.Draw(details).Pad(1)
+	s.details.Set(describe(p, s.env.State.DeviceName(s.device)))
+	s.details.Draw(details, s.env.Keys.Key(keys.PageDown))
+}
+
+func row(c canvas.Canvas, p door.Plugin) {
+	mark, word := condition(p)
+	c.Right(0, word).Text(0, 0, mark, canvas.Plain(p.Name))
+}
