@@ -185,6 +185,24 @@ type HelperStatus struct {
 	Problem string `json:"problem,omitempty"`
 }
 
+// Sound reports that the helper works, or is not wanted.
+func (s HelperStatus) Sound() bool { return !s.Enabled || s.Version != "" && s.Problem == "" }
+
+// String completes a sentence that begins "the helper".
+func (s HelperStatus) String() string {
+	switch {
+	case !s.Enabled:
+		return "is not installed by tapgate, so Android's own commands are used"
+	case s.Version == "":
+		return "was uninstalled outside tapgate; install it again, or remove it"
+	case s.Running:
+		return s.Version + " is running"
+	case s.Problem != "":
+		return s.Version + " failed, so Android's own commands are used: " + s.Problem
+	}
+	return s.Version + " is installed, and starts when the screen is read"
+}
+
 // HelperStatus does not start the helper.
 func (d *Device) HelperStatus(ctx context.Context) (HelperStatus, error) {
 	return get(ctx, d, reads("Check the helper"), func(ctx context.Context) (status HelperStatus, err error) {

@@ -5,6 +5,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/android"
 	"github.com/tapgate/tapgate/plugins/anthropic"
+	"github.com/tapgate/tapgate/plugins/helper"
 	"github.com/tapgate/tapgate/plugins/messages"
 	"github.com/tapgate/tapgate/plugins/openai"
 	"github.com/tapgate/tapgate/plugins/postgres"
@@ -15,6 +16,7 @@ func Builtin() []core.Plugin {
 	return []core.Plugin{
 		android.New(),
 		messages.New(),
+		helper.New(),
 		postgres.New(),
 		anthropic.New(),
 		openai.New(),

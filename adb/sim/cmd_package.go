@@ -49,6 +49,7 @@ func runPM(p *Phone, c *call) int {
 }
 
 // readAPK consumes the file, or -S bytes of input, and returns how it starts.
+// One no larger than Appium's server is returned whole, so that its manifest can be read.
 func (p *Phone) readAPK(c *call) ([]byte, error) {
 	size, err := strconv.ParseInt(c.Option("-S"), 10, 64)
 	source := io.LimitReader(c.Stdin, size)
@@ -57,7 +58,7 @@ func (p *Phone) readAPK(c *call) ([]byte, error) {
 			return nil, err
 		}
 	}
-	start, _ := io.ReadAll(io.LimitReader(source, 512))
+	start, _ := io.ReadAll(io.LimitReader(source, pick(size > 0 && size < 20<<20, size, 512)))
 	if rest, _ := io.Copy(io.Discard, source); int64(len(start))+rest < size {
 		return nil, io.ErrUnexpectedEOF
 	}
@@ -95,7 +96,7 @@ func (p *Phone) installAPK(c *call, apk []byte) int {
 	app := App{Package: "com.example.app", Screens: map[string]Screen{
 		mainScreen: func(c *Context) *ui.View { return ui.Column(ui.Title(c.act.app.Label)).Pad(24, 24) },
 	}}
-	_, _ = fmt.Sscanf(string(apk), apkFormat, &app.Package, &app.Version) // another zip keeps the defaults
+	_, _ = fmt.Fscanf(bytes.NewReader(apk), apkFormat, &app.Package, &app.Version) // another zip keeps the defaults
 	if server, ok := appiumPackage(apk); ok {
 		app = server
 	}

@@ -1,0 +1,117 @@
+// Package helper is the plugin that installs and removes Appium's UiAutomator2
+// server, through which a phone is read and touched many times faster.
+package helper
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/core"
+)
+
+// exposure is what a person must know before installing. docs/helper.md says where each fact comes from.
+var exposure = []string{
+	"While it runs, it listens on the phone's ports 6790 and 7810, on every network and with no password. " +
+		"Any app on the phone, and anyone on the same Wi-Fi, can then see the screen, tap and type, past tapgate. Use it only on networks that you trust.",
+	fmt.Sprintf("tapgate starts it to read the screen, and stops it %d minutes after the last use or as soon as the phone is disconnected.", int(adb.HelperIdle.Minutes())),
+	"It writes the text that it types to the phone's log. Passwords are typed without it.",
+	"It is a debug build that anyone can sign updates for, since its key is public. It has not been tried with tapgate on a real phone.",
+}
+
+type settings struct {
+	APKs string `json:"apks,omitempty" jsonschema:"a folder with the helper's two APKs, for a machine without npm"`
+}
+
+type plugin struct {
+	settings
+	dir string
+}
+
+var (
+	_ core.Initializer    = (*plugin)(nil)
+	_ core.StatusReporter = (*plugin)(nil)
+)
+
+// New returns the plugin.
+func New() core.Plugin { return &plugin{} }
+
+func (*plugin) Info() core.Info {
+	return core.Info{
+		Name: "helper", DisplayName: "Helper", Version: version, Settings: core.SchemaOf[settings](),
+		Description: "Speeds up reading, touching and typing with an app on the phone.",
+		TargetApps:  []string{adb.HelperApp, adb.HelperTestApp},
+		Instructions: "Every tool uses the helper by itself where it is installed. Propose helper.install only if the person asks, " +
+			"or if a screen that never rests must be read or text beyond ASCII typed.",
+	}
+}
+
+func (p *plugin) Init(_ context.Context, setup core.Setup) error {
+	p.dir = setup.Dir
+	return setup.Decode(&p.settings)
+}
+
+func (p *plugin) Capabilities() []core.Capability {
+	intend := func(intent core.Intent) func(context.Context, *core.Call) (core.Intent, error) {
+		return func(context.Context, *core.Call) (core.Intent, error) { return intent, nil }
+	}
+	return []core.Capability{
+		{
+			Name: "install", Description: "Install the helper, which reads any screen at once and types any text.",
+			RequiresApproval: true, Headless: true, Timeout: 10 * time.Minute, Run: p.install,
+			Keywords: []string{"faster", "unicode", "uiautomator2", "appium"},
+			Prepare: intend(core.Intent{
+				Summary: "Install Appium's UiAutomator2 server " + version + " and let tapgate run it",
+				Why:     "it installs software", Warnings: exposure,
+			}),
+		},
+		{
+			Name: "remove", Description: "Uninstall the helper, and go back to Android's own commands.",
+			RequiresApproval: true, Headless: true, Run: remove,
+			Prepare: intend(core.Intent{Summary: "Uninstall Appium's UiAutomator2 server", Why: "it uninstalls software"}),
+		},
+		{Name: "status", Description: "Say whether the helper is installed and running.", Risk: core.Read, Run: status},
+	}
+}
+
+func (p *plugin) install(ctx context.Context, call *core.Call) (core.Result, error) {
+	apks, err := p.apks(ctx, call.Progress)
+	if err != nil {
+		return core.Result{}, err
+	}
+	call.Progress("installing")
+	if err := call.Phone.Device().InstallHelper(ctx, apks...); err != nil {
+		return core.Result{}, outcome(err)
+	}
+	return status(ctx, call)
+}
+
+func remove(ctx context.Context, call *core.Call) (core.Result, error) {
+	if err := call.Phone.Device().RemoveHelper(ctx); err != nil {
+		return core.Result{}, outcome(err)
+	}
+	return status(ctx, call)
+}
+
+// outcome tells a refusal by the phone from a change that was cut off.
+func outcome(err error) error {
+	if errors.Is(err, adb.ErrCutOff) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", core.ErrFailed, err)
+}
+
+func status(ctx context.Context, call *core.Call) (core.Result, error) {
+	s, err := call.Phone.Device().HelperStatus(ctx)
+	return core.Result{Text: "The helper " + s.String() + ".", Data: s}, err
+}
+
+func (*plugin) Status(ctx context.Context, call *core.Call) (core.Status, error) {
+	if call.Phone == nil {
+		return core.Status{Ready: true}, nil
+	}
+	s, err := call.Phone.Device().HelperStatus(ctx)
+	return core.Status{Ready: s.Sound(), Message: "the helper " + s.String()}, err
+}
