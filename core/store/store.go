@@ -32,6 +32,7 @@ type Store interface {
 // Requests holds every request and the screen that it was decided on.
 type Requests interface {
 	// Save writes a change. Version 1 creates the request; any other must follow the stored one.
+	// A settled request never changes. To repeat a change exactly, after an error, does no harm.
 	Save(ctx context.Context, c Change) error
 	Request(ctx context.Context, id string) (core.Request, error)
 	// List is in order of creation, and leaves out the images of results.

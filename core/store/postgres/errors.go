@@ -21,7 +21,6 @@ const (
 	readOnly            = "25006" // a standby, as during a failover
 	idleInTransaction   = "25P03"
 	noSuchDatabase      = "3D000"
-	noSuchSchema        = "3F000"
 	notPermitted        = "42501"
 	tableExists         = "42P07"
 	diskFull            = "53100"
@@ -58,7 +57,7 @@ func explain(err error) error {
 		return core.Errorf(core.Invalid, "a value is too large for PostgreSQL (%v); keep indexed values under 2,000 bytes", err)
 	case code == diskFull:
 		return core.Errorf(core.Unavailable, "the disk that holds tapgate's store is full (%v); free some space on the database server and try again", err)
-	case code == noSuchDatabase || code == noSuchSchema:
+	case code == noSuchDatabase:
 		return core.Errorf(core.Invalid, "%v; create it, or correct the store's URL", err)
 	case code == tableExists:
 		return core.Errorf(core.Invalid, "%v; give tapgate a database of its own, or a schema with ?search_path=NAME", err)

@@ -134,6 +134,13 @@ func (n *node) migrate(ctx context.Context, conn *pgx.Conn) (err error) {
 	if encoding := conn.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" {
 		return core.Errorf(core.Invalid, "its encoding is %s; create one with createdb --encoding=UTF8 --template=template0", encoding)
 	}
+	var schemaExists bool
+	if err := conn.QueryRow(ctx, `SELECT current_schema() IS NOT NULL`).Scan(&schemaExists); err != nil {
+		return err
+	}
+	if !schemaExists {
+		return core.Errorf(core.Invalid, "its search_path names no schema that this user can use; create it, or correct the store's URL")
+	}
 	const lock = `(hashtextextended('tapgate schema ' || current_schema(), 0))`
 	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock`+lock); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -69,10 +70,45 @@ func open(ctx context.Context, path, runtime string) (*sqlstore.Store, error) {
 // makePrivate sets the mode that SQLite copies to its other files. It opens no
 // file that exists: closing one would drop the locks that this process has on it.
 func makePrivate(path string) (fresh bool, err error) {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		return info.Size() == 0, os.Chmod(path, 0o600)
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return true, create(path)
+	case err != nil:
+		return false, err
+	case !info.Mode().IsRegular():
+		return false, core.Errorf(core.Invalid, "it is not a file; move it away")
 	}
-	return true, os.WriteFile(path, nil, 0o600)
+	for _, suffix := range []string{"", "-wal", "-shm"} {
+		if err := os.Chmod(path+suffix, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return false, err
+		}
+	}
+	return info.Size() == 0, nil
+}
+
+func create(path string) error {
+	if _, err := os.Stat(path + retired); err == nil {
+		return core.Errorf(core.Invalid, "it was moved to PostgreSQL; put that database's URL under store: in the config, "+
+			"or remove %q from the name of %s to go back to the store as it was", retired, filepath.Base(path)+retired)
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// retired ends the name of a store's file once its content lives elsewhere.
+const retired = ".moved"
+
+// Retire renames a closed store whose content has been moved, and returns the
+// new path. [Open] then refuses the old one, so that no waiting request can run in both places.
+func Retire(path string) (string, error) {
+	if _, err := os.Stat(path + "-wal"); err == nil { // it may hold the last writes
+		return "", core.Errorf(core.Conflict, "another program has %s open", path)
+	}
+	return path + retired, os.Rename(path, path+retired)
 }
 
 func location(path string) string {

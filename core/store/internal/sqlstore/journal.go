@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"strconv"
@@ -69,11 +70,19 @@ func (s *Store) Head(ctx context.Context) (string, error) {
 
 // Follow implements [store.Journal]. An empty cursor is before the first entry.
 func (s *Store) Follow(ctx context.Context, after string, f func(store.Entry)) error {
+	foreign := core.Errorf(core.Invalid, "%.40q is not a cursor of this journal; start again without one", after)
 	if _, err := strconv.ParseUint("0"+after, 10, 63); err != nil {
-		return core.Errorf(core.Invalid, "%.40q is not a cursor of this journal", after)
+		return foreign
 	}
+	checked := false
 	return s.Tail(ctx, &s.Appended, func() (bool, error) {
 		pos, _ := strconv.ParseInt("0"+after, 10, 64)
+		if !checked { // waiting for a position still to come would skip every entry up to it
+			reached, err := Select(ctx, s, ScanOne[int64], `SELECT pos FROM head WHERE pos >= $1`, pos)
+			if checked = len(reached) > 0; !checked {
+				return false, cmp.Or(err, foreign)
+			}
+		}
 		page, err := Select(ctx, s, scanEntry, `SELECT j.pos, j.runtime, j.at, j.actor, j.note, j.state, r.body
 			FROM journal j LEFT JOIN requests r ON r.id = j.request
 			WHERE j.pos > $1 AND (j.request = '' OR j.note = '') ORDER BY j.pos LIMIT $2`, pos, followPage)

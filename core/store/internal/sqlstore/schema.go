@@ -127,7 +127,7 @@ func (tx *Tx) extend(t table) error {
 		return err
 	}
 	return tx.run(`INSERT INTO plugin_tables (sql_name, plugin, definition) VALUES ($1, $2, $3)
-		ON CONFLICT (sql_name) DO UPDATE SET definition = excluded.definition`, t.sqlName(), t.plugin, string(definition))
+		ON CONFLICT (sql_name) DO UPDATE SET definition = excluded.definition`, t.sqlName(), storable(t.plugin), string(definition))
 }
 
 // grow gives t the columns and indexes of want, and returns the statements that do the same.

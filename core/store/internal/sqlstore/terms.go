@@ -77,16 +77,20 @@ func (t terms) forIndex() string {
 	return strings.Join(slices.Compact(all), " ")
 }
 
-// stringsIn returns the first keys and texts of a JSON value.
+// stringsIn returns the first keys, texts and numbers of a JSON value.
 func stringsIn(value json.RawMessage) (texts []string) {
 	decoder := json.NewDecoder(bytes.NewReader(value))
+	decoder.UseNumber()
 	for range maxWords {
 		token, err := decoder.Token()
 		if err != nil {
 			break
 		}
-		if text, ok := token.(string); ok {
-			texts = append(texts, text)
+		switch token := token.(type) {
+		case string:
+			texts = append(texts, token)
+		case json.Number:
+			texts = append(texts, token.String())
 		}
 	}
 	return texts

@@ -26,14 +26,14 @@ type audit struct {
 func (s *Store) Verify(ctx context.Context) (store.Verification, error) {
 	var a audit
 	err := s.Retry(ctx, func() error {
-		a = audit{ends: map[string][]byte{}, reached: map[string][]byte{}}
-		a.Problems = []string{}
 		return s.snapshotOf(ctx, func(tx *sql.Tx) error { return a.run(ctx, tx) })
 	})
 	return a.Verification, err
 }
 
 func (a *audit) run(ctx context.Context, tx *sql.Tx) error {
+	*a = audit{ends: map[string][]byte{}, reached: map[string][]byte{}}
+	a.Problems = []string{}
 	for _, pass := range []struct {
 		query string
 		check func(*sql.Rows) error

@@ -1,0 +1,72 @@
+package store_test
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/store"
+)
+
+func recordsAreComparedAndSet(t *testing.T, s site) {
+	runtimes := s.rivals()
+	a, ctx := runtimes[0], t.Context()
+	for version := range int64(2) {
+		winners := race(t, 8, func(i int) error {
+			return runtimes[i%2].Put(ctx, store.Record{Kind: "lease", Key: "pixel", Value: []byte(jsonOf(t, []int{i})), Version: version + 1})
+		})
+		got, err := a.Get(ctx, "lease", "pixel")
+		check(t, err)
+		equal(t, "the record", got, store.Record{Kind: "lease", Key: "pixel", Value: []byte(jsonOf(t, winners)), Version: version + 1})
+	}
+	wantError(t, a.Put(ctx, store.Record{Kind: "lease", Key: "pixel", Version: 4}), core.Conflict)
+	wantError(t, a.Put(ctx, store.Record{Kind: "lease", Key: strings.Repeat("k", 2001), Version: 1}), core.Invalid, "2000 bytes")
+
+	names := store.Shelf[string]{Records: a, Kind: "name"}
+	keys := append([]string{"", "pixel", "Pixel"}, awkward...)
+	for _, key := range keys {
+		check(t, names.Set(ctx, key, key, time.Time{}))
+	}
+	for range 2 {
+		check(t, a.Delete(ctx, "lease", "pixel"))
+	}
+	_, err := a.Get(ctx, "lease", "pixel")
+	wantError(t, err, core.NotFound)
+	all, err := names.All(ctx)
+	check(t, err)
+	equal(t, "the other kind, in order", all, slices.Sorted(slices.Values(keys)))
+}
+
+func recordsExpire(t *testing.T, s site) {
+	a, ctx := s.open("a"), t.Context()
+	grants := store.Shelf[string]{Records: a, Kind: "grant"}
+	check(t, grants.Set(ctx, "over", "over", time.Now().Add(-time.Second)))
+	check(t, grants.Set(ctx, "live", "live", time.Now().Add(time.Hour)))
+	_, found, err := grants.Get(ctx, "over")
+	check(t, err)
+	all, err := grants.All(ctx)
+	check(t, err)
+	equal(t, "found, and listed", []any{found, all}, []any{false, []string{"live"}})
+
+	check(t, a.Put(ctx, store.Record{Kind: "grant", Key: "over", Value: []byte(`"anew"`), Version: 1}))
+	a.prune(0, 0)
+	all, err = grants.All(ctx)
+	check(t, err)
+	equal(t, "after pruning", all, []string{"live", "anew"})
+}
+
+func shelfLosesNoUpdate(t *testing.T, s site) {
+	runtimes, ctx := s.rivals(), t.Context()
+	shelf := func(i int) store.Shelf[int] { return store.Shelf[int]{Records: runtimes[i%2], Kind: "count"} }
+	race(t, 16, func(i int) error {
+		return shelf(i).Update(ctx, "steps", time.Time{}, func(n *int) error { *n++; return nil })
+	})
+	refused := errors.New("over budget")
+	wantError(t, shelf(0).Update(ctx, "steps", time.Time{}, func(n *int) error { *n = 0; return refused }), refused)
+	n, _, err := shelf(0).Get(ctx, "steps")
+	check(t, err)
+	equal(t, "the count", n, 16)
+}
