@@ -14,6 +14,7 @@ import (
 
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/tui/internal/calibration"
 	"github.com/tapgate/tapgate/tui/internal/shell"
 )
 
@@ -25,7 +26,12 @@ type Options struct {
 	Home string
 	// Banner stands above every screen, as in the demo.
 	Banner string
+	// Calibrate, if set, opens the console on the Calibrate screen.
+	Calibrate *Calibration
 }
+
+// Calibration names a plugin, and a phone by its ID. Either may be empty.
+type Calibration struct{ Plugin, Device string }
 
 // Run shows the console until the person quits or ctx ends.
 func Run(ctx context.Context, opts Options) error {
@@ -33,7 +39,7 @@ func Run(ctx context.Context, opts Options) error {
 		return errors.New("the console needs a terminal; in a script, use tapgate queue, approve and deny")
 	}
 	model, err := shell.New(ctx, shell.Options{
-		Operator: opts.Operator, Console: opts.Console, Home: opts.Home, Banner: opts.Banner,
+		Operator: opts.Operator, Console: opts.Console, Home: opts.Home, Banner: opts.Banner, Calibrate: (*calibration.Start)(opts.Calibrate),
 		Terminal: os.Stdout, Profile: lipgloss.ColorProfile(), Light: !lipgloss.HasDarkBackground(), Now: time.Now,
 	})
 	if err != nil {

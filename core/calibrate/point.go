@@ -34,11 +34,14 @@ type Point struct {
 	Profile Profile         `json:"profile"`
 }
 
-var validName = regexp.MustCompile(`^([\w-]{1,64}\.[\w.-]{1,64}|[\pL\pM\pN_-]{1,64})$`)
+var (
+	ownName     = regexp.MustCompile(`^[\pL\pM\pN_-]{1,64}$`)
+	locatorName = regexp.MustCompile(`^[\w-]{1,64}\.[\w.-]{1,64}$`)
+)
 
-// CheckName says what is wrong with a point's name, if anything.
-func CheckName(name string) error {
-	if !validName.MatchString(name) {
+// CheckOwnName says what is wrong with a name for a point of the user's own, if anything.
+func CheckOwnName(name string) error {
+	if !ownName.MatchString(name) {
 		return fmt.Errorf("%.80q cannot name a point; use up to 64 letters, digits, - and _", name)
 	}
 	return nil
@@ -59,7 +62,10 @@ func (p Point) slot() slot { return slot{strings.ToLower(p.Name), p.Profile} }
 
 // Check says what is wrong with a point, if anything.
 func (p Point) Check() error {
-	if err := cmp.Or(CheckName(p.Name), p.Profile.check()); err != nil {
+	if err := CheckOwnName(p.Name); err != nil && !locatorName.MatchString(p.Name) {
+		return err
+	}
+	if err := p.Profile.check(); err != nil {
 		return err
 	}
 	switch size := p.Profile.Size; {

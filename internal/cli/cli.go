@@ -93,6 +93,7 @@ func (p *program) root() *cobra.Command {
 		p.devicesCommand(),
 		p.runCommand(),
 		p.inspectCommand(),
+		p.calibrateCommand(),
 		p.simCommand(),
 	)
 	section(root, "Runtime",

@@ -22,11 +22,11 @@ func (p *program) consoleCommand() *cobra.Command {
 carries it out over ADB. With no command, tapgate opens the console.
 
 To try it with no phone, run: tapgate demo`,
-		RunE: p.asOperator(p.console),
+		RunE: p.asOperator(func(ctx context.Context, o *api.Operator, _ []string) error { return p.openConsole(ctx, o, nil) }),
 	}
 }
 
-func (p *program) console(ctx context.Context, o *api.Operator, _ []string) error {
+func (p *program) openConsole(ctx context.Context, o *api.Operator, calibrate *tui.Calibration) error {
 	if err := needTerminal(); err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (p *program) console(ctx context.Context, o *api.Operator, _ []string) erro
 	if err != nil {
 		return err
 	}
-	return tui.Run(ctx, tui.Options{Operator: o, Console: cfg.Console, Home: string(home)})
+	return tui.Run(ctx, tui.Options{Operator: o, Console: cfg.Console, Home: string(home), Calibrate: calibrate})
 }
 
 func (p *program) demoCommand() *cobra.Command {

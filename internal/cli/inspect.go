@@ -74,12 +74,8 @@ func (p *program) inspectFile(path string, j door.Judging) ([]door.Element, erro
 	if err != nil {
 		return nil, err
 	}
-	dump, err := readDump(path)
-	if err != nil {
+	if j.Screen.Tree, err = readTree(path); err != nil {
 		return nil, err
-	}
-	if j.Screen.Tree, err = screen.Parse(dump); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return gate.Inspect(cfg, p.plugins(), j)
 }

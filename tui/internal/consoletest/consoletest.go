@@ -21,6 +21,7 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
 	"github.com/tapgate/tapgate/plugins/android"
+	"github.com/tapgate/tapgate/tui/internal/calibration"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 	"github.com/tapgate/tapgate/tui/internal/shell"
@@ -36,6 +37,7 @@ type Options struct {
 	Operator      door.Operator // the gate's own
 	Console       config.Console
 	Profile       termenv.Profile // true colour
+	Calibrate     *calibration.Start
 }
 
 // Console is an open console, with the runtime that it shows.
@@ -72,7 +74,7 @@ func Open(t testing.TB, g *gatetest.Gate, opts Options) *Console {
 	}
 	var err error
 	c.Model, err = shell.New(t.Context(), shell.Options{
-		Operator: opts.Operator, Console: opts.Console, Home: g.Home,
+		Operator: opts.Operator, Console: opts.Console, Home: g.Home, Calibrate: opts.Calibrate,
 		Terminal: &c.Terminal, Profile: opts.Profile, Now: func() time.Time { return c.now },
 	})
 	if err != nil {

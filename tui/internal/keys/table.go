@@ -47,6 +47,29 @@ const (
 	Alias     Action = "alias"
 	Group     Action = "group"
 
+	AcceptSure    Action = "accept_sure"
+	Skip          Action = "skip_locator"
+	Undo          Action = "undo_point"
+	NamePoint     Action = "name_point"
+	ForgetPoint   Action = "forget_point"
+	MoveCrosshair Action = "crosshair"
+	SnapLeft      Action = "crosshair_left"
+	SnapRight     Action = "crosshair_right"
+	NudgeLeft     Action = "nudge_left"
+	NudgeRight    Action = "nudge_right"
+	NudgeUp       Action = "nudge_up"
+	NudgeDown     Action = "nudge_down"
+	ZoomCrosshair Action = "crosshair_zoom"
+	TypePlace     Action = "crosshair_at"
+	Touch         Action = "touch"
+	TestTap       Action = "test_tap"
+	OpenApp       Action = "calibrate_app"
+	PhoneBack     Action = "calibrate_back"
+	ScrollDown    Action = "calibrate_scroll_down"
+	ScrollUp      Action = "calibrate_scroll_up"
+	Geometry      Action = "geometry"
+	OtherPhone    Action = "calibrate_phone"
+
 	Toggle Action = "toggle_plugin"
 	Reload Action = "reload_plugin"
 
@@ -75,6 +98,29 @@ var table = []Binding{
 	{Pair, Devices, []string{"P"}, "pair", "Pair with a phone over Wi-Fi"},
 	{Alias, Devices, []string{"n"}, "alias", "Give the phone a name"},
 	{Group, Devices, []string{"o"}, "group", "Show one group of phones"},
+
+	{AcceptSure, Calibrate, []string{"A"}, "accept all sure", "Accept every confident match on this screen; enter accepts one"},
+	{Skip, Calibrate, []string{"s"}, "skip", "Go to the next locator that has no point"},
+	{Undo, Calibrate, []string{"u"}, "undo", "Take back the last change"},
+	{NamePoint, Calibrate, []string{"n"}, "new point", "Name a point of your own, for android_tap"},
+	{ForgetPoint, Calibrate, []string{"x"}, "forget", "Forget the selected point"},
+	{MoveCrosshair, Calibrate, []string{"m"}, "move", "Move the crosshair with the arrow keys"},
+	{SnapLeft, Calibrate, []string{"left", "h"}, "left", "Move the crosshair to the control on the left"},
+	{SnapRight, Calibrate, []string{"right", "l"}, "right", "Move the crosshair to the control on the right"},
+	{NudgeLeft, Calibrate, []string{"shift+left", "H"}, "nudge left", "Move the crosshair left, without snapping"},
+	{NudgeRight, Calibrate, []string{"shift+right", "L"}, "nudge right", "Move the crosshair right, without snapping"},
+	{NudgeUp, Calibrate, []string{"shift+up", "K"}, "nudge up", "Move the crosshair up, without snapping"},
+	{NudgeDown, Calibrate, []string{"shift+down", "J"}, "nudge down", "Move the crosshair down, without snapping"},
+	{ZoomCrosshair, Calibrate, []string{"z"}, "zoom", "Zoom in on the crosshair, which makes nudges finer"},
+	{TypePlace, Calibrate, []string{"="}, "go to X,Y", "Put the crosshair on a pixel"},
+	{Touch, Calibrate, []string{"f"}, "finger", "Put the crosshair where you next touch the phone itself"},
+	{TestTap, Calibrate, []string{"t"}, "test tap", "Tap at the crosshair; a committing control asks first"},
+	{OpenApp, Calibrate, []string{"o"}, "open app", "Open the locator's app on the phone"},
+	{PhoneBack, Calibrate, []string{"b"}, "phone back", "Press Back on the phone"},
+	{ScrollDown, Calibrate, []string{"]"}, "scroll down", "Scroll the phone down"},
+	{ScrollUp, Calibrate, []string{"["}, "scroll up", "Scroll the phone up"},
+	{Geometry, Calibrate, []string{"g"}, "geometry", "Check the phone's geometry again"},
+	{OtherPhone, Calibrate, []string{"d"}, "phone", "Calibrate another phone"},
 
 	{Toggle, Plugins, []string{"e"}, "enable/disable", "Enable or disable the plugin"},
 	{Reload, Plugins, []string{"r"}, "reload", "Reload the plugin"},

@@ -16,6 +16,7 @@ import (
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/themes"
+	"github.com/tapgate/tapgate/tui/internal/calibration"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 	"github.com/tapgate/tapgate/tui/internal/live"
@@ -37,6 +38,8 @@ type Options struct {
 	Console  config.Console
 	Home     string
 	Banner   string
+	// Calibrate, if set, is where the console opens.
+	Calibrate *calibration.Start
 
 	Terminal io.Writer // for the bell and other sequences outside a frame
 	Profile  termenv.Profile
@@ -82,8 +85,11 @@ func New(ctx context.Context, opts Options) (*Model, error) {
 	m.ctx, m.cancel = context.WithCancel(ctx)
 	m.mail.ready = make(chan struct{}, 1)
 	m.alarm = time.AfterFunc(0, m.mail.wake)
-	m.tabs = tabs(m.env)
+	m.tabs = tabs(m.env, opts)
 	m.show(&m.tabs[0])
+	if opts.Calibrate != nil {
+		m.Perform(keys.ShowCalibrate)
+	}
 	m.watch()
 	return m, nil
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"github.com/tapgate/tapgate/tui/internal/calibration"
 	"github.com/tapgate/tapgate/tui/internal/devices"
 	"github.com/tapgate/tapgate/tui/internal/journal"
 	"github.com/tapgate/tapgate/tui/internal/keys"
@@ -16,10 +17,11 @@ type tab struct {
 }
 
 // tabs lists the screens, from left to right.
-func tabs(env *page.Env) []tab {
+func tabs(env *page.Env, opts Options) []tab {
 	return []tab{
 		{keys.ShowQueue, keys.Queue, queue.New(env)},
 		{keys.ShowDevices, keys.Devices, devices.New(env)},
+		{keys.ShowCalibrate, keys.Calibrate, calibration.New(env, opts.Calibrate)},
 		{keys.ShowPlugins, keys.Plugins, plugins.New(env)},
 		{keys.ShowJournal, keys.Journal, journal.New(env)},
 	}

@@ -1,0 +1,154 @@
+package calibration
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/page"
+)
+
+// when returns why, if the condition holds.
+func when(condition bool, why string) string {
+	if condition {
+		return why
+	}
+	return ""
+}
+
+// Commands implements [page.Screen].
+func (s *Screen) Commands() []page.Command {
+	always := []page.Command{
+		{Action: keys.Refresh, Hint: true, Run: func() { s.read(nil) }},
+		{Action: keys.OtherPhone, Hint: len(s.env.State.Devices) > 1, Run: s.choosePhone, Disabled: when(len(s.env.State.Devices) == 0, "none is connected")},
+	}
+	switch {
+	case !s.device.Ready():
+		return always[1:]
+	case !s.checked:
+		onward := page.Command{Action: keys.Open, Label: "continue", Hint: true, Run: func() { s.checked = true }, Disabled: when(s.checks == nil && s.problem == nil, "the check is still running")}
+		return append(append([]page.Command{onward}, always...), page.Moves(&s.details)...)
+	case s.finger.asked:
+		return []page.Command{{Action: keys.Back, Label: "cancel", Hint: true, Run: func() { s.finger.asked = false }}}
+	}
+	commands := append(s.panelCommands(), s.saveCommands()...)
+	commands = append(commands, s.phoneCommands()...)
+	commands = append(commands, s.crosshairCommands()...)
+	return append(append(commands, always...),
+		page.Command{Action: keys.Geometry, Disabled: s.env.State.CannotDecide(), Run: func() {
+			s.checked, s.checks = false, nil
+			s.read(nil)
+		}},
+		page.Command{Action: keys.Next, Run: func() { s.focus = (s.focus + 1) % panels }},
+		page.Command{Action: keys.Previous, Run: func() { s.focus = (s.focus + panels - 1) % panels }},
+	)
+}
+
+func (s *Screen) noPicture() string {
+	return when(s.view.Picture == nil, "the screen has not been read")
+}
+
+func (s *Screen) noLocator() string {
+	_, ok := s.locators.Selected()
+	return when(!ok, "nothing is selected; "+s.env.Keys.Key(keys.NamePoint)+" names a point")
+}
+
+// cannotChange keeps a second key from acting on lists that do not yet show the first.
+func (s *Screen) cannotChange() string {
+	return cmp.Or(s.env.State.CannotDecide(), when(s.saving || s.reading != nil && s.reading.then != nil, "the last step is not finished"))
+}
+
+func (s *Screen) noCrosshair() string {
+	return when(s.cross == nil, "no place is chosen; click the picture, or press "+s.env.Keys.Key(keys.MoveCrosshair))
+}
+
+func (s *Screen) panelCommands() []page.Command {
+	if s.focus == pluginsPanel {
+		return append(page.Moves(&s.groups), page.Command{Action: keys.Open, Label: "locators", Hint: true, Run: func() { s.focus = locatorsPanel }})
+	}
+	selected, _ := s.locators.Selected()
+	commands := []page.Command{
+		{
+			Action: keys.Open, Label: "accept", Hint: s.choosing() || !isDone(selected), Run: s.accept,
+			Disabled: cmp.Or(s.cannotChange(), s.noLocator(), when(s.tried == nil, s.noCrosshair()), when(isDone(selected) && !s.choosing(), "it is saved already")),
+		},
+		{Action: keys.Back, Hint: s.focus == phonePanel, Run: s.back},
+	}
+	if s.focus == locatorsPanel {
+		return append(commands,
+			page.Command{Action: keys.Up, Run: func() { s.locators.Move(-1) }}, page.Command{Action: keys.Down, Run: func() { s.locators.Move(1) }},
+			page.Command{Action: keys.First, Run: func() { s.locators.Move(-len(s.locators.Items())) }},
+			page.Command{Action: keys.Last, Run: func() { s.locators.Move(len(s.locators.Items())) }},
+		)
+	}
+	return append(commands,
+		page.Command{Action: keys.Up, Run: func() { s.jump(0, -1) }, Disabled: s.noPicture()},
+		page.Command{Action: keys.Down, Run: func() { s.jump(0, 1) }, Disabled: s.noPicture()},
+	)
+}
+
+// back drops an unsaved choice, and otherwise goes back a panel.
+func (s *Screen) back() {
+	if s.focus == locatorsPanel && !s.choosing() && s.tried == nil {
+		s.focus = pluginsPanel
+		return
+	}
+	s.focus = locatorsPanel
+	if s.propose(); s.finger.moved {
+		s.read(nil)
+	}
+}
+
+func (s *Screen) saveCommands() []page.Command {
+	g, _ := s.groups.Selected()
+	selected, _ := s.locators.Selected()
+	sure, listing := g.count(isSure), s.focus != phonePanel
+	return []page.Command{
+		{
+			Action: keys.AcceptSure, Label: when(sure > 0, fmt.Sprintf("accept %d sure", sure)), Hint: listing, Run: s.acceptSure,
+			Disabled: cmp.Or(s.cannotChange(), when(sure == 0, "this screen has no confident match left")),
+		},
+		{Action: keys.MoveCrosshair, Hint: s.focus == locatorsPanel, Run: func() { s.focus = phonePanel }, Disabled: s.noPicture()},
+		{Action: keys.Undo, Hint: listing, Run: s.undo, Disabled: cmp.Or(s.cannotChange(), when(len(s.undos) == 0, "nothing has been changed"))},
+		{Action: keys.Skip, Run: func() { s.selectNext(s.locators.Index()+1, isLeft) }, Disabled: when(g.count(isLeft) == 0, "none is left to do")},
+		{Action: keys.NamePoint, Hint: g.plugin == "" && listing, Run: func() { s.askName("") }, Disabled: cmp.Or(s.env.State.CannotDecide(), s.noPicture())},
+		{Action: keys.ForgetPoint, Run: s.forget, Disabled: cmp.Or(s.cannotChange(), when(selected.Point == nil, "it has no point"))},
+	}
+}
+
+func (s *Screen) phoneCommands() []page.Command {
+	selected, _ := s.locators.Selected()
+	cannot := cmp.Or(s.env.State.CannotDecide(), when(s.acting, "your last action is not finished"))
+	walking := s.focus != pluginsPanel
+	return []page.Command{
+		{Action: keys.OpenApp, Hint: selected.App != s.appShown(), Run: s.navigate("android.app", params{Action: "launch", Package: selected.App}), Disabled: cmp.Or(cannot, when(selected.App == "", "it names no installed app"))},
+		{
+			Action: keys.TestTap, Hint: walking, Run: s.testTap,
+			Disabled: cmp.Or(cannot, s.cannotChange(), s.noCrosshair(), when(s.finger.moved, "the phone has moved on from this picture; "+s.env.Keys.Key(keys.Refresh)+" reads it again")),
+		},
+		{Action: keys.Touch, Hint: walking, Run: s.askTouch, Disabled: cmp.Or(cannot, s.noLocator())},
+		{Action: keys.PhoneBack, Run: s.navigate("android.key", params{Key: "back"}), Disabled: cannot},
+		{Action: keys.ScrollDown, Run: s.navigate("android.scroll", params{Direction: "down"}), Disabled: cannot},
+		{Action: keys.ScrollUp, Run: s.navigate("android.scroll", params{Direction: "up"}), Disabled: cannot},
+	}
+}
+
+func (s *Screen) crosshairCommands() []page.Command {
+	commands := []page.Command{
+		{Action: keys.ZoomCrosshair, Hint: s.focus == phonePanel, Run: s.zoom},
+		{Action: keys.TypePlace, Run: s.askPlace},
+		{Action: keys.SnapLeft, Run: func() { s.jump(-1, 0) }},
+		{Action: keys.SnapRight, Run: func() { s.jump(1, 0) }},
+		{Action: keys.NudgeLeft, Run: func() { s.nudge(-1, 0) }},
+		{Action: keys.NudgeRight, Run: func() { s.nudge(1, 0) }},
+		{Action: keys.NudgeUp, Run: func() { s.nudge(0, -1) }},
+		{Action: keys.NudgeDown, Run: func() { s.nudge(0, 1) }},
+	}
+	for i := range commands {
+		commands[i].Disabled = s.noPicture()
+	}
+	return append(commands,
+		page.Command{Action: keys.PageUp, Run: func() { s.details.Move(-s.details.Page()) }},
+		page.Command{Action: keys.PageDown, Run: func() { s.details.Move(s.details.Page()) }},
+	)
+}

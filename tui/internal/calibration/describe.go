@@ -1,0 +1,141 @@
+package calibration
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/core/calibrate"
+	"github.com/tapgate/tapgate/tui/internal/canvas"
+	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/widget"
+)
+
+func label(text string) canvas.Span { return canvas.Muted.Text(fmt.Sprintf("%-9s", text)) }
+
+func (s *Screen) geometry() (text widget.Text) {
+	if s.problem != nil {
+		text.Item(canvas.Danger.Strong("✗ "), canvas.Plain(s.problem.Error()))
+	} else if s.checks == nil {
+		text.Add(canvas.Muted.Text("Checking " + s.device.Name() + "…"))
+		return text
+	}
+	signs := map[calibrate.Grade]canvas.Span{
+		calibrate.Pass: canvas.Success.Strong("✓"), calibrate.Note: canvas.Warning.Strong("!"), calibrate.Fail: canvas.Danger.Strong("✗"),
+	}
+	for _, check := range s.checks {
+		lead := signs[check.Grade]
+		lead.Text += fmt.Sprintf(" %-11s", check.Name)
+		text.Item(lead, canvas.Plain(check.Found), canvas.Muted.Text(when(check.Advice != "", "\n"+check.Advice)))
+	}
+	text.Add()
+	if s.problem != nil || slices.ContainsFunc(s.checks, func(c calibrate.Check) bool { return c.Grade == calibrate.Fail }) {
+		text.Add(canvas.Strong("Points taken now may not work. "), s.env.Key(keys.Refresh), canvas.Plain(" checks again; "), s.env.Key(keys.Open), canvas.Plain(" goes on anyway."))
+		return text
+	}
+	text.Add(canvas.Strong("Ready. "), s.env.Key(keys.Open), canvas.Plain(" goes on to the locators."))
+	text.Add()
+	text.Add(canvas.Muted.Text("A point holds for this model, size, density, rotation and app version. When one of them changes, the point is flagged for you to check, and is not tapped."))
+	return text
+}
+
+// describe says what the selected locator is, where the crosshair is, and what to do next.
+func (s *Screen) describe() (text widget.Text) {
+	if s.problem != nil {
+		text.Item(canvas.Danger.Strong("✗ "), canvas.Plain(s.problem.Error()))
+	}
+	if s.look().State.Locked {
+		text.Item(canvas.Warning.Strong("! "), canvas.Plain("The phone is locked. Unlock it to go on."))
+	}
+	selected, ok := s.locators.Selected()
+	if selected.Commits {
+		text.Add(canvas.Strong(selected.Description+" "), canvas.Danger.Badge("COMMITS"))
+	} else if selected.Description != "" {
+		text.Add(canvas.Strong(selected.Description))
+	}
+	if s.finger.asked {
+		text.Add()
+		text.Add(canvas.Warning.Strong("Touch it on the phone now."), canvas.Plain(" The touch reaches the app too."))
+		return text
+	}
+	if selected.State == calibrate.Drifted {
+		text.Item(label("Changed"), canvas.Warning.Text(strings.Join(selected.Drift, "; ")))
+	}
+	if s.cross != nil {
+		s.describePlace(&text, selected)
+	} else if isDone(selected) {
+		text.Item(label("Saved"), canvas.Plain(saved(selected.Point.At, selected.Point.Selector)))
+	} else if len(selected.Selectors) > 0 {
+		text.Item(label("Selector"), canvas.Plain(selected.Selectors[0].String()))
+	}
+	if ok && selected.Plugin == "" && isDone(selected) {
+		text.Item(label("Agents"), canvas.Plain(fmt.Sprintf("android_tap {\"point\": %q}", selected.Name)))
+	}
+	if len(text) > 0 {
+		text.Add()
+	}
+	text.Add(s.advice(selected, ok)...)
+	return text
+}
+
+func (s *Screen) describePlace(text *widget.Text, selected calibrate.Standing) {
+	cross := s.cross
+	switch suggestion := selected.Suggestion; {
+	case cross.chosen || suggestion == nil:
+	case isDone(selected):
+		text.Item(label("Found"), canvas.Success.Text(suggestion.Why))
+	default:
+		text.Item(label("Proposed"), confidence(suggestion), canvas.Plain(": "+suggestion.Why))
+	}
+	if control := cross.control; control != nil {
+		text.Item(label("On"), canvas.Strong(cmp.Or(brief(control.Label()), control.ID(), "no label")), canvas.Muted.Text(" "+control.Kind()))
+	} else {
+		text.Item(label("On"), canvas.Warning.Text("no single control"))
+	}
+	if isDone(selected) && !cross.chosen {
+		text.Item(label("Saved"), canvas.Plain(saved(selected.Point.At, selected.Point.Selector)))
+	} else {
+		text.Item(label("Saves"), canvas.Plain(saved(cross.at, cross.selector)))
+	}
+}
+
+func saved(at screen.Point, selector screen.Selector) string {
+	if selector.IsZero() {
+		return at.String() + ", with no selector"
+	}
+	return at.String() + " and " + selector.String()
+}
+
+func brief(text string) string {
+	const most = 40
+	if letters := []rune(strings.Join(strings.Fields(text), " ")); len(letters) > most {
+		return string(letters[:most-1]) + "…"
+	}
+	return text
+}
+
+// advice is the next step, in a sentence.
+func (s *Screen) advice(selected calibrate.Standing, listed bool) canvas.Line {
+	key, say := s.env.Key, canvas.Muted.Text
+	switch {
+	case s.tried != nil:
+		return canvas.Line{canvas.Plain("You tapped " + s.tried.place.At.String() + ". If that was it, "), key(keys.Open), canvas.Plain(" saves that place.")}
+	case s.focus == phonePanel:
+		return canvas.Line{say("Arrows go from control to control; with shift they move freely. A click snaps, a drag does not.")}
+	case !listed:
+		return canvas.Line{say("Choose a plugin, or press "), key(keys.NamePoint), say(" to name a point of your own.")}
+	case isAbsent(selected):
+		return canvas.Line{say("Its app is not installed on this phone.")}
+	case selected.App != "" && selected.App != s.appShown():
+		return canvas.Line{say("It is in " + selected.App + ". "), key(keys.OpenApp), say(" opens that.")}
+	case s.cross == nil && isDone(selected):
+		return canvas.Line{say("It is not on this screen.")}
+	case s.cross == nil:
+		return canvas.Line{say("Bring it up on the phone. If it is in sight, click it, or press "), key(keys.MoveCrosshair), say(" for the crosshair.")}
+	case isDone(selected) && !s.choosing():
+		return canvas.Line{key(keys.TestTap), say(" tries it, "), key(keys.MoveCrosshair), say(" moves it, "), key(keys.ForgetPoint), say(" forgets it.")}
+	}
+	return canvas.Line{say("Right? "), key(keys.Open), say(" accepts. If not, click the control, or press "), key(keys.MoveCrosshair), say(" to move or "), key(keys.Skip), say(" to skip.")}
+}

@@ -1,0 +1,177 @@
+package calibration
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/calibrate"
+	"github.com/tapgate/tapgate/tui/internal/canvas"
+	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/phoneview"
+	"github.com/tapgate/tapgate/tui/internal/widget"
+)
+
+const (
+	pluginsWidth = 24
+	detailsRows  = 11
+	// loupeWidth columns go to a close view of the crosshair, where twice as many are left beside it.
+	loupeWidth = 36
+	loupeZoom  = 5
+)
+
+// Draw implements [page.Screen].
+func (s *Screen) Draw(c canvas.Canvas) {
+	if !s.device.Ready() {
+		s.drawNoPhone(c)
+		return
+	}
+	left, phone := c.SplitX(c.W - min(max(s.view.Width(c.H-2), 18)+2, c.W*2/5))
+	s.drawPhone(phone)
+	if !s.checked {
+		s.drawText(left, widget.Panel{Title: "Geometry", Note: "first, where is a pixel?", Focused: true}, s.geometry())
+		return
+	}
+	lists, below := left.SplitY(left.H - min(max(detailsRows, left.H*2/5), left.H*3/5))
+	plugins, locators := lists.SplitX(min(max(pluginsWidth, lists.W/4), lists.W*2/5))
+	s.groups.Draw(s.panel(pluginsPanel, "Plugins", "").Draw(plugins), s.focus == pluginsPanel)
+	s.drawLocators(locators)
+	if below.W >= 3*loupeWidth {
+		var loupe canvas.Canvas
+		below, loupe = below.SplitX(below.W - loupeWidth)
+		s.drawLoupe(loupe)
+	}
+	title := "Details"
+	if selected, ok := s.locators.Selected(); ok {
+		title = selected.Name
+	}
+	s.drawText(below, widget.Panel{Title: title}, s.describe())
+}
+
+func (s *Screen) panel(which panel, title, note string) widget.Panel {
+	return widget.Panel{Title: title, Note: note, Focused: s.checked && s.focus == which, OnClick: func() { s.focus = which }}
+}
+
+func (s *Screen) drawText(c canvas.Canvas, frame widget.Panel, text widget.Text) {
+	s.details.Set(text)
+	s.details.Draw(frame.Draw(c).Pad(1), s.env.Keys.Key(keys.PageDown))
+}
+
+func (s *Screen) drawNoPhone(c canvas.Canvas) {
+	inside := widget.Panel{Title: "Calibrate", Focused: true}.Draw(c)
+	if s.device.ID == "" {
+		widget.Empty(inside, "No phone is ready.", canvas.Plain("Connect one and accept its USB debugging prompt. "), s.env.Key(keys.ShowDevices), canvas.Plain(" lists the phones."))
+		return
+	}
+	widget.Empty(inside, s.device.Name()+" is "+s.device.State+".", canvas.Plain(s.device.Remedy))
+}
+
+func drawGroup(c canvas.Canvas, g group) {
+	name, done := canvas.Plain(g.title()), g.count(isDone)
+	progress := canvas.Muted.Text(fmt.Sprintf(" %d/%d", done, len(g.standings)))
+	switch {
+	case g.absent():
+		name, progress = canvas.Muted.Text(g.title()), canvas.Muted.Text(" no app")
+	case len(g.standings) == 0:
+		progress.Text = ""
+	case g.count(calibrate.Standing.Needed) > 0:
+		progress = canvas.Warning.Strong(" !" + progress.Text)
+	case done == len(g.standings):
+		progress = canvas.Success.Text(" ✓" + progress.Text)
+	}
+	c.Right(0, progress).Text(0, 0, name)
+}
+
+func (s *Screen) drawLocators(c canvas.Canvas) {
+	g, _ := s.groups.Selected()
+	inside := s.panel(locatorsPanel, g.title(), "").Draw(c)
+	if len(g.standings) == 0 {
+		widget.Empty(inside, "None yet.", s.env.Key(keys.NamePoint), canvas.Plain(" names a place on the phone, for agents to tap by that name."))
+		return
+	}
+	bar, rows := inside.SplitY(1)
+	done, all := g.count(isDone), len(g.standings)
+	bar = bar.Pad(1).Right(0, canvas.Strong(fmt.Sprintf(" %d of %d", done, all)))
+	filled := bar.W * done / all
+	bar.Text(0, 0, canvas.Success.Text(strings.Repeat("━", filled)), canvas.Border.Text(strings.Repeat("┄", bar.W-filled)))
+	s.locators.Draw(rows, s.focus == locatorsPanel)
+}
+
+func (s *Screen) drawLocator(c canvas.Canvas, l calibrate.Standing) {
+	sign, word := stateOf(l)
+	if isLeft(l) && l.Suggestion != nil {
+		word = confidence(l.Suggestion)
+	}
+	c = c.Right(0, canvas.Plain(" "), word)
+	end := c.Text(0, 0, sign, canvas.Plain(" "+shortName(l)))
+	if c.W >= 50 {
+		c.Text(max(end, 22)+2, 0, canvas.Muted.Text(l.Description))
+	}
+}
+
+func stateOf(l calibrate.Standing) (sign, word canvas.Span) {
+	switch l.State {
+	case calibrate.Calibrated:
+		return canvas.Success.Strong("✓"), canvas.Success.Text("saved")
+	case calibrate.Drifted:
+		return canvas.Warning.Strong("!"), canvas.Warning.Text("check")
+	case calibrate.Missing:
+		return canvas.Warning.Strong("○"), canvas.Warning.Text("needed")
+	case calibrate.Absent:
+		return canvas.Muted.Text("-"), canvas.Muted.Text("no app")
+	case calibrate.Declared:
+	}
+	return canvas.Muted.Text("·"), canvas.Muted.Text("not here")
+}
+
+func confidence(s *calibrate.Suggestion) canvas.Span {
+	switch percent := fmt.Sprintf(" %.0f %%", 100*s.Confidence); {
+	case s.Confident():
+		return canvas.Success.Text("sure" + percent)
+	case s.Confidence > 0.5:
+		return canvas.Warning.Text("likely" + percent)
+	default:
+		return canvas.Danger.Text("guess" + percent)
+	}
+}
+
+func (s *Screen) drawPhone(c canvas.Canvas) {
+	frame := s.panel(phonePanel, s.env.State.DeviceName(s.device.ID), "")
+	if s.finger.asked {
+		frame.Color = canvas.Warning
+	}
+	inside := frame.Draw(c)
+	if s.view.Picture == nil {
+		widget.Empty(inside, cmp.Or(when(s.reading != nil, "Reading…"), "No picture."))
+		return
+	}
+	s.view.Draw(inside, s.env.Picture, s.marks())
+	status := cmp.Or(
+		when(s.reading != nil, "reading…"), when(s.acting, "working…"), when(s.finger.moved, "as it was"),
+		when(s.view.Zoom > 1, fmt.Sprintf("zoom ×%d", s.view.Zoom)), s.view.Picture.Size.String(),
+	)
+	c.Pad(1).Right(c.H-1, canvas.Muted.Text(" "+status+" "))
+}
+
+// marks boxes the control that a selector would find, and otherwise shows the very point.
+func (s *Screen) marks() phoneview.Marks {
+	switch cross := s.cross; {
+	case cross == nil || !s.checked:
+		return phoneview.Marks{}
+	case cross.control == nil || cross.exact:
+		return phoneview.Marks{Crosshair: &cross.at}
+	default:
+		return phoneview.Marks{Color: canvas.Warning, Target: &core.Target{Label: cross.control.Label(), Bounds: cross.control.Visible(), Point: cross.at}}
+	}
+}
+
+func (s *Screen) drawLoupe(c canvas.Canvas) {
+	inside := widget.Panel{Title: "Close up"}.Draw(c)
+	if s.cross == nil {
+		widget.Empty(inside, "", canvas.Muted.Text("What lies round the crosshair shows here."))
+		return
+	}
+	s.loupe.Zoom = loupeZoom
+	s.loupe.Draw(inside, s.env.Picture, phoneview.Marks{Crosshair: &s.cross.at})
+}

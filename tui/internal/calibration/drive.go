@@ -1,0 +1,96 @@
+package calibration
+
+import (
+	"context"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/tui/internal/canvas"
+	"github.com/tapgate/tapgate/tui/internal/page"
+	"github.com/tapgate/tapgate/tui/internal/request"
+	"github.com/tapgate/tapgate/tui/internal/widget"
+)
+
+// params are those of the android capabilities that this screen runs.
+type params struct {
+	Point     string `json:"point,omitempty"`
+	X         *int   `json:"x,omitempty"`
+	Y         *int   `json:"y,omitempty"`
+	Key       string `json:"key,omitempty"`
+	Direction string `json:"direction,omitempty"`
+	Action    string `json:"action,omitempty"`
+	Package   string `json:"package,omitempty"`
+}
+
+// trial is an unsaved place that was tapped. It can still be accepted, though
+// the tap has led to another screen.
+type trial struct {
+	place door.Place
+	on    core.Snapshot
+}
+
+// act puts an input through the gate, and reads the screen that follows.
+func (s *Screen) act(device, capability string, p params, then func()) {
+	s.acting = true
+	request.Run(s.env, device, capability, p, func(r core.Request, err error) {
+		s.acting = false
+		if err != nil && r.State != core.Cancelled {
+			s.env.Fail(err)
+		}
+		if r.Ran && device == s.device.ID {
+			if s.cross = nil; err != nil {
+				then = nil
+			}
+			s.read(then)
+		}
+	})
+}
+
+func (s *Screen) navigate(capability string, p params) func() {
+	return func() { s.act(s.device.ID, capability, p, nil) }
+}
+
+// testTap taps a saved point by its name, as a plugin would, and any other place by its pixels.
+func (s *Screen) testTap() {
+	selected, _ := s.locators.Selected()
+	device := s.device.ID
+	if isDone(selected) && !s.choosing() {
+		s.act(device, "android.tap", params{Point: selected.Name}, func() { s.env.Toast("Tapped " + shortName(selected) + ".") })
+		return
+	}
+	tried := &trial{door.Place{Name: selected.Name, At: s.cross.at, Exact: s.cross.exact}, s.look()}
+	tap := func() {
+		s.act(device, "android.tap", params{X: &tried.place.At.X, Y: &tried.place.At.Y}, func() {
+			// A tap that brought the locator into sight was only the way to it.
+			if now, _ := s.locators.Selected(); now.Name == selected.Name && now.Name != "" && !isDone(now) && !isSure(now) {
+				s.cross, s.tried = nil, tried
+			}
+		})
+	}
+	if selected.Commits {
+		s.askUnlessTheGateWill(tried, selected.Plugin+" declares "+shortName(selected)+" a committing control", tap)
+	} else {
+		tap()
+	}
+}
+
+// askUnlessTheGateWill covers a place that the gate cannot yet know to commit, since it is not saved.
+func (s *Screen) askUnlessTheGateWill(tried *trial, why string, tap func()) {
+	judging := door.Judging{Screen: tried.on, At: &tried.place.At}
+	s.acting = true
+	page.Do(s.env, func(ctx context.Context) ([]door.Element, error) { return s.env.Operator.Judge(ctx, judging) },
+		func(hit []door.Element, err error) {
+			if s.acting = false; err == nil && len(hit) == 1 && hit[0].Risk == core.Commit {
+				tap()
+				return
+			}
+			var text widget.Text
+			text.Add(canvas.Danger.Badge("COMMIT"), canvas.Strong(" Tap at "+tried.place.At.String()+" on "+s.device.Name()))
+			text.Add(canvas.Plain("This is no rehearsal: " + why + "."))
+			s.env.Open(&widget.Confirm{Title: "Confirm", Text: text, Yes: "Do it", Color: canvas.Danger, Sudden: true, OnAnswer: func(yes bool) {
+				if yes {
+					tap()
+				}
+			}})
+		})
+}

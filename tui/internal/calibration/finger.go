@@ -1,0 +1,99 @@
+package calibration
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/tui/internal/canvas"
+	"github.com/tapgate/tapgate/tui/internal/widget"
+)
+
+// restTime is how long after the last touch the phone is read again.
+const restTime = 1200 * time.Millisecond
+
+// finger follows the person's touches on the phone itself. They keep the
+// picture current or, once asked for, place the crosshair.
+type finger struct {
+	stop, cancelRead func()
+	// Touches are scaled and turned for the display as it was when watching began.
+	size     screen.Size
+	rotation int
+
+	asked bool
+	moved bool // a touch has reached the app since the look
+	seen  time.Time
+}
+
+func (s *Screen) watchFinger() {
+	f, look := &s.finger, s.look()
+	if !look.At.Equal(f.seen) {
+		f.seen, f.moved = look.At, false
+	}
+	if f.stop != nil && f.size == look.State.Size && f.rotation == look.State.Rotation {
+		return
+	}
+	if s.stopWatchingFinger(); !s.shown || s.view.Picture == nil || s.env.State.CannotDecide() != "" {
+		return
+	}
+	f.size, f.rotation = look.State.Size, look.State.Rotation
+	operator, device := s.env.Operator, s.device.ID
+	f.stop = s.env.Stream(func(ctx context.Context, post func(func())) {
+		err := operator.Touches(ctx, device, func(at screen.Point) { post(func() { s.touched(at) }) })
+		post(func() {
+			if f.asked {
+				s.env.Fail(fmt.Errorf("touches on the phone cannot be followed: %w", cmp.Or(err, errors.New("getevent ended"))))
+			}
+			s.stopWatchingFinger()
+		})
+	})
+}
+
+func (s *Screen) stopWatchingFinger() {
+	f := &s.finger
+	for _, stop := range []func(){f.stop, f.cancelRead} {
+		if stop != nil {
+			stop()
+		}
+	}
+	f.stop, f.cancelRead, f.asked = nil, nil, false
+}
+
+func (s *Screen) touched(at screen.Point) {
+	f := &s.finger
+	if f.moved = true; f.cancelRead != nil {
+		f.cancelRead()
+	}
+	if f.asked {
+		f.asked, s.reading = false, nil // the app has moved on; the look from before the touch is the one that counts
+		s.snap(at)
+		return
+	}
+	f.cancelRead = s.env.After(restTime, func() {
+		if !s.choosing() {
+			s.read(nil)
+		}
+	})
+}
+
+// askTouch reads the screen first, since the touch will change it.
+func (s *Screen) askTouch() {
+	ask := func() { s.read(func() { s.finger.asked = s.finger.stop != nil }) }
+	selected, _ := s.locators.Selected()
+	if !selected.Commits {
+		ask()
+		return
+	}
+	var text widget.Text
+	text.Add(canvas.Plain("Your touch reaches the app, and " + shortName(selected) + " is a committing control: it will really do what it does."))
+	text.Add()
+	text.Add(canvas.Plain("Moving the crosshair here marks it without pressing it."))
+	s.env.Open(&widget.Confirm{Title: "Touch a committing control?", Text: text, Yes: "I will touch it", Color: canvas.Danger, OnAnswer: func(yes bool) {
+		if yes {
+			ask()
+		}
+	}})
+}

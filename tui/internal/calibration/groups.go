@@ -1,0 +1,140 @@
+package calibration
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tapgate/tapgate/core/calibrate"
+)
+
+// group is one plugin's locators or, with no plugin, the user's own points.
+type group struct {
+	plugin    string
+	standings []calibrate.Standing
+}
+
+func (g group) title() string { return cmp.Or(g.plugin, "Your points") }
+
+func (g group) count(is func(calibrate.Standing) bool) (n int) {
+	for _, standing := range g.standings {
+		if is(standing) {
+			n++
+		}
+	}
+	return n
+}
+
+func (g group) absent() bool { return g.plugin != "" && g.count(isAbsent) == len(g.standings) }
+
+func isDone(s calibrate.Standing) bool   { return s.State == calibrate.Calibrated }
+func isAbsent(s calibrate.Standing) bool { return s.State == calibrate.Absent }
+func isLeft(s calibrate.Standing) bool   { return !isDone(s) && !isAbsent(s) }
+func isSure(s calibrate.Standing) bool   { return isLeft(s) && s.Suggestion.Confident() }
+func nameOf(s calibrate.Standing) string { return s.Name }
+
+func shortName(s calibrate.Standing) string { return strings.TrimPrefix(s.Name, s.Plugin+".") }
+
+// urgency ranks a group as the place to start: its app is in front, then it was
+// left half done, then it cannot work as it is.
+func (g group) urgency(appShown string) (rank int) {
+	if g.count(isLeft) == 0 {
+		return 0
+	}
+	for _, holds := range []bool{
+		g.count(func(s calibrate.Standing) bool { return s.App == appShown }) > 0,
+		g.count(isDone) > 0,
+		g.count(calibrate.Standing.Needed) > 0,
+	} {
+		if rank *= 2; holds {
+			rank++
+		}
+	}
+	return rank
+}
+
+// regroup lists the plugins, then the user's points, then the plugins whose app is missing.
+func (s *Screen) regroup() {
+	var groups []group
+	var own group
+	for _, standing := range s.surveyed {
+		switch last := len(groups) - 1; {
+		case standing.Plugin == "":
+			own.standings = append(own.standings, standing)
+		case last >= 0 && groups[last].plugin == standing.Plugin:
+			groups[last].standings = append(groups[last].standings, standing)
+		default:
+			groups = append(groups, group{standing.Plugin, []calibrate.Standing{standing}})
+		}
+	}
+	if slices.ContainsFunc(own.standings, func(o calibrate.Standing) bool { return o.Name == s.draft }) {
+		s.draft = ""
+	}
+	if s.draft != "" {
+		own.standings = append(own.standings, calibrate.Standing{Name: s.draft, State: calibrate.Missing})
+	}
+	absent := slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return !g.absent() })
+	groups = slices.Concat(slices.DeleteFunc(groups, group.absent), []group{own}, absent)
+
+	first := !slices.ContainsFunc(s.groups.Items(), func(g group) bool { return len(g.standings) > 0 })
+	s.groups.Set(groups)
+	if first && len(s.surveyed) > 0 {
+		s.start(groups)
+	}
+	g, _ := s.groups.Selected()
+	s.locators.Set(g.standings)
+}
+
+// start opens the wanted plugin, or else resumes where work is left.
+func (s *Screen) start(groups []group) {
+	wanted := s.wanted
+	s.wanted, s.focus = "", locatorsPanel
+	if s.groups.Select(wanted) {
+		return
+	}
+	if wanted != "" {
+		s.env.Fail(fmt.Errorf("no running plugin %q has locators; choose one from the list", wanted))
+	}
+	best := slices.MaxFunc(groups, func(a, b group) int { return cmp.Compare(a.urgency(s.appShown()), b.urgency(s.appShown())) })
+	s.groups.Select(best.title())
+	if wanted != "" || best.urgency(s.appShown()) == 0 {
+		s.focus = pluginsPanel
+	}
+}
+
+func (s *Screen) openGroup(g group) {
+	s.locators.Set(g.standings)
+	if !s.selectLeft(0) {
+		s.locators.Move(-len(g.standings))
+	}
+	s.propose()
+}
+
+// selectLeft selects the next locator left to do, from a row on and round the
+// end. Those that cannot work without it go first, then those in sight.
+func (s *Screen) selectLeft(from int) (found bool) {
+	inSight := func(l calibrate.Standing) bool { return isLeft(l) && l.Suggestion != nil }
+	neededHere := func(l calibrate.Standing) bool { return l.Needed() && inSight(l) }
+	return s.selectNext(from, neededHere) || s.selectNext(from, inSight) || s.selectNext(from, calibrate.Standing.Needed) || s.selectNext(from, isLeft)
+}
+
+func (s *Screen) selectNext(from int, is func(calibrate.Standing) bool) bool {
+	items := s.locators.Items()
+	for i := range items {
+		if next := items[(from+i)%len(items)]; is(next) {
+			return s.locators.Select(next.Name)
+		}
+	}
+	return false
+}
+
+// reveal selects a locator or a named point, in whichever group it is.
+func (s *Screen) reveal(name string) {
+	for _, g := range s.groups.Items() {
+		if slices.ContainsFunc(g.standings, func(l calibrate.Standing) bool { return l.Name == name }) {
+			s.groups.Select(g.title())
+			s.locators.Select(name)
+		}
+	}
+}

@@ -1,0 +1,239 @@
+// Package calibration is the Calibrate screen: it checks a phone's geometry,
+// then walks through a plugin's locators while a person marks each.
+//
+// Every choice is saved as it is made, so there is nothing to lose by quitting.
+// A place is always saved against the look that the person chose it on.
+package calibration
+
+import (
+	"context"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/calibrate"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/tui/internal/page"
+	"github.com/tapgate/tapgate/tui/internal/phoneview"
+	"github.com/tapgate/tapgate/tui/internal/widget"
+)
+
+type panel int
+
+const (
+	pluginsPanel panel = iota
+	locatorsPanel
+	phonePanel
+	panels
+)
+
+// Screen is the Calibrate tab.
+type Screen struct {
+	env   *page.Env
+	shown bool
+	// wanted is the plugin to open on, until it has been.
+	wanted string
+	focus  panel
+	undos  []undo
+	saving bool
+	acting bool
+
+	sitting
+}
+
+// sitting is all that belongs to one phone.
+type sitting struct {
+	device core.Device
+	// checked is set once the person has gone on from the geometry check.
+	checked bool
+	checks  []calibrate.Check
+
+	reading  *reading // the one whose answer counts, while it is awaited
+	problem  error    // why the last reading failed
+	surveyed []calibrate.Standing
+	draft    string // a name of the user's own that has no point yet
+
+	groups   widget.List[group]
+	locators widget.List[calibrate.Standing]
+	details  widget.Pager
+
+	view, loupe phoneview.View
+	cross       *crosshair
+	tried       *trial
+	finger      finger
+}
+
+// Start names a plugin, and a phone by its ID. Either may be empty.
+type Start struct{ Plugin, Device string }
+
+// New returns the screen. Without a start, it opens where there is work left.
+func New(env *page.Env, start *Start) *Screen {
+	s := &Screen{env: env}
+	if start != nil {
+		s.wanted, env.Chosen = start.Plugin, start.Device
+	}
+	return s
+}
+
+// Show implements [page.Shower].
+func (s *Screen) Show() {
+	s.shown = true
+	if !s.followPhone() && !s.choosing() {
+		s.read(nil)
+	}
+}
+
+// Hide implements [page.Shower].
+func (s *Screen) Hide() {
+	s.shown = false
+	s.stopWatchingFinger()
+}
+
+// Event implements [page.Watcher].
+func (s *Screen) Event(e door.Event) {
+	if !s.shown || s.followPhone() {
+		return
+	}
+	changedPhone := e.Kind == door.RequestChanged && e.State.Settled() && e.Request.Ran && e.Request.Device == s.device.ID
+	ownAction := changedPhone && e.Request.Channel == core.Console && e.Request.Agent == s.env.State.Status.You.Name
+	switch {
+	case (changedPhone && !ownAction || e.Kind == door.Sync) && !s.choosing():
+		s.read(nil)
+	case e.Kind == door.PluginsChanged && s.reading == nil && !s.saving:
+		s.survey(nil)
+	}
+}
+
+// followPhone keeps up with the console's phone, and reports whether it began
+// to read it anew: when it is another one, or has come back or been unlocked.
+func (s *Screen) followPhone() bool {
+	device, _ := s.env.Phone()
+	before := s.device
+	if s.device = device; device.ID == before.ID && device.State == before.State && device.Locked == before.Locked {
+		return false
+	}
+	s.stopWatchingFinger()
+	if device.ID != before.ID {
+		if g, ok := s.groups.Selected(); ok && s.checked {
+			s.wanted = g.plugin
+		}
+		s.sitting = sitting{device: device, checked: s.env.State.Status.You.Role == core.Viewer}
+		s.groups = widget.List[group]{ID: group.title, Row: drawGroup, OnSelect: s.openGroup}
+		s.locators = widget.List[calibrate.Standing]{ID: nameOf, Row: s.drawLocator, OnSelect: func(calibrate.Standing) { s.propose() }}
+		s.view.OnMouse, s.loupe.OnMouse = s.point, s.pointExactly
+	}
+	s.read(nil)
+	return true
+}
+
+// reading is what one visit to the runtime found.
+type reading struct {
+	fresh     bool // it looks at the phone
+	checks    []calibrate.Check
+	picture   *phoneview.Picture
+	standings []calibrate.Standing
+	// then follows a success. A reading that replaces this one takes it over.
+	then func()
+}
+
+// read looks at the phone, and surveys what it shows. then, if set, follows a success.
+func (s *Screen) read(then func()) { s.load(nil, then) }
+
+// survey asks how the locators stand on the look that is already shown.
+func (s *Screen) survey(then func()) {
+	if s.view.Picture != nil {
+		s.load(s.view.Picture, then)
+	}
+}
+
+func (s *Screen) load(picture *phoneview.Picture, then func()) {
+	if then == nil && s.reading != nil {
+		then = s.reading.then
+	}
+	if s.reading = nil; !s.device.Ready() {
+		return
+	}
+	r, operator, device, check := &reading{fresh: picture == nil, picture: picture, then: then}, s.env.Operator, s.device.ID, !s.checked && picture == nil
+	s.reading = r
+	s.env.Go(func(ctx context.Context) func() {
+		err := r.fetch(ctx, operator, device, check)
+		return func() {
+			if s.reading != r {
+				return
+			}
+			s.reading, s.problem = nil, err
+			if s.take(r); err == nil && then != nil {
+				then()
+			}
+		}
+	})
+}
+
+// fetch still lists the locators when the screen cannot be read, so that their app can be opened.
+func (r *reading) fetch(ctx context.Context, operator door.Operator, device string, check bool) (err error) {
+	if check {
+		r.checks, err = operator.CheckGeometry(ctx, device)
+	}
+	if r.picture == nil && err == nil {
+		var look core.Snapshot
+		if look, err = operator.Look(ctx, door.Looking{Device: device, Picture: true}); err == nil {
+			r.picture = phoneview.Load(look)
+		}
+	}
+	asked := door.Surveying{Device: device}
+	if r.picture != nil {
+		asked.Screen = &r.picture.Snapshot
+	}
+	standings, surveyErr := operator.Survey(ctx, asked)
+	if r.standings = standings; err != nil {
+		return err
+	}
+	return surveyErr
+}
+
+func (s *Screen) take(r *reading) {
+	if r.checks != nil || s.problem != nil {
+		s.checks = r.checks
+	}
+	before, _ := s.locators.Selected()
+	cross, tried, sameLook := s.cross, s.tried, r.picture == s.view.Picture
+	stillThere := s.choosing() && r.picture != nil && (sameLook || !s.finger.moved && r.picture.Size == s.view.Picture.Size)
+	s.view.Picture, s.loupe.Picture, s.surveyed = r.picture, r.picture, r.standings
+	s.regroup()
+	s.propose()
+	switch now, _ := s.locators.Selected(); {
+	case now.Name != before.Name:
+	case stillThere:
+		s.place(cross.at, cross.exact)
+	case tried != nil && sameLook:
+		s.cross, s.tried = nil, tried
+	}
+	s.watchFinger()
+}
+
+// look is the screen that places are chosen on. It is zero until one has been read.
+func (s *Screen) look() core.Snapshot {
+	if s.view.Picture == nil {
+		return core.Snapshot{}
+	}
+	return s.view.Picture.Snapshot
+}
+
+func (s *Screen) appShown() string {
+	if app := s.look().Tree.Package(); app != "" {
+		return app
+	}
+	return s.look().State.App
+}
+
+func (s *Screen) choosePhone() {
+	picker := &widget.Picker{Title: "Calibrate which phone?"}
+	for i, device := range s.env.State.Devices {
+		if device.ID == s.device.ID {
+			picker.Start = i
+		}
+		picker.Choices = append(picker.Choices, widget.Choice{Label: device.Name(), Detail: device.ID, Pick: func() {
+			s.env.Chosen = device.ID
+			s.followPhone()
+		}})
+	}
+	s.env.Open(picker)
+}
