@@ -94,6 +94,8 @@ func (p *program) root() *cobra.Command {
 		p.runCommand(),
 		p.inspectCommand(),
 		p.calibrateCommand(),
+		p.doctorCommand(),
+		p.captureCommand(),
 		p.simCommand(),
 	)
 	section(root, "Runtime",
