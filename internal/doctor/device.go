@@ -143,9 +143,20 @@ func assumptions(d *adb.Device) []assumption {
 		{"dnd", "settings", readable(d.DND)},
 		{"processes", "processes and logcat", expect(d.Processes, "any process", some)},
 		{"memory", "processes", expect(d.Memory, "a total", func(s adb.Space) bool { return s.Total > 0 })},
-		{"log", "logcat", expect(with(d.Log, adb.LogOptions{Lines: 20}), "any line", some)},
+		{"log", "logcat", func(ctx context.Context) error { return tryLog(ctx, d) }},
 		{"transfers", "file and record", expect(with(d.Stat, "/sdcard/"), "a folder", func(f adb.File) bool { return f.Dir })},
 	}
+}
+
+// tryLog lets an empty log pass: it may have been cleared, or turned off.
+func tryLog(ctx context.Context, d *adb.Device) error {
+	raw, err := d.Shell(ctx, "logcat -v threadtime -t 20 | grep -v '^-----'")
+	if err != nil {
+		return err
+	}
+	return expect(with(d.Log, adb.LogOptions{Lines: 20}), "lines in a known form", func(log []adb.LogLine) bool {
+		return len(log) > 0 || raw.Stdout == ""
+	})(ctx)
 }
 
 func tryAssumptions(ctx context.Context, phone *adb.Device) []android.Check {

@@ -138,6 +138,16 @@ func TestAnOddAnswerFailsWithoutBeingQuoted(t *testing.T) {
 	wantWords(t, text, false, "Alice", "GH4305")
 }
 
+func TestAnEmptyLogPassesAndAnUnreadableOneFails(t *testing.T) {
+	for log, want := range map[string]string{"": "ok    log", "--------- beginning of main\n": "ok    log", "in another form\n": "FAIL  log"} {
+		phone := newPhone(t, "A1", 0)
+		phone.Replay(sim.Reply{Command: "logcat -v threadtime -t 20", Stdout: log})
+		r, err := doctor.ExaminePhone(t.Context(), options(t, phone), "A1")
+		must(t, err)
+		wantWords(t, r.String(), true, want)
+	}
+}
+
 func TestThePhoneMustBeNamedWell(t *testing.T) {
 	o := options(t, newPhone(t, "A1", 0), newPhone(t, "B2", 0), newPhone(t, "C3", 0, sim.Unauthorized))
 	for serial, words := range map[string]string{"": "name one with --device", "Z9": "A1, B2, C3", "C3": "USB debugging prompt"} {
