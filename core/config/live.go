@@ -30,8 +30,9 @@ type Live struct {
 	wake chan struct{}
 
 	mu      sync.Mutex
-	config  *Config
-	source  []byte // what config was parsed from
+	config  *Config // in force: good, or for a moment a stricter copy
+	good    *Config
+	source  []byte // what good was parsed from
 	problem error
 	changes int
 
@@ -55,7 +56,7 @@ func Watch(path string) (*Live, error) {
 	if l.config, err = Parse(l.data, path); err != nil {
 		return nil, err
 	}
-	l.source, l.settled = l.data, true
+	l.good, l.source, l.settled = l.config, l.data, true
 	return l, nil
 }
 
@@ -128,7 +129,7 @@ func (l *Live) refresh() {
 	for patience := time.Now().Add(2 * stillForLoss); time.Now().Before(patience); {
 		if err := l.read(); err != nil {
 			l.settled = false
-			l.set(l.config, err)
+			l.set(l.good, err)
 			return
 		}
 		if l.settled {
@@ -153,11 +154,11 @@ func (l *Live) consider() (wait time.Duration) {
 	case still < stillForEdit:
 		return stillForEdit - still
 	case err != nil:
-		next = l.config
+		next = l.good
 	case still < stillForLoss && losesGuard(l.config.Policy, next.Policy):
 		return stillForLoss - still
 	default:
-		l.source = l.data
+		l.good, l.source = next, l.data
 	}
 	l.settled = true
 	l.set(next, err)

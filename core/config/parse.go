@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -39,7 +38,7 @@ func Parse(data []byte, path string) (*Config, error) {
 	}
 	config := Default()
 	config.Path = path
-	root, err := document(data)
+	root, err := document(respellJSON(data))
 	if err == nil && root != nil {
 		err = config.read(value{Node: root, name: "the config"})
 	}
@@ -74,7 +73,7 @@ func document(data []byte) (root *yaml.Node, err error) {
 		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 			return root, nil
 		} else if err != nil {
-			return nil, syntaxError(err)
+			return nil, syntaxError(err, data)
 		}
 		next := value{Node: doc.Content[0]}
 		if next.null() {
@@ -88,21 +87,6 @@ func document(data []byte) (root *yaml.Node, err error) {
 			return nil, err
 		}
 	}
-}
-
-var yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
-
-func syntaxError(err error) error {
-	parts := yamlError.FindStringSubmatch(err.Error())
-	line, cause := parts[1], parts[2]
-	if line == "" {
-		line = "1"
-	}
-	remedy := "check brackets and quotes from here on, indent with spaces, and quote text that starts with * or holds a colon"
-	if strings.Contains(cause, "UTF-") || strings.Contains(cause, "control characters") {
-		remedy = "save the file as UTF-8 text"
-	}
-	return fmt.Errorf("%s: not valid YAML or JSON: %s; %s", line, cause, remedy)
 }
 
 // resolve replaces aliases by what they stand for. It charges the budget for

@@ -2,9 +2,9 @@ package config
 
 import (
 	"encoding/json"
-	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -59,7 +59,8 @@ func (c *Config) locate(v value) (string, error) {
 	return "file:" + filepath.Clean(path), nil
 }
 
-// plain returns what JSON can hold of a value. A date stays the text that was typed.
+// plain returns what JSON can hold of a value. What YAML alone would take for a
+// date or a number, such as 0123 or +15550100, stays the text that was typed.
 func (v value) plain() (result any, err error) {
 	switch v.Kind {
 	case yaml.SequenceNode:
@@ -83,12 +84,15 @@ func (v value) plain() (result any, err error) {
 		}
 		return object, nil
 	}
-	if !slices.Contains([]string{"!!null", "!!bool", "!!int", "!!float"}, v.Tag) {
-		return v.Value, nil
+	switch {
+	case v.null():
+		return nil, nil
+	case v.Tag == "!!bool":
+		return strings.EqualFold(v.Value, "true"), nil
+	case (v.Tag == "!!int" || v.Tag == "!!float") && jsonNumber.MatchString(v.Value):
+		return json.Number(v.Value), nil
 	}
-	err = v.Decode(&result)
-	if n, ok := result.(float64); err != nil || ok && (math.IsInf(n, 0) || math.IsNaN(n)) {
-		return nil, v.errorf("%s cannot be %s; quote it if it is text", v.name, v.Value)
-	}
-	return result, nil
+	return v.Value, nil
 }
+
+var jsonNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)

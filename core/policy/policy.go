@@ -72,8 +72,8 @@ func (rules Rules) Decide(f Facts) core.Ruling {
 	return core.Ruling{Effect: core.Ask, Kind: core.ByDefault, By: "a commit asks every time"}
 }
 
-// Hides reports whether a capability is denied on every phone and in all of
-// its apps, at the given risk and each one above it.
+// Hides reports whether a capability is denied on every phone, at the given
+// risk and each one above it. A denial of any of its apps denies it.
 func (rules Rules) Hides(f Facts, apps []string) bool {
 	for _, f.Risk = range risksFrom(f.Risk) {
 		denied := func(app string) bool {
@@ -154,8 +154,9 @@ func (r Rule) matches(f Facts) bool {
 		(r.Device == "" || slices.ContainsFunc(f.Device, func(name string) bool { return Match(r.Device, name) }))
 }
 
-// matchesRisk lets a deny on acts cover commits too: otherwise the tap that
-// is refused on a harmless button could still be asked for on Send.
+// matchesRisk lets a rule that denies acts, or says who may approve them, cover
+// commits too: otherwise a tap on Send would be easier to get than a harmless one.
 func (r Rule) matchesRisk(risk core.Risk) bool {
-	return r.Risk == "" || r.Risk == risk || r.Effect == core.Deny && r.Risk == core.Act && risk == core.Commit
+	restricts := r.Effect == core.Deny || len(r.Roles) > 0
+	return r.Risk == "" || r.Risk == risk || restricts && r.Risk == core.Act && risk == core.Commit
 }
