@@ -55,3 +55,5 @@ func (b *Notebook) Latest(ctx context.Context, limit int, where ...core.Filter) 
 func (b *Notebook) Remove(ctx context.Context, where ...core.Filter) (int, error) {
 	return b.tables.Delete(ctx, "notes", where...)
 }
+
+func withID(id string) core.Filter { return core.Filter{Column: "id", Op: core.Eq, Value: id} }

@@ -1,11 +1,12 @@
 // Package notes is an example plugin: a notebook that agents and the operator
-// share. It uses most of the optional parts of the contract; a real plugin
-// takes only those that it needs.
+// share, and a second plugin that builds on it. They use most of the optional
+// parts of the contract; a real plugin takes only those that it needs.
 package notes
 
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"sync/atomic"
@@ -25,7 +26,8 @@ type Plugin struct {
 type started struct {
 	core.Runtime
 	settings
-	book *Notebook
+	book  *Notebook
+	tasks core.Tasks
 }
 
 type settings struct {
@@ -39,8 +41,6 @@ var _ interface {
 	core.Starter
 	core.StatusReporter
 	core.ProviderOwner
-	core.EvaluatorOwner
-	core.Subscriber
 	core.Heartbeater
 	core.WorkerOwner
 	core.RouteOwner
@@ -63,8 +63,15 @@ func (p *Plugin) Start(_ context.Context, runtime core.Runtime) error {
 	if err == nil {
 		s.book, err = core.Lookup[*Notebook](runtime.Services)
 	}
+	if err == nil {
+		s.tasks, err = core.Lookup[core.Tasks](runtime.Services)
+	}
 	p.started.Store(s)
 	return err
+}
+
+type wording struct {
+	Text string `json:"text"`
 }
 
 type addParams struct {
@@ -74,8 +81,9 @@ type addParams struct {
 
 // Capabilities need no phone here; see the built-in plugins for some that do.
 func (p *Plugin) Capabilities() []core.Capability {
-	add := core.SchemaOf[addParams]()
+	add, amend := core.SchemaOf[addParams](), core.SchemaOf[wording]()
 	add.Properties["text"].MinLength, add.Properties["text"].MaxLength = new(1), new(maxNote)
+	amend.Properties["text"] = add.Properties["text"]
 	add.Properties["remind_seconds"].Minimum, add.Properties["remind_seconds"].Maximum = new(0.0), new(365*24*3600.0)
 	return []core.Capability{{
 		Name: "add", Description: "Write a note", Parameters: add, NoDevice: true,
@@ -84,7 +92,13 @@ func (p *Plugin) Capabilities() []core.Capability {
 		RateLimit: core.RateLimit{Limit: 60, Per: time.Hour},
 		Run:       core.WithParams(p.add),
 	}, {
-		Name: "clear", Description: "Delete every note, if the operator agrees", NoDevice: true,
+		Name: "keep", Description: "In a plan, note what the step before returned", NoDevice: true,
+		Run: p.keep,
+	}, {
+		Name: "amend", Description: "Replace the text of the note that you last wrote", Parameters: amend, NoDevice: true,
+		Run: core.WithParams(p.amend),
+	}, {
+		Name: "clear", Description: "Delete every note, if the owner agrees", NoDevice: true,
 		Run: p.clear,
 	}}
 }
@@ -96,19 +110,45 @@ func (p *Plugin) add(ctx context.Context, call *core.Call, params addParams) (co
 		return core.Result{}, err
 	}
 	s.Emit("added", note)
-	if params.RemindSeconds > 0 {
+	// Working memory is the agent's connection's own.
+	if err = call.Remember(ctx, "last", note.ID); err == nil && params.RemindSeconds > 0 {
 		err = s.remindOf(ctx, note, time.Duration(params.RemindSeconds)*time.Second)
 	}
 	return core.Result{Text: "Noted.", Data: note, LogEntry: "noted " + note.ID}, err
 }
 
+func (p *Plugin) keep(ctx context.Context, call *core.Call) (core.Result, error) {
+	if len(call.Previous) == 0 {
+		return core.Result{}, errors.New("there is no step before this one; use it in a plan, or use notes.add")
+	}
+	return p.add(ctx, call, addParams{Text: fmt.Sprintf("%.*s", maxNote, call.Previous[len(call.Previous)-1].Text)})
+}
+
+func (p *Plugin) amend(ctx context.Context, call *core.Call, params wording) (core.Result, error) {
+	var id string
+	if _, err := call.Recall(ctx, "last", &id); err != nil {
+		return core.Result{}, err
+	}
+	n, err := p.started.Load().book.tables.Update(ctx, "notes", params, withID(id))
+	if err == nil && n == 0 {
+		err = errors.New("you have no note to amend; use notes.add")
+	}
+	return core.Result{LogEntry: "amended " + id}, err
+}
+
 func (p *Plugin) clear(ctx context.Context, call *core.Call) (core.Result, error) {
 	// Notes written while the operator thinks are not the ones asked about.
 	asked := time.Now()
-	if _, err := call.Ask(ctx, core.ApproveOrDeny("Delete every note?")); err != nil {
+	question := core.ApproveOrDeny("Delete every note?")
+	question.Roles, question.Timeout = []core.Role{core.Owner}, 2*time.Minute
+	if _, err := call.Ask(ctx, question); err != nil {
 		return core.Result{}, err
 	}
-	n, err := p.started.Load().book.Remove(ctx, core.Filter{Column: "at", Op: core.Lte, Value: asked})
+	s := p.started.Load()
+	n, err := s.book.Remove(ctx, core.Filter{Column: "at", Op: core.Lte, Value: asked})
+	if err == nil {
+		err = s.dropReminders(ctx)
+	}
 	return core.Result{Text: fmt.Sprintf("Notes deleted: %d.", n)}, err
 }
 
@@ -125,31 +165,20 @@ func (p *Plugin) Status(ctx context.Context, call *core.Call) (core.Status, erro
 	return core.Status{Ready: true}, err
 }
 
-// Providers put the latest notes in front of every agent.
+// Providers put the latest notes in front of every agent, and the rest within its reach.
 func (p *Plugin) Providers() []core.Provider {
-	return []core.Provider{{
-		Name: "latest", Description: "The latest notes", Dynamic: true,
-		Get: func(ctx context.Context, _ *core.Call) (core.Provided, error) {
-			notes, err := p.started.Load().book.Latest(ctx, 10)
+	latest := func(limit int) func(context.Context, *core.Call) (core.Provided, error) {
+		return func(ctx context.Context, _ *core.Call) (core.Provided, error) {
+			notes, err := p.started.Load().book.Latest(ctx, limit)
 			var text strings.Builder
 			for _, note := range notes {
 				fmt.Fprintf(&text, "%s noted %q\n", note.Author, note.Text)
 			}
-			return core.Provided{Text: text.String(), Data: notes}, err
-		},
-	}}
-}
-
-// Evaluators make an agent remember why a person said no.
-func (*Plugin) Evaluators() []core.Evaluator {
-	return []core.Evaluator{{
-		Name: "lessons", AlwaysRun: true,
-		Validate: func(turn core.Turn) bool {
-			r := turn.Request
-			return r != nil && r.State == core.Denied && r.Decision != nil && r.Decision.Kind == core.ByOperator && r.Decision.Reason != ""
-		},
-		Run: func(_ context.Context, turn core.Turn) ([]string, error) {
-			return []string{fmt.Sprintf("The person denied %s: %s", turn.Request.Capability, turn.Request.Decision.Reason)}, nil
-		},
-	}}
+			return core.Provided{Text: text.String(), Values: map[string]string{"count": fmt.Sprint(len(notes))}, Data: notes}, err
+		}
+	}
+	return []core.Provider{
+		{Name: "latest", Description: "The latest notes", Position: -10, Dynamic: true, Get: latest(10)},
+		{Name: "all", Description: "The whole notebook", Private: true, Dynamic: true, Get: latest(1000)},
+	}
 }

@@ -1,8 +1,11 @@
 package notes_test
 
 import (
+	"context"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,7 +18,7 @@ import (
 )
 
 func start(t *testing.T, config string, phones ...*sim.Phone) *gatetest.Gate {
-	return gatetest.Start(t, gatetest.Options{Plugins: []core.Plugin{notes.New()}, Config: config, Phones: phones})
+	return gatetest.Start(t, gatetest.Options{Plugins: []core.Plugin{notes.NewLessons(), notes.New(), steps{}}, Config: config, Phones: phones})
 }
 
 // awaitProvided waits until a provider's text is as wanted: evaluators and tasks run in the background.
@@ -32,7 +35,7 @@ func awaitProvided(t *testing.T, g *gatetest.Gate, provider, want string) {
 	}
 }
 
-func TestNotesLastUntilTheOperatorAgreesToClearThem(t *testing.T) {
+func TestNotesLastUntilTheOwnerAgreesToClearThem(t *testing.T) {
 	g := start(t, "")
 	g.Run("notes.add", `{"text":"Level 3"}`)
 	g.Restart()
@@ -44,7 +47,11 @@ func TestNotesLastUntilTheOperatorAgreesToClearThem(t *testing.T) {
 	awaitProvided(t, g, "memories", "Memories:\n- The person denied notes.clear: I still need them")
 
 	clearing = g.Propose("notes.clear", "")
-	g.Approve(g.NextPending())
+	question := g.NextPending()
+	if fmt.Sprint(question.Roles) != "[owner]" || question.ExpiresAt.Sub(question.CreatedAt) > 3*time.Minute {
+		t.Errorf("it asks %v until %v", question.Roles, question.ExpiresAt)
+	}
+	g.Approve(question)
 	g.Wait(clearing)
 	awaitProvided(t, g, "notes.latest", "")
 }
@@ -54,11 +61,95 @@ func TestAReminderSurvivesARestart(t *testing.T) {
 	g.Run("notes.add", `{"text":"Tea","remind_seconds":2}`)
 	g.Restart()
 	question := g.NextPending()
-	if want := `test-agent noted "Tea". Keep the note?`; question.Summary != want {
+	if want := `test-agent noted "Tea". Remind you again in an hour?`; question.Summary != want {
 		t.Errorf("asked %q, want %q", question.Summary, want)
 	}
-	g.Decide(door.Verdict{ID: question.ID, Revision: question.Revision, Approve: true, Answer: "no"})
-	awaitProvided(t, g, "notes.latest", "")
+	g.Decide(door.Verdict{ID: question.ID, Revision: question.Revision, Approve: true, Answer: "yes"})
+	awaitTasks(t, g, "heartbeat", "next in 59m")
+}
+
+// awaitTasks waits until the notebook has as many tasks as states, and one in each. The heartbeat goes by its name.
+func awaitTasks(t *testing.T, g *gatetest.Gate, states ...string) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
+		plugins, _ := g.Operator.Plugins(t.Context(), door.PluginQuery{})
+		var got []string
+		for _, task := range plugins[0].Tasks {
+			got = append(got, map[bool]string{true: task.Name, false: task.State}[task.Name == "heartbeat"])
+		}
+		missing := func(state string) bool { return !strings.Contains(fmt.Sprint(got), state) }
+		if len(got) == len(states) && !slices.ContainsFunc(states, missing) {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("the tasks are %v, want %v", got, states)
+		}
+	}
+}
+
+func TestAReminderWaitsWhileAllIsPausedAndGoesWithItsNote(t *testing.T) {
+	g := start(t, "")
+	if err := g.Operator.Pause(t.Context(), true); err != nil {
+		t.Fatal(err)
+	}
+	added, err := g.Operator.Propose(t.Context(), door.Proposal{Capability: "notes.add", Params: []byte(`{"text":"Tea","remind_seconds":1}`)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	g.Wait(added)
+	time.Sleep(1200 * time.Millisecond) // until it is due
+	awaitTasks(t, g, "heartbeat", "next in ")
+	if asked, _ := g.Operator.Requests(t.Context(), core.Query{Agent: "plugin:notes"}); len(asked) > 0 {
+		t.Errorf("it asked all the same: %+v", asked)
+	}
+
+	clearing, err := g.Operator.Propose(t.Context(), door.Proposal{Capability: "notes.clear"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	g.Approve(g.Until(func(r core.Request) bool { return r.Parent == clearing.ID && r.State == core.Pending }))
+	awaitTasks(t, g, "heartbeat")
+}
+
+// steps has a plan of two steps, as android.plan would run them.
+type steps struct{}
+
+func (steps) Info() core.Info { return core.Info{Name: "steps"} }
+
+func (steps) Capabilities() []core.Capability {
+	return []core.Capability{
+		{Name: "read", NoDevice: true, Run: func(context.Context, *core.Call) (core.Result, error) { return core.Result{Text: "Gate 12"}, nil }},
+		{Name: "lost", NoDevice: true, Run: func(context.Context, *core.Call) (core.Result, error) { return core.Result{}, core.ErrUnknown }},
+		{Name: "plan", NoDevice: true, Run: func(ctx context.Context, call *core.Call) (core.Result, error) {
+			if _, err := call.Step(ctx, "steps.read", nil); err != nil {
+				return core.Result{}, err
+			}
+			return call.Step(ctx, "notes.keep", nil)
+		}},
+	}
+}
+
+func TestAnEarlierResultIsKeptAndAmendedByItsOwnAgent(t *testing.T) {
+	g := start(t, "")
+	for _, capability := range [][2]string{{"notes.keep", ""}, {"notes.amend", `{"text":"x"}`}} {
+		if req := g.Run(capability[0], capability[1]); req.State != core.Failed {
+			t.Errorf("%s with nothing before it is %s", req.Capability, req.State)
+		}
+	}
+	g.Run("steps.plan", "")
+	awaitProvided(t, g, "notes.all", `test-agent noted "Gate 12"`)
+	g.Run("notes.amend", `{"text":"Gate 14"}`)
+	other := g.Runtime.Agent(door.Peer{Name: "other", Connection: "2"})
+	if req, err := other.Propose(t.Context(), door.Proposal{Capability: "notes.amend", Params: []byte(`{"text":"x"}`)}); err != nil || g.Wait(req).State != core.Failed {
+		t.Errorf("another agent's amendment did not fail: %v", err)
+	}
+	awaitProvided(t, g, "notes.all", `test-agent noted "Gate 14"`)
+}
+
+func TestLessonsWritesInTheNotebook(t *testing.T) {
+	g := start(t, "")
+	lost := g.Run("steps.lost", "")
+	awaitProvided(t, g, "notes.latest", `lessons noted "Check how request `+lost.ID+` ended"`)
 }
 
 func TestTheHeartbeatNotesALowBattery(t *testing.T) {
@@ -83,14 +174,19 @@ func TestStatusFollowsThePolicy(t *testing.T) {
 }
 
 func TestRoutes(t *testing.T) {
-	mux := http.NewServeMux()
-	for _, route := range start(t, "").Runtime.Routes() {
+	g, mux := start(t, ""), http.NewServeMux()
+	var later notes.Note
+	if err := g.Run("notes.add", `{"text":"Tea","remind_seconds":3600}`).Result.Decode(&later); err != nil {
+		t.Fatal(err)
+	}
+	for _, route := range g.Runtime.Routes() {
 		mux.Handle(route.Method+" "+route.Path, route.Handler)
 	}
 	const form = "--x\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.txt\"\r\n\r\nBuy milk\r\n--x--\r\n"
 	for _, tt := range []struct{ method, path, body, want string }{
 		{"POST", "/notes/import", form, ""},
 		{"GET", "/notes/list", "", `"author":"operator","text":"Buy milk"`},
+		{"POST", "/notes/remind/" + later.ID, "", ""},
 		{"GET", "/notes/about/", "", "<title>Notes</title>"},
 	} {
 		w, r := httptest.NewRecorder(), httptest.NewRequest(tt.method, tt.path, strings.NewReader(tt.body))
@@ -98,5 +194,8 @@ func TestRoutes(t *testing.T) {
 		if mux.ServeHTTP(w, r); w.Code >= 300 || !strings.Contains(w.Body.String(), tt.want) {
 			t.Errorf("%s %s: %d %s", tt.method, tt.path, w.Code, w.Body)
 		}
+	}
+	if asked := g.NextPending(); !strings.Contains(asked.Summary, "Tea") {
+		t.Errorf("the reminder that was called for asks %q", asked.Summary)
 	}
 }

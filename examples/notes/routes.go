@@ -20,6 +20,7 @@ func (p *Plugin) Routes() []core.Route {
 	return []core.Route{
 		{Path: "/list", Handler: p.list},
 		{Method: http.MethodPost, Path: "/import", Multipart: true, MaxBody: 8 << 10, Handler: p.importFile},
+		{Method: http.MethodPost, Path: "/remind/{id}", Handler: p.remindNow},
 		{Path: "/about", Files: page, Public: true},
 	}
 }
@@ -49,4 +50,10 @@ func (p *Plugin) importFile(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.WriteHeader(http.StatusCreated)
+}
+
+func (p *Plugin) remindNow(w http.ResponseWriter, r *http.Request) {
+	if err := p.started.Load().tasks.RunNow(r.Context(), r.PathValue("id")); err != nil {
+		http.Error(w, err.Error(), http.StatusConflict)
+	}
 }
