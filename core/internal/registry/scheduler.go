@@ -172,6 +172,9 @@ func (s *scheduler) hold(p *loaded, claimed task) error {
 			return nil
 		})
 	}
+	// A runtime that cannot renew its claim stops before another takes the task over.
+	lapse := time.AfterFunc(time.Until(claimed.Lease)-stopLimit, cancel)
+	defer lapse.Stop()
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
 		for {
@@ -180,7 +183,10 @@ func (s *scheduler) hold(p *loaded, claimed task) error {
 				return
 			case <-time.After(lease / 3):
 			}
-			if errors.Is(whileClaimed(ctx, func(t *task) { t.Lease = time.Now().Add(lease) }), errGone) {
+			until := time.Now().Add(lease)
+			if err := whileClaimed(ctx, func(t *task) { t.Lease = until }); err == nil {
+				lapse.Reset(time.Until(until) - stopLimit)
+			} else if errors.Is(err, errGone) {
 				cancel()
 			}
 		}

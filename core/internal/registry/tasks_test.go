@@ -200,3 +200,34 @@ func TestATaskWhoseRuntimeDied(t *testing.T) {
 		})
 	}
 }
+
+func TestATaskStopsBeforeItsClaimLapses(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var d diary
+		began, cutOff := time.Now(), &watchedStore{Store: openStore(t)}
+		p := working(&d, began, func(ctx context.Context) (time.Duration, error) {
+			<-ctx.Done()
+			d.add("stopped at", time.Since(began))
+			return 0, nil
+		})
+		startWith(t, "", registry.Options{Plugins: []core.Plugin{p}, Store: cutOff})
+		check(t, service[core.Tasks](t, p).Schedule(t.Context(), core.TaskSpec{Name: "t", Worker: "w", Every: time.Hour}))
+		pass(2 * time.Minute)
+		cutOff.dead.Store(true)
+		pass(time.Minute)
+		d.want(t, "0s, stopped at 2m55s")
+	})
+}
+
+func TestARestartIsNoFailureOfATask(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var d diary
+		p := working(&d, time.Now(), func(ctx context.Context) (time.Duration, error) { <-ctx.Done(); return 0, ctx.Err() })
+		b := start(t, "", p)
+		check(t, service[core.Tasks](t, p).Schedule(t.Context(), core.TaskSpec{Name: "t", Worker: "w", MaxFailures: 1}))
+		pass(time.Minute)
+		b.restart()
+		pass(time.Minute)
+		d.want(t, "0s, 1m10s")
+	})
+}

@@ -127,7 +127,11 @@ func (s *scheduler) work(ctx context.Context, p *loaded, t task) (next time.Dura
 		}
 	}
 	if w.Risk == "" {
-		return guard(ctx, p.log(), workLimit, func(ctx context.Context) (time.Duration, error) { return w.Run(ctx, nil, t.TaskSpec) })
+		next, err := guard(ctx, p.log(), workLimit, func(ctx context.Context) (time.Duration, error) { return w.Run(ctx, nil, t.TaskSpec) })
+		if err != nil && p.life.Err() != nil { // being stopped is no failure of the task's
+			return 0, errPutOff
+		}
+		return next, err
 	}
 	params, err := json.Marshal(taskParams{t.Name})
 	if err != nil {
