@@ -9,6 +9,8 @@ import (
 	"github.com/tapgate/tapgate/plugins/messages"
 	"github.com/tapgate/tapgate/plugins/openai"
 	"github.com/tapgate/tapgate/plugins/postgres"
+	"github.com/tapgate/tapgate/plugins/telegrambot"
+	"github.com/tapgate/tapgate/plugins/webhook"
 )
 
 // Builtin returns new instances of them, for one runtime.
@@ -20,5 +22,7 @@ func Builtin() []core.Plugin {
 		postgres.New(),
 		anthropic.New(),
 		openai.New(),
+		webhook.New(),
+		telegrambot.New(),
 	}
 }

@@ -112,6 +112,8 @@ type Watching struct {
 	After string `json:"after,omitempty"`
 	// Attending counts the watcher as an operator who will see arrivals.
 	Attending bool `json:"attending,omitempty"`
+	// RequestsOnly spares the phones: their vitals are not kept fresh for this watcher.
+	RequestsOnly bool `json:"requests_only,omitempty"`
 }
 
 // EventKind says which fields of an [Event] are set.

@@ -23,7 +23,7 @@ const (
 type presence int
 
 const (
-	nobody presence = iota // the runtime itself
+	nobody presence = iota // the runtime itself, or a watcher of requests alone
 	viewing
 	attending // an operator who will see arrivals
 )
@@ -127,13 +127,17 @@ func (o operatorDoor) Watch(ctx context.Context, watching door.Watching, f func(
 	p := viewing
 	if watching.Attending && o.may(core.Operator) == nil {
 		p = attending
+	} else if watching.RequestsOnly {
+		p = nobody
 	}
 	w := r.watchers.add(p)
 	r.watchers.touch(statusNews)
 	w.take() // its Sync says the same
 	defer r.watchers.touch(statusNews)
 	defer r.watchers.remove(w)
-	defer r.fleet.Watch()()
+	if p != nobody {
+		defer r.fleet.Watch()()
+	}
 
 	err := o.stream(ctx, w, watching.After, f)
 	switch {

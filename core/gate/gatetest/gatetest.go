@@ -5,6 +5,7 @@ package gatetest
 import (
 	"context"
 	"encoding/json"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,9 +31,10 @@ type Options struct {
 	Phones []*sim.Phone
 	// Config is the text of config.yaml.
 	Config string
-	// Load and Rig are as in [gate.Options].
+	// Load, Rig and Log are as in [gate.Options].
 	Load func(config.Plugin) (core.Plugin, error)
 	Rig  func(*adb.Device) *adb.Rig
+	Log  *slog.Logger
 }
 
 // Gate is a running runtime, with an agent and an operator at its doors. Its
@@ -69,7 +71,7 @@ func (g *Gate) open() {
 	live, err := config.Watch(filepath.Join(g.Home, "config.yaml"))
 	g.check(err)
 	g.Runtime, err = gate.Open(context.Background(), gate.Options{
-		Home: g.Home, Version: "test", Config: live, Plugins: g.opts.Plugins, Load: g.opts.Load, Rig: g.opts.Rig,
+		Home: g.Home, Version: "test", Config: live, Plugins: g.opts.Plugins, Load: g.opts.Load, Rig: g.opts.Rig, Log: g.opts.Log,
 		ADB: adb.NewClient(adb.Options{Dial: g.Server.Dial}),
 	})
 	g.check(err)
