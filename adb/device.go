@@ -45,6 +45,9 @@ func (c *Client) Device(e Entry) *Device {
 // Entry returns the line of the device list that d was made from.
 func (d *Device) Entry() Entry { return d.entry }
 
+// ServerAddress is the [Client.Address] of the server that the phone is attached to.
+func (d *Device) ServerAddress() string { return d.client.Address() }
+
 // Guarded returns a view whose every operation passes through g, once per
 // call, and then through any guard that d already has.
 func (d *Device) Guarded(g Guard) *Device {

@@ -33,6 +33,8 @@ type Info struct {
 	// Instructions tell an agent the workflow, the limits and the errors.
 	Instructions string    `json:"instructions,omitempty"`
 	Locators     []Locator `json:"locators,omitempty"`
+	// Warnings are flaws for its author to mend, which do not stop it from loading.
+	Warnings []string `json:"warnings,omitempty"`
 
 	// Plugins load after their Dependencies, then by Priority, lower first.
 	Dependencies []string `json:"dependencies,omitempty"`

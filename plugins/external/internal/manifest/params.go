@@ -1,0 +1,86 @@
+package manifest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+var types = []string{"string", "number", "integer", "boolean", "object", "array"}
+
+// Schema returns a tool's parameters, which are a JSON Schema or a shorthand
+// such as {"text": "string", "tags": "string[]?"}. It is nil if there are none.
+func (t Tool) Schema() (*jsonschema.Schema, error) {
+	if len(t.Parameters) == 0 {
+		return nil, nil
+	}
+	var keys map[string]json.RawMessage
+	if json.Unmarshal(t.Parameters, &keys) != nil {
+		return nil, errors.New(`parameters must be an object, such as {"text": "string"}`)
+	}
+	if keys == nil {
+		return nil, nil
+	}
+	schema := &jsonschema.Schema{Type: "object"}
+	var err error
+	if string(keys["type"]) == `"object"` || keys["type"] == nil && strings.HasPrefix(string(keys["properties"]), "{") {
+		err = json.Unmarshal(t.Parameters, schema)
+	} else {
+		err = expand(schema, keys)
+	}
+	if err == nil {
+		_, err = schema.CloneSchemas().Resolve(&jsonschema.ResolveOptions{ValidateDefaults: true})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("its parameters are not a usable schema: %w", err)
+	}
+	for _, name := range t.Secret {
+		if schema.Properties[name] == nil {
+			return nil, fmt.Errorf("it has no parameter %q to keep secret", name)
+		}
+	}
+	return schema, nil
+}
+
+func expand(schema *jsonschema.Schema, shorthand map[string]json.RawMessage) error {
+	schema.Properties = map[string]*jsonschema.Schema{}
+	for _, name := range slices.Sorted(maps.Keys(shorthand)) {
+		property, required, err := expandOne(shorthand[name])
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		schema.Properties[name] = property
+		if required {
+			schema.Required = append(schema.Required, name)
+		}
+	}
+	return nil
+}
+
+// expandOne reads a type's name, or the schema of one parameter.
+func expandOne(data json.RawMessage) (property *jsonschema.Schema, required bool, err error) {
+	property = &jsonschema.Schema{}
+	var word string
+	if json.Unmarshal(data, &word) != nil {
+		var keys map[string]json.RawMessage
+		if json.Unmarshal(data, &keys) == nil && json.Unmarshal(keys["required"], &required) == nil {
+			delete(keys, "required") // in a schema it would be a list
+			data, _ = json.Marshal(keys)
+		}
+		return property, required, json.Unmarshal(data, property)
+	}
+	name, optional := strings.CutSuffix(strings.ToLower(strings.TrimSpace(word)), "?")
+	name, list := strings.CutSuffix(name, "[]")
+	switch {
+	case !slices.Contains(types, name): // pi-droid never reads it, so authors write prose here too
+		return &jsonschema.Schema{Description: word}, false, nil
+	case list:
+		return &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: name}}, !optional, nil
+	}
+	return &jsonschema.Schema{Type: name}, !optional, nil
+}

@@ -1,0 +1,96 @@
+package external
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/plugins/external/internal/manifest"
+)
+
+// The messages of docs/plugin-protocol.md.
+
+const protocolVersion = 1
+
+// origin says which call a message belongs to, and which phone that has.
+type origin struct {
+	Call   string `json:"call,omitempty"`
+	Serial string `json:"serial,omitempty"`
+}
+
+// request is the parameters of any request to a plugin.
+type request struct {
+	origin
+	Protocol int                        `json:"protocol,omitempty"`
+	Settings map[string]json.RawMessage `json:"settings,omitempty"`
+	Action   string                     `json:"action,omitempty"`
+	Params   json.RawMessage            `json:"params,omitempty"`
+}
+
+type description struct {
+	Name         string          `json:"name"`
+	Manifest     json.RawMessage `json:"manifest"`
+	Capabilities []manifest.Tool `json:"capabilities"`
+	Heartbeat    bool            `json:"heartbeat"`
+}
+
+type outcome struct {
+	Success  *bool           `json:"success"`
+	Text     string          `json:"text"`
+	Data     json.RawMessage `json:"data"`
+	Error    json.RawMessage `json:"error"`
+	LogEntry json.RawMessage `json:"logEntry"`
+	Budget   *struct {
+		StepsUsed, StepLimit, TimeElapsed, TimeLimit float64
+	} `json:"budget"`
+}
+
+func (o *outcome) result() core.Result {
+	result := core.Result{Text: o.Text, LogEntry: text(o.LogEntry)}
+	if o.Data != nil {
+		result.Data = o.Data
+	}
+	if b := o.Budget; b != nil { // the result's own Budget is the agent's
+		result.Text = addLine(result.Text, fmt.Sprintf("The plugin's budget: %.0f of %.0f steps, %.0f of %.0f ms.", b.StepsUsed, b.StepLimit, b.TimeElapsed, b.TimeLimit))
+	}
+	return result
+}
+
+type status struct {
+	Ready     bool                       `json:"ready"`
+	Message   string                     `json:"message"`
+	Metadata  map[string]json.RawMessage `json:"metadata"`
+	RateLimit *struct {
+		Remaining, Limit float64
+		ResetsAt         json.RawMessage
+	} `json:"rateLimit"`
+}
+
+func (s status) status() core.Status {
+	const longest = 1000
+	out := core.Status{Ready: s.Ready, Message: fmt.Sprintf("%.*s", longest, s.Message), Metadata: map[string]string{}}
+	for key, value := range s.Metadata {
+		out.Metadata[key] = fmt.Sprintf("%.*s", longest, text(value))
+	}
+	if limit := s.RateLimit; limit != nil {
+		resets, _ := time.Parse(time.RFC3339, text(limit.ResetsAt)) // it may be left out
+		out.RateLimits = []core.Allowance{{Remaining: int(limit.Remaining), Limit: int(limit.Limit), ResetsAt: resets}}
+	}
+	return out
+}
+
+// text is a string without its quotes, nothing for null, and any other value as JSON.
+func text(value json.RawMessage) (s string) {
+	if json.Unmarshal(value, &s) != nil {
+		return string(value)
+	}
+	return s
+}
+
+func addLine(text, line string) string {
+	if text == "" {
+		return line
+	}
+	return text + "\n" + line
+}

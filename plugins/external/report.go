@@ -1,0 +1,57 @@
+package external
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/plugins/external/internal/manifest"
+)
+
+// Report is what a package offers.
+type Report struct {
+	core.Info
+	Capabilities []door.Capability `json:"capabilities"`
+}
+
+func (p *Package) report(m *manifest.Manifest, tools []manifest.Tool, warnings []string) Report {
+	r := Report{Capabilities: []door.Capability{}, Info: core.Info{
+		Name: m.Name, DisplayName: m.DisplayName, Description: m.Description, Version: m.Version,
+		TargetApps: m.TargetApps, Instructions: p.instructions, Warnings: slices.Concat(m.Warnings, warnings),
+	}}
+	for _, t := range tools {
+		c := capabilityOf(m, t)
+		r.Capabilities = append(r.Capabilities, door.Capability{
+			Name: t.Name, Description: c.Description, Parameters: c.Parameters,
+			RequiresApproval: c.RequiresApproval, Risk: c.Risk, NoDevice: c.NoDevice, Secret: c.Secret,
+		})
+	}
+	return r
+}
+
+// capabilityOf is a checked tool, without its code.
+func capabilityOf(m *manifest.Manifest, t manifest.Tool) core.Capability {
+	c := core.Capability{
+		Name: strings.TrimPrefix(t.Name, m.Name+"."), Description: t.Description, Risk: core.Act,
+		RequiresApproval: *t.RequiresApproval, NoDevice: !*cmp.Or(t.RequiresDevice, new(true)),
+		Secret: t.Secret, Timeout: m.Timeout(t),
+	}
+	c.Parameters, _ = t.Schema()
+	switch {
+	case c.RequiresApproval:
+		c.Risk = core.Commit
+	case t.ReadOnly:
+		c.Risk = core.Read
+	}
+	return c
+}
+
+// details tells the operator what the plugin says an action is for.
+func details(t manifest.Tool) []string {
+	if t.Description == "" {
+		return nil
+	}
+	return []string{"The plugin describes it as: " + t.Description}
+}
