@@ -28,6 +28,9 @@ const (
 // RGB returns a fixed colour.
 func RGB(r, g, b uint8) Color { return isRGB | Color(r)<<16 | Color(g)<<8 | Color(b) }
 
+// Fixed reports whether c is the same in every theme.
+func (c Color) Fixed() bool { return c&isRGB != 0 }
+
 // Style is how a cell looks. Without colour, only its attributes are left.
 type Style struct {
 	Fg, Bg                   Color

@@ -175,11 +175,14 @@ func (c *Console) ClickAt(x, y int) *Console {
 // Text is the screen without its colours.
 func (c *Console) Text() string { return c.Model.Text() }
 
+// Has reports whether text is on the screen now.
+func (c *Console) Has(text string) bool { return strings.Contains(c.Text(), text) }
+
 // Want waits until each text is on the screen, within one line.
 func (c *Console) Want(texts ...string) *Console {
 	c.t.Helper()
 	for _, text := range texts {
-		c.Until("«"+text+"»", func() bool { return strings.Contains(c.Text(), text) })
+		c.Until("«"+text+"»", func() bool { return c.Has(text) })
 	}
 	return c
 }
@@ -188,7 +191,7 @@ func (c *Console) Want(texts ...string) *Console {
 func (c *Console) WantNo(texts ...string) *Console {
 	c.t.Helper()
 	for _, text := range texts {
-		c.Until("«"+text+"» to go", func() bool { return !strings.Contains(c.Text(), text) })
+		c.Until("«"+text+"» to go", func() bool { return !c.Has(text) })
 	}
 	return c
 }

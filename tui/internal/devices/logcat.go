@@ -114,12 +114,16 @@ func (s *Screen) drawLog(c canvas.Canvas) {
 		c.Text(0, c.H-1, canvas.Danger.Text("✗ "+l.ended.Error()))
 		c, _ = c.SplitY(c.H - 1)
 	}
-	l.height = c.H
-	l.Move(0)
-	end := len(l.shown) - l.below
-	for y, line := range l.shown[max(0, end-c.H):end] {
-		c.Text(0, y, levelColor(line).Text(line))
+	var rows []canvas.Line
+	l.height = 0
+	for _, line := range slices.Backward(l.shown[:len(l.shown)-l.below]) {
+		wrapped := canvas.Wrap(c.W, levelColor(line).Text(line))
+		if len(rows) > 0 && len(rows)+len(wrapped) > c.H {
+			break
+		}
+		rows, l.height = append(wrapped, rows...), l.height+1
 	}
+	c.Lines(rows)
 }
 
 // levelColor reads the level of a line in the form of adb.LogLine.

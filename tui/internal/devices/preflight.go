@@ -58,7 +58,7 @@ func (s *Screen) describePreflight(d core.Device) (text widget.Text) {
 	text.Add(verdict, canvas.Muted.Text(" at "+p.at.Local().Format(time.TimeOnly)))
 	for _, check := range p.found.Checks {
 		lead, words := grades[check.Status], canvas.Line{canvas.Plain(check.Detail)}
-		lead.Text += fmt.Sprintf(" %-8s ", check.Name)
+		lead.Text += fmt.Sprintf(" %-13s ", check.Name)
 		if check.Remedy != "" {
 			words = append(words, canvas.Warning.Text(" → "+check.Remedy))
 		}

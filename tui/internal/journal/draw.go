@@ -68,7 +68,7 @@ func (s *Screen) describe(r *core.Request) widget.Text {
 	text.Add()
 	text.Field("Asked", fmt.Sprintf("%s by %s, over %s", r.CreatedAt.Local().Format(time.DateTime), r.Agent, r.Channel))
 	if d := r.Decision; d != nil {
-		text.Field("Decided", d.At.Local().Format(time.DateTime)+" by "+d.By)
+		text.Field("Decided", d.At.Local().Format(time.DateTime)+request.Decider(d))
 	}
 	text.Field("App", r.App)
 	text.Field("Step of", r.Parent)

@@ -7,6 +7,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -124,9 +125,9 @@ func (e *Env) Tell(success string, call func(context.Context) error) {
 	})
 }
 
-// Phone is the phone last chosen or, failing that, the first that is ready.
+// Phone is the phone last chosen, else the one in ANDROID_SERIAL, else the first that is ready.
 func (e *Env) Phone() (core.Device, bool) {
-	if device, ok := e.State.Device(e.Chosen); ok {
+	if device, ok := e.State.Device(cmp.Or(e.Chosen, e.State.Status.You.Serial)); ok {
 		return device, true
 	}
 	if i := slices.IndexFunc(e.State.Devices, core.Device.Ready); i >= 0 {

@@ -89,8 +89,9 @@ func words(n *screen.Node) (text string, drawn bool) {
 		return "••••", true
 	case n.Text != "" || n.Hint != "":
 		text, drawn = cmp.Or(n.Text, n.Hint), true
-	case len(n.Children) == 0 || n.Tappable():
-		text = n.Description
+	case n.Description == "":
+	case len(n.Children) == 0 || n.Tappable() && !slices.ContainsFunc(n.Children, func(child *screen.Node) bool { return child.Text == n.Description }):
+		text = "‹" + n.Description + "›" // the phone does not show these words
 	}
 	text = strings.Join(strings.Fields(text), " ")
 	if n.Checked {

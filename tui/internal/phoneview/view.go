@@ -78,7 +78,7 @@ func (v *View) Width(height int) int {
 	if !v.empty() {
 		size = v.Picture.Size
 	}
-	return (2*height*size.Width + size.Height - 1) / size.Height
+	return (2*height*size.Width + size.Height/2) / size.Height
 }
 
 // Draw draws the phone in the middle of c, as large as fits.

@@ -52,14 +52,13 @@ func describe(p door.Plugin, phone string) (text widget.Text) {
 	describeParts(&text, "Tasks", p.Tasks)
 	if len(p.Capabilities) > 0 {
 		text.Heading("Capabilities")
-		var names canvas.Line
-		for _, c := range p.Capabilities {
-			names = append(names, canvas.Muted.Text(", "), canvas.Plain(strings.TrimPrefix(c.Name, p.Name+".")))
-			if c.RequiresApproval {
-				names = append(names, canvas.Danger.Text(" (asks)"))
+		names := make([]string, len(p.Capabilities))
+		for i, c := range p.Capabilities {
+			if names[i] = strings.TrimPrefix(c.Name, p.Name+"."); c.RequiresApproval {
+				names[i] += " (asks)"
 			}
 		}
-		text.Add(names[1:]...)
+		text.Add(canvas.Plain(strings.Join(names, ", ")))
 	}
 	if p.Instructions != "" {
 		text.Heading("Instructions for agents")

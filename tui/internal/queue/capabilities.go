@@ -16,6 +16,12 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
+// A narrow panel leaves out the prefix that most capabilities share.
+const (
+	genericPrefix = "android."
+	roomForPrefix = 26
+)
+
 // capabilities is what the running plugins can do, narrowed by a search.
 type capabilities struct {
 	all    []door.Capability
@@ -84,10 +90,10 @@ func asks(c door.Capability) (tag canvas.Span, when string) {
 	switch {
 	case c.RequiresApproval || c.Risk == core.Commit:
 		return canvas.Danger.Text("ASK"), "every time"
-	case c.Risk == core.Read:
-		return canvas.Span{}, "not to read"
+	case c.Risk == core.Read && (c.Tool == nil || !c.Tool.MaxRisk.Above(core.Read)):
+		return canvas.Span{}, "no, it only reads"
 	case c.Generic:
-		return canvas.Muted.Text("ask"), "unless a grant or a rule allows it"
+		return canvas.Muted.Text("ask"), "for a commit; for an act, unless a grant or a rule allows it"
 	}
 	return canvas.Span{}, "only if a step commits"
 }
@@ -95,11 +101,11 @@ func asks(c door.Capability) (tag canvas.Span, when string) {
 func capabilityRow(c canvas.Canvas, capability door.Capability) {
 	tag, _ := asks(capability)
 	name := capability.Name
+	if c.W < roomForPrefix {
+		name = strings.TrimPrefix(name, genericPrefix)
+	}
 	if tag.Text != "" {
 		c = c.Right(0, tag)
-	}
-	if _, short, _ := strings.Cut(name, "."); len(name) > c.W && capability.Generic {
-		name = "…" + short
 	}
 	c.Text(0, 0, canvas.Plain(name))
 }

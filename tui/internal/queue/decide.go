@@ -95,6 +95,9 @@ func (s *Screen) grant(r *core.Request, allApps bool) {
 func (s *Screen) approve(r *core.Request, verdict door.Verdict) {
 	v, question := &s.review, len(r.Options) > 1
 	next, yes := func() { s.decide(verdict) }, "Approve"
+	if verdict.Grant > 0 {
+		yes = "Approve and grant"
+	}
 	if question {
 		next, yes = func() { s.answer(r) }, "Answer"
 	}

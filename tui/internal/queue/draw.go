@@ -68,7 +68,10 @@ func (s *Screen) drawMiddle(c canvas.Canvas) {
 	var activity canvas.Canvas
 	if roomy {
 		c, activity = c.SplitY(c.H - waiting.H)
-		s.drawActivity(widget.Panel{Title: "Activity"}.Draw(activity))
+		activity = widget.Panel{Title: "Activity"}.Draw(activity)
+		if s.drawActivity(activity); len(s.env.State.Active)+len(s.env.State.Settled) == 0 {
+			widget.Empty(activity, "", canvas.Muted.Text("What runs, and how it ends, is listed here."))
+		}
 	}
 	note := widget.FilterNote(s.filter)
 	if len(s.marked) > 0 {

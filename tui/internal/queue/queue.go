@@ -68,7 +68,11 @@ func New(env *page.Env) *Screen {
 }
 
 // Show implements [page.Shower].
-func (s *Screen) Show() { s.devices.Select(s.env.Chosen) }
+func (s *Screen) Show() {
+	if phone, ok := s.env.Phone(); ok {
+		s.devices.Select(phone.ID)
+	}
+}
 
 // Hide implements [page.Shower].
 func (s *Screen) Hide() { s.review.outOfSight() }
@@ -84,6 +88,9 @@ func (s *Screen) Event(e door.Event) {
 	}
 	if e.Kind == door.Sync || e.Kind == door.DevicesChanged {
 		s.devices.Set(s.env.State.Devices)
+		if s.focus != devicesPanel {
+			s.Show()
+		}
 	}
 }
 

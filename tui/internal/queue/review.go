@@ -73,6 +73,9 @@ func (s *Screen) drawReview(c canvas.Canvas) {
 	if v.pending() {
 		frame = widget.Panel{Title: "Request", Note: stakes(r), Color: request.Color(r)}
 	}
+	if v.confirming {
+		frame.Title, frame.Note, frame.Focused = "Are you sure? It may be final.", "", true
+	}
 	body := frame.Draw(c).Pad(1)
 	if _, selected := s.waiting.Selected(); !selected {
 		if s.adrift {
@@ -100,7 +103,7 @@ func stakes(r *core.Request) string {
 	case r.Risk == core.Commit:
 		return "COMMIT: may be final"
 	case r.Risk == core.Act:
-		return "act: moves about"
+		return "act: navigates or types"
 	}
 	return "read: changes nothing"
 }

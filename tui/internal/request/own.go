@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
@@ -11,6 +12,9 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
+
+// lookAgain is how soon a commit that has returned to pending is noticed.
+const lookAgain = time.Second
 
 // Run does something as the operator, through the gate. params is anything that
 // JSON can hold. A commit is shown for confirmation first, and withdrawn if the
@@ -53,12 +57,17 @@ func confirm(env *page.Env, r core.Request) {
 	})
 }
 
+// await asks again about each new revision.
 func await(env *page.Env, r core.Request, done func(core.Request, error)) {
 	env.Stream(func(ctx context.Context, post func(func())) {
 		var err error
-		for err == nil && !r.State.Settled() {
+		for asked := KeyOf(&r); err == nil && !r.State.Settled(); {
+			if now := r; now.State == core.Pending && KeyOf(&now) != asked {
+				asked = KeyOf(&now)
+				post(func() { confirm(env, now) })
+			}
 			var outcome door.Outcome
-			if outcome, err = env.Operator.Wait(ctx, door.Waiting{ID: r.ID}, nil); err == nil {
+			if outcome, err = env.Operator.Wait(ctx, door.Waiting{ID: r.ID, Hold: lookAgain}, nil); err == nil {
 				r, err = outcome.Request, ctx.Err()
 			}
 		}

@@ -117,7 +117,7 @@ func Outcome(state *live.State, r *core.Request) (text widget.Text) {
 	mark := StateMark(r.State)
 	line := canvas.Line{mark.Style.Fg.Strong(string(r.State))}
 	if d := r.Decision; d != nil && d.Approved {
-		line = append(line, canvas.Muted.Text(" · approved by "+d.By))
+		line = append(line, canvas.Muted.Text(" · approved"+Decider(d)))
 		if d.Answer != "" {
 			line = append(line, canvas.Muted.Text(", who answered "+d.Answer))
 		}
@@ -134,6 +134,14 @@ func Outcome(state *live.State, r *core.Request) (text widget.Text) {
 		text.Item(canvas.Plain("  "), canvas.Muted.Text("Nothing ran."))
 	}
 	return text
+}
+
+// Decider names who or what decided, to follow a verb.
+func Decider(d *core.Decision) string {
+	if d.Kind == core.ByOperator {
+		return " by " + d.By
+	}
+	return " (" + d.By + ")"
 }
 
 // News is why a request ended badly, what it waits for, or how far it has come.

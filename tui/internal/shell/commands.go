@@ -34,6 +34,9 @@ func (m *Model) key(key tea.KeyMsg) {
 		m.quitting = true
 		return
 	}
+	if m.cramped() {
+		return
+	}
 	if top := len(m.dialogs) - 1; top >= 0 {
 		if m.dialogs[top].Key(key, m.env.Keys) {
 			m.dialogs = slices.Delete(m.dialogs, top, top+1) // it may have opened another
@@ -162,10 +165,12 @@ func (m *Model) help() {
 	var text widget.Text
 	for _, scope := range []keys.Scope{m.front.scope, keys.Everywhere} {
 		text.Heading(string(scope))
-		for _, b := range m.env.Keys {
-			if b.Scope == scope {
-				text.Item(canvas.Strong(fmt.Sprintf("%-14s ", strings.Join(b.Keys, " "))), canvas.Plain(b.Help))
-			}
+		bindings, width := slices.DeleteFunc(slices.Clone(m.env.Keys), func(b keys.Binding) bool { return b.Scope != scope }), 0
+		for _, b := range bindings {
+			width = max(width, len(strings.Join(b.Keys, " ")))
+		}
+		for _, b := range bindings {
+			text.Item(canvas.Strong(fmt.Sprintf("%-*s  ", width, strings.Join(b.Keys, " "))), canvas.Plain(b.Help))
 		}
 	}
 	m.Open(&widget.Confirm{Title: "Keys", Text: text[1:]})

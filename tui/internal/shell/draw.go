@@ -13,8 +13,17 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
+// In a smaller terminal a request cannot be read, so nothing is shown or decided.
+const leastWidth, leastHeight = 40, 12
+
+func (m *Model) cramped() bool { return m.width < leastWidth || m.height < leastHeight }
+
 func (m *Model) draw() {
 	c := m.frame.Reset(m.width, m.height, m.opts.Now())
+	if m.cramped() {
+		widget.Empty(c, "Too small.", canvas.Plain(fmt.Sprintf("The console needs %d×%d; ctrl+c closes it.", leastWidth, leastHeight)))
+		return
+	}
 	header, rest := c.SplitY(1)
 	rest = m.drawPursuit(m.drawBanners(rest))
 	body, hints := rest.SplitY(rest.H - 1)

@@ -19,8 +19,13 @@ type Dialog interface {
 
 const dialogWidth = 76
 
-// dialogBox clears a framed place with that many rows in the middle of c.
+// dialogBox clears a framed place with that many rows in the middle of c, and fades the rest.
 func dialogBox(c canvas.Canvas, panel Panel, rows int) canvas.Canvas {
+	c.Restyle(func(s *canvas.Style) {
+		if !s.Fg.Fixed() {
+			*s = canvas.Style{Fg: canvas.Border, Bg: s.Bg}
+		}
+	})
 	box := c.Center(dialogWidth, rows+2)
 	box.Fill(canvas.Background)
 	panel.Focused = true
