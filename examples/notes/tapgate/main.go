@@ -1,0 +1,9 @@
+// Command tapgate is tapgate with two more plugins.
+package main
+
+import (
+	"github.com/tapgate/tapgate/app"
+	"github.com/tapgate/tapgate/examples/notes"
+)
+
+func main() { app.Main(notes.New(), notes.NewLessons()) }
