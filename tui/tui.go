@@ -46,7 +46,7 @@ func Run(ctx context.Context, opts Options) error {
 		return err
 	}
 	defer model.Close()
-	_, err = tea.NewProgram(model, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(30)).Run()
+	_, err = model.Program().Run()
 	if errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil {
 		return nil
 	}

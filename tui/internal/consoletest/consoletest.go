@@ -75,7 +75,7 @@ func Open(t testing.TB, g *gatetest.Gate, opts Options) *Console {
 	var err error
 	c.Model, err = shell.New(t.Context(), shell.Options{
 		Operator: opts.Operator, Console: opts.Console, Home: g.Home, Calibrate: opts.Calibrate,
-		Terminal: &c.Terminal, Profile: opts.Profile, Now: func() time.Time { return c.now },
+		Terminal: &c.Terminal, Profile: opts.Profile, Now: c.Now,
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -109,6 +109,9 @@ func (c *Console) Resize(width, height int) *Console {
 	c.t.Helper()
 	return c.Send(tea.WindowSizeMsg{Width: width, Height: height})
 }
+
+// Now is the console's time.
+func (c *Console) Now() time.Time { return c.now }
 
 // Pass moves the console's clock, which fires its timers.
 func (c *Console) Pass(d time.Duration) *Console {

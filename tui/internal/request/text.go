@@ -35,6 +35,9 @@ func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widge
 	for _, detail := range r.Details {
 		item(canvas.Plain("  "), canvas.Plain(detail))
 	}
+	if parent := state.Request(r.Parent); parent != nil && !slices.Contains(r.Details, "A step of: "+parent.Summary) {
+		item(canvas.Plain("  "), canvas.Plain("A step of: "+parent.Summary))
+	}
 	for _, typed := range fields(r, tree) {
 		item(canvas.Plain("  "), canvas.Muted.Text("with the text "), canvas.Strong(`"`+typed+`"`))
 	}

@@ -1,0 +1,157 @@
+//go:build unix
+
+package tui_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/muesli/termenv"
+
+	"github.com/tapgate/tapgate/adb/sim"
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/gate/gatetest"
+	"github.com/tapgate/tapgate/tui/internal/consoletest"
+	"github.com/tapgate/tapgate/tui/internal/shell"
+)
+
+// terminal is what the real program writes to, at 160 by 48.
+type terminal struct {
+	*tea.Program
+	mu      sync.Mutex
+	writes  int
+	awaited []byte
+	seen    chan struct{}
+}
+
+func openTerminal(b *testing.B, operator door.Operator, profile termenv.Profile, first string) *terminal {
+	t := &terminal{seen: make(chan struct{}, 1)}
+	model, err := shell.New(b.Context(), shell.Options{Operator: operator, Terminal: t, Profile: profile, Now: time.Now})
+	if err != nil {
+		b.Fatal(err)
+	}
+	t.Program = model.Program(tea.WithInput(nil))
+	var running sync.WaitGroup
+	b.Cleanup(func() {
+		running.Wait()
+		model.Close()
+	})
+	t.timeTo(first, func() {
+		running.Go(func() { _, _ = t.Run() }) // it ends with the benchmark's context
+		t.Send(tea.WindowSizeMsg{Width: 160, Height: 48})
+	})
+	return t
+}
+
+func (t *terminal) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.writes++; t.awaited != nil && bytes.Contains(p, t.awaited) {
+		t.awaited = nil
+		t.seen <- struct{}{}
+	}
+	return len(p), nil
+}
+
+// timeTo times from a cause until text is written. It starts out of step with the frames.
+func (t *terminal) timeTo(text string, cause func()) time.Duration {
+	time.Sleep(40*time.Millisecond + rand.N(20*time.Millisecond))
+	t.mu.Lock()
+	t.awaited = []byte(text)
+	t.mu.Unlock()
+	start := time.Now()
+	cause()
+	<-t.seen
+	return time.Since(start)
+}
+
+func reportSpread(b *testing.B, took []time.Duration) {
+	slices.Sort(took)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(took[len(took)/2].Seconds()*1000, "p50-ms")
+	b.ReportMetric(took[len(took)*95/100].Seconds()*1000, "p95-ms")
+}
+
+// crowded is a runtime whose requests were all made on one screen.
+type crowded struct {
+	replay
+	screen core.Snapshot
+}
+
+func (c crowded) Snapshot(context.Context, string) (core.Snapshot, error) { return c.screen, nil }
+
+// BenchmarkKeyToFrame moves up from the end of the queue, until the next request's text is written.
+func BenchmarkKeyToFrame(b *testing.B) {
+	g := tillGate(b)
+	first := g.Propose("android.tap", `{"text":"Pay"}`)
+	screen, err := g.Operator.Snapshot(b.Context(), first.ID)
+	if err != nil {
+		b.Fatal(err)
+	}
+	open := make([]core.Request, 10_000)
+	for i := range open {
+		open[i] = first
+		open[i].ID, open[i].Reason = fmt.Sprint(i), fmt.Sprintf("reason%d.", i)
+	}
+	for _, profile := range []termenv.Profile{termenv.TrueColor, termenv.ANSI256} {
+		b.Run(profile.Name(), func(b *testing.B) {
+			t := openTerminal(b, crowded{replay{g.Operator, door.Event{Kind: door.Sync, Open: open}}, screen}, profile, open[0].Reason)
+			t.Send(tea.KeyMsg{Type: tea.KeyEnd})
+			var took []time.Duration
+			for b.Loop() {
+				took = append(took, t.timeTo(open[len(open)-2-len(took)].Reason, func() { t.Send(tea.KeyMsg{Type: tea.KeyUp}) }))
+			}
+			reportSpread(b, took)
+		})
+	}
+}
+
+// BenchmarkProposalToFrame goes from an agent's call, through the store, until the request is written.
+func BenchmarkProposalToFrame(b *testing.B) {
+	g := tillGate(b)
+	t := openTerminal(b, g.Operator, termenv.TrueColor, "Pixel 8")
+	var took []time.Duration
+	for b.Loop() {
+		var r core.Request
+		text := fmt.Sprintf(`"job %d"`, len(took))
+		took = append(took, t.timeTo(text, func() { r = g.Propose("errands.act", `{"text":`+text+`}`) }))
+		g.Deny(r, "")
+	}
+	reportSpread(b, took)
+}
+
+// BenchmarkIdle counts the whole process: the console, the runtime and 100 simulated phones.
+func BenchmarkIdle(b *testing.B) {
+	phones := make([]*sim.Phone, 100)
+	for i := range phones {
+		phones[i] = sim.NewPhone(sim.Pixel8())
+	}
+	t := openTerminal(b, consoletest.Gate(b, gatetest.Options{Phones: phones}).Operator, termenv.TrueColor, "Pixel 8")
+	time.Sleep(10 * time.Second) // for every phone to be introduced
+	spent := func() (seconds float64, writes int) {
+		var usage syscall.Rusage
+		if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+			b.Fatal(err)
+		}
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e9, t.writes
+	}
+	cpuBefore, writesBefore := spent()
+	for b.Loop() {
+		time.Sleep(time.Second)
+	}
+	cpu, writes := spent()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(100*(cpu-cpuBefore)/b.Elapsed().Seconds(), "%core")
+	b.ReportMetric(float64(writes-writesBefore), "frames")
+}
