@@ -57,10 +57,23 @@ func (o *Operator) Watch(ctx context.Context, w door.Watching, f func(door.Event
 	}, func(err error) { f(door.Event{Kind: door.Disconnected, Message: err.Error()}) })
 }
 
-var decide = define(asOperator, "POST /v1/requests/{id}/decision", core.Operator, "Approve or deny a request", door.Operator.Decide)
+type deciding struct {
+	door.Verdict
+	// Approve is a pointer so that leaving it out is no denial.
+	Approve *bool `json:"approve"`
+}
+
+var decide = define(asOperator, "POST /v1/requests/{id}/decision", core.Operator, "Approve or deny a request",
+	func(o door.Operator, ctx context.Context, in deciding) (core.Request, error) {
+		if in.Approve == nil {
+			return core.Request{}, core.Errorf(core.Invalid, `send {"approve": true, "revision": N} or {"approve": false}`)
+		}
+		in.Verdict.Approve = *in.Approve
+		return o.Decide(ctx, in.Verdict)
+	})
 
 func (o *Operator) Decide(ctx context.Context, v door.Verdict) (core.Request, error) {
-	return decide.call(ctx, o.client, v)
+	return decide.call(ctx, o.client, deciding{v, &v.Approve})
 }
 
 var edit = define(asOperator, "PATCH /v1/requests/{id}", core.Operator, "Replace a pending request's parameters", door.Operator.Edit)

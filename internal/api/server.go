@@ -56,6 +56,8 @@ type Server struct {
 
 	mu      sync.Mutex
 	servers []*http.Server
+	// unused holds the connections that have asked nothing yet, which Shutdown would wait for.
+	unused sync.Map
 }
 
 // NewServer returns a server with no listeners. It takes over closing the runtime.
@@ -161,8 +163,15 @@ func needs(roles []core.Role, next handler) handler {
 
 func (s *Server) serve(l net.Listener, h http.Handler) {
 	server := &http.Server{
-		Handler:           s.observed(h),
-		BaseContext:       func(net.Listener) context.Context { return s.base },
+		Handler:     s.observed(h),
+		BaseContext: func(net.Listener) context.Context { return s.base },
+		ConnState: func(conn net.Conn, state http.ConnState) {
+			if state == http.StateNew {
+				s.unused.Store(conn, nil)
+			} else {
+				s.unused.Delete(conn)
+			}
+		},
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       5 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
@@ -198,6 +207,9 @@ func (s *Server) Close() error {
 	}
 	err := s.opts.Runtime.Close()
 	s.cancel()
+	for conn := range s.unused.Range {
+		conn.(net.Conn).Close()
+	}
 	defer time.AfterFunc(drainLimit, giveUp).Stop()
 	s.workers.Wait()
 	return err

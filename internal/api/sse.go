@@ -23,7 +23,8 @@ const (
 )
 
 const (
-	pingEvery = 15 * time.Second // keeps proxies from closing a quiet stream
+	firstPing = 500 * time.Millisecond // shows that a quiet stream is open
+	pingEvery = 15 * time.Second       // keeps proxies from closing a quiet stream
 	// stallLimit drops a client that has stopped reading. It resumes from its cursor.
 	stallLimit = 30 * time.Second
 )
@@ -62,7 +63,7 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request, run func(context
 }
 
 func (o *eventWriter) ping(ctx context.Context) {
-	for sleep(ctx, pingEvery) == nil {
+	for wait := firstPing; sleep(ctx, wait) == nil; wait = pingEvery {
 		o.write([]byte(": ping\n\n"))
 	}
 }

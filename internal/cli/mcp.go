@@ -2,10 +2,10 @@ package cli
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"github.com/tapgate/tapgate/core"
@@ -29,7 +29,7 @@ func (p *program) mcpCommand() *cobra.Command {
 			}
 			opts.Connect = func(client string) door.Agent { return connect(client) }
 			opts.Version, opts.Log = version(), p.logger(false)
-			return mcpserver.Serve(cmd.Context(), &mcp.StdioTransport{}, opts)
+			return mcpserver.Serve(cmd.Context(), mcpserver.Lines(os.Stdin, p.stdout), opts)
 		},
 	}
 	durationFlag(cmd, &opts.Wait, "wait", "hold a call this `LONG` for a decision before answering pending (default approval.wait)")

@@ -60,6 +60,8 @@ func newServer(ctx context.Context, opts Options, sessionID string) *server {
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "tapgate", Version: opts.Version}, &mcp.ServerOptions{
 		Instructions: instructions,
 		GetSessionID: func() string { return sessionID },
+		// No shared cache may hand one agent's answers to another.
+		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 		Capabilities: &mcp.ServerCapabilities{
 			Tools:     &mcp.ToolCapabilities{ListChanged: true},
 			Resources: &mcp.ResourceCapabilities{},
@@ -67,6 +69,7 @@ func newServer(ctx context.Context, opts Options, sessionID string) *server {
 	})
 	s.addResourceTemplate()
 	s.mcp.AddReceivingMiddleware(s.prepare)
+	s.mcp.AddSendingMiddleware(s.onlyNews)
 	return s
 }
 
@@ -111,6 +114,8 @@ func (s *server) prepare(next mcp.MethodHandler) mcp.MethodHandler {
 			if err := s.loadTools(ctx, req, true); err != nil {
 				s.opts.Log.Error("the phone's tools are not available", "error", err)
 			}
+			s.catalogue.known.Store(true)
+			s.catalogue.news.Store(false)
 		case "tools/call":
 			if err := s.loadTools(ctx, req, !s.catalogue.has(req.(*mcp.CallToolRequest).Params.Name)); err != nil {
 				return refused(err), nil
@@ -123,6 +128,16 @@ func (s *server) prepare(next mcp.MethodHandler) mcp.MethodHandler {
 			if err != nil {
 				return nil, err
 			}
+		}
+		return next(ctx, method, req)
+	}
+}
+
+// onlyNews says that the tools have changed only to a client whose list is out of date.
+func (s *server) onlyNews(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		if method == "notifications/tools/list_changed" && !s.catalogue.news.Swap(false) {
+			return nil, nil
 		}
 		return next(ctx, method, req)
 	}

@@ -39,6 +39,9 @@ func (s *server) skills(ctx context.Context, call fixedCall) *mcp.CallToolResult
 	if err != nil {
 		return refused(err)
 	}
+	if call.Query == "" { // the whole list is at hand, and the rules may have changed
+		s.setTools(plugins, true)
+	}
 	skills := make([]skill, len(plugins))
 	for i, plugin := range plugins {
 		skills[i] = s.skillOf(plugin)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -23,6 +24,8 @@ type catalogue struct {
 	// capabilities holds, by tool name, those that have a tool of their own.
 	capabilities map[string]door.Capability
 	resources    []string
+	// known says that the client has a list, and news that it is out of date.
+	known, news atomic.Bool
 }
 
 func (c *catalogue) has(tool string) bool {
@@ -44,19 +47,24 @@ func (s *server) loadTools(ctx context.Context, req mcp.Request, refresh bool) e
 	if err := s.attend(req); err != nil || !refresh {
 		return err
 	}
-	return s.refreshTools(ctx)
+	plugins, err := s.agent.Skills(ctx, "")
+	if err == nil {
+		_, listing := req.(*mcp.ListToolsRequest)
+		s.setTools(plugins, !listing)
+	}
+	return err
 }
 
-// refreshTools touches only the tools that differ, since the SDK tells the
-// client of every change.
-func (s *server) refreshTools(ctx context.Context) error {
-	plugins, err := s.agent.Skills(ctx, "")
-	if err != nil {
-		return err
-	}
+// setTools touches only the tools that differ. With tell, a client that has the old list hears of it.
+func (s *server) setTools(plugins []door.Plugin, tell bool) {
 	c := &s.catalogue
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	changing := func() {
+		if tell && c.known.Load() {
+			c.news.Store(true)
+		}
+	}
 	gone := c.capabilities
 	c.capabilities = map[string]door.Capability{}
 	for _, plugin := range plugins {
@@ -66,14 +74,17 @@ func (s *server) refreshTools(ctx context.Context) error {
 				continue
 			}
 			if !reflect.DeepEqual(gone[name], capability) {
+				changing()
 				s.addCapability(capability)
 			}
 			c.capabilities[name] = capability
 			delete(gone, name)
 		}
 	}
-	s.mcp.RemoveTools(slices.Collect(maps.Keys(gone))...)
-	return nil
+	if len(gone) > 0 {
+		changing()
+		s.mcp.RemoveTools(slices.Collect(maps.Keys(gone))...)
+	}
 }
 
 func (s *server) offers(c door.Capability) bool {
