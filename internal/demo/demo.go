@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate"
+	"github.com/tapgate/tapgate/internal/demo/lamp"
 )
 
 // Banner says what is not real.
@@ -57,7 +59,7 @@ func start(ctx context.Context, opts gate.Options, pause time.Duration) (d *Demo
 	d = &Demo{phones: map[string]*sim.Phone{}, server: sim.NewServer()}
 	ctx, d.stop = context.WithCancel(ctx)
 	for serial, model := range map[string]sim.Options{pixel: sim.Pixel8(), galaxy: sim.GalaxyS9()} {
-		model.Serial, model.Apps = serial, Apps()
+		model.Serial, model.Apps = serial, append(Apps(), lamp.App())
 		d.phones[serial] = sim.NewPhone(model)
 		d.server.Plug(d.phones[serial])
 	}
@@ -83,12 +85,13 @@ func (d *Demo) open(ctx context.Context, opts gate.Options) (err error) {
 	if opts.Config, err = config.Watch(filepath.Join(d.Home, "config.yaml")); err != nil {
 		return err
 	}
+	opts.Plugins = append(slices.Clip(opts.Plugins), lamp.Plugin{})
 	opts.Home, opts.ADB = d.Home, adb.NewClient(adb.Options{Dial: d.server.Dial})
 	if d.runtime, err = gate.Open(ctx, opts); err != nil {
 		return err
 	}
 	d.Operator = d.runtime.Operator(door.Person{Name: "you", Role: core.Owner, Serial: pixel})
-	return nil
+	return d.calibrateGalaxy(ctx)
 }
 
 // Close ends the demo and removes its files.

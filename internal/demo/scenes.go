@@ -22,7 +22,7 @@ type args = map[string]any
 
 func script(serial string) []scene {
 	if serial == pixel {
-		return []scene{sendDraft(), reply()}
+		return []scene{sendDraft(), reply(), brighten()}
 	}
 	return []scene{saveBattery(), freeStorage()}
 }

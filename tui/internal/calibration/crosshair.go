@@ -91,13 +91,13 @@ func (s *Screen) jump(dx, dy int) {
 	}
 }
 
-// detour is the cost of going to a control. Left and right keep to the row; up
+// detour is the cost of going to a control. Left and right keep to the row if they can; up
 // and down take the next row, wherever in it the control lies.
 func detour(from, to screen.Point, bounds screen.Rect, dx, dy int) (cost int, ahead bool) {
 	sameRow, sameColumn := bounds.Top <= from.Y && from.Y < bounds.Bottom, bounds.Left <= from.X && from.X < bounds.Right
 	if dx != 0 {
 		along := (to.X - from.X) * dx
-		return along + 8*max(0, bounds.Top-from.Y, from.Y-bounds.Bottom), along > 0 && (sameRow || !sameColumn)
+		return along + 100*max(0, bounds.Top-from.Y, from.Y-bounds.Bottom), along > 0 && (sameRow || !sameColumn)
 	}
 	along := (to.Y - from.Y) * dy
 	return along + max(0, bounds.Left-from.X, from.X-bounds.Right)/4, along > 0 && (sameColumn || !sameRow)

@@ -137,5 +137,8 @@ func (s *Screen) advice(selected calibrate.Standing, listed bool) canvas.Line {
 	case isDone(selected) && !s.choosing():
 		return canvas.Line{key(keys.TestTap), say(" tries it, "), key(keys.MoveCrosshair), say(" moves it, "), key(keys.ForgetPoint), say(" forgets it.")}
 	}
-	return canvas.Line{say("Right? "), key(keys.Open), say(" accepts. If not, click the control, or press "), key(keys.MoveCrosshair), say(" to move or "), key(keys.Skip), say(" to skip.")}
+	return canvas.Line{
+		say("Right? "), key(keys.Open), say(" accepts. If not, click the control, "), key(keys.MoveCrosshair), say(" moves, "),
+		key(keys.Touch), say(" takes your finger on the phone, "), key(keys.Skip), say(" skips."),
+	}
 }

@@ -30,7 +30,7 @@ func (s *Screen) Draw(c canvas.Canvas) {
 	left, phone := c.SplitX(c.W - min(max(s.view.Width(c.H-2), 18)+2, c.W*2/5))
 	s.drawPhone(phone)
 	if !s.checked {
-		s.drawText(left, widget.Panel{Title: "Geometry", Note: "first, where is a pixel?", Focused: true}, s.geometry())
+		s.drawText(left, widget.Panel{Title: "Geometry", Focused: true}, s.geometry())
 		return
 	}
 	lists, below := left.SplitY(left.H - min(max(detailsRows, left.H*2/5), left.H*3/5))
