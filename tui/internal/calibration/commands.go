@@ -108,7 +108,7 @@ func (s *Screen) saveCommands() []page.Command {
 			Action: keys.AcceptSure, Label: when(sure > 0, fmt.Sprintf("accept %d sure", sure)), Hint: listing, Run: s.acceptSure,
 			Disabled: cmp.Or(s.cannotChange(), when(sure == 0, "this screen has no confident match left")),
 		},
-		{Action: keys.MoveCrosshair, Hint: s.focus == locatorsPanel, Run: func() { s.focus = phonePanel }, Disabled: s.noPicture()},
+		{Action: keys.MoveCrosshair, Hint: s.focus == locatorsPanel, Run: s.grab, Disabled: s.noPicture()},
 		{Action: keys.Undo, Hint: listing, Run: s.undo, Disabled: cmp.Or(s.cannotChange(), when(len(s.undos) == 0, "nothing has been changed"))},
 		{Action: keys.Skip, Run: func() { s.selectNext(s.locators.Index()+1, isLeft) }, Disabled: when(g.count(isLeft) == 0, "none is left to do")},
 		{Action: keys.NamePoint, Hint: g.plugin == "" && listing, Run: func() { s.askName("") }, Disabled: cmp.Or(s.env.State.CannotDecide(), s.noPicture())},

@@ -66,6 +66,13 @@ func (s *Screen) origin() screen.Point {
 	return screen.Point{X: size.Width / 2, Y: size.Height / 2}
 }
 
+// grab gives the arrow keys to the crosshair, and shows it if it is not out yet.
+func (s *Screen) grab() {
+	if s.focus = phonePanel; s.cross == nil && s.view.Picture != nil {
+		s.snap(s.origin())
+	}
+}
+
 // jump moves to the nearest control in a direction, or a tenth of the width on a screen that has none.
 func (s *Screen) jump(dx, dy int) {
 	s.focus = phonePanel
@@ -79,7 +86,11 @@ func (s *Screen) jump(dx, dy int) {
 			continue
 		}
 		controls++
-		if cost, ahead := detour(from, at, control.Visible(), dx, dy); ahead && control != current && (least < 0 || cost < least) {
+		bounds := control.Visible()
+		if control == current || dx != 0 && current != nil && (from.Y < bounds.Top || from.Y >= bounds.Bottom) {
+			continue // left and right keep to a control's row
+		}
+		if cost, ahead := detour(from, at, bounds, dx, dy); ahead && (least < 0 || cost < least) {
 			to, least = at, cost
 		}
 	}
@@ -91,13 +102,13 @@ func (s *Screen) jump(dx, dy int) {
 	}
 }
 
-// detour is the cost of going to a control. Left and right keep to the row if they can; up
-// and down take the next row, wherever in it the control lies.
+// detour is the cost of going to a control. Up and down take the next row,
+// wherever in it the control lies.
 func detour(from, to screen.Point, bounds screen.Rect, dx, dy int) (cost int, ahead bool) {
 	sameRow, sameColumn := bounds.Top <= from.Y && from.Y < bounds.Bottom, bounds.Left <= from.X && from.X < bounds.Right
 	if dx != 0 {
 		along := (to.X - from.X) * dx
-		return along + 100*max(0, bounds.Top-from.Y, from.Y-bounds.Bottom), along > 0 && (sameRow || !sameColumn)
+		return along + 4*max(0, bounds.Top-from.Y, from.Y-bounds.Bottom), along > 0 && (sameRow || !sameColumn)
 	}
 	along := (to.Y - from.Y) * dy
 	return along + max(0, bounds.Left-from.X, from.X-bounds.Right)/4, along > 0 && (sameColumn || !sameRow)

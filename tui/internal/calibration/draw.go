@@ -18,7 +18,7 @@ const (
 	detailsRows  = 11
 	// loupeWidth columns go to a close view of the crosshair, where twice as many are left beside it.
 	loupeWidth = 36
-	loupeZoom  = 5
+	loupeZoom  = 6
 )
 
 // Draw implements [page.Screen].
@@ -172,6 +172,6 @@ func (s *Screen) drawLoupe(c canvas.Canvas) {
 		widget.Empty(inside, "", canvas.Muted.Text("What lies round the crosshair shows here."))
 		return
 	}
-	s.loupe.Zoom = loupeZoom
+	s.loupe.Zoom = loupeZoom * max(1, s.view.Zoom)
 	s.loupe.Draw(inside, s.env.Picture, phoneview.Marks{Crosshair: &s.cross.at})
 }

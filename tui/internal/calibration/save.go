@@ -117,7 +117,7 @@ func (s *Screen) addPoint(name string) {
 	s.draft = name
 	s.regroup()
 	s.reveal(name)
-	if s.focus = phonePanel; keep {
+	if s.grab(); keep {
 		s.place(before.at, before.exact)
 	}
 }
