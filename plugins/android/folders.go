@@ -176,7 +176,7 @@ func (p place) write(overwrite bool, fill func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	defer p.root.Remove(part)
+	defer func() { _ = p.root.Remove(part) }() // once renamed, it is gone already
 	if err := errors.Join(fill(file), file.Close()); err != nil {
 		return err
 	}
