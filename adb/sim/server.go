@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"slices"
 	"sync"
+	"time"
 )
 
 // Server speaks the adb server's protocol for the phones plugged into it.
@@ -78,7 +80,24 @@ func (s *Server) Serve(l net.Listener) error {
 		l.Close()
 	}
 	s.mu.Unlock()
-	return acceptAll(l, func(conn net.Conn) { s.accept(conn) })
+	return acceptAll(l, func(conn net.Conn) { s.accept(lingering{conn}) })
+}
+
+// lingering closes as adb's server does. Closing a socket that has unread data
+// would reset it, and the client would lose the end of its answer.
+type lingering struct{ net.Conn }
+
+func (c lingering) Close() error {
+	half, ok := c.Conn.(interface{ CloseWrite() error })
+	if !ok || half.CloseWrite() != nil {
+		return c.Conn.Close()
+	}
+	go func() {
+		defer c.Conn.Close()
+		_ = c.SetReadDeadline(time.Now().Add(time.Second)) // it fails only once closed
+		_, _ = io.Copy(io.Discard, c.Conn)
+	}()
+	return nil
 }
 
 func acceptAll(l net.Listener, handle func(net.Conn)) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 )
@@ -79,6 +80,8 @@ func coded(err error) error {
 		code = e.Code
 	} else if e, ok := errors.AsType[*ending](err); ok && e.state == core.Denied {
 		code = core.Forbidden
+	} else if errors.Is(err, adb.ErrUnavailable) || errors.Is(err, adb.ErrNoServer) {
+		code = core.Unavailable
 	}
 	return &core.Error{Code: code, Message: err.Error()}
 }

@@ -96,6 +96,7 @@ func (p *program) root() *cobra.Command {
 		p.calibrateCommand(),
 		p.doctorCommand(),
 		p.captureCommand(),
+		p.helperCommand(),
 		p.simCommand(),
 	)
 	section(root, "Runtime",
