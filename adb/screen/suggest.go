@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -137,7 +138,7 @@ func wordsInside(n, skip *Node) []Selector {
 
 var (
 	// passingWords are numbers, along with the word that they count.
-	passingWords = regexp.MustCompile(`[\pS\pP]*\pN[\pN\pP\pS]*\s?\pL{0,12}|\n`)
+	passingWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pS\pP]*\pN[\pN\pP\pS]*\s?\pL{0,12}|\n`) })
 	generatedID  = regexp.MustCompile(`obfuscated|name removed|autoid|\d\d|\d[a-zA-Z]+\d|^[^a-zA-Z]|^[^aeiouy]*$|^.{0,2}$|^[a-zA-Z0-9]{3}$`)
 	shortWordIDs = []string{"ok", "to", "cc", "bcc", "add", "buy", "fab", "pay", "pin", "row", "tab", "url", "yes", "no"}
 )
@@ -163,12 +164,12 @@ func lastingWords(n *Node) (Selector, bool) {
 		words = words[1:]
 	}
 	for _, w := range words {
-		if line := oneLine(w); line != "" && !passingWords.MatchString(w) && utf8.RuneCountInString(line) <= longestWords {
+		if line := oneLine(w); line != "" && !passingWords().MatchString(w) && utf8.RuneCountInString(line) <= longestWords {
 			return Selector{TextExact: line}, true
 		}
 	}
 	for _, w := range words {
-		for _, part := range passingWords.Split(w, -1) {
+		for _, part := range passingWords().Split(w, -1) {
 			part = strings.Trim(firstWords(oneLine(part)), " ,.:;-·•|(&")
 			if utf8.RuneCountInString(part) >= shortestPart {
 				return Selector{Text: part}, true

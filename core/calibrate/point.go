@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
@@ -35,13 +36,13 @@ type Point struct {
 }
 
 var (
-	ownName     = regexp.MustCompile(`^[\pL\pM\pN_-]{1,64}$`)
+	ownName     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pM\pN_-]{1,64}$`) })
 	locatorName = regexp.MustCompile(`^[\w-]{1,64}\.[\w.-]{1,64}$`)
 )
 
 // CheckOwnName says what is wrong with a name for a point of the user's own, if anything.
 func CheckOwnName(name string) error {
-	if !ownName.MatchString(name) {
+	if !ownName().MatchString(name) {
 		return fmt.Errorf("%.80q cannot name a point; use up to 64 letters, digits, - and _", name)
 	}
 	return nil

@@ -11,13 +11,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/printable"
 )
 
 var (
-	macroName = regexp.MustCompile(`^[\pL\pN]([\pL\pN_ -]{0,62}[\pL\pN])?$`)
+	macroName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN]([\pL\pN_ -]{0,62}[\pL\pN])?$`) })
 	// macroExtensions are tried in order. The first is the one written.
 	macroExtensions = []string{".yaml", ".yml", ".json"}
 )
@@ -136,7 +137,7 @@ func (p *plugin) macroDir(dir string) (place, error) {
 func (p place) child(name string) place { return place{p.root, filepath.Join(p.name, name)} }
 
 func checkMacroName(name string) error {
-	if !macroName.MatchString(name) {
+	if !macroName().MatchString(name) {
 		return invalid("%s is not a macro's name; use up to 64 letters and digits, with spaces, dashes or underscores between them", quote(name))
 	}
 	return nil

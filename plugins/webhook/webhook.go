@@ -40,7 +40,10 @@ func New() core.Plugin { return &plugin{} }
 func (*plugin) Info() core.Info {
 	schema := core.SchemaOf[settings]()
 	schema.Properties["events"].Items.Enum = []any{string(core.RequestWaiting), string(core.RequestSettled)}
-	return core.Info{Name: "webhook", DisplayName: "Webhook", Description: "Posts a signed message when a request waits or ends", Settings: schema}
+	return core.Info{
+		Name: "webhook", DisplayName: "Webhook", Description: "Posts a signed message when a request waits or ends", Settings: schema,
+		Priority: -10, // first to load and last to stop, so that it hears of what the others ask meanwhile
+	}
 }
 
 func (*plugin) Capabilities() []core.Capability { return nil }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tapgate/tapgate/core"
@@ -16,7 +17,7 @@ type alias struct {
 	Device string `json:"device"`
 }
 
-var aliasPattern = regexp.MustCompile(`^[\pL\pN]([\pL\pN._ -]{0,38}[\pL\pN])?$`)
+var aliasPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN]([\pL\pN._ -]{0,38}[\pL\pN])?$`) })
 
 // SetAlias names a phone, in place of any alias that it had. An empty device
 // removes the alias.
@@ -24,7 +25,7 @@ func (f *Fleet) SetAlias(ctx context.Context, name, device string) error {
 	if device == "" {
 		return f.removeAlias(ctx, name)
 	}
-	if !aliasPattern.MatchString(name) {
+	if !aliasPattern().MatchString(name) {
 		return core.Errorf(core.Invalid, "%q cannot be an alias; use up to 40 letters and digits, with spaces, dots, dashes or underscores between them", name)
 	}
 	p, err := f.Resolve(ctx, device)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/tapgate/tapgate/adb/screen"
@@ -110,7 +111,7 @@ func LinkTo(link string, hosts ...string) (path []string, query url.Values, ok b
 	return strings.Split(strings.Trim(u.Path, "/"), "/"), u.Query(), true
 }
 
-var handle = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.-]{0,63}$`)
+var handle = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.-]{0,63}$`) })
 
 // Handle reads a user name, written as "name", "@name" or a link to its page on one of the hosts.
 func Handle(text string, hosts ...string) (string, error) {
@@ -118,7 +119,7 @@ func Handle(text string, hosts ...string) (string, error) {
 	if path, _, ok := LinkTo(name, hosts...); ok && len(path) == 1 {
 		name = path[0]
 	}
-	if name = strings.TrimPrefix(name, "@"); !handle.MatchString(name) {
+	if name = strings.TrimPrefix(name, "@"); !handle().MatchString(name) {
 		return "", core.Errorf(core.Invalid, "%s is not a user name; give one such as @name", Quote(text))
 	}
 	return name, nil
