@@ -70,7 +70,7 @@ func (r *Runtime) openStore(ctx context.Context) (err error) {
 func (r *Runtime) storage() (store.Factory, string, error) {
 	location := r.config().Store
 	if location == "" {
-		return sqlite.Open, filepath.Join(r.opts.Home, "tapgate.db"), nil
+		return sqlite.Open, filepath.Join(r.opts.Home, sqlite.FileName), nil
 	}
 	scheme, _, _ := strings.Cut(location, ":")
 	for _, plugin := range r.opts.Plugins {

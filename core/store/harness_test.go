@@ -43,7 +43,7 @@ type site struct {
 }
 
 func sqliteSite(t testing.TB) site {
-	return site{t, sqlite.Open, "sqlite", filepath.Join(t.TempDir(), "tapgate.db")}
+	return site{t, sqlite.Open, "sqlite", filepath.Join(t.TempDir(), sqlite.FileName)}
 }
 
 func postgresSite(t testing.TB, url string) site { return site{t, postgres.Open, "pgx", url} }

@@ -104,6 +104,7 @@ func (p *program) root() *cobra.Command {
 		p.statusCommand(),
 		p.stopCommand(),
 		p.tokenCommand(),
+		p.storeCommand(),
 	)
 	root.InitDefaultCompletionCmd()
 	p.classifyErrors(root)

@@ -7,6 +7,7 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -70,6 +71,22 @@ func (h Home) lockStart(ctx context.Context) (*flock.Flock, error) {
 		return nil, fmt.Errorf("another process is starting the runtime: %w; see %s", err, h.Log())
 	}
 	return lock, nil
+}
+
+// WhileStopped runs f, and lets no runtime start until it has returned.
+func (h Home) WhileStopped(f func() error) error {
+	if err := h.prepare(); err != nil {
+		return err
+	}
+	lock := flock.New(h.run(runtimeLock))
+	defer lock.Close()
+	switch free, err := lock.TryLock(); {
+	case err != nil:
+		return err
+	case !free:
+		return errors.New("the runtime is running; close the consoles and agents that would start it again, then run `tapgate stop`")
+	}
+	return f()
 }
 
 // reach calls f with a path to a socket that fits in a socket's address: for a

@@ -22,6 +22,9 @@ import (
 	"github.com/tapgate/tapgate/core/store/internal/sqlstore"
 )
 
+// FileName is the store's name in a home folder.
+const FileName = "tapgate.db"
+
 //go:embed migrations
 var schema embed.FS
 
