@@ -95,7 +95,7 @@ func (t Target) transferred(tree *screen.Tree, scene func(Point) Scene) (best *S
 			continue
 		}
 		if match, err := transfer.Point(from.Tree, tree, p.At); err == nil && (best == nil || match.Confidence > best.Confidence) {
-			best = &Suggestion{match.Point, match.Confidence, fmt.Sprintf("the control marked on %s, %s", p.Profile.Model, p.Profile.Size)}
+			best = &Suggestion{match.Point, match.Confidence, "the control marked on " + p.Profile.Model}
 		}
 	}
 	return best

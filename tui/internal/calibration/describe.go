@@ -60,7 +60,9 @@ func (s *Screen) describe() (text widget.Text) {
 		text.Add(canvas.Warning.Strong("Touch it on the phone now."), canvas.Plain(" The touch reaches the app too."))
 		return text
 	}
-	if selected.State == calibrate.Drifted {
+	if selected.State == calibrate.Drifted && selected.Point.Profile.Model != s.device.Model {
+		text.Item(label("Taken on"), canvas.Warning.Text(selected.Point.Profile.Model+", "+selected.Point.Profile.Size.String()+"; not on this model"))
+	} else if selected.State == calibrate.Drifted {
 		text.Item(label("Changed"), canvas.Warning.Text(strings.Join(selected.Drift, "; ")))
 	}
 	if s.cross != nil {

@@ -17,8 +17,8 @@ const (
 	pluginsWidth = 24
 	detailsRows  = 11
 	// loupeWidth columns go to a close view of the crosshair, where twice as many are left beside it.
-	loupeWidth = 36
-	loupeZoom  = 6
+	loupeWidth = 38
+	loupeZoom  = 5
 )
 
 // Draw implements [page.Screen].
@@ -33,7 +33,7 @@ func (s *Screen) Draw(c canvas.Canvas) {
 		s.drawText(left, widget.Panel{Title: "Geometry", Focused: true}, s.geometry())
 		return
 	}
-	lists, below := left.SplitY(left.H - min(max(detailsRows, left.H*2/5), left.H*3/5))
+	lists, below := left.SplitY(left.H - min(max(detailsRows, left.H/2), left.H*3/5))
 	plugins, locators := lists.SplitX(min(max(pluginsWidth, lists.W/4), lists.W*2/5))
 	s.groups.Draw(s.panel(pluginsPanel, "Plugins", "").Draw(plugins), s.focus == pluginsPanel)
 	s.drawLocators(locators)
@@ -162,7 +162,7 @@ func (s *Screen) marks() phoneview.Marks {
 	case cross.control == nil || cross.exact:
 		return phoneview.Marks{Crosshair: &cross.at}
 	default:
-		return phoneview.Marks{Color: canvas.Warning, Target: &core.Target{Label: cross.control.Label(), Bounds: cross.control.Visible(), Point: cross.at}}
+		return phoneview.Marks{Color: canvas.Warning, Target: &core.Target{Label: cross.control.Label(), Bounds: cross.control.Visible()}}
 	}
 }
 
@@ -173,5 +173,9 @@ func (s *Screen) drawLoupe(c canvas.Canvas) {
 		return
 	}
 	s.loupe.Zoom = loupeZoom * max(1, s.view.Zoom)
-	s.loupe.Draw(inside, s.env.Picture, phoneview.Marks{Crosshair: &s.cross.at})
+	marks := s.marks()
+	if marks.Target != nil {
+		marks.Target.Label = "" // it would cover what the close view is for
+	}
+	s.loupe.Draw(inside, s.env.Picture, marks)
 }

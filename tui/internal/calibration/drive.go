@@ -84,10 +84,14 @@ func (s *Screen) askUnlessTheGateWill(tried *trial, why string, tap func()) {
 				tap()
 				return
 			}
+			what := "at " + tried.place.At.String()
+			if len(hit) == 1 && hit[0].Text != "" {
+				what = `"` + hit[0].Text + `" ` + what
+			}
 			var text widget.Text
-			text.Add(canvas.Danger.Badge("COMMIT"), canvas.Strong(" Tap at "+tried.place.At.String()+" on "+s.device.Name()))
+			text.Add(canvas.Strong("Tap " + what + " on " + s.device.Name()))
 			text.Add(canvas.Plain("This is no rehearsal: " + why + "."))
-			s.env.Open(&widget.Confirm{Title: "Confirm", Text: text, Yes: "Do it", Color: canvas.Danger, Sudden: true, OnAnswer: func(yes bool) {
+			s.env.Open(&widget.Confirm{Title: "Confirm a commit", Text: text, Yes: "Do it", Color: canvas.Danger, Sudden: true, OnAnswer: func(yes bool) {
 				if yes {
 					tap()
 				}
