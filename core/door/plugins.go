@@ -46,7 +46,9 @@ type Plugin struct {
 	// Error is why it is not running.
 	Error string `json:"error,omitempty"`
 	// Dormant says that Error is no fault: the plugin waits for something such as a key.
-	Dormant  bool          `json:"dormant,omitempty"`
+	Dormant bool `json:"dormant,omitempty"`
+	// Loading says that it has neither started nor failed yet.
+	Loading  bool          `json:"loading,omitempty"`
 	Status   *PluginStatus `json:"status,omitempty"`
 	Services []Part        `json:"services,omitempty"`
 	Tasks    []Part        `json:"tasks,omitempty"`

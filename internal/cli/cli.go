@@ -105,6 +105,7 @@ func (p *program) root() *cobra.Command {
 		p.stopCommand(),
 		p.tokenCommand(),
 		p.storeCommand(),
+		p.pluginCommand(),
 	)
 	root.InitDefaultCompletionCmd()
 	p.classifyErrors(root)

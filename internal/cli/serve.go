@@ -14,6 +14,7 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/internal/api"
 	"github.com/tapgate/tapgate/internal/daemon"
+	"github.com/tapgate/tapgate/plugins/external"
 )
 
 // onDemandFlag is how a client starts the runtime.
@@ -65,6 +66,7 @@ func (p *program) serve(ctx context.Context, opts daemon.Options, verbose bool) 
 	}
 	opts.Gate = p.gateOptions()
 	opts.Gate.Home, opts.Gate.Log = string(home), p.logger(verbose)
+	opts.Gate.Load = external.Loader{Home: string(home), ConfigPath: path}.Load
 	if opts.Gate.Config, err = config.Watch(path); err != nil {
 		return err
 	}

@@ -54,12 +54,14 @@ func (s *slot) describeIdle(why error) door.Plugin {
 	}
 	if s.entry.Enabled {
 		plugin.Error, plugin.Dormant = why.Error(), errors.As(why, new(dormant))
+		plugin.Loading = errors.Is(why, errLoading)
 	}
 	return plugin
 }
 
 func (m manager) ManagePlugin(ctx context.Context, managing door.Managing) error {
 	name := managing.Plugin
+	m.r.reconcile(ctx, "") // the config may have been saved a moment ago
 	s, err := m.r.slot(name)
 	if err != nil {
 		return err
