@@ -31,6 +31,8 @@ func respellJSON(data []byte) []byte {
 var (
 	yamlError     = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)'`)
+	// pasted is what comes along from a web page or an editor: a code fence, a // comment, a no-break space.
+	pasted = regexp.MustCompile("(?m)^[ \t]*(?:```|//)|(?:^ *|[:-])\u00a0")
 )
 
 // syntaxError adds a remedy to the parser's error, and the line where that has none.
@@ -49,6 +51,11 @@ func syntaxError(err error, data []byte) error {
 		})
 	case strings.Contains(cause, "max depth"):
 		cause, remedy = fmt.Sprintf("values are nested more than %d deep", maxDepth), "flatten them"
+	default:
+		if found := pasted.FindIndex(data); found != nil {
+			line, offset = "", found[0]
+			remedy = fmt.Sprintf("%+q cannot stand here: remove code fences, start comments with #, and use plain spaces", bytes.TrimLeft(data[found[0]:found[1]], " \t:-"))
+		}
 	}
 	if line == "" {
 		line = strconv.Itoa(1 + bytes.Count(data[:max(offset, 0)], []byte("\n")))
