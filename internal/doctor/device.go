@@ -58,7 +58,7 @@ func ExaminePhone(ctx context.Context, o Options, serial string) (Report, error)
 	r := o.report(
 		Section{Title: "Set-up", Checks: []android.Check{pass("computer", runtime.GOOS+"/"+runtime.GOARCH), pass("link", link)}},
 		Section{Title: "Phone", Checks: o.preflight(ctx, phone)},
-		Section{Title: "Commands", Checks: tryAssumptions(ctx, phone)},
+		Section{Title: "Commands", Checks: append(tryAssumptions(ctx, phone), o.tryHelper(ctx, phone)...)},
 	)
 	for _, s := range r.Sections {
 		for i, c := range s.Checks {

@@ -1,6 +1,7 @@
 package doctor_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -203,4 +204,38 @@ func TestACaptureKeepsToThePolicy(t *testing.T) {
 	must(t, err)
 	wantWords(t, string(commands), false, diary)
 	wantWords(t, strings.Join(captured.Notes, "\n"), true, "names a denied app")
+}
+
+func TestTheHelperIsTriedAndTheRuntimesIsNoClash(t *testing.T) {
+	g := gatetest.Start(t, gatetest.Options{Phones: []*sim.Phone{newPhone(t, "A1", 0)}, Rig: adb.Fastest})
+	o := doctor.Options{
+		Config: config.Default(), ADB: adb.NewClient(adb.Options{Dial: g.Server.Dial}),
+		Runtime: func(context.Context) (door.Operator, error) { return g.Operator, nil },
+	}
+	install := func(o doctor.Options) {
+		var apks []adb.Upload
+		for _, app := range []string{adb.HelperApp, adb.HelperTestApp} {
+			apk := sim.APK(app, "10.6.6")
+			apks = append(apks, adb.Upload{Name: app, Content: bytes.NewReader(apk), Size: int64(len(apk))})
+		}
+		entries, err := o.ADB.Devices(t.Context())
+		must(t, err)
+		must(t, o.ADB.Device(entries[0]).InstallHelper(t.Context(), apks...))
+	}
+	examine := func(o doctor.Options, words string) {
+		t.Helper()
+		r, err := doctor.ExaminePhone(t.Context(), o, "A1")
+		must(t, err)
+		wantWords(t, printed(t, r), true, words, `"ok":true`)
+		wantWords(t, r.String(), false, "ADBKeyboard")
+	}
+	alone := options(t, newPhone(t, "A1", 0))
+	install(alone)
+	examine(alone, "a tree and a picture in")
+
+	install(o)
+	g.Restart()
+	_, err := g.Operator.Look(t.Context(), door.Looking{})
+	must(t, err)
+	examine(o, "the runtime or another tool is using it")
 }

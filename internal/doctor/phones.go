@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/policy"
 	"github.com/tapgate/tapgate/plugins/android"
 )
@@ -98,22 +100,41 @@ func (o Options) denies(serial, app string) bool {
 var errDenied = errors.New("the policy denies reading the app that is in front; go to another screen, or change the rule")
 
 // look reads a screen unless a denied app has a part in it.
-func (o Options) look(ctx context.Context, phone *adb.Device, opts adb.ObserveOptions) (*adb.Observation, error) {
+func (o Options) look(ctx context.Context, rig *adb.Rig, opts adb.ObserveOptions) (*adb.Observation, error) {
 	if o.Config == nil {
 		return nil, fmt.Errorf("no screen is read while the rules are not known: %w", o.ConfigErr)
 	}
-	look, err := adb.Stock(phone).Observe(ctx, opts)
+	look, err := rig.Observe(ctx, opts)
 	if err != nil {
 		return nil, err
+	}
+	if errors.Is(look.TreeErr, adb.ErrAutomationBusy) {
+		if tree := o.treeFromRuntime(ctx, rig.Device); tree != nil {
+			look.Tree, look.TreeErr = tree, nil
+		}
 	}
 	apps := map[string]bool{look.State.App: true}
 	for n := range look.Tree.All() {
 		apps[n.Package] = true
 	}
 	for app := range apps {
-		if o.denies(phone.Entry().Serial, app) {
+		if o.denies(rig.Device.Entry().Serial, app) {
 			return nil, errDenied
 		}
 	}
 	return look, nil
+}
+
+// treeFromRuntime is for a phone whose one automation connection may be held by
+// the runtime's helper. It is nil if that is not so.
+func (o Options) treeFromRuntime(ctx context.Context, phone *adb.Device) *screen.Tree {
+	if helper, err := phone.HelperStatus(ctx); err != nil || !helper.Enabled {
+		return nil
+	}
+	operator, err := o.Runtime(ctx)
+	if err != nil {
+		return nil
+	}
+	snapshot, _ := operator.Look(ctx, door.Looking{Device: phone.Entry().Serial}) // the first failure is the one to report
+	return snapshot.Tree
 }

@@ -78,11 +78,8 @@ func RunPreflight(ctx context.Context, phone *adb.Device, look func(context.Cont
 		gradeInput(phone.ProbeInput(ctx)),
 	}
 	checks = append(checks, gradeLook(look(ctx, adb.ObserveOptions{Tree: true, Picture: true}))...)
+	checks = append(checks, checkReach(ctx, phone)...)
 	checks = append(checks,
-		check(ctx, "unicode", phone.UnicodeKeyboard, Warn, gradeKeyboard),
-		check(ctx, "accessibility", func(ctx context.Context) (string, error) {
-			return phone.Setting(ctx, "secure", "enabled_accessibility_services")
-		}, Warn, gradeAccessibility),
 		check(ctx, "battery", phone.Battery, Warn, gradeBattery),
 		check(ctx, "storage", phone.Storage, Warn, gradeStorage),
 		gradeOCR(),
@@ -92,6 +89,21 @@ func RunPreflight(ctx context.Context, phone *adb.Device, look func(context.Cont
 		found.Ready = found.Ready && c.Status != Fail
 	}
 	return found
+}
+
+// checkReach looks at the limits of Android's own commands, which a working helper lifts.
+func checkReach(ctx context.Context, phone *adb.Device) (checks []Check) {
+	if helper, err := phone.HelperStatus(ctx); err == nil && helper.Enabled {
+		if helper.Sound() {
+			return []Check{{Name: "helper", Status: OK, Detail: helper.String()}}
+		}
+		checks = append(checks, problem("helper", Warn, "it does not work, so Android's own commands are used", "see why with `tapgate helper status`"))
+	}
+	return append(checks,
+		check(ctx, "unicode", phone.UnicodeKeyboard, Warn, gradeKeyboard),
+		check(ctx, "accessibility", func(ctx context.Context) (string, error) {
+			return phone.Setting(ctx, "secure", "enabled_accessibility_services")
+		}, Warn, gradeAccessibility))
 }
 
 // check grades what read returns. unreadable is the status if it returns an error.
