@@ -7,10 +7,12 @@ package canvas
 
 import (
 	"image"
+	"image/color"
 	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
 )
 
 // Cell is one place on the terminal. The second half of a wide glyph has no Glyph.
@@ -25,6 +27,7 @@ type Frame struct {
 	cells         []Cell
 	zones         []zone
 	now, stale    time.Time
+	nearest       map[color.RGBA]ansi.IndexedColor // in the 256-colour palette
 }
 
 type zone struct {
@@ -37,7 +40,7 @@ type zone struct {
 func (f *Frame) Reset(width, height int, now time.Time) Canvas {
 	width, height = max(width, 0), max(height, 0)
 	cells := slices.Grow(f.cells[:0], width*height)[:width*height]
-	*f = Frame{width: width, height: height, cells: cells, now: now}
+	*f = Frame{width: width, height: height, cells: cells, now: now, nearest: f.nearest}
 	c := Canvas{W: width, H: height, frame: f, clip: image.Rect(0, 0, width, height)}
 	for i := range cells {
 		cells[i] = Cell{Glyph: " "}

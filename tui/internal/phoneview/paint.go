@@ -3,6 +3,7 @@ package phoneview
 import (
 	"image"
 	"image/color"
+	"strings"
 
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 )
@@ -38,7 +39,7 @@ func fixed(c color.RGBA) canvas.Color { return canvas.RGB(c.R, c.G, c.B) }
 func (p *painter) halfBlocks() {
 	halves := make([]color.RGBA, 2*p.w*p.h)
 	for i := range halves {
-		halves[i] = p.mean(p.half(i%p.w, i/p.w/2, i/p.w%2 == 1))
+		halves[i] = p.paper(p.half(i%p.w, i/p.w/2, i/p.w%2 == 1), 3)
 	}
 	for _, l := range p.labels {
 		if l.drawn {
@@ -63,7 +64,7 @@ func (p *painter) erase(halves []color.RGBA, l label) {
 	if area.Empty() || l.bounds.Height() > p.Size.Height/4 {
 		return
 	}
-	paper := p.paper(l.bounds)
+	paper := p.paper(l.bounds, 7)
 	for y := 2 * area.Min.Y; y < 2*area.Max.Y; y++ {
 		for x := area.Min.X; x < area.Max.X; x++ {
 			if l.bounds.Contains(p.half(x, y/2, y%2 == 1).Center()) {
@@ -118,7 +119,10 @@ func (p *painter) lines(l label, box image.Rectangle) {
 		row := image.Rect(box.Min.X, box.Min.Y+i, box.Max.X, box.Min.Y+i+1)
 		last := i == box.Dy()-1 || !p.free(row.Add(image.Pt(0, 1)))
 		for j := i + 1; last && j < min(len(lines), i+3); j++ {
-			line = append(append(line, canvas.Span{Text: " ", Style: style}), lines[j]...)
+			if n := len(line); n > 0 && !strings.HasSuffix(line[n-1].Text, " ") {
+				line = append(line, canvas.Span{Text: " ", Style: style})
+			}
+			line = append(line, lines[j]...)
 		}
 		row.Max.X = row.Min.X + part(p.c, row).Text(0, 0, line...)
 		p.take(image.Rect(row.Min.X-1, row.Min.Y, row.Max.X+1, row.Max.Y))
@@ -135,7 +139,7 @@ func (p *painter) ink(l label) canvas.Style {
 		}
 		return canvas.Style{Fg: canvas.Muted}
 	}
-	paper, ink := p.paper(l.bounds), canvas.RGB(0, 0, 0)
+	paper, ink := p.paper(l.bounds, 7), canvas.RGB(0, 0, 0)
 	if brightness(paper) < 135 {
 		ink = canvas.RGB(255, 255, 255)
 	}

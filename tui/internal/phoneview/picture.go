@@ -102,30 +102,18 @@ func words(n *screen.Node) (text string, drawn bool) {
 	return text, drawn
 }
 
-// samples calls f with a grid of colours from an area of the phone.
-func (p *Picture) samples(r screen.Rect, side int, f func(color.RGBA)) {
+// paper is the colour that an area mostly has: the median of side by side
+// samples. Unlike the mean, it keeps edges sharp and leaves no smudge of small print.
+func (p *Picture) paper(r screen.Rect, side int) color.RGBA {
 	width, height := p.pixels.Rect.Dx(), p.pixels.Rect.Dy()
+	colors := make([]color.RGBA, 0, 64)
 	for row := range side {
 		y := (r.Top + r.Height()*(2*row+1)/(2*side)) * height / p.Size.Height
 		for column := range side {
 			x := (r.Left + r.Width()*(2*column+1)/(2*side)) * width / p.Size.Width
-			f(p.pixels.RGBAAt(max(0, min(x, width-1)), max(0, min(y, height-1))))
+			colors = append(colors, p.pixels.RGBAAt(max(0, min(x, width-1)), max(0, min(y, height-1))))
 		}
 	}
-}
-
-// mean is an area's colour seen from afar.
-func (p *Picture) mean(r screen.Rect) color.RGBA {
-	const side = 5
-	var red, green, blue int
-	p.samples(r, side, func(c color.RGBA) { red, green, blue = red+int(c.R), green+int(c.G), blue+int(c.B) })
-	return color.RGBA{uint8(red / (side * side)), uint8(green / (side * side)), uint8(blue / (side * side)), 0xff}
-}
-
-// paper is the colour that the words in an area are written on: its median.
-func (p *Picture) paper(r screen.Rect) color.RGBA {
-	var colors []color.RGBA
-	p.samples(r, 7, func(c color.RGBA) { colors = append(colors, c) })
 	slices.SortFunc(colors, func(a, b color.RGBA) int { return brightness(a) - brightness(b) })
 	return colors[len(colors)/2]
 }

@@ -26,12 +26,10 @@ import (
 )
 
 const (
-	bellGap = time.Second           // a burst of arrivals rings once
-	mailGap = 15 * time.Millisecond // a flood of events draws no faster than a terminal shows
-	// framesPerSecond is how often a new frame is looked for: a key waits for it, and an idle console wakes for it.
-	framesPerSecond = 100
-	rewatchGap      = 2 * time.Second
-	closeGrace      = time.Second // for the calls that screens make as they hide
+	bellGap    = time.Second           // a burst of arrivals rings once
+	mailGap    = 15 * time.Millisecond // a flood of events draws no faster than a terminal shows
+	rewatchGap = 2 * time.Second
+	closeGrace = time.Second // for the calls that screens make as they hide
 )
 
 // Options is what a console needs of its surroundings.
@@ -115,12 +113,6 @@ func (m *Model) configure() (err error) {
 		m.Fail(broken)
 	}
 	return nil
-}
-
-// Program returns the program that shows the console on its terminal.
-func (m *Model) Program(more ...tea.ProgramOption) *tea.Program {
-	return tea.NewProgram(m, append(more, tea.WithContext(m.ctx), tea.WithOutput(m.opts.Terminal),
-		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond))...)
 }
 
 // Close hides the screen in front, and ends all that the console started.

@@ -6,7 +6,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"math/rand/v2"
+	"io"
 	"slices"
 	"sync"
 	"syscall"
@@ -27,19 +27,21 @@ import (
 // terminal is what the real program writes to, at 160 by 48.
 type terminal struct {
 	*tea.Program
+	tb      testing.TB
 	mu      sync.Mutex
 	writes  int
 	awaited []byte
+	rows    int // written with what was awaited
 	seen    chan struct{}
 }
 
-func openTerminal(b *testing.B, operator door.Operator, profile termenv.Profile, first string) *terminal {
-	t := &terminal{seen: make(chan struct{}, 1)}
+func openTerminal(b testing.TB, operator door.Operator, profile termenv.Profile, first string) *terminal {
+	t := &terminal{tb: b, seen: make(chan struct{}, 1)}
 	model, err := shell.New(b.Context(), shell.Options{Operator: operator, Terminal: t, Profile: profile, Now: time.Now})
 	if err != nil {
 		b.Fatal(err)
 	}
-	t.Program = model.Program(tea.WithInput(nil))
+	t.Program = model.Program(tea.WithInput(nil), tea.WithOutput(io.Discard))
 	var running sync.WaitGroup
 	b.Cleanup(func() {
 		running.Wait()
@@ -56,22 +58,40 @@ func (t *terminal) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.writes++; t.awaited != nil && bytes.Contains(p, t.awaited) {
-		t.awaited = nil
+		t.awaited, t.rows = nil, bytes.Count(p, []byte("\x1b[m"))
 		t.seen <- struct{}{}
 	}
 	return len(p), nil
 }
 
-// timeTo times from a cause until text is written. It starts out of step with the frames.
+// timeTo times from a cause until text is written. It starts once the console is at rest.
 func (t *terminal) timeTo(text string, cause func()) time.Duration {
-	time.Sleep(40*time.Millisecond + rand.N(20*time.Millisecond))
+	time.Sleep(50 * time.Millisecond)
 	t.mu.Lock()
 	t.awaited = []byte(text)
 	t.mu.Unlock()
 	start := time.Now()
 	cause()
-	<-t.seen
+	select {
+	case <-t.seen:
+	case <-time.After(time.Minute):
+		t.tb.Fatalf("%q was never written", text)
+	}
 	return time.Since(start)
+}
+
+func TestProgramWritesOnlyWhatChanges(t *testing.T) {
+	t.Parallel()
+	g := tillGate(t)
+	term := openTerminal(t, g.Operator, termenv.TrueColor, "Pixel 8")
+	term.timeTo("type to search", func() { term.Send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(":")}) })
+	term.timeTo("Nothing matches", func() { term.Send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("zzz")}) })
+	if term.timeTo("zzzz", func() { term.Send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("z")}) }); term.rows != 1 {
+		t.Errorf("typing a letter wrote %d rows", term.rows)
+	}
+	if term.timeTo("zzzz", func() { term.Send(tea.WindowSizeMsg{Width: 160, Height: 48}) }); term.rows != 48 {
+		t.Errorf("a resize wrote %d rows", term.rows)
+	}
 }
 
 func reportSpread(b *testing.B, took []time.Duration) {

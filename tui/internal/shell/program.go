@@ -1,0 +1,59 @@
+package shell
+
+import (
+	"bytes"
+	"os"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Program returns the program that runs the console. Bubble Tea sets the
+// terminal up and reads it, but each frame is written as soon as it is drawn:
+// Bubble Tea's renderer polls, which either delays a key or wakes an idle console.
+func (m *Model) Program(more ...tea.ProgramOption) *tea.Program {
+	return tea.NewProgram(&painter{console: m}, append([]tea.ProgramOption{
+		tea.WithContext(m.ctx), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithOutput(frameless{os.Stdout}), tea.WithFPS(1),
+	}, more...)...)
+}
+
+// painter writes the rows of each frame that differ from the terminal's.
+type painter struct {
+	console *Model
+	rows    []string
+}
+
+func (p *painter) Init() tea.Cmd { return p.console.Init() }
+
+func (p *painter) View() string { return "" }
+
+func (p *painter) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	if _, resized := msg.(tea.WindowSizeMsg); resized {
+		p.rows = nil
+	}
+	_, next := p.console.Update(msg)
+	rows := strings.Split(p.console.View(), "\n")
+	var changed strings.Builder
+	for y, row := range rows {
+		if y >= len(p.rows) || row != p.rows[y] {
+			changed.WriteString(ansi.CursorPosition(1, y+1) + row)
+		}
+	}
+	if p.rows = rows; changed.Len() > 0 {
+		// With wrapping off, a glyph that the terminal finds wider spoils only its own row.
+		p.console.Emit(ansi.SetModeSynchronizedOutput + ansi.ResetModeAutoWrap + changed.String() +
+			ansi.SetModeAutoWrap + ansi.ResetModeSynchronizedOutput)
+	}
+	return p, next
+}
+
+// frameless is a terminal that drops Bubble Tea's own empty frames, which start at home.
+type frameless struct{ *os.File }
+
+func (f frameless) Write(p []byte) (int, error) {
+	if bytes.HasPrefix(p, []byte(ansi.CursorHomePosition)) {
+		return len(p), nil
+	}
+	return f.File.Write(p)
+}
