@@ -57,6 +57,10 @@ type Locator struct {
 	ReferenceSize screen.Size  `json:"reference_size,omitzero"`
 	// Commits makes a tap on it a commit, whichever tool makes the tap.
 	Commits bool `json:"commits,omitempty"`
+	// Opens says that a tap on it only opens a form, though its label is a
+	// committing word: Reply under an email. That is believed only of its
+	// selectors, in a step of the plugin's own approved commit.
+	Opens bool `json:"opens,omitempty"`
 	// Evidence says where the selectors were seen.
 	Evidence string `json:"evidence,omitempty"`
 }

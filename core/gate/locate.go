@@ -59,6 +59,17 @@ func unknownTarget(name string, points calibrate.Points) error {
 	return core.Errorf(core.NotFound, "there is no locator or named point %q, and %s; to add it, ask the person to run `tapgate calibrate`", name, known)
 }
 
+// opensForm reports whether s is a tap on a control that the plugin declares to only open a form.
+func (s *shot) opensForm(plugin core.Info) bool {
+	if s.input.Kind != adb.Tap || s.declared != "" || s.verdict.Target == nil || s.verdict.Unidentified {
+		return false
+	}
+	hit := func(selector screen.Selector) bool {
+		return slices.ContainsFunc(s.on.Tree.FindAll(selector), func(n *screen.Node) bool { return n.Control() == s.verdict.Target })
+	}
+	return slices.ContainsFunc(plugin.Locators, func(l core.Locator) bool { return l.Opens && slices.ContainsFunc(l.Selectors, hit) })
+}
+
 func appShown(tree *screen.Tree, state adb.State) string { return cmp.Or(tree.Package(), state.App) }
 
 // profile reads the app's version anew each time: an update gives no notice.

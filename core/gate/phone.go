@@ -94,6 +94,9 @@ func (h phoneHandle) Do(ctx context.Context, in core.Input) error {
 		if err != nil {
 			return err
 		}
+		if x.job.risk == core.Commit && d.shot != x.job.shot && d.shot.opensForm(x.job.entry.Plugin) {
+			d.risk, d.why = core.Act, ""
+		}
 		if d.shot.intoPassword() && !onlyPlaceholders(in.Text) {
 			x.learn(hidden{in.Text})
 		}
