@@ -5,12 +5,19 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/android"
 	"github.com/tapgate/tapgate/plugins/anthropic"
+	"github.com/tapgate/tapgate/plugins/gmail"
 	"github.com/tapgate/tapgate/plugins/helper"
+	"github.com/tapgate/tapgate/plugins/instagram"
 	"github.com/tapgate/tapgate/plugins/messages"
 	"github.com/tapgate/tapgate/plugins/openai"
 	"github.com/tapgate/tapgate/plugins/postgres"
+	"github.com/tapgate/tapgate/plugins/spotify"
+	"github.com/tapgate/tapgate/plugins/telegram"
 	"github.com/tapgate/tapgate/plugins/telegrambot"
 	"github.com/tapgate/tapgate/plugins/webhook"
+	"github.com/tapgate/tapgate/plugins/whatsapp"
+	"github.com/tapgate/tapgate/plugins/x"
+	"github.com/tapgate/tapgate/plugins/youtube"
 )
 
 // Builtin returns new instances of them, for one runtime.
@@ -18,6 +25,13 @@ func Builtin() []core.Plugin {
 	return []core.Plugin{
 		android.New(),
 		messages.New(),
+		whatsapp.New(),
+		telegram.New(),
+		gmail.New(),
+		instagram.New(),
+		x.New(),
+		youtube.New(),
+		spotify.New(),
 		helper.New(),
 		postgres.New(),
 		anthropic.New(),

@@ -34,7 +34,7 @@ const (
 const pause = 700 * time.Millisecond
 
 // Apps are those on a simulated phone besides the launcher, Settings and Messages.
-func Apps() []sim.App { return nil }
+func Apps() []sim.App { return simapps.All() }
 
 // Demo is a running demo.
 type Demo struct {

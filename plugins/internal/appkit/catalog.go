@@ -76,6 +76,13 @@ func (c *Catalog) Committing(name, purpose, evidence string, selectors ...string
 	return l
 }
 
+// Opening declares a control that only opens a form, though its label is a committing word.
+func (c *Catalog) Opening(name, purpose, evidence string, selectors ...string) Locator {
+	l := c.Control(name, purpose, evidence, selectors...)
+	c.controls[len(c.controls)-1].Opens = true
+	return l
+}
+
 // Across moves the committing tap to that share of the control's width, for
 // one whose bounds are wider than what takes the touch.
 func (l Locator) Across(share float64) Locator { l.across = share; return l }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
@@ -71,16 +72,33 @@ func Holds(field Locator, text string) Check {
 	return Reads(field, Quote(text), func(words string) bool { return Tidy(words) == Tidy(text) })
 }
 
+// Titled holds when something on the screen has just those words, as the bar above a search's results does.
+func Titled(text string) Check {
+	return func(s *Session) error {
+		if !slices.ContainsFunc(s.Tree().Texts(), func(words string) bool { return SameName(words, text) }) {
+			return fmt.Errorf("%s is %w", Quote(text), screen.ErrNotFound)
+		}
+		return nil
+	}
+}
+
 // Mentions holds when the text is part of something on the screen, other than a field.
 func Mentions(text string) Check {
 	return func(s *Session) error {
-		for n := range s.Tree().All() {
-			if !n.Editable() && !n.Visible().Empty() && (Contains(n.Text, text) || Contains(n.Description, text)) {
-				return nil
-			}
+		if s.mentions(text) == 0 {
+			return fmt.Errorf("%s is %w", Quote(text), screen.ErrNotFound)
 		}
-		return fmt.Errorf("%s is %w", Quote(text), screen.ErrNotFound)
+		return nil
 	}
+}
+
+func (s *Session) mentions(text string) (count int) {
+	for n := range s.Tree().All() {
+		if !n.Editable() && !n.Visible().Empty() && (Contains(n.Text, text) || Contains(n.Description, text)) {
+			count++
+		}
+	}
+	return count
 }
 
 // Holding reports whether a check holds on the last look.
@@ -103,9 +121,9 @@ func (s *Session) Press(control Locator, ready, done Check) {
 	s.press(All(ready, Shows(control)), done, func() (core.Input, error) { return s.tapOn(control) })
 }
 
-// PressIn is [Session.Press] for a control in a row. find is asked on each look.
+// PressIn is [Session.Press] for a node, such as a control in a row. find is asked on each look.
 func (s *Session) PressIn(find func() (*screen.Node, error), done Check) {
-	s.press(func(*Session) error { _, err := find(); return err }, done, func() (core.Input, error) {
+	s.press(found(find), done, func() (core.Input, error) {
 		node, err := find()
 		return core.Tap(core.Aim{Node: node}), err
 	})

@@ -93,7 +93,7 @@ type Recipient struct {
 // Is reports whether a title names the recipient.
 func (r Recipient) Is(title string) bool {
 	number, _ := ParseNumber(title)
-	return r.Number.Same(number) || slices.ContainsFunc(r.Names, func(name string) bool { return SameName(name, title) })
+	return r.Number.Same(number) || fold(title) != "" && slices.ContainsFunc(r.Names, func(name string) bool { return SameName(name, title) })
 }
 
 // Recipient resolves a number or a contact's name. A name that fits several

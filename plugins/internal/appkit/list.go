@@ -159,6 +159,17 @@ func (s *Session) Match(l List, what string, match func(Item) bool) (Item, error
 	return oneOf(matches, what, "be more exact, or ask the person", Item.String)
 }
 
+// Within returns a finder of a control in the one row that match accepts.
+func (s *Session) Within(l List, what string, match func(Item) bool, control Locator) func() (*screen.Node, error) {
+	return func() (*screen.Node, error) {
+		row, err := s.Match(l, what, match)
+		if err != nil {
+			return nil, err
+		}
+		return s.In(row, control)
+	}
+}
+
 // Seek scrolls on until a row matches and shows the given controls. It stops
 // at the first screen with a match, on which there must be only one.
 func (s *Session) Seek(l List, what string, match func(Item) bool, controls ...Locator) Item {
@@ -178,6 +189,14 @@ func (s *Session) Seek(l List, what string, match func(Item) bool, controls ...L
 		}
 	}
 	return Item{Fields: make([]string, len(l.Fields))}
+}
+
+// First is [Session.Seek] for a list in which the first of several matches will do.
+func (s *Session) First(l List, what string, match func(Item) bool) Item {
+	return s.Seek(l, what, func(it Item) bool {
+		items := l.Items(s.Tree())
+		return match(it) && items[slices.IndexFunc(items, match)].Node == it.Node
+	})
 }
 
 // scroll moves a list by part of its height, and reports whether that showed anything new.

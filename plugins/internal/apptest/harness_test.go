@@ -2,11 +2,15 @@
 package apptest
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
+	"image"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
@@ -50,8 +54,14 @@ func startWith(t *testing.T, app *appkit.App, phone sim.Options) lab {
 	return lab{gatetest.Start(t, gatetest.Options{
 		Plugins: []core.Plugin{app}, Phones: []*sim.Phone{sim.NewPhone(phone)},
 		Config: "plugins: {" + app.Name + ": {wait_seconds: 0}}", // simulated screens change at once
+		Rig:    func(d *adb.Device) *adb.Rig { rig := adb.Stock(d); rig.Camera = noCamera{}; return rig },
 	}), t}
 }
+
+// noCamera spares the tests the pictures for the operator, which would take most of their time.
+type noCamera struct{}
+
+func (noCamera) Capture(context.Context) (image.Image, error) { return nil, errors.ErrUnsupported }
 
 // onBothPhones runs a test at two screen sizes, on Android 14 and 10.
 func onBothPhones(t *testing.T, plugin string, test func(*testing.T, lab)) {
@@ -154,5 +164,18 @@ func wantColumn(t *testing.T, req core.Request, key string, want ...string) {
 	got := appkit.Map(data[[]map[string]any](t, req), func(row map[string]any) string { text, _ := row[key].(string); return text })
 	if !slices.Equal(got, want) {
 		t.Errorf("%s gave %s %q, want %q", req.Capability, key, got, want)
+	}
+}
+
+// inside changes an app's data.
+func (l lab) inside(pkg string, do func(*sim.Context)) {
+	l.t.Helper()
+	l.check(l.Phone.Inside(pkg, do))
+}
+
+func (l lab) check(err error) {
+	l.t.Helper()
+	if err != nil {
+		l.t.Fatal(err)
 	}
 }

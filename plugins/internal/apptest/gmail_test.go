@@ -1,0 +1,43 @@
+package apptest
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/tapgate/tapgate/core"
+)
+
+func TestGmail(t *testing.T) {
+	onBothPhones(t, "gmail", func(t *testing.T, l lab) {
+		wantColumn(t, l.free("gmail.inbox"), "subject", "Friday's agenda", "Your book is ready", "Autumn walks")
+		wantColumn(t, l.free("gmail.search", "query", "library"), "subject", "Your book is ready", "Opening hours")
+		req := l.free("gmail.read", "from", "sam lee", "subject", "Friday's agenda")
+		if text := data[map[string]string](t, req)["text"]; text != "Could we start at ten?\nThe room is free all morning." {
+			t.Errorf("the email reads %q", text)
+		}
+		l.free("gmail.read", "from", "City Library", "subject", "Opening hours", "query", "hours")
+		l.shows("We now close at eight.")
+
+		l.free("gmail.draft", "to", "sam@example.com", "subject", awkwardLine, "body", awkward)
+		l.shows(awkward)
+		l.didNothing()
+
+		req = l.approved(`Send the email "Friday" to sam@example.com, kim+a@example.org`,
+			"gmail.send", "to", "Sam <sam@example.com>; kim+a@example.org", "subject", "Friday", "body", "Ten works.\r\nSee you")
+		l.did("sent", "to", "sam@example.com,kim+a@example.org", "subject", "Friday", "body", "Ten works.\nSee you")
+		if !slices.Equal(req.Details, []string{"Ten works.", "See you"}) {
+			t.Errorf("the operator read the body as %q", req.Details)
+		}
+		l.ends(core.Succeeded, "", "gmail.send", "to", "sam@example.com", "subject", awkwardLine+"&bcc=kim@example.org", "body", awkward)
+		l.did("sent", "to", "sam@example.com", "subject", awkwardLine+"&bcc=kim@example.org", "body", awkward)
+		l.refused("not a list of email addresses", "gmail.send", "to", "sam?bcc=kim@example.org", "subject", "a", "body", "b")
+
+		l.approved(`Reply "Ten works" to the email "Friday's agenda" from "Sam Lee"`, "gmail.reply", "from", "Sam Lee", "subject", "Friday's agenda", "text", "Ten works")
+		l.did("sent", "to", "sam@example.com", "subject", "Re: Friday's agenda", "body", "Ten works")
+
+		l.approved(`Archive the email "Autumn walks" from "Trail Notes"`, "gmail.archive", "from", "Trail Notes", "subject", "Autumn walks")
+		l.did("archived", "subject", "Autumn walks")
+		l.ends(core.Failed, "not on the screen", "gmail.archive", "from", "City Library", "subject", "Your")
+		l.didNothing()
+	})
+}
