@@ -19,6 +19,7 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate"
 	"github.com/tapgate/tapgate/internal/demo/lamp"
+	"github.com/tapgate/tapgate/internal/simapps"
 )
 
 // Banner says what is not real.
