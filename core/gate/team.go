@@ -218,14 +218,20 @@ func (r *Runtime) device(ctx context.Context, c caller, named string) (core.Devi
 		return core.Device{}, err
 	}
 	var unlisted error
-	if slices.ContainsFunc(r.team.Peers(), func(card cluster.Card) bool { return len(card.Devices) > 0 }) {
-		d, err := fleet.Choose(r.allDevices(ctx), name)
-		if err == nil || name == "" {
-			return d, err
+	if r.team.Node != nil {
+		devices := r.allDevices(ctx)
+		d, err := fleet.Choose(devices, name)
+		if err == nil {
+			return d, nil
 		}
-		unlisted = err // it may have been plugged in here just now
+		if len(devices) > 0 { // with none, this runtime's own refusal knows more
+			unlisted = err
+		}
+		if name == "" && unlisted != nil {
+			return d, unlisted
+		}
 	}
-	ph, err := r.phone(ctx, name)
+	ph, err := r.phone(ctx, name) // it may have been plugged in here just now
 	if err != nil {
 		return core.Device{}, cmp.Or(unlisted, err)
 	}

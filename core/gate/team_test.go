@@ -210,6 +210,10 @@ func TestTeam(t *testing.T) {
 		if retry := p.propose(p.near.Agent, "team.linger", "", "once"); retry.ID != running.ID {
 			t.Errorf("a retry made request %s, want %s", retry.ID, running.ID)
 		}
+		p.near.eventually("its phone is away, which may pass", func() bool {
+			_, err := p.near.Operator.Look(t.Context(), door.Looking{Device: "far"})
+			return errors.Is(err, core.Unavailable) && strings.Contains(err.Error(), "any runtime")
+		})
 		p.near.held(p.near.Approve(waiting), "is down")
 		p.far.wantNoInput()
 
