@@ -43,7 +43,7 @@ type errandParams struct {
 }
 
 func (errands) Info() core.Info {
-	return core.Info{Name: "errands", DisplayName: "Errands", Instructions: "Run errands one at a time."}
+	return core.Info{Name: "errands", DisplayName: "Errands", Instructions: "Run errands one at a time.", Warnings: []string{"The van is old."}}
 }
 
 func (e errands) Capabilities() []core.Capability {

@@ -78,7 +78,7 @@ func TestJournalSearchesFiltersAndPages(t *testing.T) {
 
 func TestPluginsAreShownAndManaged(t *testing.T) {
 	c := atTill(t).Press(keys.ShowPlugins, keys.Filter).Type("errands").Key("enter")
-	c.Want("5 of 5 left", "post (asks)", "Run errands one at a time.")
+	c.Want("5 of 5 left", "post (asks)", "! The van is old.", "Run errands one at a time.")
 	c.Press(keys.Toggle).Want("○ disabled")
 	if err := c.Refusal("errands.read", `{"text":"x"}`); err == nil {
 		t.Error("a disabled plugin ran")

@@ -18,6 +18,8 @@ func condition(p door.Plugin) (mark, word canvas.Span) {
 	switch {
 	case !p.Enabled:
 		return canvas.Muted.Text("○ "), canvas.Muted.Text("disabled")
+	case p.Loading:
+		return canvas.Muted.Text("○ "), canvas.Muted.Text("loading")
 	case p.Dormant:
 		return canvas.Muted.Text("○ "), canvas.Muted.Text("dormant")
 	case p.Error != "":
@@ -43,6 +45,9 @@ func describe(p door.Plugin, phone string) (text widget.Text) {
 	}
 	text.Item(mark, line...)
 	text.Add(canvas.Plain(p.Description))
+	for _, warning := range p.Warnings {
+		text.Item(canvas.Warning.Strong("! "), canvas.Warning.Text(warning))
+	}
 	text.Field("Apps", strings.Join(p.TargetApps, ", "))
 	text.Field("Needs", strings.Join(p.Dependencies, ", "))
 	if p.Status != nil {

@@ -42,12 +42,17 @@ func (cs *capabilities) load(env *page.Env) {
 		if err != nil || asked != cs.asked {
 			return
 		}
-		cs.all = nil
+		var apps, generic []door.Capability
 		for _, p := range plugins {
-			if p.Enabled && p.Error == "" {
-				cs.all = append(cs.all, p.Capabilities...)
+			switch {
+			case !p.Enabled || p.Error != "":
+			case p.Name+"." == genericPrefix:
+				generic = p.Capabilities
+			default:
+				apps = append(apps, p.Capabilities...)
 			}
 		}
+		cs.all = append(apps, generic...)
 		cs.relist()
 	})
 }

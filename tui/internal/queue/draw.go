@@ -161,7 +161,7 @@ func (s *Screen) advice() (text widget.Text) {
 		return text
 	}
 	text.Add(canvas.Strong("Connect an agent"))
-	text.Add(canvas.Plain("Give it the MCP server "), canvas.Accent.Text("tapgate mcp"), canvas.Plain(". What it wants to do then appears here."))
+	text.Add(canvas.Plain("Give it the MCP server "), canvas.Accent.Text("tapgate mcp"), canvas.Plain(" and what it wants to do appears here."))
 	text.Add()
 	text.Add(s.env.Key(keys.Run), canvas.Plain(" runs a capability yourself."))
 	return text

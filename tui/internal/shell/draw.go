@@ -100,7 +100,7 @@ func (m *Model) drawBanners(c canvas.Canvas) canvas.Canvas {
 	state := m.env.State
 	var text widget.Text
 	if state.Lost != "" {
-		text.Item(canvas.Danger.Badge("OFFLINE"), canvas.Plain(" Reconnecting; what you see may be old. "+state.Lost))
+		text.Item(canvas.Danger.Badge("OFFLINE"), canvas.Plain(" What you see may be old: "+state.Lost+". Reconnecting…"))
 	}
 	if state.Status.Paused {
 		text.Item(canvas.Warning.Badge("PAUSED"), canvas.Plain(" No agent's request runs. "), m.env.Key(keys.Pause), canvas.Plain(" resumes."))

@@ -57,7 +57,7 @@ func DeviceFacts(d core.Device) (text Text) {
 // NoPhone says how to attach one.
 func NoPhone() (text Text) {
 	text.Add(canvas.Strong("Attach a phone"))
-	text.Add(canvas.Plain("Turn on USB debugging in its developer options, and plug it in. To try without one, run "),
-		canvas.Accent.Text("tapgate demo"), canvas.Plain("."))
+	text.Add(canvas.Plain("Turn on USB debugging in its developer options, and plug it in."))
+	text.Add(canvas.Accent.Text("tapgate demo"), canvas.Plain(" needs no phone."))
 	return text
 }
