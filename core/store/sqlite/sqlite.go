@@ -53,7 +53,7 @@ func open(ctx context.Context, path, runtime string) (*sqlstore.Store, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(8)
-	db.SetMaxIdleConns(3)
+	db.SetMaxIdleConns(8)
 	// The file remembers both settings, and takes the first only while it is empty.
 	setUp := `PRAGMA journal_mode = WAL`
 	if fresh {
@@ -64,7 +64,7 @@ func open(ctx context.Context, path, runtime string) (*sqlstore.Store, error) {
 		return nil, explain(err)
 	}
 	return sqlstore.Open(ctx, db, sqlstore.Dialect{
-		Goose: goose.DialectSQLite3, Schema: schema,
+		Goose: goose.DialectSQLite3, Schema: schema, Prepare: true,
 		Terms: "%s", Match: "search MATCH %s", And: " AND ", Or: " OR ",
 		Explain: explain, Reclaim: reclaim,
 	}, runtime)

@@ -204,7 +204,7 @@ func (in *inserter) flush() error {
 	if len(in.rows) == 0 {
 		return nil
 	}
-	err := in.tx.run(`INSERT INTO `+in.into.name+` (`+in.into.columns+`) VALUES `+strings.Join(in.rows, ", "), in.args...)
+	err := in.tx.runBuilt(`INSERT INTO `+in.into.name+` (`+in.into.columns+`) VALUES `+strings.Join(in.rows, ", "), in.args...)
 	in.args, in.rows, in.bytes = nil, nil, 0
 	return err
 }

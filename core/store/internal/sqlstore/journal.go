@@ -65,7 +65,7 @@ func (s *Store) Note(ctx context.Context, actor, text string) error {
 // Head implements [store.Journal].
 func (s *Store) Head(ctx context.Context) (string, error) {
 	found, err := Select(ctx, s, ScanOne[string], `SELECT pos FROM head`)
-	return first(found, err, "the journal has lost its head; restore the store from a backup")
+	return first(found, err, headless)
 }
 
 // Follow implements [store.Journal]. An empty cursor is before the first entry.

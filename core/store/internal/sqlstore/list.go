@@ -27,7 +27,7 @@ func (s *Store) List(ctx context.Context, q core.Query) ([]core.Request, error) 
 		}
 	}
 	query := l.statement(s.dialect)
-	return Select(ctx, s, scanBody, query, l.args...)
+	return selectFrom(ctx, s, s.db, scanBody, query, l.args)
 }
 
 // listing builds the statement for a query.

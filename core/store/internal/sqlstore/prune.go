@@ -116,7 +116,7 @@ func (tx *Tx) cut(checkpoints map[string][]byte, settled []any) error {
 		var args arguments
 		list := args.bindAll(settled)
 		for _, from := range []string{"requests WHERE seq", "screens WHERE seq", "search WHERE rowid"} {
-			if err := tx.run(`DELETE FROM `+from+` IN `+list, args...); err != nil {
+			if err := tx.runBuilt(`DELETE FROM `+from+` IN `+list, args...); err != nil {
 				return err
 			}
 		}

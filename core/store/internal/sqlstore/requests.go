@@ -113,8 +113,8 @@ func (tx *Tx) putRow(r row, screen []byte, size, screenSize int64) error {
 	if r.version > 1 {
 		return tx.run(`UPDATE requests SET version = $2, state = $3, screen = $4, size = $5, screen_size = $6, body = $7, images = $8 WHERE seq = $1`, args...)
 	}
-	n, err := tx.Exec(`INSERT INTO requests (seq, version, state, screen, size, screen_size, body, images, id, key)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (key) WHERE key IS NOT NULL DO NOTHING`, append(args, r.id, r.key)...)
+	n, err := tx.exec(tx.store.keeping(tx.sql), `INSERT INTO requests (seq, version, state, screen, size, screen_size, body, images, id, key)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (key) WHERE key IS NOT NULL DO NOTHING`, append(args, r.id, r.key))
 	if err == nil && n == 0 {
 		return core.Errorf(core.Conflict, "another request already has that key")
 	}

@@ -119,7 +119,7 @@ func (tx *Tx) extend(t table) error {
 		return err
 	}
 	for _, statement := range statements {
-		if err := tx.run(statement); err != nil {
+		if err := tx.runBuilt(statement); err != nil {
 			return err
 		}
 	}

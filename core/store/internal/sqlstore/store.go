@@ -30,6 +30,8 @@ type Dialect struct {
 	Terms string
 	// Match is the condition that search.terms fits the query %s, whose operators are And and Or.
 	Match, And, Or string
+	// Prepare says that the driver keeps no statements of its own accord.
+	Prepare bool
 	// Explain turns the errors that a person can act on into a [core.Error], and returns the others as they are.
 	Explain func(error) error
 	// Transient reports whether an error means that the server is out of reach. It is nil if there is no server.
@@ -55,6 +57,8 @@ type Store struct {
 	db      *sql.DB
 	dialect Dialect
 	runtime string
+
+	prepared sync.Map // a statement's text to its *sql.Stmt
 
 	jobs    chan *job
 	life    context.Context
@@ -157,10 +161,6 @@ func refusal(err error) bool {
 	return ok
 }
 
-type querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
 func each(ctx context.Context, db querier, query string, args []any, visit func(*sql.Rows) error) error {
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
@@ -175,11 +175,15 @@ func each(ctx context.Context, db querier, query string, args []any, visit func(
 	return rows.Err()
 }
 
-// Select returns a value for each row, and never nil without an error.
-func Select[T any](ctx context.Context, s *Store, scan func(*sql.Rows, *T) error, query string, args ...any) (all []T, err error) {
+// Select returns a value for each row, and never nil without an error. Its query must be a constant.
+func Select[T any](ctx context.Context, s *Store, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
+	return selectFrom(ctx, s, s.keeping(nil), scan, query, args)
+}
+
+func selectFrom[T any](ctx context.Context, s *Store, db querier, scan func(*sql.Rows, *T) error, query string, args []any) (all []T, err error) {
 	err = s.Retry(ctx, func() error {
 		all = []T{}
-		return each(ctx, s.db, query, args, func(rows *sql.Rows) error {
+		return each(ctx, db, query, args, func(rows *sql.Rows) error {
 			all = append(all, *new(T))
 			return scan(rows, &all[len(all)-1])
 		})

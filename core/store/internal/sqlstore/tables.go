@@ -161,7 +161,7 @@ func (ts *tables) Delete(ctx context.Context, name string, where ...core.Filter)
 
 func (ts *tables) exec(ctx context.Context, s *statement, query string) (matched int, err error) {
 	err = ts.store.Write(ctx, func(tx *Tx) (err error) {
-		matched, err = tx.Exec(query, s.args...)
+		matched, err = tx.exec(tx.sql, query, s.args)
 		return err
 	})
 	return matched, err
@@ -176,7 +176,7 @@ func (ts *tables) Query(ctx context.Context, name string, rows any, page core.Pa
 	if err != nil {
 		return err
 	}
-	found, err := Select(ctx, ts.store, s.scanRow, `SELECT `+sqlColumns(s.columnNames())+` FROM `+s.sqlName()+s.where+clause, s.args...)
+	found, err := selectFrom(ctx, ts.store, ts.store.db, s.scanRow, `SELECT `+sqlColumns(s.columnNames())+` FROM `+s.sqlName()+s.where+clause, s.args)
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,13 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
-	"errors"
 	"time"
+
+	"github.com/tapgate/tapgate/core"
 )
 
 const (
@@ -30,10 +32,12 @@ type Tx struct {
 // head is where the journal ends, where it starts, and how large it is.
 type head struct{ pos, pruned, size int64 }
 
-// Exec returns the number of rows that the statement matched.
-func (tx *Tx) Exec(query string, args ...any) (int, error) {
+const headless = "the journal has lost its head; restore the store from a backup"
+
+// exec returns the number of rows that the statement matched.
+func (tx *Tx) exec(db querier, query string, args []any) (int, error) {
 	tx.dirty = true
-	result, err := tx.sql.ExecContext(tx.ctx, query, args...)
+	result, err := db.ExecContext(tx.ctx, query, args...)
 	if err != nil {
 		return 0, err
 	}
@@ -41,18 +45,21 @@ func (tx *Tx) Exec(query string, args ...any) (int, error) {
 	return int(n), err
 }
 
+// run is for a statement whose text is constant.
 func (tx *Tx) run(query string, args ...any) error {
-	_, err := tx.Exec(query, args...)
+	_, err := tx.exec(tx.store.keeping(tx.sql), query, args)
 	return err
 }
 
-// scan reads one row into dest, and leaves dest alone if there is none.
-func (tx *Tx) scan(query string, args []any, dest ...any) error {
-	err := tx.sql.QueryRowContext(tx.ctx, query, args...).Scan(dest...)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil
-	}
+// runBuilt is for a statement that was put together for the occasion.
+func (tx *Tx) runBuilt(query string, args ...any) error {
+	_, err := tx.exec(tx.sql, query, args)
 	return err
+}
+
+// scan reads the one row of a constant query into dest, and leaves dest alone if there is none.
+func (tx *Tx) scan(query string, args []any, dest ...any) error {
+	return each(tx.ctx, tx.store.keeping(tx.sql), query, args, func(rows *sql.Rows) error { return rows.Scan(dest...) })
 }
 
 type job struct {
@@ -177,10 +184,10 @@ func (s *Store) transact(ctx context.Context, stamp string, do func(*Tx) error) 
 }
 
 func (tx *Tx) lock() error {
-	err := tx.sql.QueryRowContext(tx.ctx, `SELECT pos, pruned, size FROM head`+tx.store.dialect.ForUpdate).
-		Scan(&tx.head.pos, &tx.head.pruned, &tx.head.size)
-	if err != nil {
-		return err
+	tx.head.pos = -1
+	err := tx.scan(`SELECT pos, pruned, size FROM head`+tx.store.dialect.ForUpdate, nil, &tx.head.pos, &tx.head.pruned, &tx.head.size)
+	if err != nil || tx.head.pos < 0 {
+		return cmp.Or(err, core.Errorf(core.Unavailable, headless))
 	}
 	return tx.scan(`SELECT hash, stamp FROM chains WHERE runtime = $1`, []any{tx.store.runtime}, &tx.hash, &tx.stamp)
 }
