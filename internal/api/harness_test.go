@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
@@ -34,7 +35,8 @@ type site struct {
 func newSite(t *testing.T, remote Remote) *site {
 	t.Helper()
 	s := &site{t: t, remote: remote, tokens: map[core.Role]string{}}
-	s.Gate = gatetest.Start(t, gatetest.Options{Plugins: []core.Plugin{android.New(), notes.New()}})
+	small := sim.NewPhone(sim.Options{Width: 360, Height: 800, Density: 140}) // its pictures are cheap
+	s.Gate = gatetest.Start(t, gatetest.Options{Phones: []*sim.Phone{small}, Plugins: []core.Plugin{android.New(), notes.New()}})
 	s.remote.Address = "127.0.0.1:0"
 	s.listen()
 	t.Cleanup(func() { _ = s.server.Close() })

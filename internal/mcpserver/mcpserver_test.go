@@ -13,6 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
@@ -34,7 +35,8 @@ type agent struct {
 
 func connect(t *testing.T, config string, opts mcpserver.Options) *agent {
 	t.Helper()
-	g := gatetest.Start(t, gatetest.Options{Plugins: []core.Plugin{android.New(), notes.New()}, Config: config})
+	small := sim.NewPhone(sim.Options{Width: 360, Height: 800, Density: 140}) // its pictures are cheap
+	g := gatetest.Start(t, gatetest.Options{Phones: []*sim.Phone{small}, Plugins: []core.Plugin{android.New(), notes.New()}, Config: config})
 	opts.Connect = func(client string) door.Agent {
 		return g.Runtime.Agent(door.Peer{Name: client, Channel: core.Stdio, Connection: rand.Text()})
 	}
@@ -293,7 +295,7 @@ func TestBadCallsAreRefusedBeforeTheQueue(t *testing.T) {
 	a := connect(t, "", mcpserver.Options{})
 	for _, tt := range [][3]string{
 		{"android_tap", `{"x":"left","y":1}`, "x"},
-		{"android_tap", `{"x":5000,"y":1}`, "1080"},
+		{"android_tap", `{"x":5000,"y":1}`, "360"},
 		{"android_tap", `{"text":"Settings","device":7}`, "device must be a string"},
 		{"android_tap", `{"text":"Settings","device":"nokia"}`, "nokia"},
 		{"android_tap", `{"txt":"Settings"}`, "txt"},
