@@ -70,7 +70,7 @@ func Read(r io.Reader) (Points, error) {
 		case errors.Is(err, io.EOF):
 			return file.points, nil
 		case err != nil:
-			return nil, fmt.Errorf("not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, fmt.Errorf("not valid YAML: %s; look for tabs, no-break spaces and lines of ``` that came with a paste", strings.TrimPrefix(err.Error(), "yaml: "))
 		case doc.Content[0].Tag == "!!null":
 			continue
 		}
@@ -109,7 +109,7 @@ func (r *reader) profile(entry *yaml.Node) error {
 	if err != nil {
 		return err
 	}
-	profile := Profile{Model: text(f["model"]), App: text(f["app"]), AppVersion: text(f["app_version"])}
+	profile := Profile{Model: plain(f["model"]), App: plain(f["app"]), AppVersion: plain(f["app_version"])}
 	var ok bool
 	if profile.Size.Width, profile.Size.Height, ok = pair(text(f["size"])); !ok {
 		return errorAt(f["size"], "size is %.40q; write it as 1080x2400", f["size"].Value)
@@ -199,6 +199,9 @@ func text(node *yaml.Node) string {
 	}
 	return node.Value
 }
+
+// plain is text without the no-break spaces of a web page, with which a profile would never match.
+func plain(node *yaml.Node) string { return strings.ReplaceAll(text(node), "\u00a0", " ") }
 
 func errorAt(node *yaml.Node, format string, args ...any) error {
 	return fmt.Errorf("line %d: %s", node.Line, fmt.Sprintf(format, args...))

@@ -55,6 +55,7 @@ func TestReadAsPeopleSaveIt(t *testing.T) {
 		"as written":       clean,
 		"CRLF and BOM":     "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"other spelling":   strings.NewReplacer("app_version", "App-Version", "at:", "AT:", "1080x2400", "1080 × 2400", "40,300", "40, 300").Replace(clean),
+		"no-break spaces":  strings.NewReplacer("Pixel 8", "Pixel\u00a08", "2.1 (", "2.1\u00a0(").Replace(clean),
 		"unquoted version": strings.Replace(clean, `"2.10"`, "2.10", 1),
 		"two documents":    "---\n# mine\n" + strings.Replace(clean, "  - model: SM", "---\nprofiles:\n  - model: SM", 1) + "---\n",
 	} {
