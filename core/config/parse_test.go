@@ -196,7 +196,7 @@ func TestAnyEditLoadsOrIsExplained(t *testing.T) {
 		from := rapid.IntRange(0, len(clean)).Draw(t, "from")
 		to := min(from+rapid.IntRange(0, 20).Draw(t, "length"), len(clean))
 		text := clean[:from] + rapid.StringMatching(`[-:{}\[\]"'*&!|>?#\n a1]{0,4}`).Draw(t, "typed") + clean[to:]
-		if _, err := config.Parse([]byte(text), "config.yaml"); err != nil && !(errors.Is(err, core.Invalid) && strings.Contains(err.Error(), "; ")) {
+		if _, err := config.Parse([]byte(text), "config.yaml"); err != nil && (!errors.Is(err, core.Invalid) || !strings.Contains(err.Error(), "; ")) {
 			t.Fatalf("error = %v, want a cause and a remedy", err)
 		}
 	})

@@ -137,7 +137,7 @@ func TestTheStrictestRuleWinsInAnyOrder(t *testing.T) {
 		if want < 0 {
 			want = strictness(policy.Rules{}.Decide(f))
 		}
-		if got := policy.Rules(rapid.Permutation(rules).Draw(t, "order")).Decide(f); strictness(got) != want {
+		if got := rapid.Permutation(rules).Draw(t, "order").Decide(f); strictness(got) != want {
 			t.Fatalf("Decide = %+v, want strictness %d", got, want)
 		}
 	})

@@ -117,7 +117,7 @@ func readJournal(b *testing.B, empty, full site) {
 		return func(b *testing.B) {
 			percentiles(b, func() {
 				a := s.open("idle")
-				a.ids(core.Query{States: []core.State{core.Running}, Runtime: "idle"})
+				a.ids(core.Query{Limit: 1})
 				check(b, a.Close())
 			})
 		}
@@ -131,6 +131,7 @@ func readJournal(b *testing.B, empty, full site) {
 	}{
 		{"first page", core.Query{}},
 		{"middle page", core.Query{After: middle}},
+		{"running requests", core.Query{States: []core.State{core.Running}, Runtime: "a"}},
 		{"one state", core.Query{States: []core.State{core.Denied}}},
 		{"agent and phone", core.Query{Agent: "agent-3", Device: "phone-7"}},
 		{"word in all", core.Query{Search: "tap"}},
