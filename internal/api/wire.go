@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -67,6 +68,9 @@ var statusOfCode = map[core.Code]int{
 	internal:         http.StatusInternalServerError,
 }
 
+// statusClientLeft is, as in nginx, only for the log and the metrics: nobody is there to read it.
+const statusClientLeft = 499
+
 // httpError is a refusal with a more exact status than its code's.
 type httpError struct {
 	error
@@ -94,6 +98,8 @@ func (s *Server) refuse(w http.ResponseWriter, err error) {
 	status := statusOfCode[refusal.Code]
 	if exact, ok := errors.AsType[httpError](err); ok {
 		status = exact.status
+	} else if errors.Is(err, context.Canceled) {
+		status = statusClientLeft
 	}
 	if s.stopping.Load() {
 		w.Header().Set(stoppingHeader, "true")

@@ -65,8 +65,8 @@ func Main(extra ...core.Plugin) int {
 
 func (p *program) root() *cobra.Command {
 	root := p.consoleCommand()
+	// Setting any cobra template would stop the linker from dropping unused methods.
 	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
-	root.SetVersionTemplate("tapgate {{.Version}}\n")
 	flags := root.PersistentFlags()
 	flags.BoolVar(&p.json, "json", false, "print JSON")
 	flags.StringVar(&p.configFile, "config", "", "the config `FILE` (default config.yaml in the home folder)")
