@@ -6,7 +6,7 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/journal"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 	"github.com/tapgate/tapgate/tui/internal/page"
-	"github.com/tapgate/tapgate/tui/internal/plugins"
+	"github.com/tapgate/tapgate/tui/internal/pluginlist"
 	"github.com/tapgate/tapgate/tui/internal/queue"
 )
 
@@ -22,7 +22,7 @@ func tabs(env *page.Env, opts Options) []tab {
 		{keys.ShowQueue, keys.Queue, queue.New(env)},
 		{keys.ShowDevices, keys.Devices, devices.New(env)},
 		{keys.ShowCalibrate, keys.Calibrate, calibration.New(env, opts.Calibrate)},
-		{keys.ShowPlugins, keys.Plugins, plugins.New(env)},
+		{keys.ShowPlugins, keys.Plugins, pluginlist.New(env)},
 		{keys.ShowJournal, keys.Journal, journal.New(env)},
 	}
 }

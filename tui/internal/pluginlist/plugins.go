@@ -1,6 +1,6 @@
-// Package plugins is the console's screen for the plugins: how each is doing,
+// Package pluginlist is the console's screen for the plugins: how each is doing,
 // and enabling, disabling and reloading it.
-package plugins
+package pluginlist
 
 import (
 	"cmp"
