@@ -26,8 +26,8 @@ func (p *program) home() (daemon.Home, error) {
 // --config would otherwise run without its rules.
 func (p *program) configPath() (string, error) {
 	if p.configFile == "" {
-		home, err := config.Home()
-		return filepath.Join(home, "config.yaml"), err
+		home, err := p.home()
+		return home.Config(), err
 	}
 	if _, err := os.Stat(p.configFile); err != nil {
 		return "", fmt.Errorf("--config %s: %w; name a file that exists, even an empty one", p.configFile, errors.Unwrap(err))

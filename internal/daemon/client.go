@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/gofrs/flock"
 
@@ -20,13 +21,27 @@ import (
 const maxLog = 10 << 20
 
 // Link returns the way to a socket. If nothing answers there and serve is not
-// empty, it runs this program with those arguments, in the background.
+// empty, it runs this program with those arguments, in the background. It
+// brings a runtime back with the config that it had, so that no rule is lost.
 func (h Home) Link(socket Socket, serve ...string) api.Link {
-	dial := func(ctx context.Context) (net.Conn, error) { return h.dial(ctx, socket) }
+	var lastConfig atomic.Value
+	dial := func(ctx context.Context) (net.Conn, error) {
+		conn, err := h.dial(ctx, socket)
+		if err == nil {
+			path, _ := os.ReadFile(h.run(configMark)) // there is none for the default
+			lastConfig.Store(string(path))
+		}
+		return conn, err
+	}
 	if len(serve) == 0 {
 		return api.Local(dial, nil)
 	}
-	return api.Local(dial, func(ctx context.Context) error { return h.start(ctx, serve) })
+	return api.Local(dial, func(ctx context.Context) error {
+		if path, _ := lastConfig.Load().(string); path != "" && !slices.Contains(serve, "--config") {
+			return h.start(ctx, append(slices.Clip(serve), "--config", path))
+		}
+		return h.start(ctx, serve)
+	})
 }
 
 func (h Home) start(ctx context.Context, args []string) error {

@@ -34,6 +34,7 @@ const (
 	runtimeLock  = "runtime.lock"
 	startLock    = "start.lock"
 	onDemandMark = "on-demand" // there while a runtime that a client started is running
+	configMark   = "config"    // holds the path of the running one's config, unless that is the default
 )
 
 const (
@@ -43,6 +44,9 @@ const (
 	// maxSocketPath is what every system's socket address can hold.
 	maxSocketPath = 100
 )
+
+// Config is the default config file.
+func (h Home) Config() string { return filepath.Join(string(h), "config.yaml") }
 
 // Log is the file that a runtime in the background logs to.
 func (h Home) Log() string { return filepath.Join(string(h), "tapgate.log") }

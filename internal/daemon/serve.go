@@ -85,8 +85,7 @@ func (d *daemon) claim(ctx context.Context) error {
 	if err := d.home.prepare(); err != nil {
 		return err
 	}
-	mark := d.home.run(onDemandMark)
-	if _, err := os.Stat(mark); err == nil && d.remote != nil && d.home.Running(ctx) {
+	if _, err := os.Stat(d.home.run(onDemandMark)); err == nil && d.remote != nil && d.home.Running(ctx) {
 		d.Gate.Log.Info("taking over from the runtime in the background")
 		if err := d.home.stop(ctx); err != nil {
 			return err
@@ -106,10 +105,15 @@ func (d *daemon) claim(ctx context.Context) error {
 		return err
 	}
 	d.lock = lock
-	if d.OnDemand {
-		return os.WriteFile(mark, nil, 0o600)
+	config := d.Gate.Config.Current().Path
+	return errors.Join(d.mark(onDemandMark, d.OnDemand, ""), d.mark(configMark, config != d.home.Config(), config))
+}
+
+func (d *daemon) mark(name string, set bool, text string) error {
+	if set {
+		return os.WriteFile(d.home.run(name), []byte(text), 0o600)
 	}
-	return os.RemoveAll(mark)
+	return os.RemoveAll(d.home.run(name))
 }
 
 // listen opens the operators' socket last: clients take it to mean that all is ready.
