@@ -22,9 +22,9 @@ type args = map[string]any
 
 func script(serial string) []scene {
 	if serial == pixel {
-		return []scene{sendDraft(), reply(), brighten()}
+		return []scene{sendDraft(), answerOnWhatsApp(), reply(), brighten(), likeOnInstagram()}
 	}
-	return []scene{saveBattery(), freeStorage()}
+	return []scene{saveBattery(), freeStorage(), answerEmail(), saveOnSpotify()}
 }
 
 func key(name, reason string) step {

@@ -82,12 +82,20 @@ func xPost(c *sim.Context) *ui.View {
 		).ID("persistent_reply").Pad(12, 8))
 }
 
+// weight counts as X does, roughly: most characters beyond the alphabets count twice.
+func weight(text string) (n int) {
+	for _, r := range text {
+		n += either(r > 0x10ff, 2, 1)
+	}
+	return n
+}
+
 func xCompose(c *sim.Context) *ui.View {
 	post := func() {
 		c.Insert("posts", sim.Row{"id": "3000", "name": "Me", "user": "me", "text": c.Get(xField)})
 		c.Effect("posted", "text", c.Get(xField))
 		c.Back()
 	}
-	return ui.Column(ui.Bar(c.Back, ui.Space(), ui.Button("Post", post).ID("button_tweet").Enabled(c.Get(xField) != "")),
+	return ui.Column(ui.Bar(c.Back, ui.Space(), ui.Button("Post", post).ID("button_tweet").Enabled(c.Get(xField) != "" && weight(c.Get(xField)) <= 280)),
 		ui.Column(c.Field(xField, "What's happening?").Focus()).Pad(16, 8))
 }

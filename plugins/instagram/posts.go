@@ -53,6 +53,9 @@ func (w wanted) is(row appkit.Item) bool {
 func (w wanted) reach(s *appkit.Session, button appkit.Locator) func() (*screen.Node, error) {
 	list := posts
 	if w.code != "" {
+		s.Home(searchTab) // no post shows there, so none can be taken for this one while it loads
+		s.Tap(searchTab)
+		s.Await(appkit.Gone(posts.Row))
 		s.Open(postLink.With(w.code))
 	} else {
 		s.Home(feedTab)

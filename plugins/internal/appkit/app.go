@@ -70,6 +70,9 @@ func (a *App) Info() core.Info {
 	return info
 }
 
+// Facts lists what the plugin rests on.
+func (a *App) Facts() []Fact { return a.Catalog.facts }
+
 // Init implements [core.Initializer].
 func (a *App) Init(_ context.Context, setup core.Setup) error {
 	var s settings

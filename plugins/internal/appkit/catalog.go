@@ -28,9 +28,6 @@ type Fact struct {
 	Evidence string
 }
 
-// Facts lists the entries in the order of their declaration.
-func (c *Catalog) Facts() []Fact { return c.facts }
-
 func (c *Catalog) note(purpose, evidence string, forms ...string) {
 	if len(forms) > 0 && evidence == "" {
 		panic(fmt.Sprintf("appkit: %q has no evidence", forms))

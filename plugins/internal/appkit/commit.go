@@ -118,15 +118,25 @@ func (s *Session) Commit(step func(context.Context) error) {
 // Press is the committing tap. It waits for a screen on which ready holds and
 // taps the control once. Unless done then comes to hold, the outcome is unknown.
 func (s *Session) Press(control Locator, ready, done Check) {
-	s.press(All(ready, Shows(control)), done, func() (core.Input, error) { return s.tapOn(control) })
+	s.press(All(ready, enabled(s.Where(control))), done, func() (core.Input, error) { return s.tapOn(control) })
 }
 
 // PressIn is [Session.Press] for a node, such as a control in a row. find is asked on each look.
 func (s *Session) PressIn(find func() (*screen.Node, error), done Check) {
-	s.press(found(find), done, func() (core.Input, error) {
+	s.press(enabled(find), done, func() (core.Input, error) {
 		node, err := find()
 		return core.Tap(core.Aim{Node: node}), err
 	})
+}
+
+func enabled(find func() (*screen.Node, error)) Check {
+	return func(*Session) error {
+		node, err := find()
+		if node != nil && err == nil && !node.Enabled {
+			return fmt.Errorf("the button %s is disabled; look at the screen", Quote(node.Label()))
+		}
+		return err
+	}
 }
 
 func (s *Session) press(ready, done Check, aim func() (core.Input, error)) {

@@ -110,7 +110,7 @@ func (s *Session) Skip() Track {
 func (s *Session) Paused(steps func() (core.Result, error)) (core.Result, error) {
 	if s.track().State == playing {
 		s.pause()
-		defer func() { _ = s.Device().PressMedia(s.ctx, adb.MediaPlay) }() // the steps' outcome stands without it
+		defer func() { _ = s.Device().PressMedia(s.call, adb.MediaPlay) }() // the steps' outcome stands without it
 	}
 	return steps()
 }

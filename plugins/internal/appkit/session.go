@@ -18,6 +18,7 @@ type Session struct {
 	*core.Call
 	app      *App
 	pkg      string
+	call     context.Context // outlives a failure
 	ctx      context.Context
 	stop     context.CancelCauseFunc
 	approval context.Context // nil if there is none, or once it is spent
@@ -26,7 +27,7 @@ type Session struct {
 }
 
 func (a *App) session(ctx context.Context, call *core.Call) *Session {
-	s := &Session{Call: call, app: a, look: &adb.Observation{}}
+	s := &Session{Call: call, app: a, call: ctx, look: &adb.Observation{}}
 	s.ctx, s.stop = context.WithCancelCause(ctx)
 	if len(a.Packages) > 0 {
 		s.pkg = a.Packages[0]

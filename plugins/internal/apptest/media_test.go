@@ -58,6 +58,7 @@ func TestYouTube(t *testing.T) {
 
 		l.ends(core.Failed, "there may be none", "youtube.search", "query", awkwardLine)
 		l.shows(awkwardLine)
+		l.plays(l.free("youtube.now_playing"), bread, "playing")
 	})
 }
 

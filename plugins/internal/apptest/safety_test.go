@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tapgate/tapgate/adb/sim"
@@ -157,6 +158,24 @@ func TestAStepOnTheWayCannotSpendTheApproval(t *testing.T) {
 		t.Errorf("with the step approved, the request is %s: %s", req.State, req.Error)
 	}
 	l.did("sent", "to", "Pay now", "text", note)
+}
+
+func TestASlowScreenIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	l := start(t, "whatsapp", sim.Pixel8())
+	l.SetConfig("")
+	l.Restart()
+	var looks atomic.Int32
+	l.beforeLook(func() {
+		l.Phone.SetFault(sim.NeverIdle, true)
+		l.Phone.OnCommand(func(line string) {
+			if strings.Contains(line, "uiautomator") && looks.Add(1) == 3 {
+				l.Phone.SetFault(sim.NeverIdle, false)
+			}
+		})
+	})
+	l.ends(core.Succeeded, "", "whatsapp.send", "to", "Team A", "text", note)
+	l.did("sent", "text", note)
 }
 
 func TestAPersonsDraftIsLeftAlone(t *testing.T) {

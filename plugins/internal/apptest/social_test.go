@@ -68,6 +68,8 @@ func TestX(t *testing.T) {
 		l.did("posted", "text", "hello")
 		l.ends(core.Succeeded, "", "x.post", "text", awkward)
 		l.did("posted", "text", awkward)
+		l.ends(core.Failed, "disabled", "x.post", "text", strings.Repeat("六", 141))
+		l.didNothing()
 		l.refused("280", "x.post", "text", strings.Repeat("a", 281))
 	})
 }

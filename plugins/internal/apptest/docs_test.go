@@ -1,0 +1,91 @@
+package apptest
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/plugins"
+	"github.com/tapgate/tapgate/plugins/internal/appkit"
+)
+
+var update = flag.Bool("update", false, "rewrite the tables in docs/apps.md")
+
+const (
+	rewrite   = "go test ./plugins/internal/apptest -run Docs -update"
+	generated = "<!-- The rest is generated: " + rewrite + " -->\n"
+)
+
+func TestDocsHaveNotDrifted(t *testing.T) {
+	path := filepath.Join(testenv.Root(), "docs", "apps.md")
+	page, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	prose, written, _ := strings.Cut(strings.ReplaceAll(string(page), "\r\n", "\n"), generated)
+	if *update {
+		if err := os.WriteFile(path, []byte(prose+generated+tables()), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	} else if written != tables() {
+		t.Error("docs/apps.md has drifted from the plugins; run: " + rewrite)
+	}
+}
+
+func tables() string {
+	capabilities := "\n## Capabilities\n\nOptional parameters are in brackets.\n\n| Capability | Parameters | Approval | Does |\n|---|---|---|---|\n"
+	facts := "\n## What rests on what\n\nSelectors are tried in order. \"Recorded\" means a dump from a real phone; the rest is source code or documentation.\n\n" +
+		"| Plugin | For | Rests on | Evidence |\n|---|---|---|---|\n"
+	for _, plugin := range plugins.Builtin() {
+		app, ok := plugin.(interface{ Facts() []appkit.Fact })
+		if !ok {
+			continue
+		}
+		name := plugin.Info().Name
+		for _, c := range plugin.Capabilities() {
+			capabilities += tableRow(code(name+"."+c.Name), parameters(c), approval(c), c.Description)
+		}
+		for _, f := range app.Facts() {
+			forms := strings.Join(appkit.Map(f.Forms, code), ", ")
+			facts += tableRow(name, f.Purpose, cmp.Or(forms, "needs "+code("tapgate calibrate "+name)), cmp.Or(f.Evidence, "none"))
+		}
+	}
+	return capabilities + facts
+}
+
+func code(text string) string { return "`" + text + "`" }
+
+func tableRow(cells ...string) string {
+	return "| " + strings.Join(appkit.Map(cells, strings.NewReplacer("|", `\|`).Replace), " | ") + " |\n"
+}
+
+func parameters(c core.Capability) string {
+	if c.Parameters == nil {
+		return ""
+	}
+	names := slices.Clone(c.Parameters.Required)
+	for _, name := range slices.Sorted(maps.Keys(c.Parameters.Properties)) {
+		if !slices.Contains(c.Parameters.Required, name) {
+			names = append(names, "["+name+"]")
+		}
+	}
+	return strings.Join(names, " ")
+}
+
+func approval(c core.Capability) string {
+	switch {
+	case !c.RequiresApproval:
+		return ""
+	case c.RateLimit.Limit == 0:
+		return "asks"
+	}
+	return fmt.Sprintf("asks; %d in %s", c.RateLimit.Limit, strings.TrimSuffix(c.RateLimit.Per.String(), "0m0s"))
+}
