@@ -93,7 +93,7 @@ func (a Action) Timeout(d time.Duration) Action { a.capability.Timeout = d; retu
 // Also offers the action under a second name, with rules and limits of its own.
 func (a Action) Also(name string) Action { a.aliases = append(slices.Clip(a.aliases), name); return a }
 
-// Keywords, with spaces between them, help a search to find the action.
+// Keywords help a search to find the action. They have spaces between them.
 func (a Action) Keywords(words string) Action {
 	a.capability.Keywords = strings.Fields(words)
 	return a
