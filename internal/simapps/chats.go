@@ -65,7 +65,7 @@ func whatsApp() sim.App {
 			ui.Icon("►", "Send", sendDraft(c, "entry")).ID("send"))
 		return ui.Column(
 			ui.Bar(c.Back, ui.Title(c.Get("chat")).ID("conversation_contact_name").Grow(),
-				ui.Icon("☎", "Voice call", func() { c.Effect("called", "to", c.Get("chat")) }).ID("voice_call")),
+				ui.Icon("♪", "Voice call", func() { c.Effect("called", "to", c.Get("chat")) }).ID("voice_call")),
 			ui.List(bubbles...).ID("android:id/list").FromEnd().Pad(12, 8).Gap(8),
 			ui.Row(c.Field("entry", "Message").Grow(), button.Fill(green).Ink(0xffffff)).Pad(12, 8))
 	}
@@ -107,7 +107,7 @@ func telegram() sim.App {
 		title := ui.Column(ui.Title(c.Get("chat")), ui.Note("last seen recently")).Class(frame).Desc(c.Get("chat") + "\nlast seen recently")
 		return ui.Column(
 			ui.Bar(nil, ui.Icon("←", "Go back", c.Back).Class("android.widget.ImageView"), title.Grow(),
-				ui.Icon("☎", "Call", func() { c.Effect("called", "to", c.Get("chat")) })),
+				ui.Icon("♪", "Call", func() { c.Effect("called", "to", c.Get("chat")) })),
 			ui.List(bubbles...).FromEnd().Pad(12, 8).Gap(8),
 			ui.Row(ui.Field(c.Var("draft"), "Message").Grow(), button).Pad(12, 8))
 	}
