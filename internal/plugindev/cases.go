@@ -22,6 +22,8 @@ const (
 	maxCasesFile = 1 << 20
 )
 
+var endings = []core.State{core.Succeeded, core.Failed, core.Denied, core.Expired, core.Cancelled, core.Stale, core.Unknown}
+
 // testCase is one request to a plugin, on a phone and a runtime of its own.
 type testCase struct {
 	Name     string `yaml:"name"`
@@ -74,6 +76,9 @@ func readCases(path string) (cases []testCase, err error) {
 	for i, c := range cases {
 		if c.Run == "" || slices.ContainsFunc(c.Decisions, func(d string) bool { return d != "approve" && d != "deny" }) {
 			return nil, fmt.Errorf("%s: test %d needs run, and each of its decisions must be approve or deny", path, i+1)
+		}
+		if c.Want.State != "" && !slices.Contains(endings, c.Want.State) {
+			return nil, fmt.Errorf("%s: test %d wants the state %q; use one of %v", path, i+1, c.Want.State, endings)
 		}
 	}
 	return cases, nil

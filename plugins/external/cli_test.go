@@ -41,7 +41,7 @@ func tool(t *testing.T) *gatetest.Gate {
   {"name": "tool.regret", "requiresApproval": true, "command": "regret"},
   {"name": "tool.prose", "requiresApproval": false, "command": "prose"},
   {"name": "tool.flood", "requiresApproval": false, "command": "flood"},
-  {"name": "tool.hang", "requiresApproval": true, "command": "hang", "timeoutMs": 1500}]`)}), "colour: red")
+  {"name": "tool.hang", "requiresApproval": true, "command": "hang", "timeoutMs": 4000}]`)}), "colour: red")
 }
 
 func TestProgramGetsItsArgumentsAndItsPhone(t *testing.T) {

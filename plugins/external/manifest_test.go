@@ -34,20 +34,22 @@ func TestBadManifestSaysWhy(t *testing.T) {
 	}
 	const unasked = `"requiresApproval": false, "parameters": {"x": "string", "y": "string?"}, `
 	for text, want := range map[string][]string{
-		`{"schemaVersion": "2.0", "name": "My Tool"}`:              {"schemaVersion must be", "lower-case", "displayName is missing", "targetApps is missing", "tools is missing"},
-		"{\n\"name\": \"a\",\n}":                                   {"line 3 is not valid JSON"},
-		`[]`:                                                       {"must be an object"},
-		strings.Repeat("[", 100_000):                               {"max depth"},
-		strings.Repeat(" ", 2<<20):                                 {"larger than 1 MiB"},
-		manifestWith(`"tools": []`):                                {"names no program"},
-		cli(`"requiresAproval": true`):                             {`unknown key "requiresAproval"`, "must set requiresApproval"},
-		cli(`"requiresApproval": "true"`):                          {"requiresApproval must be true or false"},
-		cli(`"requiresApproval": true, "RequiresApproval": false`): {"given twice"},
-		cli(unasked + `"args": ["{z}"]`):                           {"{z}, which is not among"},
-		cli(unasked + `"args": ["--{x}"]`):                         {"would let a parameter name an option"},
-		cli(unasked + `"args": ["--to", "{y}", "{x}"]`):            {"would shift"},
-		cli(unasked + `"command": "run {x}"`):                      {"move it to args"},
-		cli(unasked + `"secret": ["pin"]`):                         {`no parameter "pin"`},
+		`{"schemaVersion": "2.0", "name": "My Tool"}`:                             {"schemaVersion must be", "lower-case", "displayName is missing", "targetApps is missing", "tools is missing"},
+		"{\n\"name\": \"a\",\n}":                                                  {"line 3 is not valid JSON"},
+		`[]`:                                                                      {"must be an object"},
+		strings.Repeat("[", 100_000):                                              {"max depth"},
+		strings.Repeat(" ", 2<<20):                                                {"larger than 1 MiB"},
+		manifestWith(`"tools": []`):                                               {"names no program"},
+		cli(`"requiresAproval": true`):                                            {`unknown key "requiresAproval"`, "must set requiresApproval"},
+		cli(`"requiresApproval": "true"`):                                         {"requiresApproval must be true or false"},
+		cli(`"requiresApproval": true, "RequiresApproval": false`):                {"given twice"},
+		cli(unasked + `"args": ["{z}"]`):                                          {"{z}, which is not among"},
+		cli(unasked + `"args": ["--{x}"]`):                                        {"would let a parameter name an option"},
+		cli(unasked + `"args": ["--to", "{y}", "{x}"]`):                           {"would shift"},
+		cli(unasked + `"command": "run {x}"`):                                     {"move it to args"},
+		cli(`"requiresApproval": true, "parameters": {"x": "strng"}`):             {`x: "strng" is not a type`},
+		cli(`"requiresApproval": true, "parameters": {"x": {"type": "Integer"}}`): {`x: "Integer" is not a type`},
+		cli(unasked + `"secret": ["pin"]`):                                        {`no parameter "pin"`},
 	} {
 		_, err := external.Loader{}.Open(folder(t, map[string]string{"manifest.json": text}))
 		wantText(t, fmt.Sprint(err), want...)

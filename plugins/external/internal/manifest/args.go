@@ -41,7 +41,7 @@ func (t Tool) checkCommand() error {
 			}
 		}
 	}
-	return nil
+	return t.checkShorthand(schema)
 }
 
 // Argv returns the arguments for a call. A value never adds an argument, except

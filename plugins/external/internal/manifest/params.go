@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ func (t Tool) Schema() (*jsonschema.Schema, error) {
 	if err == nil {
 		_, err = schema.CloneSchemas().Resolve(&jsonschema.ResolveOptions{ValidateDefaults: true})
 	}
-	if err != nil {
+	if err = cmp.Or(err, checkTypes(schema)); err != nil {
 		return nil, fmt.Errorf("its parameters are not a usable schema: %w", err)
 	}
 	for _, name := range t.Secret {
@@ -45,6 +46,40 @@ func (t Tool) Schema() (*jsonschema.Schema, error) {
 		}
 	}
 	return schema, nil
+}
+
+// checkTypes refuses a misspelt type, which no value would ever fit.
+func checkTypes(schema *jsonschema.Schema) error {
+	if schema == nil {
+		return nil
+	}
+	for _, name := range append(slices.Clone(schema.Types), schema.Type) {
+		if name != "" && name != "null" && !slices.Contains(types, name) {
+			return notAType(name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
+		if err := checkTypes(schema.Properties[name]); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return checkTypes(schema.Items)
+}
+
+func notAType(word string) error {
+	return fmt.Errorf("%q is not a type: use one of %s", word, strings.Join(types, ", "))
+}
+
+// checkShorthand refuses the prose that a Node package may have in place of a type.
+func (t Tool) checkShorthand(schema *jsonschema.Schema) error {
+	var keys map[string]json.RawMessage
+	_ = json.Unmarshal(t.Parameters, &keys) // there may be none
+	for _, name := range slices.Sorted(maps.Keys(keys)) {
+		if property := schema.Properties[name]; property != nil && property.Type == "" && keys[name][0] == '"' {
+			return fmt.Errorf("%s: %s: %w", t.Name, name, notAType(property.Description))
+		}
+	}
+	return nil
 }
 
 func expand(schema *jsonschema.Schema, shorthand map[string]json.RawMessage) error {
