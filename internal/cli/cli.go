@@ -63,6 +63,9 @@ func Main(extra ...core.Plugin) int {
 	return exitFailed
 }
 
+// Commands returns the tree of commands, for documenting them.
+func Commands() *cobra.Command { return new(program).root() }
+
 func (p *program) root() *cobra.Command {
 	root := p.consoleCommand()
 	// Setting any cobra template would stop the linker from dropping unused methods.
