@@ -65,7 +65,7 @@ func open(ctx context.Context, path, runtime string) (*sqlstore.Store, error) {
 	}
 	return sqlstore.Open(ctx, db, sqlstore.Dialect{
 		Goose: goose.DialectSQLite3, Schema: schema, Prepare: true,
-		Terms: "%s", Match: "search MATCH %s", And: " AND ", Or: " OR ",
+		Terms: "%s", Match: "search MATCH %s", And: " AND ", Or: " OR ", Position: "instr",
 		Explain: explain, Reclaim: reclaim,
 	}, runtime)
 }

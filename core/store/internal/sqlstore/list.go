@@ -26,8 +26,10 @@ func (s *Store) List(ctx context.Context, q core.Query) ([]core.Request, error) 
 			return nil, err
 		}
 	}
+	// A longer term tends to be rarer, and so rules a request out sooner.
+	slices.SortStableFunc(l.terms, func(a, b string) int { return len(b) - len(a) })
 	query := l.statement(s.dialect)
-	return selectFrom(ctx, s, s.db, scanBody, query, l.args)
+	return selectFrom(ctx, s, s.db, scanBody, query, slices.Concat(s.dialect.PlanAfresh, l.args))
 }
 
 // listing builds the statement for a query.
@@ -49,13 +51,13 @@ func (l *listing) statement(d Dialect) string {
 		if state.Settled() {
 			settled = append(settled, stateFilter(state))
 		} else {
-			open = append(open, l.like(stateFilter(state)))
+			open = append(open, l.has(d, stateFilter(state)))
 		}
 	}
 	if len(l.States) == 0 || len(open) > 0 {
 		var conditions []string
 		for _, term := range l.terms {
-			conditions = append(conditions, l.like(term))
+			conditions = append(conditions, l.has(d, term))
 		}
 		sources = append(sources, `SELECT seq FROM (SELECT seq FROM waiting WHERE `+allAndAny(conditions, " AND ", open, " OR ")+l.page("seq")+`) a`)
 	}
@@ -66,8 +68,10 @@ func (l *listing) statement(d Dialect) string {
 	return `SELECT body FROM requests WHERE seq IN (` + strings.Join(sources, " UNION ALL ") + `)` + l.page("seq")
 }
 
-// like needs no escaping: a term holds no ASCII but letters and digits.
-func (l *listing) like(term string) string { return "terms LIKE " + l.args.bind("% "+term+"%") }
+// has is the condition that an open request has a term with that beginning.
+func (l *listing) has(d Dialect, term string) string {
+	return d.Position + "(terms, " + l.args.bind(" "+term) + ") > 0"
+}
 
 func allAndAny(all []string, and string, anyOf []string, or string) string {
 	if len(anyOf) > 0 {

@@ -30,6 +30,10 @@ type Dialect struct {
 	Terms string
 	// Match is the condition that search.terms fits the query %s, whose operators are And and Or.
 	Match, And, Or string
+	// Position is the function that finds its second text in its first.
+	Position string
+	// PlanAfresh goes before the arguments of a query whose best plan depends on them.
+	PlanAfresh []any
 	// Prepare says that the driver keeps no statements of its own accord.
 	Prepare bool
 	// Explain turns the errors that a person can act on into a [core.Error], and returns the others as they are.

@@ -58,7 +58,7 @@ func stateFilter(state core.State) string { return filter("state", string(state)
 // filter starts with a sign that no word holds.
 func filter(field, value string) string { return "§" + nameOf(field, value) }
 
-// forScan puts a space before each term, for LIKE to find its beginning by.
+// forScan puts a space before each term, for a scan to find its beginning by.
 func (t terms) forScan() string { return " " + strings.Join(slices.Concat(t.filters, t.words), " ") }
 
 // forIndex spells out every beginning of every word. A database's own prefix
