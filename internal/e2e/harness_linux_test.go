@@ -94,11 +94,13 @@ type machine struct {
 	t    testing.TB
 	home daemon.Home
 	env  []string
+	// program is its tapgate: the test binary, unless the test installs another.
+	program string
 }
 
 func newMachine(t testing.TB, adbPort, config string) *machine {
 	dir := testenv.ShortTempDir(t)
-	m := &machine{t: t, home: daemon.Home(dir), env: []string{
+	m := &machine{t: t, home: daemon.Home(dir), program: self(t), env: []string{
 		beTapgate + "=1", "TAPGATE_HOME=" + dir, "HOME=" + dir, "TMPDIR=" + dir, "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8", "TERM=xterm-256color",
 		// The adb server keeps to itself: no discovery, no emulator ports, no USB phone.
 		"ANDROID_ADB_SERVER_PORT=" + adbPort, "ADB_MDNS=0", "ADB_EMU=0", "ADB_USB=0", "ADB_LOCAL_TRANSPORT_MAX_PORT=0",
@@ -132,7 +134,7 @@ func self(t testing.TB) string { return must(os.Executable())(t) }
 
 func (m *machine) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Env = m.env
+	cmd.Dir, cmd.Env = string(m.home), m.env
 	return cmd
 }
 
@@ -151,7 +153,7 @@ func (m *machine) run(program string, args ...string) string {
 
 func (m *machine) tapgate(args ...string) string {
 	m.t.Helper()
-	return m.run(self(m.t), args...)
+	return m.run(m.program, args...)
 }
 
 func decode[T any](t testing.TB, text string) (value T) {

@@ -27,7 +27,7 @@ type toolReply struct {
 }
 
 func (m *machine) npmAgent() *npmAgent {
-	return &npmAgent{process: m.start("node", filepath.Join(testenv.NodeTools(m.t), "client.mjs"), self(m.t), "mcp"), t: m.t}
+	return &npmAgent{process: m.start("node", filepath.Join(testenv.NodeTools(m.t), "client.mjs"), m.program, "mcp"), t: m.t}
 }
 
 func (a *npmAgent) call(tool, args string) int {
@@ -57,7 +57,7 @@ type console struct {
 
 func (m *machine) console(name string, width, height int, args ...string) console {
 	c := console{m, name}
-	c.tmux(append([]string{"new-session", "-d", "-x", fmt.Sprint(width), "-y", fmt.Sprint(height), self(m.t)}, args...)...)
+	c.tmux(append([]string{"new-session", "-d", "-x", fmt.Sprint(width), "-y", fmt.Sprint(height), m.program}, args...)...)
 	m.t.Cleanup(c.close)
 	return c
 }
