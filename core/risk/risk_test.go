@@ -174,7 +174,16 @@ func TestSwipes(t *testing.T) {
 	}
 	send := chat(t, "", `content-desc="Send"`)
 	left := swipe(900, 600, 100, 600, 0)
+	keyboard := adb.State{Covers: []adb.Cover{{Keyboard: true, Bounds: screen.Rect{Top: 1500, Right: 1080, Bottom: 2400}}}}
+	inPager := page(t, view("ViewPager", "[0,0][1080,2400]", `scrollable="true"`, button("Send", "[400,400][700,540]")))
 	check(t, risk.New(nil, nil), []judgement{
+		{name: "down the keyboard", tree: send, state: keyboard, in: swipe(990, 1600, 990, 2260, 0), want: commit, why: "keyboard"},
+		{name: "up within one key", tree: send, state: keyboard, in: swipe(990, 2190, 990, 2110, 0), want: commit, why: "keyboard"},
+		{name: "a scroll from the keyboard", tree: send, state: keyboard, in: swipe(500, 1800, 500, 600, 0), want: act},
+		{name: "a scroll onto the keyboard", tree: send, state: keyboard, in: swipe(500, 600, 500, 1800, 0), want: act},
+		{name: "on a button in a pager", tree: inPager, in: swipe(500, 410, 500, 530, 0), want: commit, why: "send"},
+		{name: "on text that is not marked clickable", tree: page(t, text("Send", "[400,400][700,540]")), in: swipe(500, 410, 500, 530, 0), want: commit, why: "send"},
+		{name: "on a round button of a dense screen", tree: page(t, button("Call", "[400,400][688,688]")), state: adb.State{Density: 640}, in: swipe(540, 405, 540, 685, 0), want: commit, why: "call"},
 		{name: "a scroll from the send button", tree: send, in: swipe(990, 2270, 990, 800, 0), want: act},
 		{name: "a scroll with no tree", in: swipe(500, 1500, 520, 600, 0), want: act},
 		{name: "a short scroll in a list", tree: send, in: swipe(500, 680, 500, 520, 0), want: act},

@@ -13,8 +13,8 @@ import (
 
 const (
 	// A finger that stays on a button presses it, however far it moves. This
-	// many pixels take it off any ordinary one, at any density.
-	scrollPixels = 250
+	// many pixels take it off one of 90 dp, at the highest density.
+	scrollPixels = 400
 	buttonDP     = 64
 	slopDP       = 16 // twice the movement that Android ignores
 	// slowestScroll is in pixels a second. A slower finger holds what it starts on.
@@ -41,29 +41,49 @@ func (j *Judge) swipe(in adb.Input, state adb.State, tree *screen.Tree) Verdict 
 	const usualDensity, whyScroll = 480, "it scrolls up or down"
 	dp := distance(in) * 160 / float64(cmp.Or(state.Density, usualDensity))
 	switch {
-	case isScroll(in):
-		return act(whyScroll)
 	case dp <= slopDP:
 		return j.touch(in.At, state, tree)
+	case slidesDownKeyboard(in, state):
+		return unknown("the swipe stays on the keyboard, and may end on its Enter key")
+	case isScroll(in):
+		return act(whyScroll)
 	case isHold(in):
 		return unknown("so slow a swipe holds and drags what it starts on").on(tree.Hit(in.At))
 	case !isVertical(in):
 		return j.sideways(in, state, tree)
-	case tree == nil && dp <= buttonDP, staysOn(tree.Hit(in.At), in.To):
+	case dp <= buttonDP && (tree == nil || covered(in.At, state, tree) != "" || !inList(tree.At(in.At))):
+		return j.touch(in.At, state, tree)
+	}
+	if control := tree.Hit(in.At); staysOn(control, in.To) && !inList(control) && !isLarge(control) {
 		return j.touch(in.At, state, tree)
 	}
 	return act(whyScroll)
 }
 
-// staysOn reports whether a swipe that starts on control and ends at p presses
-// it. Inside a scrolling view it would not.
+// slidesDownKeyboard matters because a keyboard takes the key on which the finger lifts.
+func slidesDownKeyboard(in adb.Input, state adb.State) bool {
+	return in.To.Y > in.At.Y && slices.ContainsFunc(state.Covers, func(c adb.Cover) bool {
+		return c.Keyboard && c.Bounds.Contains(in.At) && c.Bounds.Contains(in.To)
+	})
+}
+
+// inList reports whether a view around n takes a vertical swipe away from it. A pager does not.
+func inList(n *screen.Node) bool {
+	return n != nil && slices.ContainsFunc(lineage(n), func(a *screen.Node) bool { return a.Scrollable && !scrollsSideways(a) })
+}
+
+// staysOn reports whether a swipe that starts on control has not left it at p.
 func staysOn(control *screen.Node, p screen.Point) bool {
 	const slop = 32 // pixels, at the highest density
-	if control == nil || slices.ContainsFunc(lineage(control), func(n *screen.Node) bool { return n.Scrollable }) {
+	if control == nil {
 		return false
 	}
 	r := control.Bounds
 	return screen.Rect{Left: r.Left - slop, Top: r.Top - slop, Right: r.Right + slop, Bottom: r.Bottom + slop}.Contains(p)
+}
+
+func scrolls(n *screen.Node) bool {
+	return slices.ContainsFunc(lineage(n), func(a *screen.Node) bool { return a.Scrollable })
 }
 
 func lineage(n *screen.Node) []*screen.Node {
@@ -85,7 +105,7 @@ func (j *Judge) sideways(in adb.Input, state adb.State, tree *screen.Tree) Verdi
 	if slider := sliderAt(tree, in.At); slider != nil {
 		return commit("it drags a slider or switch").on(slider)
 	}
-	if v := j.tap(tree, in.At); v.certain() && (staysOn(v.Target, in.To) || !isLauncher(touched)) {
+	if v := j.tap(tree, in.At); v.certain() && (!isLauncher(touched) || staysOn(v.Target, in.To) && !scrolls(v.Target)) {
 		return v
 	}
 	for _, n := range lineage(touched) {
