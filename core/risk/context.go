@@ -32,6 +32,9 @@ func (t target) context() string {
 	if t.isMainButton() && showsPrice(window(t.node)) {
 		return "the target is the main button of a screen that shows a price"
 	}
+	if t.mayShowPassword() {
+		return "the target may show the password in a field"
+	}
 	if t.endsComposer() {
 		return "the target stands beside a text field, where a send button does"
 	}
@@ -186,4 +189,18 @@ func (t target) endsComposer() bool {
 			other.Bounds.Center().X < n.Bounds.Left
 	}
 	return besideField
+}
+
+// mayShowPassword reports whether the target is a check box on a screen with a
+// password field, or a button on that field's line, where the eye stands.
+func (t target) mayShowPassword() bool {
+	if !t.tappable || isLarge(t.node) {
+		return false
+	}
+	for field := range window(t.node).All() {
+		if field.Password && !field.Visible().Empty() && (t.node.Checkable || sameLine(field.Bounds, t.node.Bounds)) {
+			return true
+		}
+	}
+	return false
 }

@@ -69,7 +69,13 @@ func TestTaps(t *testing.T) {
 	}
 	one := func(node string) *screen.Tree { return page(t, node) }
 	const at = "[400,400][700,540]"
+	signIn := page(t, view("EditText", "[0,400][900,540]", `clickable="true" password="true"`), button("Näytä", "[900,400][1080,540]"),
+		view("CheckBox", "[0,600][900,700]", `clickable="true" checkable="true" text="Näytä salasana"`), button("Help", "[0,800][900,900]"))
 	check(t, risk.New(nil, nil), []judgement{
+		{name: "the eye of a password field", tree: signIn, in: tap(990, 470), want: commit, why: "show the password"},
+		{name: "a check box under a password field", tree: signIn, in: tap(400, 650), want: commit, why: "show the password"},
+		{name: "a password field", tree: signIn, in: tap(400, 470), want: act},
+		{name: "a link under a password field", tree: signIn, in: tap(400, 850), want: act},
 		{name: "send", tree: send, in: tap(990, 2270), want: commit, why: "the target is a send button"},
 		{name: "long press on send", tree: send, in: adb.Input{Kind: adb.LongPress, At: screen.Point{X: 990, Y: 2270}}, want: commit, why: "send"},
 		{name: "the field", tree: send, in: tap(400, 2270), want: act},
