@@ -59,7 +59,7 @@ type Locator struct {
 	Commits bool `json:"commits,omitempty"`
 	// Opens says that a tap on it only opens a form, though its label is a
 	// committing word: Reply under an email. That is believed only of its
-	// selectors, in a step of the plugin's own approved commit.
+	// selectors, in the plugin's own app, on the way to its approved commit.
 	Opens bool `json:"opens,omitempty"`
 	// Evidence says where the selectors were seen.
 	Evidence string `json:"evidence,omitempty"`

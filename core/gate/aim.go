@@ -25,6 +25,8 @@ type shot struct {
 	follows bool
 	// declared is why it commits whatever the screen says, if it does.
 	declared string
+	// openers are the controls that are trusted to only open a form.
+	openers []screen.Selector
 }
 
 func (s *shot) hasPoint() bool { return touches(s.input) }
@@ -223,7 +225,7 @@ func onScreen(in adb.Input, size screen.Size) error {
 
 // judge says what an aimed input is: its risk, its app and its summary.
 func (r *Runtime) judge(ctx context.Context, ph phone, s *shot) (deed, error) {
-	s.verdict = r.judges.current(r).Input(s.input, s.on.State, s.on.Tree)
+	s.verdict = r.judges.current(r).Opening(s.openers).Input(s.input, s.on.State, s.on.Tree)
 	d := s.on.deed(higher(core.Act, core.RiskOf(s.verdict.Level)))
 	d.shot, d.why = s, s.verdict.Why
 	if s.underKeyboard() {

@@ -59,15 +59,22 @@ func unknownTarget(name string, points calibrate.Points) error {
 	return core.Errorf(core.NotFound, "there is no locator or named point %q, and %s; to add it, ask the person to run `tapgate calibrate`", name, known)
 }
 
-// opensForm reports whether s is a tap on a control that the plugin declares to only open a form.
-func (s *shot) opensForm(plugin core.Info) bool {
-	if s.input.Kind != adb.Tap || s.declared != "" || s.verdict.Target == nil || s.verdict.Unidentified {
-		return false
+// openers are the controls that a step may take, on its plugin's word, to only
+// open a form: for a tap in the plugin's own app, on the way to its approved commit.
+func (x *run) openers(ctx context.Context, s *shot) (selectors []screen.Selector) {
+	j, target := x.job, s.verdict.Target
+	x.mu.Lock()
+	ahead := j.risk == core.Commit && !x.committed && x.group(ctx) == nil
+	x.mu.Unlock()
+	if !ahead || s == j.shot || s.input.Kind != adb.Tap || target == nil || !j.targets(target.Package) {
+		return nil
 	}
-	hit := func(selector screen.Selector) bool {
-		return slices.ContainsFunc(s.on.Tree.FindAll(selector), func(n *screen.Node) bool { return n.Control() == s.verdict.Target })
+	for _, l := range j.entry.Plugin.Locators {
+		if l.Opens {
+			selectors = append(selectors, l.Selectors...)
+		}
 	}
-	return slices.ContainsFunc(plugin.Locators, func(l core.Locator) bool { return l.Opens && slices.ContainsFunc(l.Selectors, hit) })
+	return selectors
 }
 
 func appShown(tree *screen.Tree, state adb.State) string { return cmp.Or(tree.Package(), state.App) }

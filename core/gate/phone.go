@@ -94,8 +94,11 @@ func (h phoneHandle) Do(ctx context.Context, in core.Input) error {
 		if err != nil {
 			return err
 		}
-		if x.job.risk == core.Commit && d.shot != x.job.shot && d.shot.opensForm(x.job.entry.Plugin) {
-			d.risk, d.why = core.Act, ""
+		if openers := x.openers(ctx, d.shot); len(openers) > 0 {
+			d.shot.openers = openers
+			if d, err = x.r.judge(ctx, ph, d.shot); err != nil {
+				return err
+			}
 		}
 		if d.shot.intoPassword() && !onlyPlaceholders(in.Text) {
 			x.learn(hidden{in.Text})

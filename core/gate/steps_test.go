@@ -7,8 +7,11 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/gate/gatetest"
 )
 
 func TestAnUngatedPluginCannotCommit(t *testing.T) {
@@ -160,4 +163,32 @@ func TestPauseStopsARunningPlugin(t *testing.T) {
 	l.wantNoInput()
 	l.must(l.Operator.Pause(t.Context(), false))
 	l.want(req, core.Succeeded, "")
+}
+
+func TestAnOpeningControlIsFreeOnlyOnTheWayToTheCommitInItsOwnApp(t *testing.T) {
+	t.Parallel()
+	for app, want := range map[string][]string{shopApp: {"paid", "signed in"}, settings: nil} {
+		phone := sim.NewPhone(sim.Options{Width: 540, Height: 1200, Density: 210})
+		phone.Install(shop())
+		info := core.Info{Name: "shop", TargetApps: []string{app}, Locators: []core.Locator{
+			{Name: "pay", Opens: true, Selectors: []screen.Selector{{Text: "Pay"}}},
+		}}
+		buy := core.Capability{Name: "buy", Description: "buy", RequiresApproval: true, Run: func(ctx context.Context, call *core.Call) (core.Result, error) {
+			err := call.Phone.Do(ctx, tapText("Pay"))
+			if err == nil {
+				err = call.Phone.Commit(ctx, "Sign in", func(ctx context.Context) error { return call.Phone.Do(ctx, tapText("Sign in")) })
+			}
+			if err == nil {
+				err = call.Phone.Do(ctx, tapText("Pay"))
+			}
+			return core.Result{}, err
+		}}
+		l := lab{gatetest.Start(t, gatetest.Options{Config: allowAct, Phones: []*sim.Phone{phone}, Plugins: []core.Plugin{plugin{info, []core.Capability{buy}}}}), t}
+		l.must(phone.Open(shopApp))
+		req := l.Approve(l.Propose("shop.buy", ""))
+		if next := l.Until(func(r core.Request) bool { return r.State == core.Pending && r.Parent == req.ID || r.State.Settled() }, req); next.State != core.Pending {
+			t.Errorf("in %s, nothing asked: %s is %s", app, next.Summary, next.State)
+		}
+		l.wantEffects(want...)
+	}
 }

@@ -39,6 +39,7 @@ type Judge struct {
 	extraWords lexicon
 	symbols    []string // extra words that have no letter, such as an emoji
 	controls   []Control
+	opening    []screen.Selector
 }
 
 // New returns a Judge that knows, besides its own rules, the operator's
@@ -53,6 +54,15 @@ func New(extraWords []string, controls []Control) *Judge {
 		j.extraWords.add(entry{written: word})
 	}
 	return j
+}
+
+// Opening returns a Judge that takes these controls to only open a form,
+// whatever their names say. The operator's words, declared controls and
+// whatever overlaps or covers them still count.
+func (j *Judge) Opening(controls []screen.Selector) *Judge {
+	trusting := *j
+	trusting.opening = controls
+	return &trusting
 }
 
 // Input judges in on a phone in that state. The tree is nil if it could not be read.

@@ -267,3 +267,20 @@ func TestChanges(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOpeningControlIsTrustedOnlyAgainstItsOwnName(t *testing.T) {
+	const at = "[400,400][700,540]"
+	opening, reply := []screen.Selector{{Text: "Reply"}}, page(t, button("Reply", at))
+	check(t, risk.New(nil, nil).Opening(opening), []judgement{
+		{name: "by itself", tree: reply, in: tap(500, 500), want: act},
+		{name: "another control", tree: page(t, button("Send", at)), in: tap(500, 500), want: commit, why: "send"},
+		{name: "over a committing control", tree: page(t, button("Buy", at), button("Reply", at)), in: tap(500, 500), want: commit, why: "overlap"},
+		{name: "under another window", tree: reply, state: adb.State{Covers: []adb.Cover{{Name: "bubble"}}}, in: tap(500, 500), want: commit, why: "another window"},
+	})
+	check(t, risk.New([]string{"reply"}, nil).Opening(opening), []judgement{
+		{name: "listed by the operator", tree: reply, in: tap(500, 500), want: commit, why: "operator"},
+	})
+	check(t, risk.New(nil, []risk.Control{{Selector: opening[0]}}).Opening(opening), []judgement{
+		{name: "declared by another plugin", tree: reply, in: tap(500, 500), want: commit, why: "declares"},
+	})
+}

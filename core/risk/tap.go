@@ -109,6 +109,8 @@ func (j *Judge) evidence(tree *screen.Tree, t target) string {
 		return fmt.Sprintf("the target says %q, which the operator listed as committing", word)
 	}
 	switch {
+	case j.opensForm(tree, t):
+		return ""
 	case t.dismisses() && t.cancelsForGood():
 		return "the dialog asks about a cancellation, so Cancel may carry it out"
 	case t.dismisses() && idPhrase(t.node.ID()).has(dismiss), t.searches():
@@ -142,6 +144,12 @@ func (j *Judge) declared(tree *screen.Tree, t target) string {
 		}
 	}
 	return ""
+}
+
+func (j *Judge) opensForm(tree *screen.Tree, t target) bool {
+	return slices.ContainsFunc(j.opening, func(selector screen.Selector) bool {
+		return slices.ContainsFunc(tree.FindAll(selector), func(n *screen.Node) bool { return n.Control() == t.node })
+	})
 }
 
 func (j *Judge) extraWord(t target) string {
