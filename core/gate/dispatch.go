@@ -118,9 +118,8 @@ func (r *Runtime) dispatch(ctx context.Context, t *ticket, req core.Request) err
 	if err != nil {
 		return &hold{note: "the store cannot be read: " + err.Error()}
 	}
-	// After one return to pending, a person's approval stands despite changing text.
 	byPerson := req.Decision.Kind == core.ByOperator || req.Decision.Kind == core.ByParent
-	if j.risk.Above(req.Risk) || len(changes) > 0 && len(req.Changes) == 0 || !byPerson && ruling.Effect != core.Allow {
+	if j.risk.Above(req.Risk) || len(changes) > 0 || !byPerson && ruling.Effect != core.Allow {
 		return r.askAgain(ctx, t, j, req, ruling, changes)
 	}
 	if err := r.checkHolds(ctx, j); err != nil { // reading the screen takes seconds
@@ -164,6 +163,11 @@ func (r *Runtime) reassess(ctx context.Context, t *ticket, was *job, req core.Re
 		return &j, nil, nil
 	}
 	d, changes, err := r.recheck(ctx, ph, j.deed, on)
+	// After one return to pending, an approval stands despite text that changes
+	// by itself. It never covers what another input has changed.
+	if len(req.Changes) > 0 && j.shot.on.current(ph) {
+		changes = nil
+	}
 	j.adopt(d)
 	return &j, changes, err
 }
@@ -241,7 +245,7 @@ func (r *Runtime) askAgain(ctx context.Context, t *ticket, j *job, seen core.Req
 		}
 		if len(changes) > 0 {
 			req.Changes = changes
-			req.Warnings = append(req.Warnings, "The screen's text changed after this was approved. Approving again accepts that it may go on changing.")
+			req.Warnings = append(req.Warnings, "The screen's text changed after this was approved. Approving again accepts that it may go on changing by itself.")
 		}
 	})
 }

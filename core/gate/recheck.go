@@ -23,6 +23,10 @@ func (r *Runtime) recheck(ctx context.Context, ph phone, was deed, on *sight) (d
 	s := *old
 	s.on = on
 	if old.needs(was.risk) == stateOnly && (old.input.Kind == "" || risk.NeedsTree(old.input)) {
+		// A screen from before a restart has no epoch, and stands for the first.
+		if old.input.Kind != "" && max(old.on.epoch, 0) != ph.epoch.Load() {
+			return was, nil, ends(core.Stale, "another input has reached the phone since, and the target cannot be checked; look again")
+		}
 		was.shot = &s // it was approved blind, and the request says so
 		return was, nil, nil
 	}

@@ -56,6 +56,29 @@ func TestChangedTextAsksOnceMore(t *testing.T) {
 	l.wantEffects("paid")
 }
 
+func TestAnAgentCannotChangeTheTextUnderASecondApproval(t *testing.T) {
+	l := start(t, allowAct)
+	l.Run("lab.tap", `{"text":"Note"}`)
+	req := l.Propose("lab.tap", pay)
+	for _, text := range []string{"one", "two"} {
+		l.Run("lab.type", `{"text":"`+text+`"}`)
+		seen := l.Approve(req)
+		req = l.Until(func(r core.Request) bool { return r.ID == seen.ID && (r.Revision > seen.Revision || r.State.Settled()) })
+		l.want(req, core.Pending, "")
+	}
+	l.wantEffects()
+	l.want(l.Approve(req), core.Succeeded, "")
+	l.wantEffects("paid")
+}
+
+func TestATapWithNoTreeIsStaleAfterAnotherInput(t *testing.T) {
+	l := start(t, allowAct)
+	l.Phone.SetFault(sim.NeverIdle, true)
+	req := l.Propose("lab.tap", `{"x":100,"y":900}`)
+	l.want(l.Propose("lab.key", `{"text":"page_down"}`), core.Succeeded, "")
+	l.want(l.Approve(req), core.Stale, "another input")
+}
+
 func TestALockedPhoneHoldsAnApprovedRequest(t *testing.T) {
 	l := start(t, "")
 	req := l.Propose("lab.tap", pay)
