@@ -41,9 +41,12 @@ func (s *shot) intoPassword() bool {
 }
 
 // underKeyboard reports that a touch meant for one of the app's controls would press a key instead.
-func (s *shot) underKeyboard() bool {
+func (s *shot) underKeyboard() bool { return s.follows && s.hitsKeyboard() }
+
+// hitsKeyboard reports that a touch lands on the keyboard, over the target that the tree shows there.
+func (s *shot) hitsKeyboard() bool {
 	target, state := s.verdict.Target, s.on.State
-	return s.follows && target != nil && target.Package == state.App &&
+	return s.hasPoint() && target != nil && target.Package == state.App &&
 		slices.ContainsFunc(state.Covers, func(c adb.Cover) bool { return c.Keyboard && c.Bounds.Contains(s.input.At) })
 }
 
@@ -230,6 +233,9 @@ func (r *Runtime) judge(ctx context.Context, ph phone, s *shot) (deed, error) {
 	d.shot, d.why = s, s.verdict.Why
 	if s.underKeyboard() {
 		return d, ends(core.Stale, "the keyboard covers the target; press Back to close it, and look again")
+	}
+	if s.hitsKeyboard() {
+		s.verdict.Label = "" // it names what lies beneath
 	}
 	calibrated, err := r.calibratedCommit(ctx, s)
 	if err != nil {

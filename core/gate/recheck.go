@@ -76,7 +76,7 @@ func (r *Runtime) reaim(ctx context.Context, ph phone, old, s *shot) (deed, erro
 		}
 	}
 	d, err := r.judge(ctx, ph, s)
-	if err == nil && (s.verdict.Target != same || s.hasPoint() && onScreen(s.input, s.on.State.Size) != nil) {
+	if err == nil && (s.verdict.Target != same || s.hitsKeyboard() != old.hitsKeyboard() || s.hasPoint() && onScreen(s.input, s.on.State.Size) != nil) {
 		return d, ends(core.Stale, "something else is now where the target%s was; look again", labelled(" ", old.verdict.Label))
 	}
 	return d, err

@@ -79,6 +79,17 @@ func TestATapWithNoTreeIsStaleAfterAnotherInput(t *testing.T) {
 	l.want(l.Approve(req), core.Stale, "another input")
 }
 
+func TestATapOnTheKeyboardIsNotTakenForWhatLiesBeneath(t *testing.T) {
+	l := start(t, allowAct)
+	l.Phone.SetFault(sim.KeyboardOverlap, true)
+	before := l.want(l.Propose("lab.tap", `{"x":500,"y":1100}`), core.Pending, "")
+	l.Run("lab.tap", `{"text":"Note"}`)
+	l.want(l.Approve(before), core.Stale, "")
+	if req := l.Propose("lab.tap", `{"x":500,"y":1100}`); req.Summary != "Tap at 500,1100 on the keyboard in Shop" {
+		t.Errorf("it is shown as: %s", req.Summary)
+	}
+}
+
 func TestALockedPhoneHoldsAnApprovedRequest(t *testing.T) {
 	l := start(t, "")
 	req := l.Propose("lab.tap", pay)

@@ -36,6 +36,9 @@ func summarize(s *shot, app string) string {
 	case adb.Type:
 		words = typingInWords(s)
 	}
+	if s.hitsKeyboard() {
+		words += " on the keyboard"
+	}
 	if app != "" {
 		words += " in " + app
 	}
