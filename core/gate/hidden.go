@@ -31,7 +31,7 @@ func secretParams(names []string, params json.RawMessage) hidden {
 func (h hidden) scrub(text string) string {
 	for _, value := range h {
 		// A password and the Enter after it are typed together, but may be shown apart.
-		for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == '\n' || r == '\t' }) {
+		for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(focusKeys, r) }) {
 			for _, spelling := range spellings(part) {
 				text = strings.ReplaceAll(text, spelling, mask)
 			}

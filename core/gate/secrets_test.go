@@ -56,8 +56,9 @@ func TestAStoredSecret(t *testing.T) {
 		t.Errorf("into a plain field: %v", err)
 	}
 	l.Run("lab.tap", `{"text":"Password"}`)
-	l.Refusal("lab.type", `{"text":"\t{{secret:SHOP}}"}`)
-	l.Refusal("lab.type", `{"text":"{{secret:OTHER}}"}`)
+	for _, text := range []string{`\t{{secret:SHOP}}`, `\n{{secret:SHOP}}`, `\r{{secret:SHOP}}`, `{{secret:OTHER}}`, `{{ secret:SHOP }}`, `{{Secret:SHOP}}`} {
+		l.Refusal("lab.type", `{"text":"`+text+`"}`)
+	}
 	l.want(l.Approve(l.want(l.Propose("lab.type", typeIt), core.Pending, "")), core.Succeeded, "")
 	l.wantPasswordTyped()
 
@@ -90,4 +91,13 @@ func TestSecretParametersAreRedacted(t *testing.T) {
 	})
 	l.want(l.Run("shop.pin", `{"text":"`+password+`"}`), core.Failed, "did not match")
 	l.wantNowhere(password)
+}
+
+func TestEveryLineBreakIsShownAsEnter(t *testing.T) {
+	l := start(t, "")
+	l.Run("lab.tap", `{"text":"Note"}`)
+	const want = `Type "a", then press Enter, then type "b", then press Enter in Shop`
+	if req := l.Propose("lab.type", `{"text":"a\rb\r\n"}`); req.Summary != want {
+		t.Errorf("it is shown as: %s", req.Summary)
+	}
 }

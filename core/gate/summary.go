@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/tapgate/tapgate/adb"
@@ -45,9 +46,11 @@ func summarize(s *shot, app string) string {
 	return words
 }
 
+var lineBreak = regexp.MustCompile(`\r\n?|\n`)
+
 func typingInWords(s *shot) string {
 	var parts []string
-	for i, line := range strings.Split(s.input.Text, "\n") {
+	for i, line := range lineBreak.Split(s.input.Text, -1) {
 		if i > 0 {
 			parts = append(parts, "press Enter")
 		}

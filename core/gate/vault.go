@@ -23,11 +23,17 @@ import (
 // secretShows is how long after it was typed a secret is looked for in pictures.
 const secretShows = 15 * time.Minute
 
-var placeholder = regexp.MustCompile(`\{\{secret:([^{}]*)\}\}`)
+// focusKeys are the characters that are typed as Enter or Tab.
+const focusKeys = "\r\n\t"
+
+var (
+	placeholder = regexp.MustCompile(`\{\{secret:([^{}]*)\}\}`)
+	misspelt    = regexp.MustCompile(`(?i)\{\{\s*secrets?\s*[:.]`)
+)
 
 // onlyPlaceholders reports whether a text gives nothing away.
 func onlyPlaceholders(text string) bool {
-	return strings.Trim(placeholder.ReplaceAllString(text, ""), "\n\t") == ""
+	return strings.Trim(placeholder.ReplaceAllString(text, ""), focusKeys) == ""
 }
 
 // vault fills in stored secrets, keeps those that were typed off every screen,
@@ -72,18 +78,21 @@ func openVault(ctx context.Context, home string, records store.Records) (*vault,
 
 // fill returns an input with its secrets in place.
 func (v *vault) fill(in adb.Input) (adb.Input, error) {
+	if misspelt.MatchString(placeholder.ReplaceAllString(in.Text, "")) {
+		return in, core.Errorf(core.Invalid, "the text seems to name a secret, but would be typed as it is; write {{secret:NAME}}, with no spaces")
+	}
 	places := placeholder.FindAllStringSubmatchIndex(in.Text, -1)
 	if in.Kind != adb.Type || len(places) == 0 {
 		return in, nil
 	}
-	if strings.ContainsAny(in.Text[:places[len(places)-1][0]], "\n\t") {
+	if strings.ContainsAny(in.Text[:places[len(places)-1][0]], focusKeys) {
 		return in, core.Errorf(core.Invalid, "a newline or tab before a secret would move it to another field; type them in separate calls")
 	}
 	var failed error
 	in.Text = placeholder.ReplaceAllStringFunc(in.Text, func(place string) string {
 		name := placeholder.FindStringSubmatch(place)[1]
 		value, err := config.Secret(v.home, name)
-		if err == nil && strings.ContainsAny(value, "\n\t") {
+		if err == nil && strings.ContainsAny(value, focusKeys) {
 			err = errors.New("it holds a newline or a tab")
 		}
 		if err != nil {
