@@ -94,7 +94,7 @@ func (h gateHandle) Step(ctx context.Context, capability string, params json.Raw
 	if err != nil {
 		return core.Result{}, err
 	}
-	x.learn(j.hidden)
+	x.redact(ctx, j.hidden)
 	if t != nil {
 		defer context.AfterFunc(ctx, func() { t.stop(context.Cause(ctx)) })()
 		if req.State == core.Pending {
@@ -125,6 +125,25 @@ func (x *run) learn(values hidden) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.learnt = append(x.learnt, values...)
+}
+
+// redact hides values that a step has shown to be secret, such as text that
+// lands in a password field, also in the requests that it is a step of.
+func (x *run) redact(ctx context.Context, values hidden) {
+	x.learn(values)
+	if x.ticket == nil || len(values) == 0 {
+		return
+	}
+	// A store that cannot be written holds the step up anyway.
+	_, _ = x.r.change(ctx, x.ticket.id, update{actor: runtimeActor, apply: func(req *core.Request) error {
+		if !values.scrubRequest(req) {
+			return errMoved
+		}
+		return nil
+	}})
+	if parent := x.ticket.parent; parent != nil {
+		parent.redact(ctx, values)
+	}
 }
 
 func (h gateHandle) Validate(capability string, params json.RawMessage) error {

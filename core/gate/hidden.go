@@ -3,10 +3,13 @@ package gate
 import (
 	"bytes"
 	"encoding/json"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tapgate/tapgate/core"
 )
 
 // mask stands for a hidden value, whatever its length.
@@ -55,6 +58,14 @@ func (h hidden) scrubAll(texts []string) []string {
 		scrubbed[i] = h.scrub(text)
 	}
 	return scrubbed
+}
+
+// scrubRequest scrubs all that a request says in an agent's words, and reports whether that changed it.
+func (h hidden) scrubRequest(req *core.Request) bool {
+	was := *req
+	req.Params, req.Details = h.scrubJSON(req.Params), h.scrubAll(req.Details)
+	req.Summary, req.Reason = h.scrub(req.Summary), h.scrub(req.Reason)
+	return !reflect.DeepEqual(was, *req)
 }
 
 // jsonString matches a string in valid JSON, with the colon after it if it is a key.

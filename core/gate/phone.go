@@ -100,8 +100,8 @@ func (h phoneHandle) Do(ctx context.Context, in core.Input) error {
 				return err
 			}
 		}
-		if d.shot.intoPassword() && !onlyPlaceholders(in.Text) {
-			x.learn(hidden{in.Text})
+		if d.shot != x.job.shot && d.shot.intoPassword() && !onlyPlaceholders(in.Text) {
+			x.redact(ctx, hidden{in.Text})
 		}
 		return x.permit(ctx, d, func(ctx context.Context, d deed) error {
 			if err := x.r.checkHolds(ctx, x.job); err != nil { // aiming takes seconds

@@ -23,8 +23,8 @@ func (l lab) wantPasswordTyped() {
 	}
 }
 
-// wantNowhere looks for a value in every request, saved screen and file of the home.
-func (l lab) wantNowhere(value string) {
+// wantUnrecorded looks for a value in every request and saved screen.
+func (l lab) wantUnrecorded(value string) {
 	l.t.Helper()
 	requests, err := l.Operator.Requests(l.t.Context(), core.Query{})
 	l.must(err)
@@ -34,6 +34,12 @@ func (l lab) wantNowhere(value string) {
 			l.t.Errorf("the secret is in %s", shown)
 		}
 	}
+}
+
+// wantNowhere also looks in every file of the home.
+func (l lab) wantNowhere(value string) {
+	l.t.Helper()
+	l.wantUnrecorded(value)
 	l.must(filepath.WalkDir(l.Home, func(path string, entry fs.DirEntry, err error) error {
 		if entry.Name() == "secrets" {
 			return fs.SkipDir
@@ -80,6 +86,34 @@ func TestTextForAPasswordFieldIsRedactedYetSurvivesARestart(t *testing.T) {
 	l.want(l.Approve(req), core.Succeeded, "")
 	l.wantPasswordTyped()
 	l.wantNowhere(password)
+}
+
+func TestAPasswordLeavesTheRequestThatItWasAStepOf(t *testing.T) {
+	for name, typeIt := range map[string]func(context.Context, *core.Call, string) error{
+		"a step": func(ctx context.Context, call *core.Call, _ string) error {
+			_, err := call.Step(ctx, "lab.type", call.Params)
+			return err
+		},
+		"an input": func(ctx context.Context, call *core.Call, text string) error {
+			return call.Phone.Do(ctx, core.Type(text))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := start(t, allowAct, core.Capability{
+				Name: "enter", Parameters: core.SchemaOf[aimParams](),
+				Prepare: func(context.Context, *core.Call) (core.Intent, error) {
+					return core.Intent{Details: []string{"Type " + password}}, nil
+				},
+				Run: core.WithParams(func(ctx context.Context, call *core.Call, p aimParams) (core.Result, error) {
+					return core.Result{Text: p.Text}, typeIt(ctx, call, p.Text)
+				}),
+			})
+			l.Run("lab.tap", `{"text":"Password"}`)
+			l.want(l.Run("shop.enter", `{"text":"`+password+`"}`), core.Succeeded, "")
+			l.wantPasswordTyped()
+			l.wantUnrecorded(password)
+		})
+	}
 }
 
 func TestSecretParametersAreRedacted(t *testing.T) {
