@@ -205,3 +205,17 @@ type Snapshot struct {
 	Blank     bool         `json:"blank,omitempty"`
 	At        time.Time    `json:"at"`
 }
+
+// Drafts returns what the text fields hold on the screen of a committing input,
+// which may send it. A picture is too small to show that whole.
+func (r Request) Drafts(tree *screen.Tree) (texts []string) {
+	if r.Risk != Commit || r.Target == nil {
+		return nil
+	}
+	for n := range tree.All() {
+		if n.Editable() && !n.Password && n.Text != "" && n.Text != n.Hint {
+			texts = append(texts, n.Text)
+		}
+	}
+	return texts
+}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,7 +50,13 @@ func (p *program) showCommand() *cobra.Command {
 				return err
 			}
 			p.markSeen(r)
-			return p.print(r, describeRequest(r))
+			shown := r
+			if snapshot, err := o.Snapshot(ctx, r.ID); err == nil { // not every request has a screen
+				for _, draft := range r.Drafts(snapshot.Tree) {
+					shown.Details = append(slices.Clip(shown.Details), `with the text "`+draft+`"`)
+				}
+			}
+			return p.print(r, describeRequest(shown))
 		}),
 	}
 }

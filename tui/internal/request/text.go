@@ -38,7 +38,7 @@ func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widge
 	if parent := state.Request(r.Parent); parent != nil && !slices.Contains(r.Details, "A step of: "+parent.Summary) {
 		item(canvas.Plain("  "), canvas.Plain("A step of: "+parent.Summary))
 	}
-	for _, typed := range fields(r, tree) {
+	for _, typed := range r.Drafts(tree) {
 		item(canvas.Plain("  "), canvas.Muted.Text("with the text "), canvas.Strong(`"`+typed+`"`))
 	}
 	if len(r.Options) > 1 {
@@ -81,20 +81,6 @@ func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widge
 	}
 	item(bullet, canvas.Muted.Text(call))
 	return text
-}
-
-// fields is what the screen's text fields hold: a commit may send it, and the
-// picture is too small to show it whole.
-func fields(r *core.Request, tree *screen.Tree) (typed []string) {
-	if r.Risk != core.Commit || r.Target == nil {
-		return nil
-	}
-	for n := range tree.All() {
-		if n.Editable() && !n.Password && n.Text != "" && n.Text != n.Hint {
-			typed = append(typed, n.Text)
-		}
-	}
-	return typed
 }
 
 // unspoken lists the parameters that the summary and the details do not quote or spell out.
