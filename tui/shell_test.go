@@ -60,7 +60,7 @@ func TestEveryScreenFillsEveryTerminalExactly(t *testing.T) {
 	c := atTill(t)
 	asks(c, "android.tap", "Pay")
 	asks(c, "errands.act", "支付 👩‍👧 é")
-	for _, screen := range []keys.Action{keys.ShowQueue, keys.ShowDevices, keys.ShowPlugins, keys.ShowJournal} {
+	for _, screen := range []keys.Action{keys.ShowQueue, keys.ShowDevices, keys.ShowExplore, keys.ShowPlugins, keys.ShowJournal} {
 		for _, overlay := range []keys.Action{keys.Down, keys.Help, keys.Palette, keys.Filter} {
 			c.Resize(80, 24).Key("esc").Press(screen, overlay)
 			for _, size := range [][2]int{{1, 1}, {39, 30}, {40, 12}, {61, 17}, {160, 48}} {

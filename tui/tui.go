@@ -15,6 +15,7 @@ import (
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/tui/internal/calibration"
+	"github.com/tapgate/tapgate/tui/internal/explore"
 	"github.com/tapgate/tapgate/tui/internal/shell"
 )
 
@@ -28,18 +29,37 @@ type Options struct {
 	Banner string
 	// Calibrate, if set, opens the console on the Calibrate screen.
 	Calibrate *Calibration
+	// Explore, if set, opens it on the Explore screen.
+	Explore *Exploration
 }
 
 // Calibration names a plugin, and a phone by its ID. Either may be empty.
 type Calibration struct{ Plugin, Device string }
 
+// Exploration names the file of a saved screen, or a phone by its ID. Either may be empty.
+type Exploration struct{ File, Device string }
+
+func (e *Exploration) start() (start *explore.Start, err error) {
+	if e != nil {
+		start = &explore.Start{Device: e.Device}
+		if e.File != "" {
+			start.Saved, err = explore.ReadSaved(e.File)
+		}
+	}
+	return start, err
+}
+
 // Run shows the console until the person quits or ctx ends.
 func Run(ctx context.Context, opts Options) error {
+	start, err := opts.Explore.start()
+	if err != nil {
+		return err
+	}
 	if !term.IsTerminal(int(os.Stdout.Fd())) {
 		return errors.New("the console needs a terminal; in a script, use tapgate queue, approve and deny")
 	}
 	model, err := shell.New(ctx, shell.Options{
-		Operator: opts.Operator, Console: opts.Console, Home: opts.Home, Banner: opts.Banner, Calibrate: (*calibration.Start)(opts.Calibrate),
+		Operator: opts.Operator, Console: opts.Console, Home: opts.Home, Banner: opts.Banner, Calibrate: (*calibration.Start)(opts.Calibrate), Explore: start,
 		Terminal: os.Stdout, Profile: lipgloss.ColorProfile(), Light: !lipgloss.HasDarkBackground(), Now: time.Now,
 	})
 	if err != nil {

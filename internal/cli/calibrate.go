@@ -33,7 +33,7 @@ mark each control that a plugin cannot find, or name points of your own.`,
 			if start.Device, err = deviceID(ctx, o, cmp.Or(start.Device, os.Getenv("ANDROID_SERIAL"))); err != nil {
 				return err
 			}
-			return p.openConsole(ctx, o, &start)
+			return p.openConsole(ctx, o, tui.Options{Calibrate: &start})
 		}),
 	}
 	deviceFlag(cmd, &start.Device)

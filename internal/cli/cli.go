@@ -96,6 +96,7 @@ func (p *program) root() *cobra.Command {
 		p.devicesCommand(),
 		p.runCommand(),
 		p.inspectCommand(),
+		p.exploreCommand(),
 		p.calibrateCommand(),
 		p.doctorCommand(),
 		p.captureCommand(),

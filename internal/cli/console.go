@@ -22,11 +22,13 @@ func (p *program) consoleCommand() *cobra.Command {
 carries it out over ADB. With no command, tapgate opens the console.
 
 To try it with no phone, run: tapgate demo`,
-		RunE: p.asOperator(func(ctx context.Context, o *api.Operator, _ []string) error { return p.openConsole(ctx, o, nil) }),
+		RunE: p.asOperator(func(ctx context.Context, o *api.Operator, _ []string) error {
+			return p.openConsole(ctx, o, tui.Options{})
+		}),
 	}
 }
 
-func (p *program) openConsole(ctx context.Context, o *api.Operator, calibrate *tui.Calibration) error {
+func (p *program) openConsole(ctx context.Context, o *api.Operator, opts tui.Options) error {
 	if err := needTerminal(); err != nil {
 		return err
 	}
@@ -48,7 +50,8 @@ func (p *program) openConsole(ctx context.Context, o *api.Operator, calibrate *t
 	if err != nil {
 		return err
 	}
-	return tui.Run(ctx, tui.Options{Operator: o, Console: cfg.Console, Home: string(home), Calibrate: calibrate})
+	opts.Operator, opts.Console, opts.Home = o, cfg.Console, string(home)
+	return tui.Run(ctx, opts)
 }
 
 func (p *program) demoCommand() *cobra.Command {

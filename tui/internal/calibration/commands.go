@@ -8,25 +8,17 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/page"
 )
 
-// when returns why, if the condition holds.
-func when(condition bool, why string) string {
-	if condition {
-		return why
-	}
-	return ""
-}
-
 // Commands implements [page.Screen].
 func (s *Screen) Commands() []page.Command {
 	always := []page.Command{
 		{Action: keys.Refresh, Hint: true, Run: func() { s.read(nil) }},
-		{Action: keys.OtherPhone, Hint: len(s.env.State.Devices) > 1, Run: s.choosePhone, Disabled: when(len(s.env.State.Devices) == 0, "none is connected")},
+		{Action: keys.OtherPhone, Hint: len(s.env.State.Devices) > 1, Run: s.choosePhone, Disabled: page.When(len(s.env.State.Devices) == 0, "none is connected")},
 	}
 	switch {
 	case !s.device.Ready():
 		return always[1:]
 	case !s.checked:
-		onward := page.Command{Action: keys.Open, Label: "continue", Hint: true, Run: func() { s.checked = true }, Disabled: when(s.checks == nil && s.problem == nil, "the check is still running")}
+		onward := page.Command{Action: keys.Open, Label: "continue", Hint: true, Run: func() { s.checked = true }, Disabled: page.When(s.checks == nil && s.problem == nil, "the check is still running")}
 		return append(append([]page.Command{onward}, always...), page.Moves(&s.details)...)
 	case s.finger.asked:
 		return []page.Command{{Action: keys.Back, Label: "cancel", Hint: true, Run: func() { s.finger.asked = false }}}
@@ -45,21 +37,21 @@ func (s *Screen) Commands() []page.Command {
 }
 
 func (s *Screen) noPicture() string {
-	return when(s.view.Picture == nil, "the screen has not been read")
+	return page.When(s.view.Picture == nil, "the screen has not been read")
 }
 
 func (s *Screen) noLocator() string {
 	_, ok := s.locators.Selected()
-	return when(!ok, "nothing is selected; "+s.env.Keys.Key(keys.NamePoint)+" names a point")
+	return page.When(!ok, "nothing is selected; "+s.env.Keys.Key(keys.NamePoint)+" names a point")
 }
 
 // cannotChange keeps a second key from acting on lists that do not yet show the first.
 func (s *Screen) cannotChange() string {
-	return cmp.Or(s.env.State.CannotDecide(), when(s.saving || s.reading != nil && s.reading.then != nil, "the last step is not finished"))
+	return cmp.Or(s.env.State.CannotDecide(), page.When(s.saving || s.reading != nil && s.reading.then != nil, "the last step is not finished"))
 }
 
 func (s *Screen) noCrosshair() string {
-	return when(s.cross == nil, "no place is chosen; click the picture, or press "+s.env.Keys.Key(keys.MoveCrosshair))
+	return page.When(s.cross == nil, "no place is chosen; click the picture, or press "+s.env.Keys.Key(keys.MoveCrosshair))
 }
 
 func (s *Screen) panelCommands() []page.Command {
@@ -70,7 +62,7 @@ func (s *Screen) panelCommands() []page.Command {
 	commands := []page.Command{
 		{
 			Action: keys.Open, Label: "accept", Hint: s.choosing() || !isDone(selected), Run: s.accept,
-			Disabled: cmp.Or(s.cannotChange(), s.noLocator(), when(s.tried == nil, s.noCrosshair()), when(isDone(selected) && !s.choosing(), "it is saved already")),
+			Disabled: cmp.Or(s.cannotChange(), s.noLocator(), page.When(s.tried == nil, s.noCrosshair()), page.When(isDone(selected) && !s.choosing(), "it is saved already")),
 		},
 		{Action: keys.Back, Hint: s.focus == phonePanel, Run: s.back},
 	}
@@ -105,26 +97,26 @@ func (s *Screen) saveCommands() []page.Command {
 	sure, listing := g.count(isSure), s.focus != phonePanel
 	return []page.Command{
 		{
-			Action: keys.AcceptSure, Label: when(sure > 0, fmt.Sprintf("accept %d sure", sure)), Hint: listing, Run: s.acceptSure,
-			Disabled: cmp.Or(s.cannotChange(), when(sure == 0, "this screen has no confident match left")),
+			Action: keys.AcceptSure, Label: page.When(sure > 0, fmt.Sprintf("accept %d sure", sure)), Hint: listing, Run: s.acceptSure,
+			Disabled: cmp.Or(s.cannotChange(), page.When(sure == 0, "this screen has no confident match left")),
 		},
 		{Action: keys.MoveCrosshair, Hint: s.focus == locatorsPanel, Run: s.grab, Disabled: s.noPicture()},
-		{Action: keys.Undo, Hint: listing, Run: s.undo, Disabled: cmp.Or(s.cannotChange(), when(len(s.undos) == 0, "nothing has been changed"))},
-		{Action: keys.Skip, Run: func() { s.selectNext(s.locators.Index()+1, isLeft) }, Disabled: when(g.count(isLeft) == 0, "none is left to do")},
+		{Action: keys.Undo, Hint: listing, Run: s.undo, Disabled: cmp.Or(s.cannotChange(), page.When(len(s.undos) == 0, "nothing has been changed"))},
+		{Action: keys.Skip, Run: func() { s.selectNext(s.locators.Index()+1, isLeft) }, Disabled: page.When(g.count(isLeft) == 0, "none is left to do")},
 		{Action: keys.NamePoint, Hint: g.plugin == "" && listing, Run: func() { s.askName("") }, Disabled: cmp.Or(s.env.State.CannotDecide(), s.noPicture())},
-		{Action: keys.ForgetPoint, Run: s.forget, Disabled: cmp.Or(s.cannotChange(), when(selected.Point == nil, "it has no point"))},
+		{Action: keys.ForgetPoint, Run: s.forget, Disabled: cmp.Or(s.cannotChange(), page.When(selected.Point == nil, "it has no point"))},
 	}
 }
 
 func (s *Screen) phoneCommands() []page.Command {
 	selected, _ := s.locators.Selected()
-	cannot := cmp.Or(s.env.State.CannotDecide(), when(s.acting, "your last action is not finished"))
+	cannot := cmp.Or(s.env.State.CannotDecide(), page.When(s.acting, "your last action is not finished"))
 	walking := s.focus != pluginsPanel
 	return []page.Command{
-		{Action: keys.OpenApp, Hint: selected.App != s.appShown(), Run: s.navigate("android.app", params{Action: "launch", Package: selected.App}), Disabled: cmp.Or(cannot, when(selected.App == "", "it names no installed app"))},
+		{Action: keys.OpenApp, Hint: selected.App != s.appShown(), Run: s.navigate("android.app", params{Action: "launch", Package: selected.App}), Disabled: cmp.Or(cannot, page.When(selected.App == "", "it names no installed app"))},
 		{
 			Action: keys.TestTap, Hint: walking, Run: s.testTap,
-			Disabled: cmp.Or(cannot, s.cannotChange(), s.noCrosshair(), when(s.finger.moved, "the phone has moved on from this picture; "+s.env.Keys.Key(keys.Refresh)+" reads it again")),
+			Disabled: cmp.Or(cannot, s.cannotChange(), s.noCrosshair(), page.When(s.finger.moved, "the phone has moved on from this picture; "+s.env.Keys.Key(keys.Refresh)+" reads it again")),
 		},
 		{Action: keys.Touch, Hint: walking, Run: s.askTouch, Disabled: cmp.Or(cannot, s.noLocator())},
 		{Action: keys.PhoneBack, Run: s.navigate("android.key", params{Key: "back"}), Disabled: cannot},

@@ -1,8 +1,6 @@
 package calibration
 
 import (
-	"fmt"
-
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/tapgate/tapgate/adb/screen"
@@ -37,7 +35,7 @@ func (s *Screen) propose() {
 // place puts the crosshair where the person says.
 func (s *Screen) place(at screen.Point, exact bool) {
 	tree, size := s.look().Tree, s.view.Picture.Size
-	at = screen.Point{X: max(0, min(at.X, size.Width-1)), Y: max(0, min(at.Y, size.Height-1))}
+	at = s.view.Picture.Clamp(at)
 	selected, _ := s.locators.Selected()
 	target := calibrate.Target{Locator: core.Locator{Selectors: selected.Selectors}}
 	s.cross = &crosshair{
@@ -62,8 +60,7 @@ func (s *Screen) origin() screen.Point {
 	if s.cross != nil {
 		return s.cross.at
 	}
-	size := s.view.Picture.Size
-	return screen.Point{X: size.Width / 2, Y: size.Height / 2}
+	return s.view.Picture.Middle()
 }
 
 // grab gives the arrow keys to the crosshair, and shows it if it is not out yet.
@@ -73,58 +70,19 @@ func (s *Screen) grab() {
 	}
 }
 
-// jump moves to the nearest control in a direction, or a tenth of the width on a screen that has none.
 func (s *Screen) jump(dx, dy int) {
 	s.focus = phonePanel
-	tree, size, from := s.look().Tree, s.view.Picture.Size, s.origin()
-	current := calibrate.Control(tree, from, size)
-	to, least, controls := from, -1, 0
-	for _, element := range tree.Elements() {
-		at, reachable := tree.Aim(element.Node)
-		control := calibrate.Control(tree, at, size)
-		if !reachable || control == nil {
-			continue
-		}
-		controls++
-		bounds := control.Visible()
-		if control == current || dx != 0 && current != nil && (from.Y < bounds.Top || from.Y >= bounds.Bottom) {
-			continue // left and right keep to a control's row
-		}
-		if cost, ahead := detour(from, at, bounds, dx, dy); ahead && (least < 0 || cost < least) {
-			to, least = at, cost
-		}
-	}
-	switch step := size.Width / 10; {
-	case controls == 0:
-		s.place(screen.Point{X: from.X + dx*step, Y: from.Y + dy*step}, false)
-	case least >= 0 || s.cross == nil:
+	if to := s.view.Picture.Jump(s.origin(), dx, dy); to != s.origin() || s.cross == nil {
 		s.snap(to)
 	}
 }
 
-// detour is the cost of going to a control. Up and down take the next row,
-// wherever in it the control lies.
-func detour(from, to screen.Point, bounds screen.Rect, dx, dy int) (cost int, ahead bool) {
-	sameRow, sameColumn := bounds.Top <= from.Y && from.Y < bounds.Bottom, bounds.Left <= from.X && from.X < bounds.Right
-	if dx != 0 {
-		along := (to.X - from.X) * dx
-		return along + 4*max(0, bounds.Top-from.Y, from.Y-bounds.Bottom), along > 0 && (sameRow || !sameColumn)
-	}
-	along := (to.Y - from.Y) * dy
-	return along + max(0, bounds.Left-from.X, from.X-bounds.Right)/4, along > 0 && (sameColumn || !sameRow)
-}
-
-// nudge moves freely, by less when zoomed in.
 func (s *Screen) nudge(dx, dy int) {
 	s.focus = phonePanel
-	from, step := s.origin(), max(1, s.view.Picture.Size.Width/(40*max(1, s.view.Zoom)))
-	s.place(screen.Point{X: from.X + dx*step, Y: from.Y + dy*step}, true)
+	s.place(s.view.Nudge(s.origin(), dx, dy), true)
 }
 
-func (s *Screen) zoom() {
-	s.view.Zoom = map[int]int{0: 3, 3: 9}[s.view.Zoom]
-	s.view.Center = s.origin()
-}
+func (s *Screen) zoom() { s.view.ZoomOn(s.origin()) }
 
 // point snaps a click, and follows a drag exactly. The picture stays still under the mouse.
 func (s *Screen) point(e tea.MouseEvent, at screen.Point) bool {
@@ -150,16 +108,14 @@ func (s *Screen) pointExactly(e tea.MouseEvent, at screen.Point) bool {
 }
 
 func (s *Screen) askPlace() {
+	picture := s.view.Picture
 	s.env.Open(&widget.Prompt{Title: "Go to", Placeholder: "X,Y in phone pixels", OnSubmit: func(typed string) {
-		at, err := calibrate.ParsePoint(typed)
-		switch size := s.look().State.Size; {
-		case err != nil:
+		at, err := picture.ParsePoint(typed)
+		if err != nil {
 			s.env.Fail(err)
-		case at.X >= size.Width || at.Y >= size.Height:
-			s.env.Fail(fmt.Errorf("%s is off this %s screen", at, size))
-		default:
-			s.place(at, true)
-			s.focus = phonePanel
+			return
 		}
+		s.place(at, true)
+		s.focus = phonePanel
 	}})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
@@ -28,7 +29,7 @@ func (s *Screen) geometry() (text widget.Text) {
 	for _, check := range s.checks {
 		lead := signs[check.Grade]
 		lead.Text += fmt.Sprintf(" %-11s", check.Name)
-		text.Item(lead, canvas.Plain(check.Found), canvas.Muted.Text(when(check.Advice != "", "\n"+check.Advice)))
+		text.Item(lead, canvas.Plain(check.Found), canvas.Muted.Text(page.When(check.Advice != "", "\n"+check.Advice)))
 	}
 	text.Add()
 	if s.problem != nil || slices.ContainsFunc(s.checks, func(c calibrate.Check) bool { return c.Grade == calibrate.Fail }) {

@@ -9,6 +9,7 @@ import (
 	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/phoneview"
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
@@ -143,13 +144,13 @@ func (s *Screen) drawPhone(c canvas.Canvas) {
 	}
 	inside := frame.Draw(c)
 	if s.view.Picture == nil {
-		widget.Empty(inside, cmp.Or(when(s.reading != nil, "Reading…"), "No picture."))
+		widget.Empty(inside, cmp.Or(page.When(s.reading != nil, "Reading…"), "No picture."))
 		return
 	}
 	s.view.Draw(inside, s.env.Picture, s.marks())
 	status := cmp.Or(
-		when(s.reading != nil, "reading…"), when(s.acting, "working…"), when(s.finger.moved, "as it was"),
-		when(s.view.Zoom > 1, fmt.Sprintf("zoom ×%d", s.view.Zoom)), s.view.Picture.Size.String(),
+		page.When(s.reading != nil, "reading…"), page.When(s.acting, "working…"), page.When(s.finger.moved, "as it was"),
+		page.When(s.view.Zoom > 1, fmt.Sprintf("zoom ×%d", s.view.Zoom)), s.view.Picture.Size.String(),
 	)
 	c.Pad(1).Right(c.H-1, canvas.Muted.Text(" "+status+" "))
 }

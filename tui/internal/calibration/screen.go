@@ -225,15 +225,5 @@ func (s *Screen) appShown() string {
 }
 
 func (s *Screen) choosePhone() {
-	picker := &widget.Picker{Title: "Calibrate which phone?"}
-	for i, device := range s.env.State.Devices {
-		if device.ID == s.device.ID {
-			picker.Start = i
-		}
-		picker.Choices = append(picker.Choices, widget.Choice{Label: device.Name(), Detail: device.ID, Pick: func() {
-			s.env.Chosen = device.ID
-			s.followPhone()
-		}})
-	}
-	s.env.Open(picker)
+	s.env.ChoosePhone("Calibrate which phone?", func() { s.followPhone() })
 }

@@ -27,6 +27,7 @@ type Frame struct {
 	cells         []Cell
 	zones         []zone
 	now, stale    time.Time
+	hover         bool
 	nearest       map[color.RGBA]ansi.IndexedColor // in the 256-colour palette
 }
 
@@ -119,6 +120,12 @@ func (c Canvas) RedrawAt(t time.Time) {
 func (c Canvas) OnMouse(f func(tea.MouseEvent) bool) {
 	c.frame.zones = append(c.frame.zones, zone{c.clip, c.origin, f})
 }
+
+// WantHover asks for mouse events while no button is down, until the next frame.
+func (c Canvas) WantHover() { c.frame.hover = true }
+
+// Hover reports whether anything on the frame wants them.
+func (f *Frame) Hover() bool { return f.hover }
 
 // OnClick calls f when the left button is pressed on c.
 func (c Canvas) OnClick(f func()) {

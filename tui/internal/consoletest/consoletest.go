@@ -23,6 +23,7 @@ import (
 	"github.com/tapgate/tapgate/plugins/android"
 	"github.com/tapgate/tapgate/tui/internal/calibration"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
+	"github.com/tapgate/tapgate/tui/internal/explore"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 	"github.com/tapgate/tapgate/tui/internal/shell"
 	"github.com/tapgate/tapgate/tui/internal/widget"
@@ -38,6 +39,7 @@ type Options struct {
 	Console       config.Console
 	Profile       termenv.Profile // true colour
 	Calibrate     *calibration.Start
+	Explore       *explore.Start
 }
 
 // Console is an open console, with the runtime that it shows.
@@ -74,7 +76,7 @@ func Open(t testing.TB, g *gatetest.Gate, opts Options) *Console {
 	}
 	var err error
 	c.Model, err = shell.New(t.Context(), shell.Options{
-		Operator: opts.Operator, Console: opts.Console, Home: g.Home, Calibrate: opts.Calibrate,
+		Operator: opts.Operator, Console: opts.Console, Home: g.Home, Calibrate: opts.Calibrate, Explore: opts.Explore,
 		Terminal: &c.Terminal, Profile: opts.Profile, Now: c.Now,
 	})
 	if err != nil {

@@ -47,6 +47,39 @@ const (
 	Alias     Action = "alias"
 	Group     Action = "group"
 
+	TapHere      Action = "tap"
+	LongPress    Action = "long_press"
+	Drag         Action = "drag"
+	TypeText     Action = "type"
+	PressEnter   Action = "press_enter"
+	PressBack    Action = "press_back"
+	PressHome    Action = "press_home"
+	SwipeDown    Action = "scroll_down"
+	SwipeUp      Action = "scroll_up"
+	Launch       Action = "launch"
+	RunHere      Action = "explore_run"
+	Wheel        Action = "wheel"
+	CopySelector Action = "copy_selector"
+	CopyLocator  Action = "copy_locator"
+	TrySelector  Action = "try_selector"
+	Changes      Action = "changes"
+	Record       Action = "record"
+	Replay       Action = "replay"
+	SaveScreen   Action = "save_screen"
+	OpenScreen   Action = "open_screen"
+	Follow       Action = "follow"
+	Fold         Action = "fold"
+	AllNodes     Action = "all_nodes"
+	Left         Action = "explore_left"
+	Right        Action = "explore_right"
+	PointLeft    Action = "point_left"
+	PointRight   Action = "point_right"
+	PointUp      Action = "point_up"
+	PointDown    Action = "point_down"
+	PointAt      Action = "point_at"
+	Zoom         Action = "zoom"
+	ExplorePhone Action = "explore_phone"
+
 	AcceptSure    Action = "accept_sure"
 	Skip          Action = "skip_locator"
 	Undo          Action = "undo_point"
@@ -98,6 +131,39 @@ var table = []Binding{
 	{Pair, Devices, []string{"P"}, "pair", "Pair with a phone over Wi-Fi"},
 	{Alias, Devices, []string{"n"}, "alias", "Give the phone a name"},
 	{Group, Devices, []string{"o"}, "group", "Show one group of phones"},
+
+	{TapHere, Explore, []string{"t"}, "tap", "Tap the selected element; a commit asks first"},
+	{LongPress, Explore, []string{"P"}, "long press", "Press and hold the selected element"},
+	{Drag, Explore, []string{"m"}, "drag", "Start a drag at the selection; move, and press it again to finish"},
+	{TypeText, Explore, []string{"i"}, "type", "Type into the selected field, or the one that has the focus"},
+	{PressEnter, Explore, []string{"e"}, "phone enter", "Press Enter on the phone"},
+	{PressBack, Explore, []string{"b"}, "back", "Press Back on the phone"},
+	{PressHome, Explore, []string{"g"}, "home", "Press Home on the phone"},
+	{SwipeDown, Explore, []string{"]"}, "scroll down", "Scroll the phone down"},
+	{SwipeUp, Explore, []string{"["}, "scroll up", "Scroll the phone up"},
+	{Launch, Explore, []string{"o"}, "open app", "Find an app by name and open it"},
+	{RunHere, Explore, []string{"r"}, "run", "Find a capability and run it on this phone"},
+	{Wheel, Explore, []string{"w"}, "take the wheel", "Hold agents off this phone and drive it with the mouse, or let go"},
+	{CopySelector, Explore, []string{"c"}, "copy", "Copy the element's selector"},
+	{CopyLocator, Explore, []string{"C"}, "copy as Go", "Copy the element as a Go locator"},
+	{TrySelector, Explore, []string{"s"}, "selector", "Try a selector, and see what it matches as you type"},
+	{Changes, Explore, []string{"x"}, "changes", "Show what changed since the screen before, or stop"},
+	{Record, Explore, []string{"R"}, "record", "Record your steps as a macro, or stop and save it"},
+	{Replay, Explore, []string{"M"}, "macros", "Replay a macro on this phone"},
+	{SaveScreen, Explore, []string{"S"}, "save screen", "Save the screen as XML and a picture"},
+	{OpenScreen, Explore, []string{"O"}, "open screen", "Open a saved screen"},
+	{Follow, Explore, []string{"f"}, "follow", "Read the screen again and again, or stop"},
+	{Fold, Explore, []string{"space"}, "fold", "Fold or unfold the element"},
+	{AllNodes, Explore, []string{"a"}, "all nodes", "Show or hide the nodes that only lay others out"},
+	{Left, Explore, []string{"left", "h"}, "left", "Fold, or go to the parent; on the picture, go left"},
+	{Right, Explore, []string{"right", "l"}, "right", "Unfold, or go to the first child; on the picture, go right"},
+	{PointLeft, Explore, []string{"shift+left", "H"}, "point left", "Move the point left, without snapping"},
+	{PointRight, Explore, []string{"shift+right", "L"}, "point right", "Move the point right, without snapping"},
+	{PointUp, Explore, []string{"shift+up", "K"}, "point up", "Move the point up, without snapping"},
+	{PointDown, Explore, []string{"shift+down", "J"}, "point down", "Move the point down, without snapping"},
+	{PointAt, Explore, []string{"="}, "go to X,Y", "Put the point on a pixel"},
+	{Zoom, Explore, []string{"z"}, "zoom", "Zoom in on the selection"},
+	{ExplorePhone, Explore, []string{"d"}, "phone", "Explore another phone"},
 
 	{AcceptSure, Calibrate, []string{"A"}, "accept all sure", "Accept every confident match on this screen; enter accepts one"},
 	{Skip, Calibrate, []string{"s"}, "skip", "Go to the next locator that has no point"},

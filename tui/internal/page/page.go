@@ -55,6 +55,14 @@ type Command struct {
 	Disabled string
 }
 
+// When returns why if the condition holds, for [Command.Disabled].
+func When(condition bool, why string) string {
+	if condition {
+		return why
+	}
+	return ""
+}
+
 // Moves returns the movement keys' commands for a list or a text.
 func Moves(m widget.Mover) []Command {
 	var commands []Command
@@ -134,6 +142,22 @@ func (e *Env) Phone() (core.Device, bool) {
 		return e.State.Devices[i], true
 	}
 	return core.Device{}, false
+}
+
+// ChoosePhone asks which phone the screens should show, and calls chosen once it is [Env.Phone].
+func (e *Env) ChoosePhone(title string, chosen func()) {
+	current, _ := e.Phone()
+	picker := &widget.Picker{Title: title}
+	for i, device := range e.State.Devices {
+		if device.ID == current.ID {
+			picker.Start = i
+		}
+		picker.Choices = append(picker.Choices, widget.Choice{Label: device.Name(), Detail: device.ID, Pick: func() {
+			e.Chosen = device.ID
+			chosen()
+		}})
+	}
+	e.Open(picker)
 }
 
 // Key is an action's key, styled for a line of advice.

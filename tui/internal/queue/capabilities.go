@@ -2,7 +2,6 @@ package queue
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -17,10 +16,7 @@ import (
 )
 
 // A narrow panel leaves out the prefix that most capabilities share.
-const (
-	genericPrefix = "android."
-	roomForPrefix = 26
-)
+const roomForPrefix = 26
 
 // capabilities is what the running plugins can do, narrowed by a search.
 type capabilities struct {
@@ -33,45 +29,17 @@ type capabilities struct {
 func (cs *capabilities) load(env *page.Env) {
 	cs.asked++
 	asked := cs.asked
-	page.Do(env, func(ctx context.Context) ([]door.Plugin, error) {
-		return env.Operator.Plugins(ctx, door.PluginQuery{})
-	}, func(plugins []door.Plugin, err error) {
-		if err != nil {
-			env.Fail(err)
+	request.Capabilities(env, func(all []door.Capability) {
+		if asked == cs.asked {
+			cs.all = all
+			cs.relist()
 		}
-		if err != nil || asked != cs.asked {
-			return
-		}
-		var apps, generic []door.Capability
-		for _, p := range plugins {
-			switch {
-			case !p.Enabled || p.Error != "":
-			case p.Name+"." == genericPrefix:
-				generic = p.Capabilities
-			default:
-				apps = append(apps, p.Capabilities...)
-			}
-		}
-		cs.all = append(apps, generic...)
-		cs.relist()
 	})
-}
-
-func (cs *capabilities) choices(pick func(door.Capability)) []widget.Choice {
-	choices := make([]widget.Choice, len(cs.all))
-	for i, c := range cs.all {
-		words := slices.Concat(c.Similes, c.Keywords)
-		for _, example := range c.Examples {
-			words = append(words, example.Goal)
-		}
-		choices[i] = widget.Choice{Label: c.Name, Detail: c.Description, Keywords: strings.Join(words, " "), Pick: func() { pick(c) }}
-	}
-	return choices
 }
 
 func (cs *capabilities) relist() {
 	var found []door.Capability
-	for _, i := range widget.Search(cs.search, cs.choices(nil)) {
+	for _, i := range widget.Search(cs.search, request.Choices(cs.all, nil)) {
 		found = append(found, cs.all[i])
 	}
 	cs.list.Set(found)
@@ -107,7 +75,7 @@ func capabilityRow(c canvas.Canvas, capability door.Capability) {
 	tag, _ := asks(capability)
 	name := capability.Name
 	if c.W < roomForPrefix {
-		name = strings.TrimPrefix(name, genericPrefix)
+		name = strings.TrimPrefix(name, request.GenericPrefix)
 	}
 	if tag.Text != "" {
 		c = c.Right(0, tag)
@@ -147,20 +115,10 @@ func (s *Screen) capabilityCommands() []page.Command {
 }
 
 func (s *Screen) pickCapability() {
-	s.env.Open(&widget.Picker{Title: "Run a capability", Choices: s.capabilities.choices(s.run)})
+	s.env.Open(&widget.Picker{Title: "Run a capability", Choices: request.Choices(s.capabilities.all, s.run)})
 }
 
 func (s *Screen) run(c door.Capability) {
 	phone, _ := s.env.Phone()
-	request.Form(s.env, phone.ID, c, func(r core.Request, err error) {
-		result := request.Result(&r)
-		switch {
-		case err != nil:
-			s.env.Fail(err)
-		case len(result) == 0 || s.env.Covered():
-			s.env.Toast("Done: " + r.Summary)
-		default:
-			s.env.Open(&widget.Confirm{Title: r.Summary, Text: result})
-		}
-	})
+	request.Form(s.env, phone.ID, c, func(r core.Request, err error) { request.Report(s.env, r, err) })
 }

@@ -33,13 +33,14 @@ func Run(env *page.Env, device, capability string, params any, done func(core.Re
 			return
 		}
 		if r.State == core.Pending {
-			confirm(env, r)
+			Confirm(env, r)
 		}
 		await(env, r, done)
 	})
 }
 
-func confirm(env *page.Env, r core.Request) {
+// Confirm asks about one of the operator's own requests, and withdraws it on a no.
+func Confirm(env *page.Env, r core.Request) {
 	env.Open(&widget.Confirm{
 		Title: "Confirm", Text: Describe(env.State, &r, nil), Yes: "Do it", Color: Color(&r), Sudden: true,
 		OnAnswer: func(yes bool) {
@@ -64,7 +65,7 @@ func await(env *page.Env, r core.Request, done func(core.Request, error)) {
 		for asked := KeyOf(&r); err == nil && !r.State.Settled(); {
 			if now := r; now.State == core.Pending && KeyOf(&now) != asked {
 				asked = KeyOf(&now)
-				post(func() { confirm(env, now) })
+				post(func() { Confirm(env, now) })
 			}
 			var outcome door.Outcome
 			if outcome, err = env.Operator.Wait(ctx, door.Waiting{ID: r.ID, Hold: lookAgain}, nil); err == nil {

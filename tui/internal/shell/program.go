@@ -22,6 +22,7 @@ func (m *Model) Program(more ...tea.ProgramOption) *tea.Program {
 type painter struct {
 	console *Model
 	rows    []string
+	hover   bool
 }
 
 func (p *painter) Init() tea.Cmd { return p.console.Init() }
@@ -33,6 +34,7 @@ func (p *painter) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		p.rows = nil
 	}
 	_, next := p.console.Update(msg)
+	p.trackMouse(p.console.frame.Hover())
 	rows := strings.Split(p.console.View(), "\n")
 	var changed strings.Builder
 	for y, row := range rows {
@@ -46,6 +48,18 @@ func (p *painter) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			ansi.SetModeAutoWrap + ansi.ResetModeSynchronizedOutput)
 	}
 	return p, next
+}
+
+// trackMouse keeps a passing mouse from waking the screens that do not follow it.
+func (p *painter) trackMouse(hover bool) {
+	if hover == p.hover {
+		return
+	}
+	if p.hover = hover; hover {
+		p.console.Emit(ansi.SetModeMouseAnyEvent)
+	} else {
+		p.console.Emit(ansi.ResetModeMouseAnyEvent + ansi.SetModeMouseButtonEvent)
+	}
 }
 
 // frameless is a terminal that drops Bubble Tea's own empty frames, which start at home.

@@ -18,6 +18,7 @@ import (
 	"github.com/tapgate/tapgate/themes"
 	"github.com/tapgate/tapgate/tui/internal/calibration"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
+	"github.com/tapgate/tapgate/tui/internal/explore"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 	"github.com/tapgate/tapgate/tui/internal/live"
 	"github.com/tapgate/tapgate/tui/internal/page"
@@ -38,8 +39,9 @@ type Options struct {
 	Console  config.Console
 	Home     string
 	Banner   string
-	// Calibrate, if set, is where the console opens.
+	// Calibrate or Explore, if set, is where the console opens.
 	Calibrate *calibration.Start
+	Explore   *explore.Start
 
 	Terminal io.Writer // for the bell and other sequences outside a frame
 	Profile  termenv.Profile
@@ -89,6 +91,8 @@ func New(ctx context.Context, opts Options) (*Model, error) {
 	m.show(&m.tabs[0])
 	if opts.Calibrate != nil {
 		m.Perform(keys.ShowCalibrate)
+	} else if opts.Explore != nil {
+		m.Perform(keys.ShowExplore)
 	}
 	m.watch()
 	return m, nil

@@ -3,6 +3,7 @@ package shell
 import (
 	"github.com/tapgate/tapgate/tui/internal/calibration"
 	"github.com/tapgate/tapgate/tui/internal/devices"
+	"github.com/tapgate/tapgate/tui/internal/explore"
 	"github.com/tapgate/tapgate/tui/internal/journal"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 	"github.com/tapgate/tapgate/tui/internal/page"
@@ -21,6 +22,7 @@ func tabs(env *page.Env, opts Options) []tab {
 	return []tab{
 		{keys.ShowQueue, keys.Queue, queue.New(env)},
 		{keys.ShowDevices, keys.Devices, devices.New(env)},
+		{keys.ShowExplore, keys.Explore, explore.New(env, opts.Explore)},
 		{keys.ShowCalibrate, keys.Calibrate, calibration.New(env, opts.Calibrate)},
 		{keys.ShowPlugins, keys.Plugins, pluginlist.New(env)},
 		{keys.ShowJournal, keys.Journal, journal.New(env)},
