@@ -25,6 +25,8 @@ type State struct {
 	Keyboard bool   `json:"keyboard"`
 	// Covers lie above the app. A stock dump leaves them out.
 	Covers []Cover `json:"covers,omitempty"`
+	// Beside are the other apps whose screens show: split, floating, or under a dialog.
+	Beside []string `json:"-"`
 	// Size is the whole display as it is now rotated, after any override.
 	Size    screen.Size `json:"size"`
 	Density int         `json:"density"`
@@ -96,6 +98,9 @@ func parseView(power, inputMethod, policy, displays, windows string) (view, bool
 
 	for _, w := range display.Windows {
 		v.secure = v.secure || w.Secure
+		if titleApp, _ := wm.Component(w.Title); titleApp != "" && cmp.Or(w.Package, titleApp) != v.App {
+			v.Beside = append(v.Beside, cmp.Or(w.Package, titleApp))
+		}
 		// Up to Android 10 the open shade is the status bar, grown to the whole screen.
 		if w.Kind == wm.StatusBar && w.Frame.Bottom < v.Size.Height/6 {
 			v.statusBar = w.Frame.Bottom

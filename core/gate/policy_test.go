@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 )
@@ -34,6 +35,12 @@ func TestADeniedAppIsNeverLaunchedTouchedOrRead(t *testing.T) {
 		t.Error("a wholly denied capability is listed")
 	}
 	l.want(l.Propose("lab.launch", `{"text":"`+settings+`"}`), core.Succeeded, "")
+}
+
+func TestADeniedAppIsNotSeenBehindAnothersDialog(t *testing.T) {
+	l := start(t, "policy: [{effect: deny, app: "+shopApp+"}]")
+	l.Phone.ShowDialog(sim.Dialog{Package: "com.android.permissioncontroller", Title: "Use the camera?"})
+	l.want(l.Propose("lab.look", ""), core.Denied, "")
 }
 
 func TestAnAskRuleGuardsReading(t *testing.T) {

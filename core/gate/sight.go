@@ -82,7 +82,7 @@ func (s *sight) app() string { return cmp.Or(s.Tree.Package(), s.State.App) }
 
 // apps lists every package that has a part in the screen.
 func (s *sight) apps() []string {
-	apps := []string{s.State.App}
+	apps := append([]string{s.State.App}, s.State.Beside...)
 	for n := range s.Tree.All() {
 		if !slices.Contains(apps, n.Package) {
 			apps = append(apps, n.Package)
