@@ -99,7 +99,8 @@ func BenchmarkJournal(b *testing.B) {
 		})
 	}
 	check(b, filler.Close())
-	b.Run("sqlite", func(b *testing.B) { readJournal(b, sqliteSite(b), full) })
+	answers := map[string]string{} // the adapters must agree
+	b.Run("sqlite", func(b *testing.B) { readJournal(b, sqliteSite(b), full, answers) })
 	b.Run("postgres", func(b *testing.B) {
 		server := pgtest.Start(b, "shared_buffers=128MB")
 		moved, start := postgresSite(b, server.URL(b)), time.Now()
@@ -107,11 +108,11 @@ func BenchmarkJournal(b *testing.B) {
 		check(b, err)
 		equal(b, "problems", v.Problems, []string{})
 		b.Logf("moved %d requests in %v", v.Requests, time.Since(start))
-		readJournal(b, postgresSite(b, server.URL(b)), moved)
+		readJournal(b, postgresSite(b, server.URL(b)), moved, answers)
 	})
 }
 
-func readJournal(b *testing.B, empty, full site) {
+func readJournal(b *testing.B, empty, full site, answers map[string]string) {
 	startUp := func(s site) func(*testing.B) {
 		check(b, s.open("a").Close())
 		return func(b *testing.B) {
@@ -143,6 +144,11 @@ func readJournal(b *testing.B, empty, full site) {
 		{"common words never together", core.Query{Search: "denied failed"}},
 	} {
 		tt.query.Limit = 50
+		got := a.ids(tt.query)
+		if want, known := answers[tt.name]; known {
+			equal(b, tt.name, got, want)
+		}
+		answers[tt.name] = got
 		b.Run(tt.name, func(b *testing.B) { percentiles(b, func() { a.ids(tt.query) }) })
 	}
 }

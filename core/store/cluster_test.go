@@ -29,6 +29,7 @@ var postgresOnly = map[string]func(*testing.T, site){
 	"broadcasts":                        broadcastsArriveInOrder,
 	"a runtime is killed":               runtimeIsKilled,
 	"a runtime taken for dead rejoins":  runtimeTakenForDeadRejoins,
+	"search reaches far back":           searchReachesFarBack,
 	"a SQLite store moves in whole":     storeMovesInWhole,
 	"a failed move leaves nothing":      failedMoveLeavesNothing,
 	"a move hides no damage":            moveHidesNoDamage,

@@ -115,3 +115,16 @@ func pagesCoverEverythingOnce(t *testing.T, s site) {
 	_, err := a.List(t.Context(), core.Query{After: "never"})
 	wantError(t, err, core.NotFound, "first page")
 }
+
+// PostgreSQL scans the nearest rows before it asks its index.
+func searchReachesFarBack(t *testing.T, s site) {
+	a := s.open("a")
+	for _, id := range []string{"r1", "r2", "r3"} {
+		a.add(request(id, core.Failed))
+	}
+	s.tamper(`INSERT INTO search SELECT n, 'other' FROM generate_series(10, 6000) n; UPDATE head SET pos = 6000`)
+	a.add(request("r4", core.Failed))
+	equal(t, "the first page", a.ids(core.Query{Search: "details", Limit: 3}), "r4 r3 r2")
+	equal(t, "the second", a.ids(core.Query{Search: "details", Limit: 3, After: "r2"}), "r1")
+	equal(t, "the oldest first", a.ids(core.Query{Search: "details", Limit: 3, After: "r1", Oldest: true}), "r2 r3 r4")
+}

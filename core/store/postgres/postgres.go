@@ -35,7 +35,7 @@ var schema embed.FS
 var dialect = sqlstore.Dialect{
 	Goose: goose.DialectPostgres, Schema: schema, ForUpdate: " FOR UPDATE",
 	Terms: "array_to_tsvector(string_to_array(%s, ' '))", Match: "terms @@ %s::text::tsquery", And: " & ", Or: " | ",
-	Position: "strpos", PlanAfresh: []any{pgx.QueryExecModeCacheDescribe},
+	Unordered: true, Position: "strpos", PlanAfresh: []any{pgx.QueryExecModeCacheDescribe},
 	Explain: explain, Transient: transient,
 	Reclaim: func(context.Context, *sql.DB) error { return nil }, // autovacuum does
 }

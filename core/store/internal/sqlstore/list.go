@@ -10,7 +10,10 @@ import (
 	"github.com/tapgate/tapgate/core"
 )
 
-const maxSearchWords = 100
+const (
+	maxSearchWords = 100
+	nearRows       = 5000
+)
 
 // List implements [store.Requests].
 func (s *Store) List(ctx context.Context, q core.Query) ([]core.Request, error) {
@@ -63,9 +66,22 @@ func (l *listing) statement(d Dialect) string {
 	}
 	if len(l.States) == 0 || len(settled) > 0 {
 		match := fmt.Sprintf(d.Match, l.args.bind(allAndAny(l.terms, d.And, settled, d.Or)))
-		sources = append(sources, `SELECT rowid FROM (SELECT rowid FROM search WHERE `+match+l.page("rowid")+`) b`)
+		sources = append(sources, `SELECT rowid FROM (`+l.settled(d, match)+`) b`)
 	}
 	return `SELECT body FROM requests WHERE seq IN (` + strings.Join(sources, " UNION ALL ") + `)` + l.page("seq")
+}
+
+// settled selects a page from the search index. One that has no order must be
+// read to its last match, which is slow for a common word, and a scan in order
+// is slow for a rare one. So the nearest rows are scanned, and the index is
+// asked only if they do not fill the page.
+func (l *listing) settled(d Dialect, match string) string {
+	if !d.Unordered || l.Limit == 0 {
+		return `SELECT rowid FROM search WHERE ` + match + l.page("rowid")
+	}
+	return `WITH near AS (SELECT rowid FROM (SELECT * FROM search WHERE TRUE` + l.first("rowid", max(l.Limit, nearRows)) + `) n WHERE ` + match + l.page("rowid") + `)
+		SELECT rowid FROM near UNION ALL (SELECT rowid FROM (SELECT rowid FROM search WHERE ` + match + ` OFFSET 0) far
+		WHERE (SELECT count(*) FROM near) < ` + l.args.bind(l.Limit) + l.page("rowid") + `)`
 }
 
 // has is the condition that an open request has a term with that beginning.
@@ -80,7 +96,9 @@ func allAndAny(all []string, and string, anyOf []string, or string) string {
 	return strings.Join(all, and)
 }
 
-func (l *listing) page(column string) (clause string) {
+func (l *listing) page(column string) string { return l.first(column, l.Limit) }
+
+func (l *listing) first(column string, limit int) (clause string) {
 	beyond, order := " < ", " DESC"
 	if l.Oldest {
 		beyond, order = " > ", ""
@@ -89,8 +107,8 @@ func (l *listing) page(column string) (clause string) {
 		clause = " AND " + column + beyond + l.args.bind(l.after)
 	}
 	clause += " ORDER BY " + column + order
-	if l.Limit > 0 {
-		clause += " LIMIT " + l.args.bind(l.Limit)
+	if limit > 0 {
+		clause += " LIMIT " + l.args.bind(limit)
 	}
 	return clause
 }

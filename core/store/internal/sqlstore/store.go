@@ -30,6 +30,8 @@ type Dialect struct {
 	Terms string
 	// Match is the condition that search.terms fits the query %s, whose operators are And and Or.
 	Match, And, Or string
+	// Unordered says that the search index yields its matches in no order.
+	Unordered bool
 	// Position is the function that finds its second text in its first.
 	Position string
 	// PlanAfresh goes before the arguments of a query whose best plan depends on them.
