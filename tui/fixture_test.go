@@ -2,8 +2,10 @@ package tui_test
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/adb/sim/ui"
@@ -116,4 +118,11 @@ func wantEffects(t *testing.T, c *consoletest.Console, want string) {
 	if strings.Join(got, " ") != want {
 		t.Errorf("the phone did %q, want %q", got, want)
 	}
+}
+
+func reportSpread(b *testing.B, took []time.Duration) {
+	slices.Sort(took)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(took[len(took)/2].Seconds()*1000, "p50-ms")
+	b.ReportMetric(took[len(took)*95/100].Seconds()*1000, "p95-ms")
 }

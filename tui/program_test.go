@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 	"syscall"
 	"testing"
@@ -92,13 +91,6 @@ func TestProgramWritesOnlyWhatChanges(t *testing.T) {
 	if term.timeTo("zzzz", func() { term.Send(tea.WindowSizeMsg{Width: 160, Height: 48}) }); term.rows != 48 {
 		t.Errorf("a resize wrote %d rows", term.rows)
 	}
-}
-
-func reportSpread(b *testing.B, took []time.Duration) {
-	slices.Sort(took)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(took[len(took)/2].Seconds()*1000, "p50-ms")
-	b.ReportMetric(took[len(took)*95/100].Seconds()*1000, "p95-ms")
 }
 
 // crowded is a runtime whose requests were all made on one screen.

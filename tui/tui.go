@@ -16,6 +16,7 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/tui/internal/calibration"
 	"github.com/tapgate/tapgate/tui/internal/explore"
+	"github.com/tapgate/tapgate/tui/internal/graphics"
 	"github.com/tapgate/tapgate/tui/internal/shell"
 )
 
@@ -60,6 +61,7 @@ func Run(ctx context.Context, opts Options) error {
 	}
 	model, err := shell.New(ctx, shell.Options{
 		Operator: opts.Operator, Console: opts.Console, Home: opts.Home, Banner: opts.Banner, Calibrate: (*calibration.Start)(opts.Calibrate), Explore: start,
+		Graphics: graphics.Probe(os.Stdin, os.Stdout),
 		Terminal: os.Stdout, Profile: lipgloss.ColorProfile(), Light: !lipgloss.HasDarkBackground(), Now: time.Now,
 	})
 	if err != nil {

@@ -23,6 +23,10 @@ type Cell struct {
 
 // Frame is one picture of the whole terminal, with what the mouse does on it.
 type Frame struct {
+	// Display outlasts a Reset.
+	Display Display
+
+	pictures      []Patch
 	width, height int
 	cells         []Cell
 	zones         []zone
@@ -41,7 +45,7 @@ type zone struct {
 func (f *Frame) Reset(width, height int, now time.Time) Canvas {
 	width, height = max(width, 0), max(height, 0)
 	cells := slices.Grow(f.cells[:0], width*height)[:width*height]
-	*f = Frame{width: width, height: height, cells: cells, now: now, nearest: f.nearest}
+	*f = Frame{Display: f.Display, width: width, height: height, cells: cells, now: now, nearest: f.nearest}
 	c := Canvas{W: width, H: height, frame: f, clip: image.Rect(0, 0, width, height)}
 	for i := range cells {
 		cells[i] = Cell{Glyph: " "}

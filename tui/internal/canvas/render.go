@@ -35,12 +35,20 @@ func (f *Frame) Render(theme themes.Theme, profile termenv.Profile) string {
 			out = append(out, '\n')
 		}
 		var current Style
-		for x, cell := range f.cells[y*f.width:][:f.width] {
+		skipped, styled := 0, false
+		for _, cell := range f.cells[y*f.width:][:f.width] {
+			if cell.Glyph == window {
+				skipped++
+				continue
+			}
+			if skipped > 0 {
+				out, skipped = append(out, ansi.CursorForward(skipped)...), 0
+			}
 			if profile == termenv.Ascii {
 				cell.Style.Fg, cell.Style.Bg = 0, 0
 			}
-			if x == 0 || cell.Style != current {
-				current = cell.Style
+			if !styled || cell.Style != current {
+				current, styled = cell.Style, true
 				out = f.appendStyle(out, current, &theme, profile)
 			}
 			out = append(out, cell.Glyph...)
@@ -59,7 +67,7 @@ func (f *Frame) String() string {
 		}
 		b.WriteString(cell.Glyph)
 	}
-	return b.String()
+	return strings.ReplaceAll(b.String(), window, " ")
 }
 
 func (f *Frame) appendStyle(out []byte, s Style, theme *themes.Theme, profile termenv.Profile) []byte {

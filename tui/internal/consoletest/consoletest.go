@@ -24,6 +24,7 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/calibration"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/explore"
+	"github.com/tapgate/tapgate/tui/internal/graphics"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 	"github.com/tapgate/tapgate/tui/internal/shell"
 	"github.com/tapgate/tapgate/tui/internal/widget"
@@ -40,6 +41,8 @@ type Options struct {
 	Profile       termenv.Profile // true colour
 	Calibrate     *calibration.Start
 	Explore       *explore.Start
+	// Graphics, if set, also makes Terminal collect every frame.
+	Graphics graphics.Support
 }
 
 // Console is an open console, with the runtime that it shows.
@@ -51,6 +54,7 @@ type Console struct {
 
 	t    testing.TB
 	keys keys.Map
+	root tea.Model
 	now  time.Time
 }
 
@@ -77,12 +81,15 @@ func Open(t testing.TB, g *gatetest.Gate, opts Options) *Console {
 	var err error
 	c.Model, err = shell.New(t.Context(), shell.Options{
 		Operator: opts.Operator, Console: opts.Console, Home: g.Home, Calibrate: opts.Calibrate, Explore: opts.Explore,
-		Terminal: &c.Terminal, Profile: opts.Profile, Now: c.Now,
+		Terminal: &c.Terminal, Profile: opts.Profile, Graphics: opts.Graphics, Now: c.Now,
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(c.Model.Close)
+	if c.root = c.Model; opts.Graphics.Modes != nil {
+		c.root = c.Model.Painter()
+	}
 	c.keys, _ = keys.New(opts.Console.Keys) // the console has accepted them
 	return c.Resize(cmp.Or(opts.Width, 80), cmp.Or(opts.Height, 24)).WantNo("connecting")
 }
@@ -90,14 +97,17 @@ func Open(t testing.TB, g *gatetest.Gate, opts Options) *Console {
 // Send hands the console any message.
 func (c *Console) Send(msg tea.Msg) *Console {
 	c.t.Helper()
-	c.Model.Update(msg)
+	c.Paint(msg)
 	return c.Until("its calls to be answered", func() bool { return true })
 }
+
+// Paint is [Console.Send] without the wait.
+func (c *Console) Paint(msg tea.Msg) { c.root.Update(msg) }
 
 // Until runs the console until ok holds and no call is in flight.
 func (c *Console) Until(what string, ok func() bool) *Console {
 	c.t.Helper()
-	for deadline := time.Now().Add(patience); c.Model.Busy() || !ok(); c.Model.Update(shell.Mail{}) {
+	for deadline := time.Now().Add(patience); c.Model.Busy() || !ok(); c.Paint(shell.Mail{}) {
 		if time.Now().After(deadline) {
 			c.t.Fatalf("waited in vain for %s:\n%s", what, c.Text())
 		}

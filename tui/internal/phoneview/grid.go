@@ -7,21 +7,21 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 )
 
-// grid lays cells over a part of a phone's screen. A cell is taken to be twice
-// as tall as it is wide.
+// grid lays cells over a part of a phone's screen.
 type grid struct {
 	w, h      int
 	scale     float64 // phone pixels to a column
+	tall      float64 // a cell's height over its width
 	left, top float64 // the phone pixel at the first cell's corner
 }
 
 // fit returns the largest grid within w by h cells, zoomed in round a point.
-func fit(size screen.Size, w, h, zoom int, center screen.Point) grid {
+func fit(size screen.Size, w, h, zoom int, center screen.Point, tall float64) grid {
 	width, height := float64(size.Width), float64(size.Height)
-	g := grid{scale: max(width/float64(w), height/float64(2*h)) / float64(zoom)}
+	g := grid{tall: tall, scale: max(width/float64(w), height/float64(h)/tall) / float64(zoom)}
 	g.w = max(1, min(w, int(math.Round(width/g.scale))))
-	g.h = max(1, min(h, int(math.Round(height/g.scale/2))))
-	spanX, spanY := float64(g.w)*g.scale, float64(2*g.h)*g.scale
+	g.h = max(1, min(h, int(math.Round(height/g.scale/tall))))
+	spanX, spanY := float64(g.w)*g.scale, float64(g.h)*tall*g.scale
 	g.left = max(0, min(float64(center.X)-spanX/2, width-spanX))
 	g.top = max(0, min(float64(center.Y)-spanY/2, height-spanY))
 	return g
@@ -29,11 +29,11 @@ func fit(size screen.Size, w, h, zoom int, center screen.Point) grid {
 
 // point is the phone pixel at a place measured in cells.
 func (g grid) point(x, y float64) screen.Point {
-	return screen.Point{X: int(g.left + x*g.scale), Y: int(g.top + 2*y*g.scale)}
+	return screen.Point{X: int(g.left + x*g.scale), Y: int(g.top + y*g.tall*g.scale)}
 }
 
 func (g grid) place(x, y int) (column, row float64) {
-	return (float64(x) - g.left) / g.scale, (float64(y) - g.top) / g.scale / 2
+	return (float64(x) - g.left) / g.scale, (float64(y) - g.top) / g.scale / g.tall
 }
 
 // cell is the one that holds p. It may lie outside the grid.

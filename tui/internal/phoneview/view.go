@@ -1,10 +1,12 @@
-// Package phoneview draws a phone's screen in a terminal: as half blocks with
-// the tree's words laid over them, or as a wireframe of text alone.
+// Package phoneview draws a phone's screen in a terminal: in real pixels, as half
+// blocks with the tree's words laid over them, or as a wireframe of text alone.
 package phoneview
 
 import (
+	"cmp"
 	"fmt"
 	"image"
+	"math"
 	"slices"
 	"strings"
 
@@ -14,19 +16,27 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 )
 
+// usualTall is a cell's height over its width, where the terminal has not said.
+const usualTall = 2
+
 // Mode is a way to draw a phone.
 type Mode string
 
 // The modes.
 const (
+	Kitty     Mode = "kitty"
+	Sixel     Mode = "sixel"
 	Blocks    Mode = "blocks"
 	Wireframe Mode = "wireframe"
 )
 
-// Modes lists what a terminal can show, best first.
-func Modes(colors bool) []Mode {
+// Pixels reports whether the mode shows real pixels.
+func (m Mode) Pixels() bool { return m == Kitty || m == Sixel }
+
+// Modes lists what a terminal can show, best first, given its ways to show real pixels.
+func Modes(colors bool, pixels ...Mode) []Mode {
 	if colors {
-		return []Mode{Blocks, Wireframe}
+		return slices.Concat(pixels, []Mode{Blocks, Wireframe})
 	}
 	return []Mode{Wireframe}
 }
@@ -35,7 +45,7 @@ func Modes(colors bool) []Mode {
 // can show if it names none or one that needs more.
 func Choose(name string, available []Mode) (Mode, error) {
 	mode := Mode(strings.ToLower(strings.TrimSpace(name)))
-	if all := Modes(true); mode != "" && !slices.Contains(all, mode) {
+	if all := Modes(true, Kitty, Sixel); mode != "" && !slices.Contains(all, mode) {
 		return "", fmt.Errorf("console.picture: there is no picture mode %q; use one of %v", name, all)
 	}
 	if slices.Contains(available, mode) {
@@ -57,6 +67,8 @@ type View struct {
 	painted painting
 	frame   canvas.Frame
 	base    canvas.Canvas
+	// plain is the picture in real pixels, and marked a copy to draw on.
+	plain, marked *image.RGBA
 }
 
 // painting is all that the cached cells depend on.
@@ -65,6 +77,7 @@ type painting struct {
 	grid     grid
 	blocks   bool
 	reserved image.Rectangle
+	cell     image.Point // for real pixels
 }
 
 func (v *View) empty() bool {
@@ -78,7 +91,7 @@ func (v *View) Width(height int) int {
 	if !v.empty() {
 		size = v.Picture.Size
 	}
-	return (2*height*size.Width + size.Height/2) / size.Height
+	return int(math.Round(cmp.Or(v.painted.grid.tall, usualTall) * float64(height*size.Width) / float64(size.Height)))
 }
 
 // Draw draws the phone in the middle of c, as large as fits.
@@ -86,8 +99,19 @@ func (v *View) Draw(c canvas.Canvas, mode Mode, marks Marks) {
 	if v.empty() || c.W == 0 || c.H == 0 {
 		return
 	}
-	g := fit(v.Picture.Size, c.W, c.H, max(1, v.Zoom), v.Center)
-	want := painting{v.Picture, g, mode != Wireframe && v.Picture.pixels != nil, g.reserved(marks.Target)}
+	if mode.Pixels() && v.Picture.pixels != nil {
+		c = v.drawPixels(c, marks)
+	} else {
+		c = v.drawCells(c, mode, marks)
+	}
+	if v.OnMouse != nil {
+		c.OnMouse(func(e tea.MouseEvent) bool { return v.OnMouse(e, v.PointAt(e.X, e.Y)) })
+	}
+}
+
+func (v *View) drawCells(c canvas.Canvas, mode Mode, marks Marks) canvas.Canvas {
+	g := fit(v.Picture.Size, c.W, c.H, max(1, v.Zoom), v.Center, usualTall)
+	want := painting{picture: v.Picture, grid: g, blocks: mode != Wireframe && v.Picture.pixels != nil, reserved: g.reserved(marks.Target)}
 	if want != v.painted {
 		v.painted, v.base = want, v.frame.Reset(g.w, g.h, c.Now())
 		(&painter{Picture: v.Picture, grid: g, c: v.base, blocks: want.blocks}).paint(want.reserved)
@@ -95,9 +119,21 @@ func (v *View) Draw(c canvas.Canvas, mode Mode, marks Marks) {
 	c = c.Center(g.w, g.h)
 	c.Copy(v.base)
 	marks.draw(c, g)
-	if v.OnMouse != nil {
-		c.OnMouse(func(e tea.MouseEvent) bool { return v.OnMouse(e, v.PointAt(e.X, e.Y)) })
+	return c
+}
+
+func (v *View) drawPixels(c canvas.Canvas, marks Marks) canvas.Canvas {
+	cell := c.CellSize()
+	g := fit(v.Picture.Size, c.W, c.H, max(1, v.Zoom), v.Center, float64(cell.Y)/float64(cell.X))
+	if want := (painting{picture: v.Picture, grid: g, cell: cell}); want != v.painted {
+		v.painted, v.plain = want, v.Picture.scaled(g, cell)
+		v.marked = image.NewRGBA(v.plain.Rect)
 	}
+	copy(v.marked.Pix, v.plain.Pix)
+	marks.drawPixels(c, pen{v.marked, g, cell})
+	c = c.Center(g.w, g.h)
+	c.Pixels(v.marked)
+	return c
 }
 
 // PointAt is the phone pixel in the middle of a cell of the picture, as last drawn.

@@ -7,21 +7,27 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/tapgate/tapgate/tui/internal/graphics"
 )
 
 // Program returns the program that runs the console. Bubble Tea sets the
 // terminal up and reads it, but each frame is written as soon as it is drawn:
 // Bubble Tea's renderer polls, which either delays a key or wakes an idle console.
 func (m *Model) Program(more ...tea.ProgramOption) *tea.Program {
-	return tea.NewProgram(&painter{console: m}, append([]tea.ProgramOption{
+	return tea.NewProgram(m.Painter(), append([]tea.ProgramOption{
 		tea.WithContext(m.ctx), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithOutput(frameless{os.Stdout}), tea.WithFPS(1),
 	}, more...)...)
 }
+
+// Painter returns the model that [Model.Program] runs.
+func (m *Model) Painter() tea.Model { return &painter{console: m} }
 
 // painter writes the rows of each frame that differ from the terminal's.
 type painter struct {
 	console *Model
 	rows    []string
+	pixels  graphics.Layer
 	hover   bool
 }
 
@@ -30,17 +36,23 @@ func (p *painter) Init() tea.Cmd { return p.console.Init() }
 func (p *painter) View() string { return "" }
 
 func (p *painter) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var changed strings.Builder
 	if _, resized := msg.(tea.WindowSizeMsg); resized {
 		p.rows = nil
+		changed.WriteString(p.pixels.Clear())
 	}
 	_, next := p.console.Update(msg)
 	p.trackMouse(p.console.frame.Hover())
 	rows := strings.Split(p.console.View(), "\n")
-	var changed strings.Builder
 	for y, row := range rows {
 		if y >= len(p.rows) || row != p.rows[y] {
 			changed.WriteString(ansi.CursorPosition(1, y+1) + row)
 		}
+	}
+	if p.console.quitting {
+		changed.WriteString(p.pixels.Clear())
+	} else {
+		changed.WriteString(p.pixels.Update(&p.console.frame, p.console.env.Picture))
 	}
 	if p.rows = rows; changed.Len() > 0 {
 		// With wrapping off, a glyph that the terminal finds wider spoils only its own row.

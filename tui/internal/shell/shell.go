@@ -19,6 +19,7 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/calibration"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/explore"
+	"github.com/tapgate/tapgate/tui/internal/graphics"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 	"github.com/tapgate/tapgate/tui/internal/live"
 	"github.com/tapgate/tapgate/tui/internal/page"
@@ -45,6 +46,7 @@ type Options struct {
 
 	Terminal io.Writer // for the bell and other sequences outside a frame
 	Profile  termenv.Profile
+	Graphics graphics.Support
 	Light    bool // the terminal's background, which picks the default theme
 	Now      func() time.Time
 }
@@ -79,7 +81,8 @@ type Model struct {
 
 // New returns a console that has begun to watch its runtime. It must be closed.
 func New(ctx context.Context, opts Options) (*Model, error) {
-	m := &Model{opts: opts, modes: phoneview.Modes(opts.Profile < termenv.ANSI)}
+	m := &Model{opts: opts, modes: phoneview.Modes(opts.Profile < termenv.ANSI, opts.Graphics.Modes...)}
+	m.frame.Display.Theme = &m.theme
 	m.env = &page.Env{Host: m, Operator: opts.Operator, State: live.New(), Home: opts.Home}
 	if err := m.configure(); err != nil {
 		return nil, err
@@ -211,6 +214,9 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
+		if measure := m.opts.Graphics.Cell; measure != nil {
+			m.frame.Display.Cell = measure()
+		}
 	case tea.KeyMsg:
 		m.keys(msg)
 	case tea.MouseMsg:
