@@ -64,7 +64,7 @@ var errRefused = errors.New("refused")
 func refuse(context.Context, Effect, func(context.Context) error) error { return errRefused }
 
 func TestEveryMethodPassesTheGuardOnce(t *testing.T) {
-	covered := []string{"Entry", "Guarded"}
+	covered := []string{"Entry", "Guarded", "ServerAddress"}
 	for level, methods := range operations() {
 		for method, args := range methods {
 			covered = append(covered, method)
