@@ -20,6 +20,8 @@ let lastID = 0;
 
 const write = process.stdout.write.bind(process.stdout);
 process.stdout.write = process.stderr.write.bind(process.stderr);
+// Node queues what a full pipe refuses, and drops that queue on exit, with the cause of a crash at its end.
+/** @type {any} */ (process.stderr)._handle?.setBlocking(true);
 
 /** @param {object} message */
 function send(message) {
