@@ -12,6 +12,7 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/tui/internal/consoletest"
 	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/live"
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
@@ -218,6 +219,15 @@ func TestProgressIsShown(t *testing.T) {
 	close(finish)
 	wantState(t, c, r, core.Succeeded)
 	c.WantNo("half way")
+}
+
+func TestProgressMayOvertakeItsRequest(t *testing.T) {
+	s := live.New()
+	s.Apply(door.Event{Kind: door.Progressed, RequestID: "r", Message: "half way"})
+	s.Apply(door.Event{Kind: door.RequestChanged, Request: &core.Request{ID: "r", State: core.Running}})
+	if got := s.Progress("r"); got != "half way" {
+		t.Errorf("the progress is %q", got)
+	}
 }
 
 func TestDoubleClickCommitsNothing(t *testing.T) {

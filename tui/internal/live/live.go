@@ -44,7 +44,8 @@ func (s *State) Apply(e door.Event) (arrived bool) {
 	case door.RequestChanged:
 		return s.put(*e.Request)
 	case door.Progressed:
-		if r := s.known[e.RequestID]; r != nil && !r.State.Settled() {
+		// Progress does not pass through the store, so it may overtake its request.
+		if r := s.known[e.RequestID]; r == nil || !r.State.Settled() {
 			s.progress[e.RequestID] = e.Message
 		}
 	case door.DevicesChanged:
