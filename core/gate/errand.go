@@ -117,7 +117,7 @@ func (e streamErrand[Item]) follow(ctx context.Context, o operatorDoor, device s
 		}
 	})
 	if ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // ending ctx is how a caller stops following
 	}
 	return unsure(err)
 }
