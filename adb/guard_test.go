@@ -30,7 +30,7 @@ func operations() map[Level]map[string][]any {
 	values := []Value{Text("title", "x")}
 	return map[Level]map[string][]any{
 		Read: {
-			"Activities": nil, "App": {settingsApp}, "Battery": nil, "Brightness": nil, "CurrentUser": nil, "DND": nil, "Diagnose": nil, "Display": nil,
+			"Activities": nil, "App": {settingsApp}, "Battery": nil, "Brightness": nil, "CallState": nil, "CurrentUser": nil, "DND": nil, "Diagnose": nil, "Display": nil,
 			"Find": {"/sdcard", "*"}, "FollowLog": {LogOptions{}, func(LogLine) {}}, "HelperStatus": nil, "Identity": nil, "Info": nil, "Installed": {settingsApp},
 			"LauncherActivity": {settingsApp}, "List": {"/sdcard"}, "Lock": nil, "Log": {LogOptions{}}, "MediaSessions": nil, "Memory": nil,
 			"Network": nil, "Notifications": nil, "Packages": {PackageFilter{}}, "ProbeInput": nil, "Processes": nil, "Props": nil,
@@ -40,6 +40,7 @@ func operations() map[Level]map[string][]any {
 		},
 		Act: {"PressMedia": {MediaPause}, "ShowPanel": {PanelNotifications}, "StartRecording": {time.Second}, "Stop": {settingsApp}, "StopRecording": nil},
 		Commit: {
+			"Call": {"+15550100"}, "HangUp": nil,
 			"ClearLock": {secret}, "ClearLog": nil, "Compress": {aFile, "/sdcard/a.tgz"}, "Copy": {aFile, "/sdcard/b"}, "Delete": {eventsAt, "_id=1"},
 			"InstallHelper": nil, "RemoveHelper": nil, "Insert": {eventsAt, values}, "Install": {upload("x")}, "Kill": {99}, "Move": {aFile, "/sdcard/b"},
 			"Push": {upload("x"), "/sdcard/b", false}, "PutSetting": {"global", "a", "1"}, "Remove": {aFile, false}, "SetBrightness": {9},

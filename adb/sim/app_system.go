@@ -95,6 +95,9 @@ type Notification struct {
 	Package, Tag string
 	Title, Text  string
 	Reply        bool // offers a reply field, whose use is the effect "replied", with to and text
+	// Actions are buttons that show once it is expanded. One removes it, with the effect "pressed", with action and title.
+	Actions []string
+	Ongoing bool // a swipe does not remove it
 
 	id     int
 	posted time.Time
@@ -139,6 +142,12 @@ func notificationRow(c *Context, n Notification) *ui.View {
 	row := ui.Column(
 		ui.Note(label).ID("android:id/app_name_text"), ui.Text(n.Title).ID("android:id/title").Bold(), ui.Text(n.Text).ID("android:id/big_text"),
 	).ID("expandableNotificationRow").OnTap(open).Pad(16, 12).Gap(2).Fill(0xffffff).Round(20)
+	if !n.Ongoing {
+		row.OnFling(func() { p.dismiss(n) })
+	}
+	if len(n.Actions) > 0 {
+		row.Add(notificationActions(c, n))
+	}
 	if c.Get("replying") != fmt.Sprint(n.id) {
 		return row.Add(ui.If(n.Reply, ui.Button("Reply", func() { c.Set("replying", fmt.Sprint(n.id)) }).ID("android:id/action0").End()))
 	}
@@ -151,6 +160,18 @@ func notificationRow(c *Context, n Notification) *ui.View {
 		c.Field("remote_input_text", "Reply").Focus().OnEnter(send).Grow(),
 		ui.Icon("►", "Send", send).ID("remote_input_send").Enabled(c.Get("remote_input_text") != ""),
 	))
+}
+
+func notificationActions(c *Context, n Notification) *ui.View {
+	if id := fmt.Sprint(n.id); c.Get("expanded") != id {
+		return ui.Icon("▼", "Expand", func() { c.Set("expanded", id) }).Class("android.widget.Button").ID("android:id/expand_button").End()
+	}
+	return ui.Row(ui.Each(n.Actions, func(label string) *ui.View {
+		return ui.Button(label, func() {
+			c.phone.effect(n.Package, "pressed", "action", label, "title", n.Title)
+			c.phone.dismiss(n)
+		}).ID("android:id/action0")
+	})...)
 }
 
 // toggle is a setting that is on unless it is 0 or unset.

@@ -17,6 +17,7 @@ const (
 	rawContacts, contactData    = "raw_contacts", "data"
 	phonesTable                 = "phones"
 	eventsTable, calendarsTable = "events", "calendars"
+	instancesTable              = "instances"
 	nameMIME, phoneMIME         = "vnd.android.cursor.item/name", "vnd.android.cursor.item/phone_v2"
 	contactsAuthority           = "com.android.contacts"
 	calendarAuthority           = "com.android.calendar"
@@ -29,7 +30,8 @@ var providerColumns = map[string]string{
 	contactData:    "_id raw_contact_id mimetype data1 data2 data3",
 	phonesTable:    "_id contact_id raw_contact_id display_name number data1 data2 data4",
 	eventsTable:    "_id calendar_id title description eventLocation dtstart dtend duration allDay eventTimezone rrule deleted hasAlarm",
-	calendarsTable: "_id name account_name account_type calendar_displayName calendar_access_level visible isPrimary",
+	calendarsTable: "_id name account_name account_type calendar_displayName calendar_access_level visible isPrimary ownerAccount",
+	instancesTable: "_id event_id begin end allDay visible title",
 }
 
 // contentURIs gives each URI's table, and the condition that it implies.
@@ -39,6 +41,7 @@ var contentURIs = map[string][2]string{
 	contactsAuthority + "/data/phones": {phonesTable}, contactsAuthority + "/contacts": {phonesTable},
 	contactsAuthority + "/raw_contacts": {rawContacts}, contactsAuthority + "/data": {contactData},
 	calendarAuthority + "/events": {eventsTable}, calendarAuthority + "/calendars": {calendarsTable},
+	instancesURI: {instancesTable},
 }
 
 func (p *Phone) seedProviders() {
@@ -53,7 +56,7 @@ func (p *Phone) seedProviders() {
 	insert(p.tables, callsTable, Row{"number": "+15550101", "name": "Alex Rivera", "date": hourAgo, "duration": "74", "type": "1"})
 	insert(p.tables, calendarsTable, Row{
 		"name": "Personal", "calendar_displayName": "Personal", "account_name": "owner@example.com", "account_type": "LOCAL",
-		"calendar_access_level": "700", "visible": "1", "isPrimary": "1",
+		"calendar_access_level": "700", "visible": "1", "isPrimary": "1", "ownerAccount": "owner@example.com",
 	})
 }
 
@@ -62,9 +65,16 @@ func (p *Phone) seedProviders() {
 func (p *Phone) AddContact(name, number string) { p.with(func() { p.addContact(name, number) }) }
 
 func (p *Phone) addContact(name, number string) {
-	id := insert(p.tables, rawContacts, Row{"deleted": "0"})["_id"]
+	id := p.addRawContact(Row{})
 	insert(p.tables, contactData, Row{"raw_contact_id": id, "mimetype": nameMIME, "data1": name})
 	insert(p.tables, contactData, Row{"raw_contact_id": id, "mimetype": phoneMIME, "data1": number})
+}
+
+// addRawContact makes each raw contact a contact of its own.
+func (p *Phone) addRawContact(values Row) string {
+	row := insert(p.tables, rawContacts, values)
+	row["contact_id"], row["deleted"] = row["_id"], "0"
+	return row["_id"]
 }
 
 // phoneNumbers joins each number to its contact's name.
@@ -151,6 +161,9 @@ func (p *Phone) bind(values Row, binding string) bool {
 // locate completes the request, or returns the provider's exception.
 func (p *Phone) locate(r *contentRequest, uri, condition, projection string) (exception string) {
 	var conditions []string
+	if span, ok := strings.CutPrefix(uri, instancesURI+"/"); ok {
+		uri, p.tables[instancesTable] = instancesURI, p.instances(span)
+	}
 	if _, err := strconv.Atoi(path.Base(uri)); err == nil {
 		uri, conditions = path.Dir(uri), []string{"_id=" + path.Base(uri)}
 	}
@@ -213,8 +226,10 @@ func (p *Phone) query(c *call, r contentRequest) int {
 func (p *Phone) write(r contentRequest) {
 	switch {
 	case r.table == smsTable || r.table == phonesTable: // only the SMS app may write, and the shell is not told
+	case r.verb == "insert" && r.table == rawContacts:
+		p.addRawContact(r.values)
 	case r.verb == "insert":
-		if r.table == eventsTable || r.table == rawContacts {
+		if r.table == eventsTable {
 			r.values["deleted"] = "0"
 		}
 		insert(p.tables, r.table, r.values)

@@ -12,7 +12,7 @@ import (
 var dumps = map[string]func(*Phone, *call){
 	"window": dumpWindow, "activity": dumpActivities, "power": dumpPower, "input_method": dumpInputMethod, "trust": dumpTrust,
 	"battery": dumpBattery, "notification": dumpNotifications, "package": dumpPackage, "media_session": dumpMediaSession,
-	"display": dumpDisplay, "SurfaceFlinger": dumpSurfaceFlinger, "input": dumpInput,
+	"display": dumpDisplay, "SurfaceFlinger": dumpSurfaceFlinger, "input": dumpInput, "telephony.registry": dumpTelephony,
 }
 
 func runDumpsys(p *Phone, c *call) int {
@@ -95,10 +95,21 @@ func (p *Phone) printNotice(c *call, n Notification, unredacted bool) {
 		return "String" + pick(p.since(android13), fmt.Sprintf(" [length=%d]", len([]rune(text))), "")
 	}
 	key, flags := p.noticeKey(n), pick(p.since(android15), "AUTO_CANCEL", "0x10")
+	if n.Ongoing {
+		flags = pick(p.since(android15), "ONGOING_EVENT", "0x2")
+	}
 	c.Say("    NotificationRecord(0x0%s: pkg=%s user=UserHandle{0} id=%d tag=%s importance=3 key=%s: Notification(channel=default shortcut=null contentView=null vibrate=null sound=null defaults=0x0 flags=%s color=0x00000000 vis=PRIVATE))",
 		identity(key), n.Package, n.id, cmp.Or(n.Tag, "null"), key, flags)
 	c.Say("      uid=%s userId=0\n      opPkg=%s\n      flags=%s\n      pri=0\n      key=%s\n      seen=true\n      groupKey=%[4]s", key[strings.LastIndex(key, "|")+1:], n.Package, flags, key)
-	c.Say("      notification=\n            when=%d\n            extras={", n.posted.UnixMilli())
+	c.Say("      notification=\n            when=%d", n.posted.UnixMilli())
+	if labels := append(pick(n.Reply, []string{"Reply"}, nil), n.Actions...); len(labels) > 0 {
+		c.Say("            actions={")
+		for i, label := range labels {
+			c.Say(`                [%d] "%s" -> PendingIntent{%s: PendingIntentRecord{%[3]s %s startService}}`, i, label, identity(key, i), n.Package)
+		}
+		c.Say("              }")
+	}
+	c.Say("            extras={")
 	c.Say("                android.title=%s\n                android.subText=null\n                android.text=%s\n                android.showWhen=Boolean (true)", extra(n.Title), extra(n.Text))
 	c.Say("            }\n      publicNotification=\n            None\n      mCreationTimeMs=%d", n.posted.UnixMilli())
 }

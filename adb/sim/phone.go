@@ -44,6 +44,7 @@ type Phone struct {
 	rewrites []string    // pairs of old and new text
 	notices  []Notification
 	media    playback
+	line     lineState
 	log      feed[logEntry]
 	replies  map[string]Reply
 	ports    map[string]func(context.Context, io.ReadWriter)

@@ -80,7 +80,11 @@ func (p *Phone) swipe(from, to image.Point) {
 		p.dismissKeyguard()
 	case l.title == "StatusBar" && l.act == nil && move.Y > far:
 		p.openShade(shadeScreen)
-	case l.act == nil || move.X*move.X > move.Y*move.Y:
+	case l.act == nil:
+	case move.X*move.X > move.Y*move.Y:
+		if n := l.At(from, func(n *view.Node) bool { return n.OnFling != nil }); n != nil && 2*max(move.X, -move.X) >= n.Bounds.Dx() {
+			n.OnFling()
+		}
 	case l.act == p.overlay && move.Y < -far && l.At(from, (*view.Node).Scrolls) == nil:
 		p.overlay = nil
 	default:
@@ -92,7 +96,9 @@ func (p *Phone) press(key string) {
 	switch {
 	case key == "WAKEUP" || key == "POWER" && p.asleep:
 		p.asleep = false
-	case key == "SLEEP" || key == "POWER":
+	case key == "ENDCALL" && p.line != lineIdle:
+		p.hangUp()
+	case key == "SLEEP" || key == "POWER" || key == "ENDCALL":
 		p.asleep = true
 		if p.credential != "" || p.settings[lockDisabled] != "1" {
 			p.lock()

@@ -147,6 +147,9 @@ func (v *View) OnTap(tap func()) *View { v.spec.OnTap = tap; return v }
 // OnHold makes the view long-clickable.
 func (v *View) OnHold(hold func()) *View { v.spec.OnHold = hold; return v }
 
+// OnFling sets what a sideways swipe across half of the view does.
+func (v *View) OnFling(fling func()) *View { v.spec.OnFling = fling; return v }
+
 // OnEnter sets what Enter does in a field, in place of starting a new line.
 func (v *View) OnEnter(enter func()) *View { v.spec.OnEnter = enter; return v }
 

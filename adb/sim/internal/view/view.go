@@ -36,7 +36,7 @@ type Spec struct {
 	Width, Height, PadX, PadY, Gap     int
 	TextSize, Radius                   int
 	Fill, Ink                          color.RGBA
-	OnTap, OnHold, OnEnter             func()
+	OnTap, OnHold, OnEnter, OnFling    func()
 	Children                           []*Spec
 }
 
