@@ -1,6 +1,7 @@
 package appkit
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -30,6 +31,8 @@ type Plan struct {
 	Warnings []string
 	// Risk raises the action's risk for this call.
 	Risk core.Risk
+	// App is the package that rules are matched against, if not the plugin's own.
+	App string
 	// Run need not check the session: a failure there outranks what it returns.
 	Run func() (core.Result, error)
 }
@@ -111,7 +114,7 @@ func (a Action) capabilities(app *App) []core.Capability {
 		s := app.session(ctx, call)
 		defer s.stop(nil)
 		p, err := a.planOn(s)
-		return core.Intent{Summary: p.Summary, Details: p.Details, Warnings: p.Warnings, Risk: p.Risk, App: s.pkg, Binding: p.binding()}, err
+		return core.Intent{Summary: p.Summary, Details: p.Details, Warnings: p.Warnings, Risk: p.Risk, App: cmp.Or(p.App, s.pkg), Binding: p.binding()}, err
 	}
 	c.Run = func(ctx context.Context, call *core.Call) (core.Result, error) {
 		s := app.session(ctx, call)

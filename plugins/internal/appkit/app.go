@@ -35,6 +35,8 @@ type App struct {
 	Account bool
 	// Welcome, if set, shows only before an account has been set up.
 	Welcome Locator
+	// Probe, if set, gives the status of a plugin that works without its app.
+	Probe func(*Session) error
 
 	wait      time.Duration
 	signedOut sync.Map // by device ID, as last seen
@@ -98,7 +100,12 @@ func (a *App) Status(ctx context.Context, call *core.Call) (core.Status, error) 
 	}
 	s := a.session(ctx, call)
 	defer s.stop(nil)
-	if s.requireInstalled(); s.Err() != nil {
+	if a.Probe != nil {
+		s.Fail(a.Probe(s))
+	} else {
+		s.requireInstalled()
+	}
+	if s.Err() != nil {
 		return core.Status{}, s.Err()
 	}
 	if a.Account && a.inFront(ctx, s) {

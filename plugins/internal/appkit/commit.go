@@ -115,10 +115,18 @@ func (s *Session) Commit(step func(context.Context) error) {
 	}
 }
 
+// Confirm waits for a step's effect where the screen does not show it. Unless
+// happened comes to return nil, the outcome is unknown.
+func (s *Session) Confirm(happened func() error) {
+	if err := s.Poll(happened); err != nil {
+		s.Fail(fmt.Errorf("%w: it was tried once, but %s; check before proposing it again", core.ErrUnknown, err.Error()))
+	}
+}
+
 // Press is the committing tap. It waits for a screen on which ready holds and
 // taps the control once. Unless done then comes to hold, the outcome is unknown.
 func (s *Session) Press(control Locator, ready, done Check) {
-	s.press(All(ready, enabled(s.Where(control))), done, func() (core.Input, error) { return s.tapOn(control) })
+	s.press(All(ready, enabled(s.Where(control))), done, func() (core.Input, error) { return s.TapOn(control) })
 }
 
 // PressIn is [Session.Press] for a node, such as a control in a row. find is asked on each look.

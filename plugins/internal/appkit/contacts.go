@@ -114,7 +114,7 @@ func (s *Session) Recipient(to string) (Recipient, error) {
 	if len(found) == 0 {
 		return Recipient{}, core.Errorf(core.NotFound, "no contact with a phone number is called %s; give the number", Quote(to))
 	}
-	c, err := oneOf(found, Quote(to), "give the whole name or the number", Contact.String)
+	c, err := OneOf(found, Quote(to), "give the whole name or the number", Contact.String)
 	return Recipient{Number: c.Number, Label: c.String(), Names: Map(book.Search(string(c.Number)), contactName)}, err
 }
 
@@ -125,7 +125,7 @@ func numbered(written string, number Number, saved Contacts) (Recipient, error) 
 	r := Recipient{Number: number, Label: strings.TrimPrefix(fold(written), "tel:"), Names: Map(saved, contactName)}
 	if len(saved) > 0 && !number.International() {
 		lines := slices.CompactFunc(slices.Clone(saved), func(a, b Contact) bool { return a.Number.Same(b.Number) })
-		c, err := oneOf(lines, Quote(written), "give the country code", Contact.String)
+		c, err := OneOf(lines, Quote(written), "give the country code", Contact.String)
 		if err != nil {
 			return r, err
 		}

@@ -156,7 +156,7 @@ func (s *Session) Match(l List, what string, match func(Item) bool) (Item, error
 	if len(matches) == 0 {
 		return Item{}, fmt.Errorf("%s is %w", what, screen.ErrNotFound)
 	}
-	return oneOf(matches, what, "be more exact, or ask the person", Item.String)
+	return OneOf(matches, what, "be more exact, or ask the person", Item.String)
 }
 
 // Within returns a finder of a control in the one row that match accepts.

@@ -97,6 +97,14 @@ func (s *Session) Open(intent adb.Intent) {
 	s.Do(core.Start(intent))
 }
 
+// ShowPanel opens or closes the shade.
+func (s *Session) ShowPanel(p adb.Panel) {
+	if s.Err() == nil {
+		s.fresh = false
+		s.Fail(s.Device().ShowPanel(s.ctx, p))
+	}
+}
+
 // Home brings the app to the front, and goes back until marker shows.
 func (s *Session) Home(marker Locator) {
 	const deepest = 8
@@ -117,7 +125,7 @@ func (s *Session) Home(marker Locator) {
 // Tap waits for a control and taps it.
 func (s *Session) Tap(control Locator) {
 	s.Await(Shows(control))
-	if in, err := s.tapOn(control); err != nil {
+	if in, err := s.TapOn(control); err != nil {
 		s.Fail(err)
 	} else {
 		s.Do(in)
@@ -171,7 +179,8 @@ func (s *Session) Text(l Locator) string {
 	return Words(node)
 }
 
-func (s *Session) tapOn(l Locator) (core.Input, error) {
+// TapOn returns a tap on a control of the last look, unsent.
+func (s *Session) TapOn(l Locator) (core.Input, error) {
 	if nodes := l.All(s.Tree()); l.across > 0 && len(nodes) == 1 {
 		bounds, in := nodes[0].Visible(), core.Tap(core.Aim{})
 		in.At = screen.Point{X: bounds.Left + int(float64(bounds.Width())*l.across), Y: bounds.Center().Y}

@@ -125,8 +125,8 @@ func Handle(text string, hosts ...string) (string, error) {
 	return name, nil
 }
 
-// oneOf returns the only match, or an error that lists them.
-func oneOf[T any](matches []T, asked, remedy string, describe func(T) string) (T, error) {
+// OneOf returns the only match, or an error that lists them.
+func OneOf[T any](matches []T, asked, remedy string, describe func(T) string) (T, error) {
 	const listed = 10
 	if len(matches) == 1 {
 		return matches[0], nil
