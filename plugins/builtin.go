@@ -5,12 +5,19 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/android"
 	"github.com/tapgate/tapgate/plugins/anthropic"
+	"github.com/tapgate/tapgate/plugins/calendar"
+	"github.com/tapgate/tapgate/plugins/files"
 	"github.com/tapgate/tapgate/plugins/gmail"
 	"github.com/tapgate/tapgate/plugins/helper"
 	"github.com/tapgate/tapgate/plugins/instagram"
 	"github.com/tapgate/tapgate/plugins/messages"
+	"github.com/tapgate/tapgate/plugins/notifications"
 	"github.com/tapgate/tapgate/plugins/openai"
+	"github.com/tapgate/tapgate/plugins/phone"
+	"github.com/tapgate/tapgate/plugins/play"
 	"github.com/tapgate/tapgate/plugins/postgres"
+	"github.com/tapgate/tapgate/plugins/quicksettings"
+	"github.com/tapgate/tapgate/plugins/settings"
 	"github.com/tapgate/tapgate/plugins/spotify"
 	"github.com/tapgate/tapgate/plugins/telegram"
 	"github.com/tapgate/tapgate/plugins/telegrambot"
@@ -32,6 +39,13 @@ func Builtin() []core.Plugin {
 		x.New(),
 		youtube.New(),
 		spotify.New(),
+		settings.New(),
+		phone.New(),
+		files.New(),
+		play.New(),
+		notifications.New(),
+		quicksettings.New(),
+		calendar.New(),
 		helper.New(),
 		postgres.New(),
 		anthropic.New(),

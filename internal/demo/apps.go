@@ -43,3 +43,19 @@ func saveOnSpotify() scene {
 		use("spotify", "pause", args{}, "done listening"),
 	}}
 }
+
+func bookDentist() scene {
+	return scene{func(p *sim.Phone) error {
+		return chat(p, "+15550102", "The dentist can see you on Tuesday at 9:30", "")
+	}, []step{
+		use("calendar", "create", args{"title": "Dentist", "start": "next Tuesday 9:30am", "end": "10am"}, "Sam passed on the appointment",
+			key("home", "you said no, so the calendar stays as it is")),
+		use("calendar", "agenda", args{"from": "next Tuesday", "days": 1}, "look for a clash"),
+	}}
+}
+
+func silenceForMeeting() scene {
+	return scene{func(p *sim.Phone) error { p.PutSetting("global", "zen_mode", "0"); return nil }, []step{
+		use("quicksettings", "dnd", args{"state": "on"}, "your meeting is about to start", key("home", "you said no, so the phone may ring")),
+	}}
+}

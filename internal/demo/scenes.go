@@ -22,9 +22,9 @@ type args = map[string]any
 
 func script(serial string) []scene {
 	if serial == pixel {
-		return []scene{sendDraft(), answerOnWhatsApp(), reply(), brighten(), likeOnInstagram()}
+		return []scene{sendDraft(), answerOnWhatsApp(), reply(), brighten(), likeOnInstagram(), bookDentist()}
 	}
-	return []scene{saveBattery(), freeStorage(), answerEmail(), saveOnSpotify()}
+	return []scene{saveBattery(), freeStorage(), answerEmail(), saveOnSpotify(), silenceForMeeting()}
 }
 
 func key(name, reason string) step {

@@ -16,7 +16,7 @@ import (
 func All() []sim.App {
 	return []sim.App{
 		sim.ADBKeyboard(),
-		whatsApp(), telegram(), gmail(), instagram(), x(), youTube(), spotify(),
+		whatsApp(), telegram(), gmail(), instagram(), x(), youTube(), spotify(), dialer(), playStore(),
 	}
 }
 

@@ -42,18 +42,22 @@ type lab struct {
 	t *testing.T
 }
 
-func start(t *testing.T, plugin string, phone sim.Options) lab {
-	t.Helper()
-	all := apps()
-	return startWith(t, all[slices.IndexFunc(all, func(a *appkit.App) bool { return a.Name == plugin })], phone)
+func builtin(name string) core.Plugin {
+	all := plugins.Builtin()
+	return all[slices.IndexFunc(all, func(p core.Plugin) bool { return p.Info().Name == name })]
 }
 
-func startWith(t *testing.T, app *appkit.App, phone sim.Options) lab {
+func start(t *testing.T, plugin string, phone sim.Options) lab {
+	t.Helper()
+	return startWith(t, builtin(plugin), phone)
+}
+
+func startWith(t *testing.T, app core.Plugin, phone sim.Options, others ...core.Plugin) lab {
 	t.Helper()
 	phone.Apps = append(simapps.All(), phone.Apps...)
 	return lab{gatetest.Start(t, gatetest.Options{
-		Plugins: []core.Plugin{app}, Phones: []*sim.Phone{sim.NewPhone(phone)},
-		Config: "plugins: {" + app.Name + ": {wait_seconds: 0}}", // simulated screens change at once
+		Plugins: append(others, app), Phones: []*sim.Phone{sim.NewPhone(phone)},
+		Config: "plugins: {" + app.Info().Name + ": {wait_seconds: 0}}", // simulated screens change at once
 		Rig:    func(d *adb.Device) *adb.Rig { rig := adb.Stock(d); rig.Camera = noCamera{}; return rig },
 	}), t}
 }
