@@ -59,14 +59,18 @@ func TestApps(t *testing.T) {
 		b.phone.Install(sim.App{Package: pkg, Version: "2.1 beta", Activity: ".Shell$Home", Screens: map[string]sim.Screen{
 			"main": func(*sim.Context) *ui.View { return ui.Text("Notes") },
 		}})
-		equal(t, must(d.Packages(ctx, PackageFilter{ThirdParty: true, Contains: "NOTE"}))(t), []string{pkg})
+		equal(t, slices.Contains(must(d.Packages(ctx))(t), pkg), true)
+		equal(t, must(d.Profiles(ctx))(t), []Profile{
+			{Name: "Work profile", Packages: []string{settingsApp, "com.example.work"}},
+			{Name: "Secure Folder", Closed: true, Packages: []string{}},
+		})
 		equal(t, must(d.Installed(ctx, "com.example.note"))(t), false)
 
 		check(t, b.Send(ctx, Input{Kind: Launch, App: pkg}))
 		equal(t, must(d.Activities(ctx))(t)[0].Name, pkg+".Shell$Home")
 		equal(t, must(d.Switch(ctx, AutoRotate))(t), false)
 		app := must(d.App(ctx, pkg))(t)
-		equal(t, app, App{pkg, true, true, "2.1 beta", max(1, app.VersionCode)})
+		equal(t, app, App{Package: pkg, Installed: true, Running: true, VersionName: "2.1 beta", VersionCode: max(1, app.VersionCode)})
 		if !slices.ContainsFunc(must(d.Processes(ctx))(t), func(p Process) bool { return p.Name == pkg && p.Memory > 0 && errors.Is(d.Kill(ctx, p.PID), ErrDenied) }) {
 			t.Error("the app's process is not listed, or the shell could kill it")
 		}

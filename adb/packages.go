@@ -20,29 +20,19 @@ func CheckPackage(pkg string) error {
 	return nil
 }
 
-// PackageFilter narrows a list of packages. The zero value keeps them all.
-type PackageFilter struct {
-	// Contains is part of the name, in any case.
-	Contains   string
-	ThirdParty bool
-}
-
-// Packages lists the current user's packages, sorted.
-func (d *Device) Packages(ctx context.Context, filter PackageFilter) ([]string, error) {
+// Packages lists the current user's packages, sorted. See also [Device.Profiles].
+func (d *Device) Packages(ctx context.Context) ([]string, error) {
 	return get(ctx, d, reads("List the installed apps"), func(ctx context.Context) ([]string, error) {
-		var args []string
-		if filter.ThirdParty {
-			args = []string{"-3"}
-		}
-		names, err := d.packages(ctx, args...)
-		return slices.DeleteFunc(names, func(name string) bool {
-			return !strings.Contains(strings.ToLower(name), strings.ToLower(filter.Contains))
-		}), err
+		return d.packages(ctx)
 	})
 }
 
 func (d *Device) packages(ctx context.Context, args ...string) ([]string, error) {
 	out, err := d.askAsUser(ctx, []string{"pm", "list", "packages"}, args...)
+	return parsePackages(out), err
+}
+
+func parsePackages(out string) []string {
 	names := []string{}
 	for line := range lines(out) {
 		if name, ok := strings.CutPrefix(line, "package:"); ok {
@@ -50,7 +40,7 @@ func (d *Device) packages(ctx context.Context, args ...string) ([]string, error)
 		}
 	}
 	slices.Sort(names)
-	return names, err
+	return names
 }
 
 // Installed reports whether the current user has pkg.
@@ -69,11 +59,13 @@ func (d *Device) installed(ctx context.Context, pkg string) (bool, error) {
 }
 
 func (d *Device) requireInstalled(ctx context.Context, pkg string) error {
-	installed, err := d.installed(ctx, pkg)
-	if err == nil && !installed {
-		return fmt.Errorf("%s is %w", pkg, ErrNotInstalled)
+	if installed, err := d.installed(ctx, pkg); installed || err != nil {
+		return err
 	}
-	return err
+	if profile := d.profileWith(ctx, pkg); profile != "" {
+		return fmt.Errorf("%s is %w outside the profile %q, where it opens by its icon", pkg, ErrNotInstalled, profile)
+	}
+	return fmt.Errorf("%s is %w", pkg, ErrNotInstalled)
 }
 
 // App is the state of one package.
@@ -83,6 +75,8 @@ type App struct {
 	Running     bool   `json:"running"`
 	VersionName string `json:"version_name,omitempty"`
 	VersionCode int64  `json:"version_code,omitempty"`
+	// Profile names a [Profile] that holds a package which the current user lacks.
+	Profile string `json:"profile,omitempty"`
 }
 
 // App reads a package's version and whether it runs. One that is not installed is no error.
@@ -91,8 +85,10 @@ func (d *Device) App(ctx context.Context, pkg string) (App, error) {
 		return App{}, err
 	}
 	return get(ctx, d, reads("Read the version of %s", pkg).on(pkg), func(ctx context.Context) (App, error) {
-		if installed, err := d.installed(ctx, pkg); !installed || err != nil {
-			return App{Package: pkg}, err
+		if installed, err := d.installed(ctx, pkg); err != nil {
+			return App{}, err
+		} else if !installed {
+			return App{Package: pkg, Profile: d.profileWith(ctx, pkg)}, nil
 		}
 		parts, out, err := d.askEach(ctx, command("pidof", pkg), command("dumpsys", "package", pkg))
 		if err != nil {

@@ -37,8 +37,8 @@ func runPM(p *Phone, c *call) int {
 		switch {
 		case strings.HasPrefix(verb, "install") && verb != "install-existing":
 			return p.pmInstall(c, verb, apk)
-		case verb == "list" && p.faults[WorkProfile] && user != "0" && user != "current":
-			return p.throw(c, verb, securityException, "Shell does not have permission to access user 150")
+		case verb == "list" && p.faults[WorkProfile] && c.Arg(0) == "packages" && user != "0" && user != "current":
+			return p.pmListProfile(c, user)
 		case verb == "list":
 			return p.pmList(c)
 		case verb == "resolve-activity" || verb == "query-activities":
@@ -115,10 +115,24 @@ func (a *installed) apkPath() string {
 
 func (a *installed) versionCode() uint32 { return crc32.ChecksumIEEE([]byte(a.Version)) % 1_000_000 }
 
+const profileUsers = "\n\tUserInfo{10:Work profile:1030} running\n\tUserInfo{150:Secure Folder:10061030} running"
+
+// pmListProfile lists the work profile. Secure Folder refuses, also where no user is named.
+func (p *Phone) pmListProfile(c *call, user string) int {
+	const refusal = "Shell does not have permission to access user 150"
+	switch {
+	case user == "10":
+		return c.Say("package:com.example.work\npackage:%s", SettingsPackage)
+	case p.since(android15):
+		return c.Fail(0, "Error: java.lang.%s: %s", securityException, refusal)
+	}
+	return p.throw(c, "list", securityException, refusal)
+}
+
 func (p *Phone) pmList(c *call) int {
 	switch what := c.Shift(); what {
 	case "users":
-		return c.Say("Users:\n\tUserInfo{0:Owner:c13} running%s", pick(p.faults[WorkProfile], "\n\tUserInfo{150:Secure Folder:10061030} running", ""))
+		return c.Say("Users:\n\tUserInfo{0:Owner:c13} running%s", pick(p.faults[WorkProfile], profileUsers, ""))
 	case "features":
 		return c.Say("feature:android.hardware.touchscreen\nfeature:android.hardware.wifi\nfeature:android.hardware.telephony")
 	case "packages", "package":

@@ -101,7 +101,7 @@ var faultDescriptions = map[Fault]string{
 	SharedSerial:  "the serial is `0123456789ABCDEF`, as on every phone with this fault",
 	ListedTwice:   "the phone is listed a second time, by address",
 	InputDenied:   "`input`, `settings put` and `pm grant` throw a SecurityException, as on Xiaomi",
-	WorkProfile:   "`pm list packages` without `--user` is denied access to user 150",
+	WorkProfile:   "a work profile holds `com.example.work`; Secure Folder refuses `pm list packages`, also without `--user`",
 	LockedAsleep:  "the phone is locked and its screen is off",
 	NoSystemKeys:  "`monkey` exits 251, as on an emulator",
 	ContentDenied: "the SMS and call log providers refuse the shell",

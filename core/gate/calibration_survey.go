@@ -84,7 +84,7 @@ func standingsNow(ctx context.Context, ph phone, targets []calibrate.Target) ([]
 // standingsIn also returns the profiles of the targets' installed apps. Only
 // those of apps that have a point hold a version.
 func standingsIn(ctx context.Context, ph phone, state adb.State, targets []calibrate.Target) ([]calibrate.Standing, map[string]calibrate.Profile, error) {
-	packages, err := ph.Rig().Device.Packages(ctx, adb.PackageFilter{})
+	packages, err := ph.Rig().Device.Packages(ctx)
 	if err != nil {
 		return nil, nil, core.Errorf(core.Unavailable, "%v", err)
 	}

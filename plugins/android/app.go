@@ -75,11 +75,15 @@ func requireInstalled(ctx context.Context, call *core.Call, app string) error {
 	if newVeil(call).hides(app) {
 		return nil
 	}
-	installed, err := call.Phone.Device().Installed(ctx, app)
-	if err == nil && !installed {
-		return core.Errorf(core.NotFound, "%s is not installed; android_device_info with what=apps lists what is", app)
+	found, err := call.Phone.Device().App(ctx, app)
+	if err == nil && !found.Installed {
+		return core.Errorf(core.NotFound, "%s; android_device_info with what=apps lists the apps", absence(found))
 	}
 	return err
+}
+
+func absence(app adb.App) string {
+	return app.Package + " is not installed" + either(app.Profile == "", "", " outside the profile "+quote(app.Profile)+", where it opens by its icon")
 }
 
 func runApp(ctx context.Context, call *core.Call, p appParams) (result core.Result, err error) {
@@ -111,7 +115,7 @@ func appStatus(ctx context.Context, call *core.Call, name string) (core.Result, 
 		Foreground bool `json:"foreground"`
 	}{app, state.App == name}
 	if !app.Installed {
-		return report(data, name+" is not installed."), nil
+		return report(data, absence(app)+"."), nil
 	}
 	return report(data, fmt.Sprintf("%s is installed, version %s (code %d), %s.", name, quote(app.VersionName), app.VersionCode,
 		either(data.Foreground, "running in front", either(app.Running, "running in the background", "not running")))), nil

@@ -18,7 +18,7 @@ import (
 var harmless = []sim.Fault{
 	sim.DroppedKeys, sim.CutText, sim.DollarIME, sim.SurrogateEmoji, sim.MultipleDisplays, sim.Folded, sim.NoGetDisplays,
 	sim.LegacyShell, sim.FlakyDump, sim.DumpWarning, sim.SizeOverride, sim.Landscape, sim.UpsideDown, sim.BlinkingCursor,
-	sim.StaleFocus, sim.SpacedSerial, sim.OfflineGhost, sim.SharedSerial, sim.ListedTwice, sim.WorkProfile, sim.NoSystemKeys,
+	sim.StaleFocus, sim.SpacedSerial, sim.OfflineGhost, sim.SharedSerial, sim.ListedTwice, sim.NoSystemKeys,
 	sim.ContentDenied,
 }
 
@@ -51,6 +51,19 @@ var noticeable = map[sim.Fault]func(d *desk, switchOn func()){
 		d.ok(core.Read, "preflight", `{}`).says("ok accessibility")
 		switchOn()
 		d.ok(core.Read, "preflight", `{}`).says("is ready", "warn accessibility")
+	},
+	sim.WorkProfile: func(d *desk, switchOn func()) {
+		const work, elsewhere = `"package":"com.example.work"}`, `outside the profile "Work profile"`
+		switchOn()
+		d.ok(core.Act, "app", `{"action":"launch","package":"`+notes+`"}`)
+		d.ok(core.Read, "device_info", `{"what":"apps"}`).says(notes, `2 apps in the profile "Work profile"`, "com.example.work", `"Secure Folder" does not let`)
+		d.ok(core.Read, "app", `{"action":"status",`+work).says(elsewhere)
+		d.refused("app", `{"action":"launch",`+work).says(elsewhere)
+		d.refused("install", `{"action":"uninstall",`+work).says(elsewhere)
+
+		d.SetConfig(`policy: [{effect: deny, app: com.example.work}]`)
+		d.ok(core.Read, "device_info", `{"what":"apps"}`).hides("com.example.work")
+		d.refused("record", `{"action":"start"}`).says("may not read")
 	},
 	sim.Unlabelled: func(d *desk, switchOn func()) {
 		switchOn()

@@ -96,13 +96,36 @@ func describeNetwork(n adb.Network) string {
 
 func onOff(on bool) string { return either(on, "on", "off") }
 
+type appsData struct {
+	Apps     []string      `json:"apps"`
+	Profiles []adb.Profile `json:"profiles,omitempty"`
+}
+
+func readApps(ctx context.Context, phone *adb.Device) (all appsData, err error) {
+	if all.Apps, err = phone.Packages(ctx); err == nil {
+		all.Profiles, err = phone.Profiles(ctx)
+	}
+	return all, err
+}
+
 func listApps(ctx context.Context, call *core.Call) (core.Result, error) {
-	apps, err := call.Phone.Device().Packages(ctx, adb.PackageFilter{})
+	all, err := readApps(ctx, call.Phone.Device())
 	if err != nil {
 		return core.Result{}, err
 	}
-	apps = slices.DeleteFunc(apps, newVeil(call).hides)
-	return report(struct {
-		Apps []string `json:"apps"`
-	}{apps}, count(len(apps), "app")+":", printable.Lines(strings.Join(apps, "\n"))), nil
+	veil := newVeil(call)
+	var lines []string
+	list := func(apps *[]string, where string) {
+		*apps = slices.DeleteFunc(*apps, veil.hides)
+		lines = append(lines, count(len(*apps), "app")+where+":", printable.Lines(strings.Join(*apps, "\n")))
+	}
+	list(&all.Apps, "")
+	for i, p := range all.Profiles {
+		if p.Closed {
+			lines = append(lines, "The profile "+quote(p.Name)+" does not let its apps be listed.")
+		} else {
+			list(&all.Profiles[i].Packages, " in the profile "+quote(p.Name)+", which open by their icons")
+		}
+	}
+	return report(all, lines...), nil
 }

@@ -52,10 +52,13 @@ func (v *veil) mentioned(text string) string {
 	return ""
 }
 
-// hidesAny reports whether the phone holds a hidden app.
+// hidesAny reports whether the phone holds a hidden app, in any profile that can be listed.
 func (v *veil) hidesAny(ctx context.Context) (bool, error) {
-	apps, err := v.call.Phone.Device().Packages(ctx, adb.PackageFilter{})
-	return slices.ContainsFunc(apps, v.hides), err
+	all, err := readApps(ctx, v.call.Phone.Device())
+	for _, p := range all.Profiles {
+		all.Apps = append(all.Apps, p.Packages...)
+	}
+	return slices.ContainsFunc(all.Apps, v.hides), err
 }
 
 func (v *veil) state(s adb.State) adb.State {

@@ -196,8 +196,10 @@ func app(s *session, p struct{ App string }) (any, error) {
 }
 
 func packages(s *session, p struct{ Contains string }) (any, error) {
-	list, err := s.call.Phone.Device().Packages(s.ctx, adb.PackageFilter{Contains: p.Contains})
-	return append([]string{}, list...), err
+	list, err := s.call.Phone.Device().Packages(s.ctx)
+	return slices.DeleteFunc(list, func(name string) bool {
+		return !strings.Contains(strings.ToLower(name), strings.ToLower(p.Contains))
+	}), err
 }
 
 func pull(s *session, p struct{ Path string }) (any, error) {
