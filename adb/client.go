@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"strconv"
 	"sync"
 	"time"
 
@@ -66,19 +65,6 @@ func NewClient(o Options) *Client {
 
 // Address names the server. Two spellings of one address give the same name.
 func (c *Client) Address() string { return c.address }
-
-// Version returns the server's protocol version, such as 41.
-func (c *Client) Version(ctx context.Context) (int, error) {
-	reply, err := c.query(ctx, c.connectOrStart, "host:version")
-	if err != nil {
-		return 0, err
-	}
-	version, err := strconv.ParseUint(reply, 16, 16)
-	if err != nil {
-		return 0, fmt.Errorf("the server at %s gave %q as its version", c.address, reply)
-	}
-	return int(version), nil
-}
 
 // Devices lists every phone that the server knows, ready or not.
 func (c *Client) Devices(ctx context.Context) ([]Entry, error) {

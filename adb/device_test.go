@@ -40,7 +40,8 @@ func TestHardware(t *testing.T) {
 				t.Errorf("space %+v", space)
 			}
 		}
-		equal(t, must(d.TimeZone(ctx))(t).String(), must(d.Props(ctx))(t)["persist.sys.timezone"])
+		b.phone.SetProp("persist.sys.timezone", "Asia/Kolkata")
+		equal(t, must(d.TimeZone(ctx))(t).String(), "Asia/Kolkata")
 		for _, check := range must(d.Diagnose(ctx))(t) {
 			if check.Output.Stdout == "" && check.Name != "display-ids" {
 				t.Errorf("%s printed nothing: %+v", check.Command, check.Output)
@@ -292,12 +293,4 @@ func TestLaunchPassesOverTheChooser(t *testing.T) {
 	})
 	check(t, b.Send(t.Context(), Input{Kind: Launch, App: settingsApp}))
 	equal(t, []any{b.phone.Foreground(), b.ran("query-activities")}, []any{settingsApp, 1})
-}
-
-func TestSnooze(t *testing.T) {
-	b := newBench(t, small)
-	b.phone.ReceiveSMS("5550199", "hi")
-	before := must(b.Device.Notifications(t.Context()))(t)
-	check(t, b.Device.Snooze(t.Context(), before[0].Key, time.Hour))
-	equal(t, must(b.Device.Notifications(t.Context()))(t), before[1:])
 }

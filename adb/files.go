@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -130,20 +129,6 @@ func (d *Device) RealPath(ctx context.Context, name string) (resolved string, er
 		return err
 	}, name)
 	return resolved, err
-}
-
-var hexSum = regexp.MustCompile(`^\\?([0-9a-f]{64})\b`)
-
-// SHA256 returns a file's hash in hex, worked out on the phone.
-func (d *Device) SHA256(ctx context.Context, name string) (sum string, err error) {
-	err = d.doOnPaths(ctx, reads("Hash %s", name), func(ctx context.Context) error {
-		out, err := d.checked(ctx, job{line: command("sha256sum", name), timeout: slowTimeout, open: true})
-		if sum = find(hexSum, out); err == nil && sum == "" {
-			return unexpectedOutput("sha256sum", out)
-		}
-		return err
-	}, name)
-	return sum, err
 }
 
 // Copy copies a file or folder to the path to, which must not exist. Missing folders are made.

@@ -3,7 +3,6 @@ package adb
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"io"
 	"io/fs"
@@ -41,7 +40,6 @@ func TestPushAndPull(t *testing.T) {
 			check(t, d.Pull(ctx, name, &got, progress))
 			equal(t, got.String() == content, true)
 			equal(t, last, [2]int64{size, size})
-			equal(t, must(d.SHA256(ctx, name))(t), fmt.Sprintf("%x", sha256.Sum256([]byte(content))))
 		}
 		head, more, err := d.ReadFile(ctx, name, 3)
 		equal(t, []any{string(head), more, err}, []any{binary[:3], true, nil})

@@ -30,12 +30,12 @@ func operations() map[Level]map[string][]any {
 	values := []Value{Text("title", "x")}
 	return map[Level]map[string][]any{
 		Read: {
-			"Activities": nil, "App": {settingsApp}, "Battery": nil, "Brightness": nil, "CallState": nil, "CurrentUser": nil, "DND": nil, "Diagnose": nil, "Display": nil,
+			"Activities": nil, "App": {settingsApp}, "Battery": nil, "Brightness": nil, "CallState": nil, "DND": nil, "Diagnose": nil, "Display": nil,
 			"Find": {"/sdcard", "*"}, "FollowLog": {LogOptions{}, func(LogLine) {}}, "HelperStatus": nil, "Identity": nil, "Info": nil, "Installed": {settingsApp},
 			"LauncherActivity": {settingsApp}, "List": {"/sdcard"}, "Lock": nil, "Log": {LogOptions{}}, "MediaSessions": nil, "Memory": nil,
-			"Network": nil, "Notifications": nil, "Packages": nil, "Profiles": nil, "ProbeInput": nil, "Processes": nil, "Props": nil,
+			"Network": nil, "Notifications": nil, "Packages": nil, "Profiles": nil, "ProbeInput": nil, "Processes": nil,
 			"Pull": {aFile, io.Discard, Progress(nil)}, "Query": {Query{URI: eventsAt}}, "ReadFile": {aFile, 1}, "RealPath": {aFile}, "Recording": nil,
-			"Resolve": {launcherIntent(settingsApp)}, "Run": {"ls"}, "SHA256": {aFile}, "Setting": {"global", "wifi_on"}, "Stat": {aFile}, "State": nil,
+			"Resolve": {launcherIntent(settingsApp)}, "Run": {"ls"}, "Setting": {"global", "wifi_on"}, "Stat": {aFile}, "State": nil,
 			"Storage": nil, "Switch": {WiFi}, "TimeZone": nil, "Touches": {func(screen.Point) {}}, "UnicodeKeyboard": nil, "Volume": {"music"},
 		},
 		Act: {"PressMedia": {MediaPause}, "ShowPanel": {PanelNotifications}, "StartRecording": {time.Second}, "Stop": {settingsApp}, "StopRecording": nil},
@@ -45,7 +45,7 @@ func operations() map[Level]map[string][]any {
 			"InstallHelper": nil, "RemoveHelper": nil, "Insert": {eventsAt, values}, "Install": {upload("x")}, "Kill": {99}, "Move": {aFile, "/sdcard/b"},
 			"Push": {upload("x"), "/sdcard/b", false}, "PutSetting": {"global", "a", "1"}, "Remove": {aFile, false}, "SetBrightness": {9},
 			"SetDND": {DNDAlarms}, "SetPIN": {secret, secret}, "SetPattern": {secret, secret}, "SetSwitch": {Bluetooth, true}, "SetVolume": {"music", 1},
-			"Shell": {"ls"}, "Snooze": {"0|a.b|1|null|1", time.Minute}, "Uninstall": {settingsApp}, "Update": {eventsAt, "_id=1", values},
+			"Shell": {"ls"}, "Uninstall": {settingsApp}, "Update": {eventsAt, "_id=1", values},
 		},
 	}
 }

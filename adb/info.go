@@ -29,16 +29,6 @@ type Info struct {
 	Serial string `json:"serial"`
 }
 
-// Props returns every system property.
-func (d *Device) Props(ctx context.Context) (map[string]string, error) {
-	return get(ctx, d, reads("Read the system properties"), d.props)
-}
-
-func (d *Device) props(ctx context.Context) (map[string]string, error) {
-	out, err := d.ask(ctx, "getprop")
-	return parseProps(out), err
-}
-
 // A value can span lines.
 var property = regexp.MustCompile(`(?ms)^\[([^\]\n]+)\]: \[(.*?)\]\r?$`)
 
@@ -53,8 +43,8 @@ func parseProps(out string) map[string]string {
 // Info reads the model and the release of Android.
 func (d *Device) Info(ctx context.Context) (Info, error) {
 	return get(ctx, d, reads("Read the phone's model and version"), func(ctx context.Context) (Info, error) {
-		props, err := d.props(ctx)
-		return infoFrom(props), err
+		out, err := d.ask(ctx, "getprop")
+		return infoFrom(parseProps(out)), err
 	})
 }
 
@@ -107,14 +97,6 @@ func (d *Device) TimeZone(ctx context.Context) (*time.Location, error) {
 			return nil, fmt.Errorf("the phone's time zone: %w", err)
 		}
 		return zone, nil
-	})
-}
-
-// CurrentUser returns the id of the user in front. It is 0 on most phones.
-func (d *Device) CurrentUser(ctx context.Context) (int, error) {
-	return get(ctx, d, reads("Read the current user"), func(ctx context.Context) (int, error) {
-		user, err := d.user(ctx)
-		return number(user), err
 	})
 }
 

@@ -40,8 +40,8 @@ type Input struct {
 	Intent *Intent `json:"intent,omitempty"`
 }
 
-// MaxText is the most characters that one [Input] types.
-const MaxText = 10_000
+// maxText is the most characters that one [Input] types.
+const maxText = 10_000
 
 func (in Input) validate() error {
 	switch in.Kind {
@@ -60,8 +60,8 @@ func (in Input) validate() error {
 		if in.Text == "" && !in.Clear {
 			return fmt.Errorf("%w: there is no text to type", ErrInvalid)
 		}
-		if n := utf8.RuneCountInString(in.Text); n > MaxText {
-			return fmt.Errorf("%w: the text has %d characters, and the limit is %d", ErrInvalid, n, MaxText)
+		if n := utf8.RuneCountInString(in.Text); n > maxText {
+			return fmt.Errorf("%w: the text has %d characters, and the limit is %d", ErrInvalid, n, maxText)
 		}
 		return nil
 	case Launch:

@@ -9,24 +9,21 @@ import (
 // Keycode is one of Android's KeyEvent codes.
 type Keycode int
 
-// The keys that tapgate itself presses or judges.
+// The keys that can press a control, and so may commit. [ParseKey] gives any other.
 const (
-	KeyHome        Keycode = 3
-	KeyBack        Keycode = 4
-	KeyCall        Keycode = 5
-	KeyEndCall     Keycode = 6
 	KeyDpadCenter  Keycode = 23
-	KeyPower       Keycode = 26
-	KeyTab         Keycode = 61
 	KeySpace       Keycode = 62
 	KeyEnter       Keycode = 66
-	KeyDel         Keycode = 67
-	KeyForwardDel  Keycode = 112
-	KeyMoveEnd     Keycode = 123
 	KeyNumpadEnter Keycode = 160
-	KeyAppSwitch   Keycode = 187
-	KeySleep       Keycode = 223
-	KeyWakeUp      Keycode = 224
+)
+
+const (
+	keyTab        Keycode = 61
+	keyDel        Keycode = 67
+	keyForwardDel Keycode = 112
+	keyMoveEnd    Keycode = 123
+	keyAppSwitch  Keycode = 187
+	keyWakeUp     Keycode = 224
 )
 
 // lastKeycode leaves room above the codes of Android 16.
@@ -53,7 +50,7 @@ var keyRuns = map[Keycode]string{
 
 var keyNames, keyCodes = func() (map[Keycode]string, map[string]Keycode) {
 	names := map[Keycode]string{}
-	codes := map[string]Keycode{"RECENTS": KeyAppSwitch, "BACKSPACE": KeyDel, "RETURN": KeyEnter}
+	codes := map[string]Keycode{"RECENTS": keyAppSwitch, "BACKSPACE": keyDel, "RETURN": KeyEnter}
 	for first, run := range keyRuns {
 		for i, name := range strings.Fields(run) {
 			names[first+Keycode(i)], codes[name] = name, first+Keycode(i)

@@ -39,17 +39,6 @@ func (d *Device) Notifications(ctx context.Context) ([]Notification, error) {
 	})
 }
 
-// Snooze hides a notification for a while, from Android 11. No command dismisses one.
-func (d *Device) Snooze(ctx context.Context, key string, duration time.Duration) error {
-	parts := strings.Split(key, "|")
-	if len(parts) < 5 || CheckPackage(parts[1]) != nil || duration < time.Millisecond {
-		return fmt.Errorf("%w: snoozing takes a notification's key and a length of time", ErrInvalid)
-	}
-	return d.do(ctx, commits("Snooze a notification from %s for %v", parts[1], duration).on(parts[1]), func(ctx context.Context) error {
-		return d.change(ctx, "cmd", "notification", "snooze", "--for", strconv.FormatInt(duration.Milliseconds(), 10), key)
-	})
-}
-
 var (
 	recordHead  = regexp.MustCompile(`(?m)^ +NotificationRecord\((0x[0-9a-f]+): pkg=(\S+) .*? key=(.*?)(?:: Notification\(.*)?\r?$`)
 	nextSection = regexp.MustCompile(`(?m)^  \S`)

@@ -66,7 +66,7 @@ func TestParseEntries(t *testing.T) {
 
 func TestParseKey(t *testing.T) {
 	for key, want := range map[string]Keycode{
-		"back": 4, " Home ": 3, "KEYCODE_ENTER": 66, "66": 66, "5": KeyCall, "keycode_5": 12, "a": 29, "tab": 61, "del": 67, "menu": 82,
+		"back": 4, " Home ": 3, "KEYCODE_ENTER": 66, "66": 66, "5": 5, "keycode_5": 12, "a": 29, "tab": 61, "del": 67, "menu": 82,
 		"page_down": 93, "forward_del": 112, "move_end": 123, "media_pause": 127, "app_switch": 187, "wakeup": 224, "paste": 279,
 	} {
 		equal(t, must(ParseKey(key))(t), want)

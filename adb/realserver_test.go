@@ -43,10 +43,8 @@ func TestThroughTheRealServer(t *testing.T) {
 	t.Cleanup(func() { killServer(context.WithoutCancel(ctx), client) })
 
 	phone, adbd := sim.NewPhone(small), listen(t)
-	go phone.ServeADBD(adbd) //nolint:errcheck // it ends with the listener
-	if version := must(client.Version(ctx))(t); version < 39 {
-		t.Errorf("version %d", version)
-	}
+	go phone.ServeADBD(adbd)                       //nolint:errcheck // it ends with the listener
+	equal(t, len(must(client.Devices(ctx))(t)), 0) // which starts the server
 	next := track(t, client)
 	attach := func() *bench {
 		equal(t, must(client.Connect(ctx, adbd.Addr().String()))(t), adbd.Addr().String())

@@ -110,7 +110,7 @@ func (r *Rig) Send(ctx context.Context, in Input) error {
 
 // Wake turns the screen on and waits until it is. It does not unlock the phone.
 func (r *Rig) Wake(ctx context.Context) error {
-	if err := r.Press(ctx, KeyWakeUp); err != nil {
+	if err := r.Press(ctx, keyWakeUp); err != nil {
 		return err
 	}
 	awake, err := await(ctx, wakeTimeout, func() (bool, error) {

@@ -65,11 +65,9 @@ func (e endpoint) String() string {
 	return e.listen
 }
 
-// FindProgram returns the path of the adb program. MCP clients often pass on
+// findProgram returns the path of the adb program. MCP clients often pass on
 // neither PATH nor ANDROID_HOME, so it also tries where installers put it. The
 // error is [ErrNoProgram], with every place that was tried.
-func FindProgram() (string, error) { return findProgram(programFolders()) }
-
 func findProgram(folders []string) (string, error) {
 	if path, err := exec.LookPath("adb"); err == nil {
 		return path, nil
@@ -99,7 +97,7 @@ func programFolders() []string {
 
 // startServer is the only place where the adb program runs.
 func (e endpoint) startServer(ctx context.Context) error {
-	program, err := FindProgram()
+	program, err := findProgram(programFolders())
 	if err != nil {
 		return err
 	}

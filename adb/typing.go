@@ -74,7 +74,7 @@ func strokes(text string) []stroke {
 		}
 		key := KeyEnter
 		if text[end] == '\t' {
-			key = KeyTab
+			key = keyTab
 		}
 		all, text = append(all, stroke{text[:end], key}), text[end+1:]
 	}

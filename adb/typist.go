@@ -89,8 +89,8 @@ func inputChunks(text string) []string {
 
 // Clear deletes both ways, since End stops at the end of the cursor's own line.
 func (t stockTypist) Clear(ctx context.Context, length int) error {
-	keys := []string{strconv.Itoa(int(KeyMoveEnd))}
-	for _, key := range []Keycode{KeyDel, KeyForwardDel} {
+	keys := []string{strconv.Itoa(int(keyMoveEnd))}
+	for _, key := range []Keycode{keyDel, keyForwardDel} {
 		keys = append(keys, slices.Repeat([]string{strconv.Itoa(int(key))}, length)...)
 	}
 	var calls [][]string

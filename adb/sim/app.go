@@ -194,15 +194,3 @@ func (c *Context) Playing() (Track, bool) { return c.phone.media.track(), c.phon
 
 // Media presses play, pause, play-pause, stop, next or previous.
 func (c *Context) Media(button string) { c.phone.media.press(button) }
-
-// Files returns the paths in a folder of the phone; those of folders end in a slash.
-func (c *Context) Files(dir string) (paths []string) {
-	entries, _ := c.phone.system.FS.List(dir) // a missing folder is empty
-	for _, entry := range entries {
-		paths = append(paths, entry.Path+pick(entry.IsDir(), "/", ""))
-	}
-	return paths
-}
-
-// RemoveFile deletes a file or folder of the phone.
-func (c *Context) RemoveFile(name string) error { return c.phone.system.FS.Remove(name) }

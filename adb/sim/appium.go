@@ -62,12 +62,12 @@ func runActivityManager(p *Phone, c *call) int {
 }
 
 func (p *Phone) startAppium(spareServices bool) (ended <-chan struct{}, started bool) {
-	automation, err := p.OpenHelper()
+	automation, err := p.openAutomation()
 	if err != nil {
 		return nil, false
 	}
 	life, end := context.WithCancel(context.Background())
-	s := &appiumServer{Helper: automation, life: life, settings: appiumDefaults()}
+	s := &appiumServer{automation: automation, life: life, settings: appiumDefaults()}
 	p.with(func() {
 		app := p.app(appiumApp)
 		if started = app != nil; !started {

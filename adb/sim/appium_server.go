@@ -21,7 +21,7 @@ import (
 
 // appiumServer answers the commands for tree, picture, touch, keys and text.
 type appiumServer struct {
-	*Helper
+	*automation
 	life context.Context
 
 	mu       sync.Mutex

@@ -51,7 +51,7 @@ type Timing struct {
 	PNG, Raw          time.Duration // a screenshot
 	Input, Other      time.Duration
 
-	HelperTree, HelperPicture, HelperInput time.Duration // the same through a [Helper]
+	HelperTree, HelperPicture, HelperInput time.Duration // the same through Appium's server
 	// HelperStart is how long Appium's server takes to listen, and HelperDoze to notice a viewer of its frames.
 	HelperStart, HelperDoze time.Duration
 }

@@ -173,6 +173,9 @@ func (p *Phone) Texts() (texts []string) {
 	return texts
 }
 
+// Dump returns the active window as `uiautomator dump` would write it, at once and without a client.
+func (p *Phone) Dump() []byte { return read(p, func() []byte { return p.dump(false) }) }
+
 // Lock shows a lock screen that asks for the PIN, which is 1234 unless one was set.
 func (p *Phone) Lock() { p.with(p.lockSecurely) }
 

@@ -155,20 +155,13 @@ func TestStreamedInstall(t *testing.T) {
 	b.wantEffects(`android installed package="org.notes"`)
 }
 
-func TestAHelperHoldsAutomationAndServesAPort(t *testing.T) {
+func TestAPortIsServed(t *testing.T) {
 	b := start(t, sim.Options{})
 	if _, refusal := b.request("host:transport-any", "tcp:9008"); refusal != "FAIL closed" {
 		t.Errorf("a port that nobody serves gave %q", refusal)
 	}
-	helper := must(b.OpenHelper())
-	b.Listen("tcp:9008", func(ctx context.Context, stream io.ReadWriter) {
-		must(0, helper.Inject(ctx, sim.Input{Kind: sim.Key, Key: "83"}))
-		must(stream.Write(helper.Tree(ctx, false)))
-	})
-	wantIn(t, b.exec("uiautomator dump; echo $?"), "Killed\n137\n")
-	wantIn(t, string(must(io.ReadAll(b.open("tcp:9008")))), "No notifications")
-	helper.Close()
-	wantIn(t, b.exec("uiautomator dump"), "UI hierchary dumped to: /sdcard/window_dump.xml")
+	b.Listen("tcp:9008", func(_ context.Context, stream io.ReadWriter) { must(stream.Write(b.Dump())) })
+	wantIn(t, string(must(io.ReadAll(b.open("tcp:9008")))), "<hierarchy")
 }
 
 func TestPhoneTiming(t *testing.T) {

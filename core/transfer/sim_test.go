@@ -55,17 +55,10 @@ func show(t *testing.T, app sim.App, width, height, density int) display {
 	if err := phone.Open(app.Package); err != nil {
 		t.Fatal(err)
 	}
-	helper, err := phone.OpenHelper()
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(helper.Close)
-	d := display{size: screen.Size{Width: width, Height: height}, tree: parse(t, helper.Tree(t.Context(), false)), points: map[string]screen.Point{}}
+	d := display{size: screen.Size{Width: width, Height: height}, tree: parse(t, phone.Dump()), points: map[string]screen.Point{}}
 	d.tap = func(p screen.Point) string {
 		phone.Forget()
-		if err := helper.Inject(t.Context(), sim.Input{Kind: sim.Tap, X: p.X, Y: p.Y}); err != nil {
-			t.Fatal(err)
-		}
+		phone.Touch(p.X, p.Y)
 		if err := phone.Open(app.Package); err != nil { // a stray tap may have gone Home
 			t.Fatal(err)
 		}

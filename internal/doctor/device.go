@@ -135,7 +135,6 @@ func assumptions(d *adb.Device) []assumption {
 		{"foreground", "rules about apps", expect(d.State, "the app in front", func(s adb.State) bool { return s.App != "" || !s.Awake })},
 		{"activities", "screen_state", readable(d.Activities)},
 		{"lock", "the lock tools", readable(d.Lock)},
-		{"user", "apps", readable(d.CurrentUser)},
 		{"packages", "apps", expect(d.Packages, "any package", some)},
 		{"profiles", "apps, logcat and record", readable(d.Profiles)},
 		{"launching", "app", readable(with(d.LauncherActivity, "com.android.settings"))},

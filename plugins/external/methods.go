@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"image/png"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tapgate/tapgate/adb"

@@ -16,40 +16,34 @@ func (p *Phone) Listen(name string, serve func(ctx context.Context, stream io.Re
 	return func() { p.with(func() { delete(p.ports, name) }) }
 }
 
-// Helper is what a program that stays running on the phone can do, at a
+// automation is what a program that stays running on the phone can do, at a
 // helper's [Timing]. While it is open, stock dumps are killed.
-type Helper struct {
+type automation struct {
 	phone   *Phone
 	release func()
 }
 
-// OpenHelper takes the phone's one UiAutomation connection.
-func (p *Phone) OpenHelper() (*Helper, error) {
+// openAutomation takes the phone's one UiAutomation connection.
+func (p *Phone) openAutomation() (*automation, error) {
 	release, ok := p.claimAutomation()
 	if !ok {
 		return nil, errors.New("UiAutomationService already registered")
 	}
-	return &Helper{p, release}, nil
+	return &automation{p, release}, nil
 }
 
 // Close gives the connection back.
-func (h *Helper) Close() { h.release() }
+func (h *automation) Close() { h.release() }
 
 // Tree returns a dump without waiting for the screen to rest, or nil while the screen is off.
-func (h *Helper) Tree(ctx context.Context, allWindows bool) []byte {
+func (h *automation) Tree(ctx context.Context, allWindows bool) []byte {
 	p := h.phone
 	shell.Sleep(ctx, p.opts.Timing.HelperTree)
 	return read(p, func() []byte { return pick(p.asleep, nil, p.dump(allWindows)) })
 }
 
-// Picture returns the display's pixels. They are shared: do not change them.
-func (h *Helper) Picture(ctx context.Context) *image.RGBA {
-	shell.Sleep(ctx, h.phone.opts.Timing.HelperPicture)
-	return read(h.phone, h.phone.frame).Pixels()
-}
-
 // Inject delivers an input. Text may hold any character; a key is a name or a code.
-func (h *Helper) Inject(ctx context.Context, in Input) error {
+func (h *automation) Inject(ctx context.Context, in Input) error {
 	p := h.phone
 	if !shell.Sleep(ctx, p.opts.Timing.HelperInput) {
 		return ctx.Err()
