@@ -21,7 +21,7 @@ type EventKind string
 const (
 	RequestWaiting  EventKind = "request.waiting"  // Request is pending, perhaps again
 	RequestDecided  EventKind = "request.decided"  // Request was approved or denied
-	ActionStarted   EventKind = "request.started"  // Request is running
+	RequestStarted  EventKind = "request.started"  // Request is running
 	RequestSettled  EventKind = "request.settled"  // Request has ended, in whatever way
 	DevicesChanged  EventKind = "devices.changed"  // Devices
 	MessageReceived EventKind = "message.received" // Text is a goal for the built-in agent

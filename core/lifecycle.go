@@ -43,7 +43,7 @@ type Setup struct {
 	// Settings is its entry in the config, checked against Info.Settings and
 	// with that schema's defaults. It is always an object.
 	Settings json.RawMessage
-	// Dir is a folder of its own. It exists by Init, and outlives the runtime.
+	// Dir is a folder of its own. It is made after Condition, and outlives the runtime.
 	Dir string
 	// Home is the runtime's folder, which holds its rules and secrets.
 	Home string

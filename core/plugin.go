@@ -4,6 +4,10 @@
 // It reaches a phone only through the [Phone] of a [Call], where every step is
 // judged, held to the policy and recorded. A plugin that panics or overruns
 // loses that handle and ends its own request, never the runtime.
+//
+// Only the runtime implements [Gate], [Phone], [Fleet], [Approvals], [Tasks] and
+// [Models], so a release may add methods to them. It may also add fields to any
+// struct: name the fields in a literal.
 package core
 
 import (

@@ -33,12 +33,6 @@ func NewService[T any](name string, start func(context.Context, Resources) (T, e
 	}
 }
 
-// Runner is a service with work of its own. Run is called once it has started,
-// and its context ends before it is stopped. An error or a panic fails the service.
-type Runner interface {
-	Run(context.Context) error
-}
-
 // Services yields the running services, the runtime's own first: [Approvals],
 // [Tasks], [Models], door.Policy and door.Doors.
 type Services iter.Seq[any]

@@ -1,6 +1,6 @@
 // Package notes is an example plugin: a notebook that agents and the operator
-// share, and a second plugin that builds on it. They use most of the optional
-// parts of the contract; a real plugin takes only those that it needs.
+// share, and two more plugins that build on it. They show the optional parts of
+// the contract; a real plugin takes only those that it needs.
 package notes
 
 import (
@@ -15,6 +15,9 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 )
+
+// Added is the kind of event that notes.add emits. Its Data is a [Note].
+const Added core.EventKind = "notes.added"
 
 // Plugin is the notebook's plugin.
 type Plugin struct {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -18,7 +20,7 @@ import (
 )
 
 func start(t *testing.T, config string, phones ...*sim.Phone) *gatetest.Gate {
-	return gatetest.Start(t, gatetest.Options{Plugins: []core.Plugin{notes.NewLessons(), notes.New(), steps{}}, Config: config, Phones: phones})
+	return gatetest.Start(t, gatetest.Options{Plugins: []core.Plugin{notes.NewLessons(), notes.New(), notes.NewDiary(), steps{}}, Config: config, Phones: phones})
 }
 
 // awaitProvided waits until a provider's text is as wanted: evaluators and tasks run in the background.
@@ -150,6 +152,28 @@ func TestLessonsWritesInTheNotebook(t *testing.T) {
 	g := start(t, "")
 	lost := g.Run("steps.lost", "")
 	awaitProvided(t, g, "notes.latest", `lessons noted "Check how request `+lost.ID+` ended"`)
+}
+
+func TestTheDiaryHearsOfNotesAndDecisionsAcrossARestart(t *testing.T) {
+	g := start(t, "")
+	awaitLine := func(want string) (text []byte) {
+		t.Helper()
+		for deadline := time.Now().Add(time.Minute); !strings.Contains(string(text), want); time.Sleep(5 * time.Millisecond) {
+			if text, _ = os.ReadFile(filepath.Join(g.Home, "data", "diary", "diary.log")); time.Now().After(deadline) {
+				t.Fatalf("the diary lacks %s:\n%s", want, text)
+			}
+		}
+		return text
+	}
+	g.Run("notes.add", `{"text":"Level\n3"}`)
+	const noted = `msg=notes.added text="Level\n3"`
+	awaitLine(noted)
+	g.Restart()
+	g.Propose("notes.clear", "")
+	g.Deny(g.NextPending(), "no")
+	if text := awaitLine(`Delete every note?: denied"`); !strings.Contains(string(text), noted) {
+		t.Errorf("the restart lost a line:\n%s", text)
+	}
 }
 
 func TestTheHeartbeatNotesALowBattery(t *testing.T) {

@@ -97,7 +97,7 @@ func (r *Registry) Observe(req core.Request) {
 	case core.Approved, core.Denied:
 		tell(core.RequestDecided)
 	case core.Running:
-		tell(core.ActionStarted)
+		tell(core.RequestStarted)
 	}
 	if req.State.Settled() {
 		tell(core.RequestSettled)

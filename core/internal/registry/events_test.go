@@ -17,7 +17,7 @@ func TestEventsReachTheirSubscribers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var d diary
 		source, listener := plugin("source"), plugin("listener")
-		for _, kind := range []core.EventKind{core.RequestWaiting, core.RequestDecided, core.ActionStarted, core.RequestSettled, core.DevicesChanged, "source.ping"} {
+		for _, kind := range []core.EventKind{core.RequestWaiting, core.RequestDecided, core.RequestStarted, core.RequestSettled, core.DevicesChanged, "source.ping"} {
 			listener.subscriptions = append(listener.subscriptions, core.Subscription{Kind: kind, Handle: func(_ context.Context, e core.Event) error {
 				d.add(e.Kind)
 				panic("and the next event still arrives")

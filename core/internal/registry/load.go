@@ -99,15 +99,18 @@ func (s *slot) initialize(setup core.Setup) error {
 			return dormant{unmet}
 		}
 	}
+	switch s.plugin.(type) {
+	case core.Initializer, core.ServiceOwner, core.Starter: // no other is told of its folder
+		if err := os.MkdirAll(setup.Dir, 0o700); err != nil {
+			return fmt.Errorf("make its folder: %w", err)
+		}
+	}
 	if destroyer, ok := s.plugin.(core.Destroyer); ok {
 		s.onStop(destroyer.Destroy)
 	}
 	initializer, ok := s.plugin.(core.Initializer)
 	if !ok {
 		return nil
-	}
-	if err := os.MkdirAll(setup.Dir, 0o700); err != nil {
-		return fmt.Errorf("make its folder: %w", err)
 	}
 	if err := attempt(s.life, s.log(), loadLimit, func(ctx context.Context) error { return initializer.Init(ctx, setup) }); err != nil {
 		return fmt.Errorf("init: %w", err)

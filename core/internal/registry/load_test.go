@@ -197,36 +197,32 @@ func TestAPackageIsOpenedOnceAndKnownOnlyAfterInit(t *testing.T) {
 
 type counter struct{ n int }
 
-type loop func(context.Context) error
-
-func (l loop) Run(ctx context.Context) error { return l(ctx) }
-
 func TestServices(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var d diary
-		running := func(name string, l loop) core.Service {
-			return core.NewService(name, func(context.Context, core.Resources) (loop, error) { return l, nil },
-				func(context.Context, loop) error { d.add("stop", name); return nil })
+		stopping := func(name string, stop func()) core.Service {
+			return core.NewService(name, func(context.Context, core.Resources) (string, error) { return name, nil },
+				func(_ context.Context, name string) error { d.add("stop", name); stop(); return nil })
 		}
 		stuck := hang(t)
 		owner, user := plugin("owner"), plugin("user", "owner")
 		owner.services = []core.Service{
 			core.NewService("broken", func(context.Context, core.Resources) (string, error) { panic("boom") }, nil),
 			core.NewService("counter", func(context.Context, core.Resources) (*counter, error) { return &counter{7}, nil }, nil),
-			running("crashes", func(context.Context) error { panic("bang") }),
-			running("stuck", func(context.Context) error { stuck(); return nil }),
-			running("polite", func(ctx context.Context) error { <-ctx.Done(); d.add("ended"); return ctx.Err() }),
+			stopping("polite", func() {}),
+			stopping("stuck", func() { stuck() }),
+			stopping("crashes", func() { panic("bang") }),
 		}
 		b := start(t, "", append(d.follow(owner), user)...)
 		synctest.Wait()
 		if service[*counter](t, user).n != 7 {
 			t.Error("found another counter")
 		}
-		wantText(t, b.listed("owner").Services, "{broken failed it panicked: boom} {counter running } {crashes failed it panicked: bang} {stuck running }")
+		wantText(t, b.listed("owner").Services, "{broken failed it panicked: boom} {counter running } {polite running }")
 
 		services := user.runtime.Load().Services
 		check(t, b.manage(door.Disable, "owner"))
-		d.want(t, "Init owner, ended, stop polite, stop stuck, stop crashes, Destroy owner")
+		d.want(t, "Init owner, stop crashes, stop stuck, stop polite, Destroy owner")
 		_, err := core.Lookup[*counter](services)
 		wantText(t, err, "no running service is a *registry_test.counter")
 	})

@@ -12,7 +12,7 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 )
 
-// service is one of a plugin's services. The slot's lock guards err.
+// service is one of a plugin's services, and err is why it did not start.
 type service struct {
 	name  string
 	value any
@@ -21,9 +21,8 @@ type service struct {
 
 func (r *Registry) startService(s *slot, declared core.Service, resources core.Resources) {
 	value, err := guard(s.life, s.log(), loadLimit, func(ctx context.Context) (any, error) { return declared.Start(ctx, resources) })
-	started := &service{name: declared.Name, value: value, err: err}
 	s.mu.Lock()
-	s.services = append(s.services, started)
+	s.services = append(s.services, service{declared.Name, value, err})
 	s.mu.Unlock()
 	if err != nil {
 		s.log().Warn("a service did not start", "service", declared.Name, "error", err)
@@ -31,33 +30,6 @@ func (r *Registry) startService(s *slot, declared core.Service, resources core.R
 	}
 	if declared.Stop != nil {
 		s.onStop(func(ctx context.Context) error { return declared.Stop(ctx, value) })
-	}
-	if runner, ok := value.(core.Runner); ok {
-		s.spawn(func(life context.Context) { r.runService(life, s, started, runner) })
-	}
-}
-
-// runService lets a service finish before it is stopped, but not for ever.
-func (r *Registry) runService(life context.Context, s *slot, started *service, runner core.Runner) {
-	done := make(chan error, 1)
-	go func() {
-		done <- attempt(context.Background(), s.log(), 0, func(context.Context) error { return runner.Run(life) })
-	}()
-	select {
-	case err := <-done:
-		if err == nil || life.Err() != nil {
-			return
-		}
-		s.log().Warn("a service failed", "service", started.name, "error", err)
-		s.mu.Lock()
-		started.err = err
-		s.mu.Unlock()
-		r.opts.Changed()
-	case <-life.Done():
-		select {
-		case <-done:
-		case <-time.After(stopLimit):
-		}
 	}
 }
 

@@ -40,7 +40,7 @@ type slot struct {
 	mu       sync.Mutex
 	loaded   *loaded
 	err      error
-	services []*service
+	services []service
 	cleanups []func(context.Context) error
 }
 

@@ -1,4 +1,4 @@
-// Command tapgate is tapgate with two more plugins.
+// Command tapgate is tapgate with three more plugins.
 package main
 
 import (
@@ -6,4 +6,4 @@ import (
 	"github.com/tapgate/tapgate/examples/notes"
 )
 
-func main() { app.Main(notes.New(), notes.NewLessons()) }
+func main() { app.Main(notes.New(), notes.NewLessons(), notes.NewDiary()) }
