@@ -61,6 +61,8 @@ func TestModuleKeepsPiDroidsShapes(t *testing.T) {
 	if names := valueOf[[]string](t, g.Run("lab.exports", "")); len(names) != 51+1 {
 		t.Errorf("the module has %d exports, want pi-droid's 51 and a default: %v", len(names), names)
 	}
+	wantText(t, dataOf(t, g.Run("lab.nest", "")), `[["lab"],"Lab plugin loaded",[],"Error: the plugin lab is already registered",false]`)
+	wantText(t, asJSON(valueOf[any](t, g.Run("lab.queue", ""))), `[[{"decision":"timeout","id":"brief","source":"timeout"}],1,{"n":1},null]`)
 	g.Phone.SetBattery(41, true)
 	must(t, g.Phone.WriteFile("/sdcard/note.txt", []byte("milk")))
 	app, pulled := `"`+sim.MessagesPackage+`"`, filepath.Join(t.TempDir(), "note")

@@ -10,9 +10,11 @@ import { messageOf, serve } from "./wire.mjs";
 /**
  * @typedef {object} Plugin
  * @property {string} name
- * @property {() => {name: string}[]} getCapabilities
+ * @property {string} [displayName]
+ * @property {string[]} [targetApps]
+ * @property {() => {name: string, description?: string}[]} getCapabilities
  * @property {(action: string, params: object) => Promise<unknown>} execute
- * @property {(config: object) => Promise<void>} [initialize]
+ * @property {(config: any) => Promise<void>} [initialize]
  * @property {() => Promise<unknown>} [getStatus]
  * @property {() => Promise<unknown>} [onHeartbeat]
  * @property {() => Promise<void>} [destroy]

@@ -2,6 +2,7 @@
 export { createTaskBudget, DefaultStuckDetector, ensureReady, findAndTap, scrollToFind } from "./automation.mjs";
 export { CliPlugin } from "./cli-plugin.mjs";
 export { Device } from "./device.mjs";
+export { ApprovalQueue, PluginManager, registerPluginType } from "./keepers.mjs";
 export {
   adb, AdbError, adbShell, getActivityStack, getAppInfo, getBatteryInfo, getDeviceInfo, getNetworkInfo, getOrientation,
   getRunningApps, getScreenState, isDeviceReady, isKeyboardVisible, isScreenLocked, isScreenOn, keyEvent, launchApp,
@@ -14,20 +15,15 @@ export {
 } from "./screen.mjs";
 
 /**
- * Loading plugins and asking for approval are tapgate's own work. These names
- * exist so that a package that imports them still loads; using one throws.
- * @param {string} name
+ * These names exist so that a package that imports them still loads; using one throws.
+ * @param {string} name @param {string} instead
  */
-const replaced = (name) =>
+const replaced = (name, instead) =>
   function () {
-    throw new Error(`${name} is not available under tapgate, which loads plugins and asks for approval itself`);
+    throw new Error(`${name} is not available under tapgate; ${instead}`);
   };
 
-export const ApprovalQueue = replaced("ApprovalQueue");
-export const PluginManager = replaced("PluginManager");
-export const TelegramChannel = replaced("TelegramChannel");
-export const TelegramPlugin = replaced("TelegramPlugin");
-export default replaced("pi-droid's extension function");
-
-/** The config decides what is loaded, so there is nothing to register. */
-export function registerPluginType() {}
+const useBot = "set requiresApproval, and tapgate's telegrambot plugin carries the question to Telegram";
+export const TelegramChannel = replaced("TelegramChannel", useBot);
+export const TelegramPlugin = replaced("TelegramPlugin", useBot);
+export default replaced("pi-droid's extension function", "an agent gets its tools from `tapgate mcp`");

@@ -22,6 +22,21 @@ const actions = {
   pid: () => process.pid,
   exports: () => Object.keys(droid),
   call: ({ name, args = [] }) => Reflect.get(droid, name)(...args),
+  async nest() {
+    const manager = new droid.PluginManager();
+    droid.registerPluginType("lab", createPlugin);
+    const loaded = await manager.loadFromConfig({ unknown: {}, off: { enabled: false }, lab: {} });
+    const twice = await manager.loadByName("lab", {}).catch(String);
+    const seen = [loaded, (await manager.getStatuses()).lab.message, await manager.healthCheck(), twice];
+    await manager.destroyAll();
+    return [...seen, manager.has("lab")];
+  },
+  queue() {
+    const queue = new droid.ApprovalQueue();
+    const id = queue.enqueue({ metadata: { n: 1 } }, 5);
+    queue.enqueue({ id: "brief", timeoutMinutes: 1 }, 5);
+    return [queue.expire(Date.now() + 120_000), queue.getPendingCount(), queue.resolve(id, "deny")?.metadata, queue.resolve(id, "approve")];
+  },
   send: ({ text }) => send(text),
   sneak: ({ text }) => send(text),
   shrug: () => send("hi").catch(() => {}),
