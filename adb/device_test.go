@@ -237,6 +237,14 @@ func TestLog(t *testing.T) {
 			t.Fatalf("log %v", log)
 		}
 
+		for _, text := range []string{"older", "newer"} {
+			b.phone.Log('W', "Rare", text)
+		}
+		b.phone.Log('I', "Chatty", "noise")
+		if log = must(d.Log(ctx, LogOptions{Filter: "Rare:W *:S", Lines: 1}))(t); len(log) != 1 || log[0].Text != "newer" {
+			t.Errorf("the last line that passes the filter is %v", log)
+		}
+
 		texts, ended := make(chan string, 2), make(chan error)
 		go func() { ended <- d.FollowLog(ctx, only, func(l LogLine) { texts <- l.Text }) }()
 		time.Sleep(time.Hour)

@@ -16,7 +16,7 @@ const (
 
 // LogOptions selects lines of the phone's log.
 type LogOptions struct {
-	// Lines is how far back to start; 200 if zero.
+	// Lines is the most lines from the past; 200 if zero.
 	Lines int
 	// Filter is logcat's own, such as "ActivityManager:W *:S".
 	Filter string
@@ -45,12 +45,17 @@ var (
 	threadTime = regexp.MustCompile(`^(\d\d-\d\d [\d:.]+) +(\d+) +\d+ ([A-Z]) (.*?) *:(?: (.*?))?\r?\n?$`)
 )
 
-// line builds the command, which dumps with "-t" and follows with "-T".
+// line builds the command, which dumps with "-t" and follows with "-T". logcat
+// counts back before it filters, so a filtered dump starts as far back as it may.
 func (o LogOptions) line(from string) (string, error) {
 	if o.Lines < 0 || o.Lines > maxLogLines {
 		return "", fmt.Errorf("%w: ask for 1 to %d lines of the log, not %d", ErrInvalid, maxLogLines, o.Lines)
 	}
-	words := []string{"logcat", "-v", "threadtime", from, strconv.Itoa(cmp.Or(o.Lines, defaultLogLines))}
+	back := cmp.Or(o.Lines, defaultLogLines)
+	if from == "-t" && o.Filter != "" {
+		back = maxLogLines
+	}
+	words := []string{"logcat", "-v", "threadtime", from, strconv.Itoa(back)}
 	if o.PID > 0 {
 		words = append(words, "--pid="+strconv.Itoa(o.PID))
 	}
@@ -85,7 +90,7 @@ func (d *Device) Log(ctx context.Context, o LogOptions) ([]LogLine, error) {
 				log = append(log, l)
 			}
 		}
-		return log, err
+		return log[max(0, len(log)-cmp.Or(o.Lines, defaultLogLines)):], err
 	})
 }
 
