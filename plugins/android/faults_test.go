@@ -183,6 +183,17 @@ func TestEveryRelease(t *testing.T) {
 	}
 }
 
+// Up to Android 13 a dump ends above the navigation bar, and the display does not.
+func TestTheWholeDisplayTakesTaps(t *testing.T) {
+	d := start(t, "", tinyPhone(29))
+	d.open(notes)
+	if a := d.call("tap", `{"x":269,"y":599}`); a.isError {
+		t.Errorf("the last pixel: %s", a.text)
+	}
+	d.call("tap", `{"x":269,"y":600}`).says("270x600")
+	want(t, "the number of taps", len(d.Phone.Inputs()), 1)
+}
+
 func TestOldAimsAreRefused(t *testing.T) {
 	d := start(t, "")
 	d.open(notes)

@@ -170,6 +170,7 @@ func TestWaitsEndOnTheirCondition(t *testing.T) {
 	d.ends(core.Failed, "wait_activity", `{"package":"com.android.settings","timeout_ms":1}`).says(notes)
 	d.afterCommands(2, "dumpsys window", func() { _ = d.Phone.Open(sim.SettingsPackage) })
 	d.ok(core.Read, "wait_activity", `{"package":"com.android.settings","activity":".Settings","timeout_ms":50000}`)
+	d.ok(core.Read, "wait_activity", `{"package":"com.android.settings","activity":"com.android.settings/.Settings","timeout_ms":0}`)
 }
 
 func TestScrollFind(t *testing.T) {

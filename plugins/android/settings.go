@@ -49,7 +49,7 @@ type setting struct {
 	badValue error
 }
 
-func (p settingsParams) setting(phone *adb.Device) (setting, error) {
+func (p settingsParams) setting(ctx context.Context, phone *adb.Device) (setting, error) {
 	value := strings.ToLower(strings.TrimSpace(p.Value))
 	switch name := strings.ToLower(strings.TrimSpace(p.Setting)); name {
 	case "wifi", "bluetooth", "airplane", "mobile_data", "location", "auto_rotate":
@@ -62,7 +62,7 @@ func (p settingsParams) setting(phone *adb.Device) (setting, error) {
 			return strconv.Itoa(level), err
 		}), nil
 	case "volume":
-		return volumeSetting(phone, p.Stream, value), nil
+		return volumeSetting(ctx, phone, p.Stream, value)
 	case "screen_timeout":
 		const namespace, key = "system", "screen_off_timeout"
 		return numberSetting("screen_timeout (ms)", value, 1000, math.MaxInt32, func(ctx context.Context, ms int) error {
@@ -125,14 +125,12 @@ func numberSetting(name, value string, least, most int, set func(context.Context
 	return setting{name: name, to: strconv.Itoa(n), badValue: err, get: get, set: func(ctx context.Context) error { return set(ctx, n) }}
 }
 
-func volumeSetting(phone *adb.Device, stream, value string) setting {
-	const loudest = 200 // the phone has the last word: each stream has its own top
-	return numberSetting(stream+" volume", value, 0, loudest, func(ctx context.Context, level int) error {
+// volumeSetting reads the stream at once, since each has its own range.
+func volumeSetting(ctx context.Context, phone *adb.Device, stream, value string) (setting, error) {
+	v, err := phone.Volume(ctx, stream)
+	return numberSetting(stream+" volume", value, v.Min, v.Max, func(ctx context.Context, level int) error {
 		return phone.SetVolume(ctx, stream, level)
-	}, func(ctx context.Context) (string, error) {
-		v, err := phone.Volume(ctx, stream)
-		return fmt.Sprintf("%d of %d", v.Level, v.Max), err
-	})
+	}, func(context.Context) (string, error) { return fmt.Sprintf("%d of %d", v.Level, v.Max), nil }), err
 }
 
 func rawSetting(phone *adb.Device, namespace, key, value string) setting {
@@ -149,7 +147,7 @@ func rawSetting(phone *adb.Device, namespace, key, value string) setting {
 
 func prepareSettings(ctx context.Context, call *core.Call, p settingsParams) (core.Intent, error) {
 	phone := call.Phone.Device()
-	s, err := p.setting(phone)
+	s, err := p.setting(ctx, phone)
 	switch {
 	case err != nil:
 		return core.Intent{}, err
@@ -170,7 +168,10 @@ func prepareSettings(ctx context.Context, call *core.Call, p settingsParams) (co
 }
 
 func runSettings(ctx context.Context, call *core.Call, p settingsParams) (core.Result, error) {
-	s, _ := p.setting(call.Phone.Device()) // prepareSettings has checked it
+	s, err := p.setting(ctx, call.Phone.Device())
+	if err != nil {
+		return core.Result{}, err
+	}
 	if p.Action == "set" {
 		return done(call, s.set(ctx))
 	}

@@ -60,6 +60,9 @@ func TestWiFi(t *testing.T) {
 		d.ok(core.Act, "wifi", `{"action":"disconnect","host":"192.0.2.7:40001"}`)
 	}
 	d.refused("wifi", `{"action":"disconnect"}`).says("needs a host")
+	d.refused("wifi", `{"action":"connect","host":"my phone"}`).says("not an address")
+	d.refused("wifi", `{"action":"pair","host":"192.0.2.7:37000","code":"4829"}`).says("six-digit")
+	d.refused("wifi", `{"action":"pair","host":"192.0.2.7","code":"482913"}`).says("the port")
 }
 
 func TestDeviceInfo(t *testing.T) {
@@ -105,6 +108,7 @@ func TestSettings(t *testing.T) {
 		d.ok(core.Read, "settings", jsonf(`{"action":"get","setting":%s}`, tt.setting)).says(`is "` + tt.reads + `"`)
 	}
 	d.ok(core.Commit, "settings", `{"action":"set","setting":"volume","stream":"alarm","value":"2"}`)
+	d.refused("settings", `{"action":"set","setting":"volume","value":"99"}`).says("from 0 to 25")
 	d.ok(core.Read, "settings", `{"action":"get","setting":"volume","stream":"alarm"}`).says(`"2 of `)
 	d.refused("settings", `{"action":"set","setting":"wifi"}`).says("on or off")
 	d.refused("settings", `{"action":"set","setting":"brightness","value":"-1"}`).says("whole number")

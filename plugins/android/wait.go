@@ -164,7 +164,10 @@ type activityParams struct {
 	TimeoutMS int    `json:"timeout_ms,omitempty"`
 }
 
-func (p activityParams) String() string { return strings.TrimSuffix(p.Package+"/"+p.Activity, "/") }
+// class also takes an activity as a look names it: PACKAGE/.Class.
+func (p activityParams) class() string { return strings.TrimPrefix(p.Activity, p.Package+"/") }
+
+func (p activityParams) String() string { return strings.TrimSuffix(p.Package+"/"+p.class(), "/") }
 
 func prepareWaitActivity(_ context.Context, _ *core.Call, p activityParams) (core.Intent, error) {
 	return core.Intent{Summary: fmt.Sprintf("Wait until %s is in front", p), App: p.Package}, checkPackage(p.Package)
@@ -174,7 +177,7 @@ func waitActivity(ctx context.Context, call *core.Call, p activityParams) (core.
 	var state adb.State
 	front, err := poll(ctx, millis(p.TimeoutMS), func() (_ bool, err error) {
 		state, err = call.Phone.Device().State(ctx)
-		return state.App == p.Package && strings.Contains(state.Activity, p.Activity), err
+		return state.App == p.Package && strings.Contains(state.Activity, p.class()), err
 	})
 	if err != nil {
 		return core.Result{}, err

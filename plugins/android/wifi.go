@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,11 @@ import (
 )
 
 const usualPort = 5555
+
+var (
+	plainAddress = regexp.MustCompile(`^[\w.:%\[\]-]+:\d+$`)
+	pairingCode  = regexp.MustCompile(`^\s*(\d\s*){6}$`)
+)
 
 func wifiTool() core.Capability {
 	return core.Capability{
@@ -53,12 +59,14 @@ func prepareWifi(_ context.Context, _ *core.Call, p wifiParams) (core.Intent, er
 		return core.Intent{Summary: "Connect to the paired phones on this network"}, nil
 	case strings.TrimSpace(p.Host) == "":
 		return core.Intent{}, invalid("%s needs a host, which the phone shows under Wireless debugging", p.Action)
+	case !plainAddress.MatchString(p.address()) && !strings.Contains(p.Host, "._adb"):
+		return core.Intent{}, invalid("%s is not an address such as 192.168.1.20:5555", quote(p.Host))
 	case p.Action == "disconnect":
 		return core.Intent{Summary: "Disconnect the phone at " + p.address()}, nil
 	case p.Action == "connect":
 		return core.Intent{Summary: "Connect to the phone at " + p.address()}, nil
-	case p.Code == "":
-		return core.Intent{}, invalid("pair needs the code and the port that the phone's pairing dialog shows")
+	case !pairingCode.MatchString(p.Code), strings.HasSuffix(p.address(), ":"+strconv.Itoa(usualPort)):
+		return core.Intent{}, invalid("pair needs the six-digit code and the port that the phone's pairing dialog shows")
 	}
 	return core.Intent{Summary: "Pair with the phone at " + p.address(), Risk: core.Commit, Why: "a pairing lasts until it is removed on the phone"}, nil
 }
