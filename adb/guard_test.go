@@ -32,7 +32,7 @@ func operations() map[Level]map[string][]any {
 		Read: {
 			"Activities": nil, "App": {settingsApp}, "Battery": nil, "Brightness": nil, "CallState": nil, "DND": nil, "Diagnose": nil, "Display": nil,
 			"Find": {"/sdcard", "*"}, "FollowLog": {LogOptions{}, func(LogLine) {}}, "HelperStatus": nil, "Identity": nil, "Info": nil, "Installed": {settingsApp},
-			"LauncherActivity": {settingsApp}, "List": {"/sdcard"}, "Lock": nil, "Log": {LogOptions{}}, "MediaSessions": nil, "Memory": nil,
+			"List": {"/sdcard"}, "Lock": nil, "Log": {LogOptions{}}, "MediaSessions": nil, "Memory": nil,
 			"Network": nil, "Notifications": nil, "Packages": nil, "Profiles": nil, "ProbeInput": nil, "Processes": nil,
 			"Pull": {aFile, io.Discard, Progress(nil)}, "Query": {Query{URI: eventsAt}}, "ReadFile": {aFile, 1}, "RealPath": {aFile}, "Recording": nil,
 			"Resolve": {launcherIntent(settingsApp)}, "Run": {"ls"}, "Setting": {"global", "wifi_on"}, "Stat": {aFile}, "State": nil,

@@ -145,11 +145,8 @@ func parseResolved(out string) (string, error) {
 	return "", unexpectedOutput("resolve-activity", out)
 }
 
-// LauncherActivity returns the PACKAGE/CLASS that an app's icon opens.
-func (d *Device) LauncherActivity(ctx context.Context, pkg string) (string, error) {
-	if err := CheckPackage(pkg); err != nil {
-		return "", err
-	}
+// findLauncher returns the PACKAGE/CLASS that an app's icon opens.
+func (d *Device) findLauncher(ctx context.Context, pkg string) (string, error) {
 	return get(ctx, d, reads("Find how %s is launched", pkg).on(pkg), func(ctx context.Context) (string, error) {
 		return d.launcherActivity(ctx, pkg)
 	})
@@ -187,7 +184,7 @@ func (d *Device) firstLauncherActivity(ctx context.Context, pkg string) (string,
 
 // launch does not use monkey, which turns auto-rotate on and fails without hardware keys.
 func (d *Device) launch(ctx context.Context, pkg string) error {
-	component, err := d.LauncherActivity(ctx, pkg)
+	component, err := d.findLauncher(ctx, pkg)
 	if err != nil {
 		return err
 	}

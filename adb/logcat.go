@@ -20,8 +20,6 @@ type LogOptions struct {
 	Lines int
 	// Filter is logcat's own, such as "ActivityManager:W *:S".
 	Filter string
-	// PID keeps one process's lines, if it is not zero.
-	PID int
 }
 
 // LogLine is one line of the log.
@@ -56,9 +54,6 @@ func (o LogOptions) line(from string) (string, error) {
 		back = maxLogLines
 	}
 	words := []string{"logcat", "-v", "threadtime", from, strconv.Itoa(back)}
-	if o.PID > 0 {
-		words = append(words, "--pid="+strconv.Itoa(o.PID))
-	}
 	for _, filter := range strings.Fields(o.Filter) {
 		if !logFilter.MatchString(filter) {
 			return "", fmt.Errorf("%w: %q is not a filter such as ActivityManager:W or *:E", ErrInvalid, filter)

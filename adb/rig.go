@@ -75,7 +75,7 @@ func (r *Rig) Check(ctx context.Context, in Input) error {
 	case Type:
 		return r.canType(ctx, in.Text)
 	case Launch:
-		_, err := r.Device.LauncherActivity(ctx, in.App)
+		_, err := r.Device.findLauncher(ctx, in.App)
 		return err
 	default:
 		return nil

@@ -42,10 +42,8 @@ func (r Reply) play(streams shell.IO) int {
 // LoadCapture makes a phone from a folder saved from a real one. It shows
 // screen.xml with screen.png, if that is there, and replays commands.json,
 // from whose outputs it takes its model, size, density and API level.
-func LoadCapture(dir string) (*Phone, error) { return Options{}.LoadCapture(dir) }
-
-// LoadCapture is [LoadCapture], with o for all that the capture does not say.
-func (o Options) LoadCapture(dir string) (*Phone, error) {
+// o gives all that the capture does not say.
+func LoadCapture(dir string, o Options) (*Phone, error) {
 	xml, xmlErr := os.ReadFile(filepath.Join(dir, "screen.xml"))
 	commands, commandsErr := os.ReadFile(filepath.Join(dir, "commands.json"))
 	picture, pictureErr := os.ReadFile(filepath.Join(dir, "screen.png"))

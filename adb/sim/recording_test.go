@@ -47,7 +47,7 @@ func TestARecordedScreenBringsItsPictureAndSize(t *testing.T) {
 
 func TestLoadCapture(t *testing.T) {
 	dir := t.TempDir()
-	if _, err := sim.LoadCapture(dir); err == nil || !strings.Contains(err.Error(), "screen.xml") {
+	if _, err := sim.LoadCapture(dir, sim.Options{}); err == nil || !strings.Contains(err.Error(), "screen.xml") {
 		t.Errorf("an empty folder gave %v", err)
 	}
 	commands := must(json.MarshalIndent([]sim.Reply{
@@ -59,7 +59,7 @@ func TestLoadCapture(t *testing.T) {
 	must(0, os.WriteFile(filepath.Join(dir, "commands.json"), commands, 0o600))
 	must(0, os.WriteFile(filepath.Join(dir, "screen.xml"), corpusFile(t, "screens/gmail/welcome-1080x2220.xml"), 0o600))
 
-	b := attach(t, must(sim.LoadCapture(dir)))
+	b := attach(t, must(sim.LoadCapture(dir, sim.Options{})))
 	wantIn(t, listed(b), "model:SM_G9600")
 	wantIn(t, b.exec("getprop ro.build.version.sdk; wm size | tail -1; dumpsys window displays"), "29\nOverride size: 1080x2220\n", "cur=1080x2220", "com.google.android.gm/")
 	if _, stderr, code := b.shell("ime list -s"); stderr != "denied\n" || code != 255 {

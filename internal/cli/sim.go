@@ -81,7 +81,7 @@ func (s simulation) phone() (phone *sim.Phone, err error) {
 	opts.Serial, opts.Timing, opts.Apps = s.serial, s.timing, demo.Apps()
 	if s.capture == "" {
 		phone = sim.NewPhone(opts)
-	} else if phone, err = opts.LoadCapture(s.capture); err != nil {
+	} else if phone, err = sim.LoadCapture(s.capture, opts); err != nil {
 		return nil, fmt.Errorf("--capture: %w", err)
 	}
 	if s.screen != "" {

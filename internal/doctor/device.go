@@ -137,7 +137,9 @@ func assumptions(d *adb.Device) []assumption {
 		{"lock", "the lock tools", readable(d.Lock)},
 		{"packages", "apps", expect(d.Packages, "any package", some)},
 		{"profiles", "apps, logcat and record", readable(d.Profiles)},
-		{"launching", "app", readable(with(d.LauncherActivity, "com.android.settings"))},
+		{"launching", "app", func(ctx context.Context) error {
+			return adb.Stock(d).Check(ctx, adb.Input{Kind: adb.Launch, App: "com.android.settings"})
+		}},
 		{"network", "device_info", readable(d.Network)},
 		{"volume", "settings", readable(with(d.Volume, "music"))},
 		{"dnd", "settings", readable(d.DND)},

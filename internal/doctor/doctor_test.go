@@ -175,7 +175,7 @@ func TestTheSimulatorLoadsACapture(t *testing.T) {
 		must(t, err)
 		wantWords(t, string(commands), false, "R58M1234XYZ")
 
-		twin, err := sim.LoadCapture(dir)
+		twin, err := sim.LoadCapture(dir, sim.Options{})
 		must(t, err)
 		real, replayed := observe(o), observe(options(t, twin))
 		if replayed.State.App != diary || replayed.State.Size != real.State.Size || replayed.State.Rotation != real.State.Rotation ||
