@@ -89,12 +89,3 @@ func (r *Rig) digest(ctx context.Context, top int, taken func()) (digest screenc
 	taken()
 	return screencap.DigestOf(img, top), nil
 }
-
-func closed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
-}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/tapgate/tapgate/adb/screen"
@@ -67,20 +68,37 @@ func (r *Rig) Observe(ctx context.Context, o ObserveOptions) (*Observation, erro
 	return look, nil
 }
 
+// quickTree is how long a look waits for its tree before it fingerprints the
+// pixels. A tree that comes as soon is cheaper to read again than pixels are.
+const quickTree = 20 * time.Millisecond
+
 // glance reads the state, and then takes the picture or starts its fingerprint.
+// The helper's pictures have a stream of their own, so they need not wait.
 func (r *Rig) glance(ctx context.Context, picture bool, treeRead <-chan struct{}) (*Observation, error) {
+	quick := r.Quick()
+	capture := sync.OnceValues(func() (image.Image, error) { return r.Capture(ctx) })
+	if picture && quick {
+		go capture() //nolint:errcheck // it is called again for its result
+	}
 	v, err := r.Device.guardedView(ctx)
 	if err != nil {
 		return nil, err
 	}
 	look := &Observation{State: v.State, At: time.Now()}
 	if picture {
-		if look.Picture, look.PictureErr = r.Capture(ctx); look.PictureErr == nil {
-			look.Blank = screen.Blank(look.Picture)
-			look.pixels = fingerprintOf(look.Picture, v.statusBar)
+		look.Picture, look.PictureErr = capture()
+		look.Blank = screen.Blank(look.Picture)
+	}
+	switch {
+	case quick:
+	case look.Picture != nil:
+		look.pixels = fingerprintOf(look.Picture, v.statusBar)
+	case !picture && !v.secure:
+		select {
+		case <-treeRead:
+		case <-time.After(quickTree):
+			look.pixels = r.startFingerprint(ctx, v.statusBar)
 		}
-	} else if !closed(treeRead) && !v.secure && !r.Quick() {
-		look.pixels = r.startFingerprint(ctx, v.statusBar)
 	}
 	return look, nil
 }

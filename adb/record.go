@@ -106,3 +106,12 @@ func (d *Device) Recording(ctx context.Context) (Recording, error) {
 		return Recording{}, nil
 	})
 }
+
+func closed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
