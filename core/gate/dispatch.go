@@ -135,6 +135,9 @@ func (r *Runtime) reassess(ctx context.Context, t *ticket, was *job, req core.Re
 	if j.device != "" {
 		var err error
 		if ph, err = r.phone(ctx, j.device); err != nil {
+			if j.risk == core.Read && !t.hasWaited() { // it costs nothing to ask again, and the agent hears why at once
+				return nil, nil, err
+			}
 			return nil, nil, &hold{note: err.Error()}
 		}
 	}

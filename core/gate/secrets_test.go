@@ -63,7 +63,7 @@ func TestAStoredSecret(t *testing.T) {
 	}
 	l.Run("lab.tap", `{"text":"Password"}`)
 	for _, text := range []string{`\t{{secret:SHOP}}`, `\n{{secret:SHOP}}`, `\r{{secret:SHOP}}`, `{{secret:OTHER}}`, `{{ secret:SHOP }}`, `{{Secret:SHOP}}`} {
-		l.Refusal("lab.type", `{"text":"`+text+`"}`)
+		_ = l.Refusal("lab.type", `{"text":"`+text+`"}`)
 	}
 	l.want(l.Approve(l.want(l.Propose("lab.type", typeIt), core.Pending, "")), core.Succeeded, "")
 	l.wantPasswordTyped()
