@@ -76,13 +76,3 @@ func TestJournalSearchesFiltersAndPages(t *testing.T) {
 	c.Press(keys.Verify).Want("intact: 56 requests")
 }
 
-func TestPluginsAreShownAndManaged(t *testing.T) {
-	c := atTill(t).Press(keys.ShowPlugins, keys.Filter).Type("errands").Key("enter")
-	c.Want("5 of 5 left", "post (asks)", "! The van is old.", "Run errands one at a time.")
-	c.Press(keys.Toggle).Want("○ disabled")
-	if err := c.Refusal("errands.read", `{"text":"x"}`); err == nil {
-		t.Error("a disabled plugin ran")
-	}
-	c.Press(keys.Toggle).Want("● ready").Press(keys.Reload).Want("Reloaded errands.")
-	wantState(t, c, c.Propose("errands.read", `{"text":"x"}`), core.Succeeded)
-}

@@ -13,6 +13,8 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
+func failed(p door.Plugin) bool { return p.Error != "" && !p.Dormant && !p.Loading }
+
 // condition is a plugin's sign with a space, and its state in a word or two.
 func condition(p door.Plugin) (mark, word canvas.Span) {
 	switch {
@@ -22,7 +24,7 @@ func condition(p door.Plugin) (mark, word canvas.Span) {
 		return canvas.Muted.Text("○ "), canvas.Muted.Text("loading")
 	case p.Dormant:
 		return canvas.Muted.Text("○ "), canvas.Muted.Text("dormant")
-	case p.Error != "":
+	case failed(p):
 		return canvas.Danger.Text("✗ "), canvas.Danger.Text("failed")
 	case p.Status == nil:
 		return canvas.Success.Text("● "), canvas.Muted.Text("running")

@@ -23,9 +23,13 @@ type Screen struct {
 	filter  string
 	details widget.Pager
 
-	shown  bool
-	asked  int    // only the last answer counts
-	device string // the phone that the statuses are about
+	shown bool
+	asked int // only the last listing counts
+
+	// A status takes a phone's time, so one round is asked for at once, and the last is shown meanwhile.
+	statuses       map[string]*core.Status
+	device         string // the phone that they are about
+	probing, again bool
 }
 
 // New returns the screen.
@@ -54,30 +58,52 @@ func (s *Screen) Event(e door.Event) {
 	}
 }
 
-// load lists the plugins at once, and then asks for their statuses, which take a phone's time.
 func (s *Screen) load() {
 	s.asked++
-	phone, _ := s.env.Phone()
-	if s.device = ""; phone.Ready() {
-		s.device = phone.ID
-	}
-	s.ask(door.PluginQuery{}, func() { s.ask(door.PluginQuery{Status: true, Device: s.device}, func() {}) })
+	asked := s.asked
+	s.ask(door.PluginQuery{}, func(all []door.Plugin, err error) {
+		if err == nil && asked == s.asked {
+			// The list is longer than a small terminal, and a failure must not hide below it.
+			s.all = slices.Concat(slices.DeleteFunc(slices.Clone(all), func(p door.Plugin) bool { return !failed(p) }), slices.DeleteFunc(all, failed))
+		}
+	})
+	s.probe()
 }
 
-func (s *Screen) ask(query door.PluginQuery, then func()) {
-	asked := s.asked
+func (s *Screen) probe() {
+	if s.again = s.probing; s.again {
+		return
+	}
+	s.probing = true
+	query := door.PluginQuery{Status: true}
+	if phone, _ := s.env.Phone(); phone.Ready() {
+		query.Device = phone.ID
+	}
+	s.ask(query, func(all []door.Plugin, _ error) {
+		s.statuses, s.device, s.probing = map[string]*core.Status{}, query.Device, false
+		for _, p := range all {
+			s.statuses[p.Name] = p.Status
+		}
+		if s.again && s.shown {
+			s.probe()
+		}
+	})
+}
+
+func (s *Screen) ask(query door.PluginQuery, take func([]door.Plugin, error)) {
 	page.Do(s.env, func(ctx context.Context) ([]door.Plugin, error) {
 		return s.env.Operator.Plugins(ctx, query)
 	}, func(all []door.Plugin, err error) {
-		switch {
-		case asked != s.asked:
-		case err != nil:
+		if err != nil {
 			s.env.Fail(err)
-		default:
-			s.all = all
-			s.setFilter(s.filter)
-			then()
 		}
+		take(all, err)
+		for i, p := range s.all {
+			if p.Enabled && p.Error == "" {
+				s.all[i].Status = s.statuses[p.Name]
+			}
+		}
+		s.setFilter(s.filter)
 	})
 }
 
