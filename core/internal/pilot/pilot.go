@@ -29,6 +29,8 @@ type Run struct {
 	goal  door.Goal
 	steps int
 	told  map[string]string // what each provider last gave
+	// worded holds the capabilities that are tools, whose text says all that their data does.
+	worded map[string]bool
 }
 
 // Check fills in a goal's defaults, or says what is wrong with it.
@@ -76,6 +78,12 @@ func (r *Run) converse(ctx context.Context) error {
 	plugins, err := r.Agent.Skills(ctx, "")
 	if err != nil {
 		return err
+	}
+	r.worded = map[string]bool{}
+	for _, plugin := range plugins {
+		for _, c := range plugin.Capabilities {
+			r.worded[c.Name] = c.Tool != nil
+		}
 	}
 	prompt := core.Prompt{System: briefing + catalogue(plugins), Tools: tools()}
 	next := core.Message{Text: "Goal: " + r.goal.Text + "\n\n"}

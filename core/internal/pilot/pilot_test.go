@@ -33,8 +33,13 @@ func (*bot) Capabilities() []core.Capability {
 	type params struct {
 		Element int `json:"element"`
 	}
+	counted := func(context.Context, *core.Call) (core.Result, error) {
+		return core.Result{Text: "Counted.", Data: []int{7}}, nil
+	}
 	return []core.Capability{
 		{Name: "look", Risk: core.Read, Run: func(context.Context, *core.Call) (core.Result, error) { return core.Result{Text: "Seen."}, nil }},
+		{Name: "count", Risk: core.Read, Run: counted},
+		{Name: "tally", Risk: core.Read, Run: counted, Tool: &core.Tool{}},
 		{Name: "tap", Description: "Tap a control. More words.", Generic: true, Parameters: core.SchemaOf[params](),
 			Prepare: core.WithParams(func(_ context.Context, _ *core.Call, p params) (core.Intent, error) {
 				return core.Intent{Input: new(core.Tap(core.Aim{Element: p.Element}))}, nil
@@ -191,4 +196,11 @@ func TestGoalsThatAreRefused(t *testing.T) {
 	}
 	viewer := g.Runtime.Operator(door.Person{Name: "v", Role: core.Viewer})
 	want(t, viewer.Pursue(t.Context(), goal, nil), "needs the operator role")
+}
+
+func TestTheModelGetsDataUnlessAToolHasPutItIntoWords(t *testing.T) {
+	g, b := start(t, "", call("run", `{"capability":"android.count"}`, "run", `{"capability":"android.tally"}`), say("Seven."))
+	_, err := pursue(t.Context(), g, goal, nil)
+	want(t, err, "<nil>")
+	want(t, b.heard(1), "{c0 Counted.\n[7] false} {c1 Counted. false}")
 }

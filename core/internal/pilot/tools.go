@@ -100,7 +100,7 @@ func (r *Run) call(ctx context.Context, call core.ToolCall) (string, error) {
 	if req, err = r.await(ctx, req); err != nil {
 		return "", fmt.Errorf("the outcome of request %s is unknown: %w", req.ID, err)
 	}
-	return outcome(req)
+	return r.outcome(req)
 }
 
 func (r *Run) refuse(err error) error {
@@ -163,12 +163,12 @@ func (r *Run) report(kind door.StepKind, req core.Request, remark string) {
 }
 
 // outcome tells the model how a request ended, and whether anything ran.
-func outcome(req core.Request) (string, error) {
+func (r *Run) outcome(req core.Request) (string, error) {
 	text := ""
 	if result := req.Result; result != nil {
-		if text = result.Text; text == "" && result.Data != nil {
+		if text = result.Text; result.Data != nil && (text == "" || !r.worded[req.Capability]) {
 			data, _ := json.Marshal(result.Data) // it has been stored as JSON
-			text = string(data)
+			text = strings.TrimSpace(text + "\n" + string(data))
 		}
 	}
 	if req.EditedBy != "" {
