@@ -4,7 +4,6 @@ package anthropic
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 
 	sdk "github.com/anthropics/anthropic-sdk-go"
@@ -39,14 +38,10 @@ func complete(ctx context.Context, server llm.Server, model string, prompt core.
 	// The one service, not a client: that would link in the others, and read keys from the environment.
 	service := sdk.NewMessageService(options...)
 	answer, err := service.New(ctx, request(model, prompt))
-	if err == nil {
-		return reply(answer)
+	if err != nil {
+		return core.Message{}, server.Failure(err, response, model)
 	}
-	var body struct{ Error struct{ Message string } }
-	if refusal, ok := errors.AsType[*sdk.Error](err); ok {
-		_ = json.Unmarshal([]byte(refusal.RawJSON()), &body) // a proxy's answer has only its status
-	}
-	return core.Message{}, server.Failure(err, response, model, body.Error.Message)
+	return reply(answer)
 }
 
 func request(model string, prompt core.Prompt) sdk.MessageNewParams {

@@ -42,14 +42,10 @@ func complete(ctx context.Context, server llm.Server, model string, prompt core.
 	// The one service, not a client: that would link in the others, and read keys from the environment.
 	service := sdk.NewChatCompletionService(options...)
 	answer, err := service.New(ctx, params)
-	if err == nil {
-		return reply(answer)
+	if err != nil {
+		return core.Message{}, server.Failure(err, response, model)
 	}
-	detail := "" // a proxy's answer has only its status
-	if refusal, ok := errors.AsType[*sdk.Error](err); ok {
-		detail = refusal.Message
-	}
-	return core.Message{}, server.Failure(err, response, model, detail)
+	return reply(answer)
 }
 
 func request(model string, prompt core.Prompt) (sdk.ChatCompletionNewParams, error) {

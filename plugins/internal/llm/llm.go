@@ -5,8 +5,10 @@ package llm
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -121,11 +123,12 @@ var (
 	ErrNoMessage = errors.New("the server's answer is no message; check the URL")
 )
 
-// Failure words an SDK's error. response may be nil, and detail is the server's own message.
-func (s Server) Failure(err error, response *http.Response, model, detail string) error {
+// Failure words an SDK's error. response may be nil.
+func (s Server) Failure(err error, response *http.Response, model string) error {
 	if response == nil || response.StatusCode < http.StatusBadRequest {
 		return core.Errorf(core.Unavailable, "no usable answer from the server (%.300s); check the URL and the network", err.Error())
 	}
+	detail := complaint(response.Body)
 	if s.Key != "" {
 		detail = strings.ReplaceAll(detail, s.Key, "(the key)")
 	}
@@ -141,4 +144,19 @@ func (s Server) Failure(err error, response *http.Response, model, detail string
 		return core.Errorf(core.Unavailable, "the server is overloaded or failing (%s); try again later", said)
 	}
 	return core.Errorf(core.Unavailable, "the server refused the prompt (%s)", said)
+}
+
+// complaint is a server's own message. The makers nest it under "error", and
+// local servers also put it at the top or in place of that object.
+func complaint(body io.Reader) string {
+	var said struct {
+		Error   json.RawMessage
+		Message string
+	}
+	_ = json.NewDecoder(body).Decode(&said) // a proxy's answer has only its status
+	var nested struct{ Message string }
+	if json.Unmarshal(said.Error, &nested) != nil {
+		_ = json.Unmarshal(said.Error, &nested.Message)
+	}
+	return cmp.Or(nested.Message, said.Message)
 }

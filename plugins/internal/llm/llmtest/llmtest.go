@@ -111,6 +111,8 @@ func Failures(t *testing.T, plugin func() core.Plugin, s Script) {
 		{"a wrong key is not repeated", []Answer{refusal(401, "bad key "+Key)}, "refused the API key (401: bad key (the key))", 1},
 		{"an unknown model", []Answer{refusal(404, "no such model")}, `has no model "m1"`, 1},
 		{"a prompt too long", []Answer{refusal(400, "too long")}, "refused the prompt (400: too long)", 1},
+		{"a local server's bare error", []Answer{{400, `{"error":"no tools"}`}}, "(400: no tools)", 1},
+		{"a local server's flat error", []Answer{{400, `{"object":"error","message":"no tools"}`}}, "(400: no tools)", 1},
 		{"a proxy's page", []Answer{{502, "<html>Bad Gateway</html>"}}, "failing (502)", 3},
 		{"a web page", []Answer{{200, "<html>Welcome</html>"}}, "check the URL", 1},
 		{"some other API", []Answer{{200, `{"ok":true}`}}, "check the URL", 1},
