@@ -51,7 +51,9 @@ type values map[string]any
 
 func readCases(path string) (cases []testCase, err error) {
 	file, err := os.Open(path)
-	if err != nil {
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("it has no tests; write %s, as `tapgate plugin new` does, or give its package.json a test script", path)
+	} else if err != nil {
 		return nil, err
 	}
 	defer file.Close()

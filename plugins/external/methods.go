@@ -110,7 +110,8 @@ func program(s *session, p programParams) (any, error) {
 	} else { // an act, which leaves the request's one commit for the phone
 		out, err = runStep(ctx, s.call, core.Act, run, nil, cliOutput)
 	}
-	if !errors.Is(err, child.ErrCutOff) {
+	// A program that ended well without a result may have done its work.
+	if err == nil && json.Valid(out) || err != nil && !errors.Is(err, child.ErrCutOff) {
 		s.countProgram(-1)
 	}
 	return string(out), err

@@ -184,7 +184,9 @@ func TestCliPluginClass(t *testing.T) {
 	g := lab(t, "task_budget: {stepLimit: 4}")
 	run := func(script string) core.Request { return g.Run("lab.cli", `{"script": `+asJSON(script)+`}`) }
 	req := run(`echo "{\"phone\": \"$ANDROID_SERIAL\"}"`)
-	wantText(t, dataOf(t, req)+req.Result.LogEntry+req.Result.Text, `{"phone":"`+g.Phone.Serial()+`"}`, `"actionType":"cli"`, "1 of 4 steps")
+	wantText(t, dataOf(t, req)+req.Result.LogEntry, `"phone":"`+g.Phone.Serial()+`"}`, `"actionType":"cli"`, `"stepsUsed":1`, `"stepLimit":4`)
+	wantText(t, dataOf(t, run("echo [7]")), `"data":[7]`, `"stepsUsed":1`)
+	wantEnd(t, run("echo Sent."), core.Unknown, "not valid JSON")
 	if req = run(`echo '{"error": "no"}' >&2; exit 3`); !req.Ran {
 		t.Error("a program that ran and failed is reported as not run")
 	}
@@ -208,6 +210,7 @@ func TestPackageThatCannotLoadSaysWhy(t *testing.T) {
 	}
 	for want, code := range map[string]string{
 		"check that it is built":       `import "no-such-dependency"`,
+		"node --check":                 `export default (`,
 		`and its code "other"`:         plugin("other", "other.x"),
 		`"android.tap" must be named`:  plugin("tool", "android.tap"),
 		"the manifest that it exports": plugin("tool", "tool.x") + "\nexport const pluginManifest = {}",

@@ -41,9 +41,7 @@ type outcome struct {
 	Data     json.RawMessage `json:"data"`
 	Error    json.RawMessage `json:"error"`
 	LogEntry json.RawMessage `json:"logEntry"`
-	Budget   *struct {
-		StepsUsed, StepLimit, TimeElapsed, TimeLimit float64
-	} `json:"budget"`
+	Budget   json.RawMessage `json:"budget"`
 }
 
 func (o *outcome) result() core.Result {
@@ -51,8 +49,16 @@ func (o *outcome) result() core.Result {
 	if o.Data != nil {
 		result.Data = o.Data
 	}
-	if b := o.Budget; b != nil { // the result's own Budget is the agent's
-		result.Text = addLine(result.Text, fmt.Sprintf("The plugin's budget: %.0f of %.0f steps, %.0f of %.0f ms.", b.StepsUsed, b.StepLimit, b.TimeElapsed, b.TimeLimit))
+	if text(o.Budget) == "" {
+		return result
+	}
+	// The result's own Budget is the agent's, and people are shown a text in place of the data.
+	var object map[string]json.RawMessage
+	if json.Unmarshal(o.Data, &object) == nil && object != nil && object["budget"] == nil {
+		object["budget"] = o.Budget
+		result.Data = object
+	} else {
+		result.Data = map[string]json.RawMessage{"data": o.Data, "budget": o.Budget}
 	}
 	return result
 }

@@ -25,7 +25,7 @@ type session struct {
 	askedPhone bool
 	// lastFailure is of the last change that failed, in the gate's own terms.
 	lastFailure error
-	// programs counts those that have started and not ended by their own choice.
+	// programs counts those that have started, and have neither failed nor printed a result.
 	programs int
 }
 

@@ -35,7 +35,8 @@ async function load() {
         : pathToFileURL(modules.createRequire(parentURL).resolve("./")).href
     );
   } catch (error) {
-    throw new Error(`cannot import it: ${messageOf(error).split("\n")[0]}; check that it is built, and that its dependencies are installed`);
+    const remedy = error instanceof SyntaxError ? "`node --check FILE` finds a faulty line" : "check that it is built, and that its dependencies are installed";
+    throw new Error(`cannot import it: ${messageOf(error).split("\n")[0]}; ${remedy}`);
   }
   const create = entry.createPlugin ?? entry.default;
   if (typeof create !== "function") throw new Error("it must export the function createPlugin");

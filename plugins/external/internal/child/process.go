@@ -3,6 +3,7 @@ package child
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -104,7 +105,7 @@ func Start(program Program, log *slog.Logger, handle Handler) (*Process, error) 
 		case <-time.After(pipeGrace):
 		}
 		stdout.Close()
-		p.kill(fmt.Errorf("the plugin's process crashed (%v) %s", cmd.ProcessState, p.chatter.lastWords()))
+		p.kill(fmt.Errorf("the plugin's process crashed (%v); it last printed: %s", cmd.ProcessState, cmp.Or(p.chatter.lastWords(), "nothing")))
 		p.cause = context.Cause(p.life)
 		close(p.gone)
 	}()
