@@ -111,10 +111,14 @@ func describeRequest(r core.Request) string {
 }
 
 func describeDecision(d *core.Decision) string {
+	verb := "denied"
 	if d.Approved {
-		return "approved by " + d.By
+		verb = "approved"
 	}
-	return "denied by " + d.By
+	if d.Kind == core.ByDefault { // its words are a cause, not a name
+		return verb + " (" + d.By + ")"
+	}
+	return verb + " by " + d.By
 }
 
 func describeResult(result *core.Result) string {
