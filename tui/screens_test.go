@@ -75,4 +75,3 @@ func TestJournalSearchesFiltersAndPages(t *testing.T) {
 	c.Press(keys.Back).Want("too dear").WantNo("Errand").Press(keys.Back).Want(`"n54"`)
 	c.Press(keys.Verify).Want("intact: 56 requests")
 }
-
