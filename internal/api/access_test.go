@@ -18,6 +18,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
@@ -142,6 +143,34 @@ func TestRevocationEndsLiveConnections(t *testing.T) {
 	}
 }
 
+func TestRevocationEndsWhatNoConnectionHolds(t *testing.T) {
+	s, ctx := newSite(t, Remote{}), t.Context()
+	script := NewAgent(s.link(s.tokens[core.Agent]), Identity{Connection: "c1"})
+	r := must(script.Propose(ctx, press("back")))(t)
+	s.Decide(door.Verdict{ID: r.ID, Revision: 1, Approve: true, Grant: time.Hour})
+	lease := must(script.Propose(ctx, door.Proposal{Capability: "android.devices", Params: []byte(`{"action":"lease","minutes":60}`)}))(t)
+	if lease.State == core.Pending {
+		s.Approve(lease)
+	}
+	s.Wait(lease)
+	check(t, s.Operator.Pause(ctx, true))
+	granted := must(script.Propose(ctx, press("home")))(t)
+	pending := must(script.Propose(ctx, door.Proposal{Capability: "android.shell", Params: []byte(`{"command":"id"}`)}))(t)
+	held := func() string {
+		return fmt.Sprint(must(s.Operator.Request(ctx, granted.ID))(t).State, " ", must(s.Operator.Request(ctx, pending.ID))(t).State,
+			", grants ", len(must(s.Operator.Grants(ctx))(t)), ", lease ", must(s.Operator.Devices(ctx))(t)[0].LeasedTo)
+	}
+	for _, step := range []struct{ revoke, want string }{
+		{"viewer", "approved pending, grants 1, lease agent"},
+		{"agent", "cancelled cancelled, grants 0, lease "},
+	} {
+		check(t, s.as(core.Owner).RevokeToken(ctx, step.revoke))
+		if got := held(); got != step.want {
+			t.Errorf("after revoking %s: %q, want %q", step.revoke, got, step.want)
+		}
+	}
+}
+
 func TestSecretsAreNotKept(t *testing.T) {
 	s := newSite(t, Remote{})
 	secret := s.tokens[core.Owner][len("tapgate_owner_"):]
@@ -195,6 +224,20 @@ func TestEachTokenHasItsOwnRate(t *testing.T) {
 		}
 	}
 	t.Error("no request was limited")
+}
+
+func TestBadTokensDoNotFailTheHealthCheck(t *testing.T) {
+	s := newSite(t, Remote{})
+	for range 10_000 {
+		if status, _ := s.ask("revoked", "GET /v1/status", ""); status == http.StatusTooManyRequests {
+			break
+		}
+	}
+	for range 20 {
+		if status, text := s.ask("", "GET /healthz", ""); status != http.StatusOK {
+			t.Fatalf("got %d %s", status, text)
+		}
+	}
 }
 
 func TestTLS(t *testing.T) {

@@ -224,7 +224,7 @@ func (s stream[In, Event]) follow(ctx context.Context, c *client, in In, revive 
 	body, err := c.open(ctx, s.endpoint, in, revive)
 	if err == nil {
 		defer body.Close()
-		err = readEvents(body, f)
+		err = readEvents(impatient{body}, f)
 	}
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()

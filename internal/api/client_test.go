@@ -3,9 +3,11 @@ package api
 import (
 	"context"
 	"errors"
+	"io"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tapgate/tapgate/core"
@@ -39,6 +41,23 @@ func TestWatchMissesNoChange(t *testing.T) {
 	if !slices.Equal(got, want) || outages == 0 {
 		t.Errorf("over %d outages, got\n%v\nwant\n%v", outages, got, want)
 	}
+}
+
+func TestASilentStreamIsTakenForBroken(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		body, server := io.Pipe()
+		go func() {
+			for range 10 {
+				time.Sleep(pingEvery)
+				_, _ = io.WriteString(server, ": ping\n\n")
+			}
+		}()
+		began := time.Now()
+		err := readEvents(impatient{body}, func(none) {})
+		if took := time.Since(began); !Unreached(err) || !errors.Is(err, errSilent) || took != 10*pingEvery+silenceLimit {
+			t.Errorf("after %v: %v", took, err)
+		}
+	})
 }
 
 func TestAConnectionSurvivesARestart(t *testing.T) {

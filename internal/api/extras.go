@@ -1,7 +1,9 @@
 package api
 
 import (
+	"context"
 	"net/http"
+	"time"
 
 	"github.com/tapgate/tapgate/core"
 )
@@ -31,8 +33,13 @@ func (s *Server) mountExtras(mux *http.ServeMux, identify guard, anonymous func(
 	})
 }
 
+// healthLimit is shorter than the store's own patience, which a probe would not outwait.
+const healthLimit = 2 * time.Second
+
 func (s *Server) health(w http.ResponseWriter, r *http.Request) {
-	if _, err := s.opts.Runtime.Store().Head(r.Context()); err != nil {
+	ctx, cancel := context.WithTimeout(r.Context(), healthLimit)
+	defer cancel()
+	if _, err := s.opts.Runtime.Store().Head(ctx); err != nil {
 		s.opts.Log.Error("health check failed", "error", err)
 		s.refuse(w, core.Errorf(core.Unavailable, "the store does not answer; see the runtime's log"))
 		return

@@ -13,6 +13,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/time/rate"
 
@@ -24,7 +25,7 @@ import (
 // DefaultRate is how many requests a second each token may make.
 const DefaultRate = 200
 
-// anonymousRate is shared by all requests that bring no valid token.
+// anonymousRate is shared by all requests with a bad token. Each route that needs none has as much again.
 const anonymousRate = 50
 
 // Remote says how to serve over TCP.
@@ -85,7 +86,10 @@ type remote struct {
 	*Server
 	listener  *RemoteListener
 	strangers *rate.Limiter
+	public    sync.Map // a route's pattern to its *rate.Limiter
 }
+
+func anonymousLimiter() *rate.Limiter { return rate.NewLimiter(anonymousRate, 4*anonymousRate) }
 
 // ServeRemote serves every route, and MCP, to the holders of tokens.
 func (s *Server) ServeRemote(l *RemoteListener) error {
@@ -104,7 +108,7 @@ func (s *Server) ServeRemote(l *RemoteListener) error {
 		}
 	})
 
-	g := &remote{Server: s, listener: l, strangers: rate.NewLimiter(anonymousRate, 4*anonymousRate)}
+	g := &remote{Server: s, listener: l, strangers: anonymousLimiter()}
 	mux := s.mux(g.identify, func(*endpoint) bool { return true })
 	s.mountExtras(mux, g.identify, g.anonymous)
 	// A token that sits in an agent's config must not be one that can approve.
@@ -140,7 +144,8 @@ func (l *RemoteListener) answersTo(host string) bool {
 
 func (g *remote) anonymous(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if g.within(g.strangers, w) {
+		limiter, _ := g.public.LoadOrStore(r.Pattern, anonymousLimiter())
+		if g.within(limiter.(*rate.Limiter), w) {
 			next.ServeHTTP(w, r)
 		}
 	})

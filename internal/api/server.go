@@ -25,6 +25,7 @@ type Runtime interface {
 	Operator(door.Person) door.Operator
 	Routes() []door.Route
 	Store() store.Store
+	Dismiss(ctx context.Context, channel core.Channel, agent, by string) error
 	Close() error
 }
 

@@ -27,6 +27,8 @@ const (
 	pingEvery = 15 * time.Second       // keeps proxies from closing a quiet stream
 	// stallLimit drops a client that has stopped reading. It resumes from its cursor.
 	stallLimit = 30 * time.Second
+	// silenceLimit is when a client takes a stream for broken, as after a laptop's sleep.
+	silenceLimit = 2*pingEvery + 5*time.Second
 )
 
 // eventWriter sends its headers with the first event, so that a call that is
@@ -110,6 +112,20 @@ func (o *eventWriter) finishUnopened() bool {
 	defer o.mu.Unlock()
 	o.done = o.done || !o.opened
 	return !o.opened
+}
+
+var errSilent = fmt.Errorf("nothing came for %v", silenceLimit)
+
+// impatient is a stream that is closed when a read outlasts [silenceLimit].
+type impatient struct{ io.ReadCloser }
+
+func (i impatient) Read(p []byte) (int, error) {
+	alarm := time.AfterFunc(silenceLimit, func() { i.Close() })
+	n, err := i.ReadCloser.Read(p)
+	if !alarm.Stop() {
+		err = errSilent
+	}
+	return n, err
 }
 
 // readEvents calls f with each message, and returns how the stream ended.

@@ -162,5 +162,6 @@ func (c *caller) revokeToken(ctx context.Context, in tokenName) error {
 		return err
 	}
 	t.sweep(ctx)
-	return t.journal.Note(ctx, c.name, "revoked the token "+in.Name)
+	// Not all that a token leaves behind belongs to a connection that is open.
+	return errors.Join(t.journal.Note(ctx, c.name, "revoked the token "+in.Name), c.server.opts.Runtime.Dismiss(ctx, core.HTTP, in.Name, c.name))
 }

@@ -33,7 +33,7 @@ type toggle struct {
 }
 
 func (r *Registry) toggles() store.Shelf[toggle] {
-	return store.Shelf[toggle]{Records: r.opts.Store, Kind: "plugin-toggle"}
+	return store.Shelf[toggle]{Records: r.opts.Store, Kind: "plugin_toggle"}
 }
 
 // reconcile makes the running plugins those that are wanted. It restarts the
