@@ -103,6 +103,17 @@ func TestMissingProgramIsRefusedBeforeAnyoneIsAsked(t *testing.T) {
 	}
 }
 
+func TestAProgramThatNpmInstalledWithThePackageIsFound(t *testing.T) {
+	for _, bin := range []string{"node_modules/.bin/tool-cli", "node_modules/@some/tool/node_modules/.bin/tool-cli"} {
+		root := folder(t, map[string]string{
+			"node_modules/@some/tool/manifest.json": manifestWith(`"cli": "tool-cli", "tools": [{"name": "tool.x", "requiresApproval": false}]`),
+			bin:                                     "#!/bin/sh\n",
+		})
+		must(t, os.Chmod(filepath.Join(root, bin), 0o700))
+		wantText(t, listed(t, start(t, "tool", filepath.Join(root, "node_modules/@some/tool"), "")).Status.Message, "runs "+filepath.Join(root, bin))
+	}
+}
+
 func TestValuesNeverBecomeOptions(t *testing.T) {
 	tool := manifest.Tool{Args: []manifest.Words{{"{a}{b}"}, {"--to={a}"}, {"-n", "{b}"}}}
 	text := rapid.StringOf(rapid.RuneFrom([]rune("-= {}ab'\"\n$é")))

@@ -25,12 +25,21 @@ type Program struct {
 }
 
 // Find returns the path of the program. A name with a slash is relative to Dir.
+// One without is on the PATH, or else is a program that npm installed with the package.
 func (p Program) Find() (string, error) {
 	name := p.Argv[0]
 	if strings.ContainsAny(name, `/\`) && !filepath.IsAbs(name) {
 		name = filepath.Join(p.Dir, name)
 	}
 	path, err := exec.LookPath(name)
+	if err != nil && name == filepath.Base(name) {
+		for _, bin := range p.npmBins() {
+			if installed, missing := exec.LookPath(filepath.Join(bin, name)); missing == nil {
+				path, err = installed, nil
+				break
+			}
+		}
+	}
 	if err != nil {
 		return "", fmt.Errorf("cannot run %s: %w; install it, or make it executable", p.Argv[0], errors.Unwrap(err))
 	}
@@ -38,6 +47,16 @@ func (p Program) Find() (string, error) {
 		return "", fmt.Errorf("%s is a batch file, whose arguments a shell would read; name the program that it starts", path)
 	}
 	return path, nil
+}
+
+// npmBins are the folders in which npm links the programs of the package in Dir, and of its dependencies.
+func (p Program) npmBins() []string {
+	const modules = "node_modules"
+	bins := []string{filepath.Join(p.Dir, modules, ".bin")}
+	if i := strings.LastIndex(filepath.ToSlash(p.Dir), "/"+modules+"/"); i >= 0 {
+		bins = append(bins, filepath.Join(p.Dir[:i], modules, ".bin"))
+	}
+	return bins
 }
 
 // command ends the program, and all that it started, when ctx ends.
