@@ -155,8 +155,14 @@ func endingOf(err error) *ending {
 	return ends(core.Failed, "%v", err)
 }
 
+// maxCause is in characters. A plugin words its own errors, and every list of requests carries them.
+const maxCause = 16_000
+
 func (e *ending) apply(req *core.Request) {
-	req.State, req.Error = e.state, e.cause
+	req.State, req.Error = e.state, fmt.Sprintf("%.*s", maxCause, e.cause)
+	if len(req.Error) < len(e.cause) {
+		req.Error += " (cut short)"
+	}
 	if e.decision != nil {
 		req.Decision = e.decision
 	}

@@ -137,6 +137,27 @@ func TestAHeartbeatThatPanicsEndsOnlyItsOwnRequest(t *testing.T) {
 	wantText(t, g.Run("p.go", "").State, "succeeded")
 }
 
+func TestAPluginThatFloodsItsOutputEndsOnlyItsOwnRequest(t *testing.T) {
+	flood := strings.Repeat("x", 16<<20+1)
+	p := texter()
+	p.capabilities = append(p.capabilities, core.Capability{Name: "result", Run: func(_ context.Context, call *core.Call) (core.Result, error) {
+		for range 10_000 {
+			call.Progress("more")
+		}
+		return core.Result{Text: flood}, nil
+	}}, core.Capability{Name: "error", Run: func(context.Context, *core.Call) (core.Result, error) {
+		return core.Result{}, errors.New(flood[:1<<20])
+	}})
+	g := withDraft(t, "", p)
+	for capability, want := range map[string]string{"p.result": "the limit is 16 MB", "p.error": "xxx (cut short)"} {
+		ended := g.Run(capability, "")
+		if ended.State != core.Failed || len(ended.Error) > 64<<10 || !strings.Contains(ended.Error, want) || ended.Result != nil && ended.Result.Text != "" {
+			t.Errorf("%s is %s, with an error of %d bytes: %.100s", capability, ended.State, len(ended.Error), ended.Error)
+		}
+	}
+	wantText(t, g.Run("p.go", "").State, "succeeded")
+}
+
 func TestAProviderCannotTouchThePhone(t *testing.T) {
 	p := texter()
 	p.providers = []core.Provider{{Name: "sly", Dynamic: true, Get: func(ctx context.Context, call *core.Call) (core.Provided, error) {
