@@ -128,13 +128,33 @@ func TestWatchingNotifications(t *testing.T) {
 		}
 		wantColumn(t, l.free("notifications.arrivals"), "title", "After")
 
+		l.wantTasks(1)
 		l.free("notifications.watch", "stop", true)
-		all, err := l.Operator.Plugins(t.Context(), door.PluginQuery{})
-		l.check(err)
-		for _, p := range all {
-			if len(p.Tasks) > 0 {
-				t.Errorf("the tasks are %+v", p.Tasks)
-			}
-		}
+		l.wantTasks(0)
 	}
+}
+
+func (l lab) wantTasks(want int) (tasks []door.Part) {
+	l.t.Helper()
+	all, err := l.Operator.Plugins(l.t.Context(), door.PluginQuery{})
+	l.check(err)
+	for _, p := range all {
+		tasks = append(tasks, p.Tasks...)
+	}
+	if len(tasks) != want {
+		l.t.Fatalf("the tasks are %+v, want %d", tasks, want)
+	}
+	return tasks
+}
+
+func TestAWatchEndsWhenItsTimeIsUp(t *testing.T) {
+	t.Parallel()
+	plugin := builtin("notifications")
+	l := startWith(t, plugin, sim.Pixel8())
+	l.free("notifications.watch")
+	late := core.TaskSpec{Name: l.wantTasks(1)[0].Name, Data: []byte(params("until", time.Now().Add(-time.Second)))}
+	if plugin.(core.WorkerOwner).Workers()[0].ShouldRun(t.Context(), late) {
+		t.Error("it goes on")
+	}
+	l.wantTasks(0)
 }
