@@ -2,7 +2,6 @@
 package calendar
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -43,15 +42,13 @@ func New() core.Plugin {
 
 // phoneTime reads the phone's clock, in its zone.
 func phoneTime(s *appkit.Session) time.Time {
-	zone, err := s.Device().TimeZone(s.Context())
-	s.Fail(err)
 	out, err := s.Device().Run(s.Context(), "date +%s")
 	s.Fail(err)
 	seconds, err := strconv.ParseInt(strings.TrimSpace(out.Stdout), 10, 64)
 	if err != nil {
 		s.Fail(fmt.Errorf("the phone gave %s for the time", appkit.Quote(out.Stdout+out.Stderr)))
 	}
-	return time.Unix(seconds, 0).In(cmp.Or(zone, time.UTC))
+	return time.Unix(seconds, 0).In(s.Zone())
 }
 
 func query(s *appkit.Session, uri, where string, columns ...string) []adb.Row {
@@ -135,10 +132,7 @@ func agenda(s *appkit.Session, p agendaParams) (appkit.Plan, error) {
 	from, err := parseWhen(p.From, now, now)
 	days := span{from.Time, daysAfter(from.Time, p.Days), true}
 	return appkit.Plan{Summary: "Read the agenda for " + days.days(), Run: func() (core.Result, error) {
-		found, heading := occurrences(s, days.begin, days.end), "Events of "+days.days()
-		if len(found) > p.Limit {
-			found, heading = found[:p.Limit], fmt.Sprintf("%s (the first of %d)", heading, len(found))
-		}
+		heading, found := appkit.Cut("Events of "+days.days(), occurrences(s, days.begin, days.end), p.Limit)
 		return appkit.Listing(heading, events(s, found))
 	}}, err
 }

@@ -2,7 +2,6 @@ package calendar
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,12 +19,12 @@ type moment struct {
 }
 
 var (
-	isoSeparator = regexp.MustCompile(`(\d)t(\d)`)
-	clockTime    = regexp.MustCompile(`\b(?:(\d{1,2})(?:[:.](\d\d))? ?([ap])\.?m\b\.?|(\d{1,2})[:h](\d\d)(?::00)?\b|(noon)\b)`)
-	yearFirst    = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$`)
-	yearLast     = regexp.MustCompile(`^(\d\d?)([-/.])(\d\d?)[-/.](\d{4})$`)
-	spelledDate  = regexp.MustCompile(`^(?:(\d\d?)(?:st|nd|rd|th|\.)? ([a-z]+)\.?|([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?)(?: (\d{4}))?$`)
-	daysAhead    = regexp.MustCompile(`^in (\d{1,3}) (day|week)s?$`)
+	isoSeparator = appkit.Pattern(`(\d)t(\d)`)
+	clockTime    = appkit.Pattern(`\b(?:(\d{1,2})(?:[:.](\d\d))? ?([ap])\.?m\b\.?|(\d{1,2})[:h](\d\d)(?::00)?\b|(noon)\b)`)
+	yearFirst    = appkit.Pattern(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$`)
+	yearLast     = appkit.Pattern(`^(\d\d?)([-/.])(\d\d?)[-/.](\d{4})$`)
+	spelledDate  = appkit.Pattern(`^(?:(\d\d?)(?:st|nd|rd|th|\.)? ([a-z]+)\.?|([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?)(?: (\d{4}))?$`)
+	daysAhead    = appkit.Pattern(`^in (\d{1,3}) (day|week)s?$`)
 	fillers      = []string{"at", "on", "the", "of", "this"}
 )
 
@@ -51,8 +50,8 @@ func parseWhen(text string, now, base time.Time) (moment, error) {
 		}
 	}
 	rest := strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(text), ",", " ")), " ")
-	rest = isoSeparator.ReplaceAllString(rest, "$1 $2")
-	clock := clockTime.FindStringSubmatch(rest)
+	rest = isoSeparator().ReplaceAllString(rest, "$1 $2")
+	clock := clockTime().FindStringSubmatch(rest)
 	if clock != nil {
 		rest = strings.Replace(rest, clock[0], " ", 1)
 	}
@@ -128,13 +127,13 @@ func parseDate(text string, today, base time.Time) (day time.Time, why string) {
 	if ahead, ok := map[string]int{"yesterday": -1, "today": 0, "tomorrow": 1}[text]; ok {
 		return today.AddDate(0, 0, ahead), ""
 	}
-	if m := daysAhead.FindStringSubmatch(text); m != nil {
+	if m := daysAhead().FindStringSubmatch(text); m != nil {
 		return today.AddDate(0, 0, number(m[1])*map[string]int{"day": 1, "week": 7}[m[2]]), ""
 	}
-	if m := yearFirst.FindStringSubmatch(text); m != nil {
+	if m := yearFirst().FindStringSubmatch(text); m != nil {
 		return date(number(m[1]), number(m[2]), number(m[3]))
 	}
-	if m := yearLast.FindStringSubmatch(text); m != nil {
+	if m := yearLast().FindStringSubmatch(text); m != nil {
 		switch a, b, year := number(m[1]), number(m[3]), number(m[4]); {
 		case m[2] == "." || a > 12 || a == b: // with dots, the day comes first
 			return date(year, b, a)
@@ -143,7 +142,7 @@ func parseDate(text string, today, base time.Time) (day time.Time, why string) {
 		}
 		return day, "could have the day or the month first"
 	}
-	m := spelledDate.FindStringSubmatch(text)
+	m := spelledDate().FindStringSubmatch(text)
 	for month := 1; m != nil && month <= 12; month++ {
 		if !abbreviates(m[2]+m[3], time.Month(month).String()) {
 			continue

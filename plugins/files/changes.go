@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"strings"
-	"time"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
@@ -16,9 +15,7 @@ import (
 // describe tells the operator what is at stake. A change in it makes the request stale.
 func (st storage) describe(file adb.File) []string {
 	if !file.Dir {
-		zone, err := st.Device().TimeZone(st.Context())
-		st.Fail(err)
-		return []string{fmt.Sprintf("A file of %d bytes, changed %s", file.Size, file.Modified.In(cmp.Or(zone, time.UTC)).Format("2 Jan 2006 15:04:05"))}
+		return []string{fmt.Sprintf("A file of %d bytes, changed %s", file.Size, file.Modified.In(st.Zone()).Format("2 Jan 2006 15:04:05"))}
 	}
 	all, err := st.Device().Find(st.Context(), file.Path, "*")
 	st.Fail(err)

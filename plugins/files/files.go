@@ -3,7 +3,6 @@ package files
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,28 +50,19 @@ func label(name string) string {
 	return appkit.Quote(name)
 }
 
-// first lists the start of items, and says how many there are if that is not all.
-func first[T any](heading string, items []T, limit int) (core.Result, error) {
-	if len(items) > limit {
-		heading, items = fmt.Sprintf("%s (the first of %d)", heading, len(items)), items[:limit]
-	}
-	return appkit.Listing(heading, items)
-}
-
 func list(s *appkit.Session, p folderParams) (appkit.Plan, error) {
 	st := openStorage(s)
 	folder, _ := st.existing(p.Path)
 	return appkit.Plan{Summary: "List " + label(folder), Run: func() (core.Result, error) {
 		files, err := s.Device().List(s.Context(), st.path(folder))
 		s.Fail(err)
-		zone, err := s.Device().TimeZone(s.Context())
-		s.Fail(err)
+		zone := s.Zone()
 		slices.SortStableFunc(files, func(a, b adb.File) int { return b.Modified.Compare(a.Modified) })
 		for i := range files {
 			files[i].Path, _ = st.name(files[i].Path)
-			files[i].Modified = files[i].Modified.In(cmp.Or(zone, time.UTC))
+			files[i].Modified = files[i].Modified.In(zone)
 		}
-		return first("In "+label(folder), files, p.Limit)
+		return appkit.Listing(appkit.Cut("In "+label(folder), files, p.Limit))
 	}}, nil
 }
 
@@ -99,7 +89,7 @@ func find(s *appkit.Session, p findParams) (appkit.Plan, error) {
 				names = append(names, name)
 			}
 		}
-		return first("Found", names, p.Limit)
+		return appkit.Listing(appkit.Cut("Found", names, p.Limit))
 	}}, nil
 }
 

@@ -3,7 +3,6 @@ package gmail
 import (
 	"fmt"
 	netmail "net/mail"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,13 +17,13 @@ type letter struct {
 }
 
 // An address holds none of a link's punctuation, however often the app decodes it.
-var address = regexp.MustCompile(`[\w.+'-]+@[\w-]+(?:\.[\w-]+)+`)
+var address = appkit.Pattern(`[\w.+'-]+@[\w-]+(?:\.[\w-]+)+`)
 
 // checked returns the letter with bare addresses, and its text as Gmail would hold it.
 func (l letter) checked() (letter, error) {
 	list, err := netmail.ParseAddressList(strings.Trim(strings.ReplaceAll(l.To, ";", ","), ", "))
 	bare := appkit.Map(list, func(a *netmail.Address) string { return a.Address })
-	if err != nil || len(bare) == 0 || slices.ContainsFunc(bare, func(a string) bool { return address.FindString(a) != a }) {
+	if err != nil || len(bare) == 0 || slices.ContainsFunc(bare, func(a string) bool { return address().FindString(a) != a }) {
 		return l, core.Errorf(core.Invalid, "%s is not a list of email addresses; write them as sam@example.com, kim@example.com", appkit.Quote(l.To))
 	}
 	if l.Subject = appkit.Tidy(l.Subject); strings.Contains(l.Subject, "\n") {
@@ -56,7 +55,7 @@ func recipientsOn(s *appkit.Session) string {
 }
 
 func addressesIn(text string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(address.FindAllString(strings.ToLower(text), -1))))
+	return slices.Compact(slices.Sorted(slices.Values(address().FindAllString(strings.ToLower(text), -1))))
 }
 
 func draft(s *appkit.Session, p letter) (appkit.Plan, error) {

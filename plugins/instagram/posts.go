@@ -2,7 +2,6 @@ package instagram
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/tapgate/tapgate/adb/screen"
@@ -32,14 +31,14 @@ func feed(s *appkit.Session, p appkit.Page) (appkit.Plan, error) {
 // wanted is the post that an action is about.
 type wanted struct{ user, code, words, label string }
 
-var shortcode = regexp.MustCompile(`^[\w-]{5,}$`)
+var shortcode = appkit.Pattern(`^[\w-]{5,}$`)
 
 func want(p appkit.Post) (w wanted, err error) {
 	code := p.Link
 	if path, _, ok := appkit.LinkTo(p.Link, host); ok && len(path) > 1 && path[len(path)-2] == "p" {
 		code = path[len(path)-1]
 	}
-	w.code, w.words = shortcode.FindString(code), p.Words
+	w.code, w.words = shortcode().FindString(code), p.Words
 	w.user, w.label, err = p.Describe(w.code, host)
 	w.label += " on Instagram"
 	return w, err

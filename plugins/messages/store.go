@@ -50,15 +50,14 @@ func open(s *appkit.Session, rows []adb.Row) []appkit.Message {
 	for _, row := range query(s, strings.Join(appkit.Map(rows, func(row adb.Row) string { return "_id=" + row["_id"] }), " OR "), "body") {
 		bodies[row["_id"]] = row["body"]
 	}
-	zone, err := s.Device().TimeZone(s.Context())
-	s.Fail(err)
+	zone := s.Zone()
 	return appkit.Map(rows, func(row adb.Row) appkit.Message {
 		m := appkit.Message{Direction: "in", Text: bodies[row["_id"]]}
 		if row["type"] == sent {
 			m.Direction = "out"
 		}
 		if millis, err := strconv.ParseInt(row["date"], 10, 64); err == nil {
-			m.Time = time.UnixMilli(millis).Truncate(time.Second).In(cmp.Or(zone, time.UTC))
+			m.Time = time.UnixMilli(millis).Truncate(time.Second).In(zone)
 		}
 		return m
 	})

@@ -2,7 +2,6 @@
 package notifications
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -65,20 +64,18 @@ func current(s *appkit.Session) []adb.Notification {
 	return all
 }
 
-func listing(s *appkit.Session, found []adb.Notification, limit int) (core.Result, error) {
-	zone, err := s.Device().TimeZone(s.Context())
-	s.Fail(err)
-	return appkit.Listing("Notifications", appkit.Map(found[:min(len(found), limit)], func(n adb.Notification) adb.Notification {
-		n.When = n.When.Truncate(time.Second).In(cmp.Or(zone, time.UTC))
+func listing(s *appkit.Session, heading string, found []adb.Notification) (core.Result, error) {
+	zone := s.Zone()
+	return appkit.Listing(heading, appkit.Map(found, func(n adb.Notification) adb.Notification {
+		n.When = n.When.Truncate(time.Second).In(zone)
 		return n
 	}))
 }
 
 func list(s *appkit.Session, p listParams) (appkit.Plan, error) {
 	return appkit.Plan{Summary: "List the " + p.String(), Run: func() (core.Result, error) {
-		found := p.keep(s, current(s))
-		found = found[:min(len(found), p.Limit)] // the phone lists the most important first
+		heading, found := appkit.Cut("Notifications", p.keep(s, current(s)), p.Limit) // the phone lists the most important first
 		slices.SortStableFunc(found, func(a, b adb.Notification) int { return strings.Compare(a.App, b.App) })
-		return listing(s, found, p.Limit)
+		return listing(s, heading, found)
 	}}, nil
 }

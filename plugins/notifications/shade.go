@@ -1,7 +1,6 @@
 package notifications
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -75,10 +74,6 @@ func (t target) reveal() appkit.Item {
 	return t.s.Seek(shade, t.String(), t.isRow)
 }
 
-func (t target) send(in core.Input) {
-	t.s.Commit(func(ctx context.Context) error { return t.s.Phone.Do(ctx, in) })
-}
-
 func unchanged(a, b adb.Notification) bool {
 	return a.Key == b.Key && a.Title == b.Title && a.Text == b.Text && slices.Equal(a.Actions, b.Actions)
 }
@@ -116,7 +111,7 @@ func dismiss(s *appkit.Session, p keyParams) (appkit.Plan, error) {
 		at := func(percent int) screen.Point {
 			return screen.Point{X: area.Left + area.Width()*percent/100, Y: area.Center().Y}
 		}
-		t.send(core.Input{Input: adb.Input{Kind: adb.Swipe, At: at(20), To: at(95), Duration: 200 * time.Millisecond}})
+		s.CommitInput(core.Input{Input: adb.Input{Kind: adb.Swipe, At: at(20), To: at(95), Duration: 200 * time.Millisecond}})
 		s.Confirm(func() error { return t.stillThere(func(a, b adb.Notification) bool { return a.Key == b.Key }) })
 		s.ShowPanel(adb.PanelClosed)
 		return appkit.Say("Dismissed %s.", t)
@@ -146,7 +141,7 @@ func open(s *appkit.Session, p keyParams) (appkit.Plan, error) {
 		}
 		in := core.Tap(core.Aim{})
 		in.At = title.Visible().Center()
-		t.send(in)
+		s.CommitInput(in)
 		var app string
 		s.Confirm(func() (err error) { app, err = t.opened(); return err })
 		return appkit.Say("Opened %s; %s is in front.", t, app)
@@ -184,7 +179,7 @@ func press(s *appkit.Session, p pressParams) (appkit.Plan, error) {
 			}
 			return err
 		})
-		t.send(core.Tap(core.Aim{Node: button}))
+		s.CommitInput(core.Tap(core.Aim{Node: button}))
 		var outcome string
 		s.Confirm(func() (err error) { outcome, err = t.reaction(); return err })
 		return appkit.Say("Pressed %s; %s.", what, outcome)

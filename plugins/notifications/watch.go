@@ -170,6 +170,7 @@ func (w *watcher) arrivals(s *appkit.Session, p listParams) (appkit.Plan, error)
 		w.mu.Lock()
 		kept := slices.Clone(w.arrived[device])
 		w.mu.Unlock()
-		return listing(s, p.keep(s, kept), p.Limit)
+		heading, found := appkit.Cut("Arrivals", p.keep(s, kept), p.Limit)
+		return listing(s, heading, found)
 	}}, nil
 }

@@ -82,8 +82,8 @@ func findContact(s *appkit.Session, p appkit.Search) (appkit.Plan, error) {
 		Numbers []string `json:"numbers"`
 	}
 	return appkit.Plan{Summary: "Find the contact " + appkit.Quote(p.Query), Run: func() (core.Result, error) {
-		found := search(s, p.Query)
-		return appkit.Listing("Contacts", appkit.Map(found[:min(len(found), p.Limit)], func(p person) card { return card{p[0].Name, p.numbers()} }))
+		heading, found := appkit.Cut("Contacts", search(s, p.Query), p.Limit)
+		return appkit.Listing(heading, appkit.Map(found, func(p person) card { return card{p[0].Name, p.numbers()} }))
 	}}, nil
 }
 

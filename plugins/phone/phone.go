@@ -67,12 +67,11 @@ func callLog(s *appkit.Session, p logParams) (appkit.Plan, error) {
 			return core.Result{}, core.Errorf(core.Unavailable, "this phone does not let adb read its call log; open the Phone app and look at the screen")
 		}
 		s.Fail(err)
-		zone, err := s.Device().TimeZone(s.Context())
-		s.Fail(err)
+		zone := s.Zone()
 		return appkit.Listing("Calls", appkit.Map(rows, func(row adb.Row) loggedCall {
 			millis, _ := strconv.ParseInt(row["date"], 10, 64) // both are integer columns
 			seconds, _ := strconv.Atoi(row["duration"])
-			return loggedCall{cmp.Or(callKinds[row["type"]], "other"), row["number"], row["name"], time.Unix(millis/1000, 0).In(cmp.Or(zone, time.UTC)), seconds}
+			return loggedCall{cmp.Or(callKinds[row["type"]], "other"), row["number"], row["name"], time.Unix(millis/1000, 0).In(zone), seconds}
 		}))
 	}}, nil
 }

@@ -2,7 +2,6 @@ package play
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ type page struct {
 	button *screen.Node // that takes up the offer
 }
 
-var price = regexp.MustCompile(`\p{Sc}\s*\d|\d[\s\p{Zs}]*\p{Sc}|\d[.,]\d\d\b|^Buy\b`)
+var price = appkit.Pattern(`\p{Sc}\s*\d|\d[\s\p{Zs}]*\p{Sc}|\d[.,]\d\d\b|^Buy\b`)
 
 // isMain tells the page's own buttons from the small ones for other devices and other apps.
 func isMain(tree *screen.Tree, n *screen.Node) bool {
@@ -34,7 +33,7 @@ func readPage(tree *screen.Tree, name string) (page, error) {
 	if icons := icon.All(tree); len(icons) > 0 {
 		shown := strings.TrimPrefix(icons[0].Description, iconOf)
 		if name != "" && !appkit.SameName(shown, name) {
-			return page{}, fmt.Errorf("Google Play calls the app %s, not %s", appkit.Quote(shown), appkit.Quote(name)) //nolint:staticcheck // a proper name
+			return page{}, fmt.Errorf("Google Play calls the app %s, not %s", appkit.Quote(shown), appkit.Quote(name))
 		}
 		name = shown
 	}
@@ -65,7 +64,7 @@ func (p *page) readHead(tree *screen.Tree, nodes []*screen.Node) {
 		switch words := appkit.Words(n); {
 		case n == p.button:
 			return
-		case price.MatchString(words) && isMain(tree, n):
+		case price().MatchString(words) && isMain(tree, n):
 			p.Offer, p.Price, p.button = "buy", words, nil
 			return
 		case n.Text != "" && len(p.About) < mostNotes:

@@ -2,7 +2,6 @@
 package play
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -140,7 +139,7 @@ func fetch(s *appkit.Session, before adb.App, name, offer string) (core.Result, 
 		}
 		return err
 	})
-	s.Commit(func(ctx context.Context) error { return s.Phone.Do(ctx, core.Tap(core.Aim{Node: shown.button})) })
+	s.CommitInput(core.Tap(core.Aim{Node: shown.button}))
 	return appkit.Say("%s %s is installed.", appkit.Quote(name), appkit.Quote(awaitDownload(s, before, name).VersionName))
 }
 

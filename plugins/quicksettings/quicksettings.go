@@ -2,7 +2,6 @@
 package quicksettings
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/tapgate/tapgate/adb"
@@ -76,8 +75,7 @@ func dnd(s *appkit.Session, p dndParams) (appkit.Plan, error) {
 		return plan, core.Errorf(core.Unavailable, "before Android 11, Do Not Disturb can only be turned on or off")
 	}
 	plan.Run = func() (core.Result, error) {
-		commit := func(in core.Input) { s.Commit(func(ctx context.Context) error { return s.Phone.Do(ctx, in) }) }
-		setTile(s, dndTile, mode != adb.DNDOff, commit, func() (bool, error) {
+		setTile(s, dndTile, mode != adb.DNDOff, s.CommitInput, func() (bool, error) {
 			now, err := s.Device().DND(s.Context())
 			return now != adb.DNDOff, err
 		})

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -55,14 +54,14 @@ type row struct {
 	On *bool `json:"on,omitempty"`
 }
 
-var settingsAction = regexp.MustCompile(`^android\.settings\.\w+$`)
+var settingsAction = appkit.Pattern(`^android\.settings\.\w+$`)
 
 func destination(page string) (intent adb.Intent, label string, err error) {
 	page = strings.TrimSpace(page)
 	switch name, listed := pages[key(page)]; {
 	case listed:
 		return pageIntent(name), "the " + strings.ReplaceAll(key(page), "_", " ") + " page", nil
-	case settingsAction.MatchString(page):
+	case settingsAction().MatchString(page):
 		return adb.Intent{Action: page}, page, nil
 	case adb.CheckPackage(page) == nil:
 		return appPage.With(page), "the page of " + page, nil

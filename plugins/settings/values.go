@@ -3,7 +3,6 @@ package settings
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -123,11 +122,11 @@ func spell(d time.Duration) string {
 	return fmt.Sprintf("%d seconds", d/time.Second)
 }
 
-var unitWord = regexp.MustCompile(`\s*([hms])(?:ours?|in(?:ute)?s?|ec(?:ond)?s?)?\b\s*`)
+var unitWord = appkit.Pattern(`\s*([hms])(?:ours?|in(?:ute)?s?|ec(?:ond)?s?)?\b\s*`)
 
 func planTimeout(s *appkit.Session, to string) (appkit.Plan, error) {
 	const shortest, longest = 10 * time.Second, 24 * time.Hour
-	d, err := time.ParseDuration(unitWord.ReplaceAllString(strings.ToLower(strings.TrimSpace(to)), "$1"))
+	d, err := time.ParseDuration(unitWord().ReplaceAllString(strings.ToLower(strings.TrimSpace(to)), "$1"))
 	if d = d.Round(time.Second); err != nil || d < shortest || d > longest {
 		return appkit.Plan{}, core.Errorf(core.Invalid, "%s is not a time from 10 seconds to 24 hours; write one such as 2 minutes", appkit.Quote(to))
 	}

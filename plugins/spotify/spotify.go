@@ -2,7 +2,6 @@
 package spotify
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/tapgate/tapgate/core"
@@ -51,7 +50,7 @@ type playParams struct {
 	Query string `json:"query,omitempty" jsonschema:"a song to search for" range:"0 200"`
 }
 
-var uri = regexp.MustCompile(`^spotify:(?:intl-[\w-]+:)?(track|album|artist|playlist):([0-9A-Za-z]{22})$`)
+var uri = appkit.Pattern(`^spotify:(?:intl-[\w-]+:)?(track|album|artist|playlist):([0-9A-Za-z]{22})$`)
 
 func play(s *appkit.Session, p playParams) (appkit.Plan, error) {
 	link := strings.TrimSpace(p.Link)
@@ -59,7 +58,7 @@ func play(s *appkit.Session, p playParams) (appkit.Plan, error) {
 		link = "spotify:" + strings.Join(path, ":")
 	}
 	summary, start := "Resume Spotify", (func())(nil)
-	switch parts := uri.FindStringSubmatch(link); {
+	switch parts := uri().FindStringSubmatch(link); {
 	case link != "" && p.Query != "":
 		return appkit.Plan{}, core.Errorf(core.Invalid, "give link or query, not both")
 	case link != "" && parts == nil:

@@ -2,7 +2,6 @@
 package telegram
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -27,15 +26,15 @@ func New() core.Plugin {
 
 var (
 	// "Group. Choir. 2 new messages. Received at 9:41 AM. Friday?"
-	chatKind = regexp.MustCompile(`^(?:Group|Channel|Bot|Secret Chat)\. `)
-	chatRow  = regexp.MustCompile(`(?s)^(.+?)\. (?:(?:Verified|Muted|Online)\. )*(?:(\d+) new messages?\. )?(?:\d+ mentions?\. )?(?:Sent|Received) [^.]*\. (.*)$`)
+	chatKind = appkit.Pattern(`^(?:Group|Channel|Bot|Secret Chat)\. `)
+	chatRow  = appkit.Pattern(`(?s)^(.+?)\. (?:(?:Verified|Muted|Online)\. )*(?:(\d+) new messages?\. )?(?:\d+ mentions?\. )?(?:Sent|Received) [^.]*\. (.*)$`)
 	// "Friday?\nReceived at 9:41 AM", and then any lines on replies and reactions.
-	bubble = regexp.MustCompile(`(?s)^(.*)\n(Sent|Received) `)
+	bubble = appkit.Pattern(`(?s)^(.*)\n(Sent|Received) `)
 )
 
 func parseChat(row appkit.Item) appkit.Conversation {
-	words := chatKind.ReplaceAllString(row.Text, "")
-	parts := chatRow.FindStringSubmatch(words)
+	words := chatKind().ReplaceAllString(row.Text, "")
+	parts := chatRow().FindStringSubmatch(words)
 	if parts == nil {
 		name, rest, _ := strings.Cut(words, ". ")
 		return appkit.Conversation{Name: name, Last: rest}
@@ -45,7 +44,7 @@ func parseChat(row appkit.Item) appkit.Conversation {
 }
 
 func parseMessage(words string) appkit.Message {
-	switch parts := bubble.FindStringSubmatch(words); {
+	switch parts := bubble().FindStringSubmatch(words); {
 	case parts == nil:
 		return appkit.Message{Text: words}
 	case parts[2] == "Sent":

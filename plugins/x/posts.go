@@ -3,7 +3,6 @@ package x
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,21 +20,21 @@ type post struct {
 
 var (
 	// A row describes itself as "City Transit @citytransit Verified. Night buses are back. 2 hours ago. 3 replies. 12 likes."
-	byline   = regexp.MustCompile(`(?s)^(.*?)\s*@(\w+)(?: Verified[^.]*)?\.?\s*(.*)$`)
-	age      = regexp.MustCompile(`(?s)^(.*)\.\s+\d+ (?:second|minute|hour|day|week|month|year)s? ago\b(.*)$`)
-	likes    = regexp.MustCompile(`(?s)^.*\s([\d,]+) likes?\b`)
-	statusID = regexp.MustCompile(`^\d{1,20}$`)
+	byline   = appkit.Pattern(`(?s)^(.*?)\s*@(\w+)(?: Verified[^.]*)?\.?\s*(.*)$`)
+	age      = appkit.Pattern(`(?s)^(.*)\.\s+\d+ (?:second|minute|hour|day|week|month|year)s? ago\b(.*)$`)
+	likes    = appkit.Pattern(`(?s)^.*\s([\d,]+) likes?\b`)
+	statusID = appkit.Pattern(`^\d{1,20}$`)
 )
 
-func isPost(row appkit.Item) bool { return byline.MatchString(row.Text) }
+func isPost(row appkit.Item) bool { return byline().MatchString(row.Text) }
 
 func postOf(row appkit.Item) post {
-	parts := byline.FindStringSubmatch(row.Text)
+	parts := byline().FindStringSubmatch(row.Text)
 	p, counts := post{Name: parts[1], User: parts[2], Text: parts[3]}, parts[3]
-	if parts = age.FindStringSubmatch(p.Text); parts != nil {
+	if parts = age().FindStringSubmatch(p.Text); parts != nil {
 		p.Text, counts = parts[1], parts[2]
 	}
-	if parts = likes.FindStringSubmatch(counts); parts != nil {
+	if parts = likes().FindStringSubmatch(counts); parts != nil {
 		p.Likes, _ = strconv.Atoi(strings.ReplaceAll(parts[1], ",", "")) // only digits are left
 	}
 	return p
@@ -49,7 +48,7 @@ func want(p appkit.Post) (w wanted, err error) {
 	if path, _, ok := appkit.LinkTo(p.Link, hosts...); ok && len(path) > 2 && path[1] == "status" {
 		id = path[2]
 	}
-	w.id, w.words = statusID.FindString(id), p.Words
+	w.id, w.words = statusID().FindString(id), p.Words
 	w.user, w.label, err = p.Describe(w.id, hosts...)
 	w.label += " on X"
 	return w, err

@@ -2,7 +2,6 @@
 package youtube
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -39,16 +38,16 @@ type result struct {
 }
 
 var (
-	videoRow    = regexp.MustCompile(`(?s)^(.*) - (.*?) - Go to channel - (.*) - .* - .* - play video$`)
-	playlistRow = regexp.MustCompile(`(?s)^Playlist - (.*) - (.*) - ([\d,]+ videos?)$`)
-	videoID     = regexp.MustCompile(`^[\w-]{11}$`)
+	videoRow    = appkit.Pattern(`(?s)^(.*) - (.*?) - Go to channel - (.*) - .* - .* - play video$`)
+	playlistRow = appkit.Pattern(`(?s)^Playlist - (.*) - (.*) - ([\d,]+ videos?)$`)
+	videoID     = appkit.Pattern(`^[\w-]{11}$`)
 )
 
 func resultOf(row appkit.Item) result {
-	if parts := videoRow.FindStringSubmatch(row.Text); parts != nil && !strings.HasPrefix(row.Text, "Sponsored - ") {
+	if parts := videoRow().FindStringSubmatch(row.Text); parts != nil && !strings.HasPrefix(row.Text, "Sponsored - ") {
 		return result{"video", parts[1], parts[3], parts[2]}
 	}
-	if parts := playlistRow.FindStringSubmatch(row.Text); parts != nil {
+	if parts := playlistRow().FindStringSubmatch(row.Text); parts != nil {
 		return result{"playlist", parts[1], parts[2], parts[3]}
 	}
 	return result{}
@@ -101,7 +100,7 @@ func idOf(link string) string {
 	case ok && (len(path) == 1 || slices.Contains([]string{"shorts", "live", "embed"}, path[0])):
 		link = path[len(path)-1]
 	}
-	return videoID.FindString(link)
+	return videoID().FindString(link)
 }
 
 func like(s *appkit.Session, _ appkit.None) (appkit.Plan, error) {

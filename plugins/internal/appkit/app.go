@@ -5,8 +5,8 @@
 // parameters into a [Plan], which is the sentence that the operator reads and
 // the function that carries it out on a [Session].
 //
-// An approval is spent only by [Session.Press] or [Session.Commit]. Any other
-// step that the gate judges to commit is put to the operator by itself.
+// An approval is spent only by [Session.Press], [Session.Commit] and their kin.
+// Any other step that the gate judges to commit is put to the operator by itself.
 package appkit
 
 import (
@@ -57,7 +57,7 @@ var settingsSchema = sync.OnceValue(func() *jsonschema.Schema { return schemaOf[
 func (a *App) Info() core.Info {
 	info := core.Info{
 		Name: a.Name, DisplayName: a.Title, Description: a.Description, TargetApps: a.Packages,
-		Instructions: a.Instructions, Locators: a.Catalog.controls, Settings: settingsSchema(),
+		Instructions: a.Instructions, Locators: a.Catalog.controls(), Settings: settingsSchema(),
 	}
 	var unknown []string
 	for _, control := range info.Locators {

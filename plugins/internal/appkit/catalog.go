@@ -3,9 +3,9 @@ package appkit
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
@@ -13,11 +13,11 @@ import (
 )
 
 // Catalog is all that a plugin takes for granted about its app. Declare one as
-// a package variable and fill it from the initializers of the others. Its
-// methods panic on a malformed entry, or on one that lacks evidence.
+// a package variable and fill it from the initializers of the others. An entry
+// that lacks evidence panics at once, and a malformed one when the plugin is registered.
 type Catalog struct {
 	facts    []Fact
-	controls []core.Locator
+	locators []Locator
 }
 
 // Fact is one entry of a [Catalog], for the docs.
@@ -37,47 +37,57 @@ func (c *Catalog) note(purpose, evidence string, forms ...string) {
 
 // Locator names a part of a screen.
 type Locator struct {
-	name      string // empty unless it is a control
-	purpose   string
-	selectors []screen.Selector
-	across    float64
+	name              string // empty unless it is a control
+	purpose, evidence string
+	commits, opens    bool
+	selectors         func() []screen.Selector // parsed on first use, not as the program starts
+	across            float64
+}
+
+func (c *Catalog) add(l Locator, purpose, evidence string, forms []string) Locator {
+	c.note(purpose, evidence, forms...)
+	l.purpose, l.evidence = purpose, evidence
+	l.selectors = sync.OnceValue(func() []screen.Selector {
+		return Map(forms, func(form string) screen.Selector {
+			selector, err := screen.ParseSelector(form)
+			if err != nil {
+				panic(fmt.Sprintf("appkit: %s: %v", purpose, err))
+			}
+			return selector
+		})
+	})
+	c.locators = append(c.locators, l)
+	return l
+}
+
+func (c *Catalog) controls() (all []core.Locator) {
+	for _, l := range c.locators {
+		if selectors := l.selectors(); l.name != "" {
+			all = append(all, core.Locator{Name: l.name, Description: l.purpose, Selectors: selectors, Evidence: l.evidence, Commits: l.commits, Opens: l.opens})
+		}
+	}
+	return all
 }
 
 // Text declares something that is only read, and may be on the screen many times.
 func (c *Catalog) Text(purpose, evidence string, selectors ...string) Locator {
-	c.note(purpose, evidence, selectors...)
-	l := Locator{purpose: purpose}
-	for _, text := range selectors {
-		selector, err := screen.ParseSelector(text)
-		if err != nil {
-			panic(fmt.Sprintf("appkit: %s: %v", purpose, err))
-		}
-		l.selectors = append(l.selectors, selector)
-	}
-	return l
+	return c.add(Locator{}, purpose, evidence, selectors)
 }
 
 // Control declares one control, which a person can calibrate. With no
 // selectors and no evidence, they must.
 func (c *Catalog) Control(name, purpose, evidence string, selectors ...string) Locator {
-	l := c.Text(purpose, evidence, selectors...)
-	l.name = name
-	c.controls = append(c.controls, core.Locator{Name: name, Description: purpose, Selectors: l.selectors, Evidence: evidence})
-	return l
+	return c.add(Locator{name: name}, purpose, evidence, selectors)
 }
 
 // Committing declares a control whose tap is a commit, whichever tool makes it.
 func (c *Catalog) Committing(name, purpose, evidence string, selectors ...string) Locator {
-	l := c.Control(name, purpose, evidence, selectors...)
-	c.controls[len(c.controls)-1].Commits = true
-	return l
+	return c.add(Locator{name: name, commits: true}, purpose, evidence, selectors)
 }
 
 // Opening declares a control that only opens a form, though its label is a committing word.
 func (c *Catalog) Opening(name, purpose, evidence string, selectors ...string) Locator {
-	l := c.Control(name, purpose, evidence, selectors...)
-	c.controls[len(c.controls)-1].Opens = true
-	return l
+	return c.add(Locator{name: name, opens: true}, purpose, evidence, selectors)
 }
 
 // Across moves the committing tap to that share of the control's width, for
@@ -86,7 +96,10 @@ func (l Locator) Across(share float64) Locator { l.across = share; return l }
 
 // All returns the matches of the first selector that has any.
 func (l Locator) All(tree *screen.Tree) []*screen.Node {
-	for _, selector := range l.selectors {
+	if l.selectors == nil {
+		return nil
+	}
+	for _, selector := range l.selectors() {
 		if found := tree.FindAll(selector); len(found) > 0 {
 			return found
 		}
@@ -119,12 +132,12 @@ func (c *Catalog) Intent(purpose, evidence, action, template string) Link {
 	return Link{action, template}
 }
 
-var place = regexp.MustCompile(`\{[A-Z]+\}`)
+var place = Pattern(`\{[A-Z]+\}`)
 
 // With fills the places in order. Each value is percent-encoded, so none can
 // add to the link's structure. A query parameter with no value is left out.
 func (l Link) With(values ...string) adb.Intent {
-	data := place.ReplaceAllStringFunc(l.template, func(string) string {
+	data := place().ReplaceAllStringFunc(l.template, func(string) string {
 		value := values[0]
 		values = values[1:]
 		return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")

@@ -115,6 +115,11 @@ func (s *Session) Commit(step func(context.Context) error) {
 	}
 }
 
+// CommitInput spends the approval on one input. Follow it with [Session.Confirm].
+func (s *Session) CommitInput(in core.Input) {
+	s.Commit(func(ctx context.Context) error { return s.Phone.Do(ctx, in) })
+}
+
 // Confirm waits for a step's effect where the screen does not show it. Unless
 // happened comes to return nil, the outcome is unknown.
 func (s *Session) Confirm(happened func() error) {
@@ -153,7 +158,7 @@ func (s *Session) press(ready, done Check, aim func() (core.Input, error)) {
 	}
 	in, err := aim()
 	s.Fail(err)
-	if s.Commit(func(ctx context.Context) error { return s.Phone.Do(ctx, in) }); s.Err() != nil {
+	if s.CommitInput(in); s.Err() != nil {
 		return
 	}
 	err = s.watch(done)

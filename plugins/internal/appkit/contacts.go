@@ -15,10 +15,10 @@ import (
 
 // Contact is one number in the phone's address book.
 type Contact struct {
-	ID string `json:"id"` // of the raw contact
-	// Name is empty for a number that is not in the book.
-	Name   string `json:"name"`
-	Number Number `json:"number"`
+	// ID is the same for all the numbers of one person.
+	ID     string
+	Name   string
+	Number Number
 }
 
 func (c Contact) String() string {
@@ -38,7 +38,7 @@ type Contacts []Contact
 // under one name is listed once.
 func (s *Session) Contacts() (Contacts, error) {
 	rows, err := s.Device().Query(s.ctx, adb.Query{
-		URI: "content://com.android.contacts/data/phones", Columns: []string{"raw_contact_id", "data4", "data1", "display_name"},
+		URI: "content://com.android.contacts/data/phones", Columns: []string{"contact_id", "data4", "data1", "display_name"},
 	})
 	var book Contacts
 	numbers := map[string][]Number{}
@@ -47,7 +47,7 @@ func (s *Session) Contacts() (Contacts, error) {
 		number, unusable := ParseNumber(cmp.Or(row["data4"], row["data1"])) // data4 has the country code
 		if unusable == nil && !slices.ContainsFunc(numbers[name], number.Same) {
 			numbers[name] = append(numbers[name], number)
-			book = append(book, Contact{row["raw_contact_id"], name, number})
+			book = append(book, Contact{row["contact_id"], name, number})
 		}
 	}
 	return book, err

@@ -1,6 +1,7 @@
 package appkit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +44,13 @@ func (s *Session) Device() *adb.Device { return s.Phone.Device() }
 
 // Package is the build of the app that is in use.
 func (s *Session) Package() string { return s.pkg }
+
+// Zone is the phone's time zone.
+func (s *Session) Zone() *time.Location {
+	zone, err := s.Device().TimeZone(s.ctx)
+	s.Fail(err)
+	return cmp.Or(zone, time.UTC)
+}
 
 // Err returns the first failure.
 func (s *Session) Err() error { return context.Cause(s.ctx) }

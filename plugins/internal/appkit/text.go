@@ -41,6 +41,14 @@ func Listing[T any](heading string, items []T) (core.Result, error) {
 	return core.Result{Text: strings.Join(lines, "\n"), Data: append([]T{}, items...), LogEntry: heading}, nil
 }
 
+// Cut keeps the start of items for a [Listing]. If that is not all, the heading says how many there are.
+func Cut[T any](heading string, items []T, limit int) (string, []T) {
+	if len(items) > limit {
+		return fmt.Sprintf("%s (the first of %d)", heading, len(items)), items[:limit]
+	}
+	return heading, items
+}
+
 func jsonLine(value any) string {
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)
@@ -111,7 +119,12 @@ func LinkTo(link string, hosts ...string) (path []string, query url.Values, ok b
 	return strings.Split(strings.Trim(u.Path, "/"), "/"), u.Query(), true
 }
 
-var handle = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.-]{0,63}$`) })
+// Pattern is a regular expression that is compiled on first use, not as the program starts.
+func Pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+var handle = Pattern(`^[\pL\pN_][\pL\pM\pN_.-]{0,63}$`)
 
 // Handle reads a user name, written as "name", "@name" or a link to its page on one of the hosts.
 func Handle(text string, hosts ...string) (string, error) {
