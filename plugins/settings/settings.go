@@ -3,6 +3,7 @@ package settings
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,7 +39,7 @@ func names[T any](table map[string]T) string {
 	return strings.Join(slices.Sorted(maps.Keys(table)), ", ")
 }
 
-var separators = strings.NewReplacer("wi-fi", "wifi", "do not disturb", "dnd", " ", "_", "-", "_")
+var separators = strings.NewReplacer("wi-fi", "wifi", "wi\u2011fi", "wifi", "airplane mode", "airplane", "do not disturb", "dnd", " ", "_", "-", "_")
 
 // key lets a name be written as the phone shows it: "Wi-Fi", "Battery Saver".
 func key(name string) string { return separators.Replace(strings.ToLower(strings.TrimSpace(name))) }
@@ -54,25 +55,45 @@ type row struct {
 	On *bool `json:"on,omitempty"`
 }
 
-var settingsAction = appkit.Pattern(`^android\.settings\.\w+$`)
-
-func destination(page string) (intent adb.Intent, label string, err error) {
+func destination(s *appkit.Session, page string) (intent adb.Intent, label string, err error) {
 	page = strings.TrimSpace(page)
+	dotted := adb.CheckPackage(page) == nil
 	switch name, listed := pages[key(page)]; {
 	case listed:
 		return pageIntent(name), "the " + strings.ReplaceAll(key(page), "_", " ") + " page", nil
-	case settingsAction().MatchString(page):
+	case dotted && strings.HasPrefix(page, "android.settings."):
 		return adb.Intent{Action: page}, page, nil
-	case adb.CheckPackage(page) == nil:
-		return appPage.With(page), "the page of " + page, nil
+	case dotted:
+		installed, err := s.Device().Installed(s.Context(), page)
+		if err == nil && !installed { // Settings would open and close again
+			err = core.Errorf(core.NotFound, "%s is not installed, so it has no page in Settings", page)
+		}
+		return appPage.With(page), "the page of " + page, err
 	}
 	return intent, "", core.Errorf(core.Invalid, "Settings has no page called %s; use a package, an android.settings action or one of %s", appkit.Quote(page), names(pages))
 }
 
+// owner returns the app that has a page. Some, such as the default apps, are not in Settings itself.
+func owner(s *appkit.Session, intent adb.Intent, label string) (string, error) {
+	for _, intent.Package = range []string{s.Package(), ""} {
+		component, err := s.Device().Resolve(s.Context(), intent)
+		if !errors.Is(err, adb.ErrNoActivity) {
+			pkg, _, _ := strings.Cut(component, "/")
+			return cmp.Or(intent.Package, pkg), err
+		}
+	}
+	return "", core.Errorf(core.NotFound, "this phone cannot open %s directly; open the home page and go on with the android tools", label)
+}
+
 func open(s *appkit.Session, p openParams) (appkit.Plan, error) {
-	intent, label, err := destination(p.Page)
+	intent, label, err := destination(s, p.Page)
+	if err == nil {
+		intent.Package, err = owner(s, intent, label)
+	}
 	return appkit.Plan{Summary: fmt.Sprintf("Open %s in Settings", label), Run: func() (core.Result, error) {
-		s.Open(intent)
+		if s.Open(intent); intent.Package != s.Package() {
+			return appkit.Say("Opened %s, which belongs to %s; look at the screen.", label, intent.Package)
+		}
 		if !s.Reaches(appkit.Listed(rows)) { // a page may be empty, never rest, or pass on to another app
 			return appkit.Say("Opened %s, which shows no rows that can be read; look at the screen.", label)
 		}

@@ -39,7 +39,7 @@ func (l lab) touchedNothing() {
 
 func TestSettings(t *testing.T) {
 	onBothPhones(t, "settings", func(t *testing.T, l lab) {
-		l.says(l.free("settings.open", "page", "Wi-Fi"), `{"title":"Wi-Fi","on":true}`, `{"title":"Home","summary":"Connected"}`)
+		l.says(l.free("settings.open", "page", "Wi\u2011Fi"), `{"title":"Wi-Fi","on":true}`, `{"title":"Home","summary":"Connected"}`)
 		l.free("settings.open", "page", "android.settings.DATE_SETTINGS")
 		l.shows("Date & time")
 		l.free("settings.open", "page", whatsApp)
@@ -47,6 +47,8 @@ func TestSettings(t *testing.T) {
 		l.free("settings.open")
 		l.shows("Search settings")
 		l.refused("one of about, accessibility", "settings.open", "page", "wifi; reboot")
+		l.refused("not installed", "settings.open", "page", "com.example.none")
+		l.refused("cannot open android.settings.action.NONE directly", "settings.open", "page", "android.settings.action.NONE")
 
 		l.Phone.Lock()
 		for _, tt := range []struct{ setting, value, summary, key, stored, read string }{
@@ -70,19 +72,35 @@ func TestSettings(t *testing.T) {
 	})
 }
 
+func TestASettingsPageInAnotherApp(t *testing.T) {
+	t.Parallel()
+	const pkg, action = "com.android.permissioncontroller", "android.settings.HOME_SETTINGS"
+	l := start(t, "settings", sim.Options{Apps: []sim.App{{Package: pkg, Screens: map[string]sim.Screen{"main": blank}, Filters: []sim.Filter{{Action: action}}}}})
+	req := l.Propose("settings.open", params("page", action))
+	step := l.Until(func(r core.Request) bool { return r.State == core.Pending || r.State.Settled() }, req)
+	if step.Parent != req.ID {
+		t.Fatalf("%s is %s without asking: %s", step.Summary, step.State, step.Error)
+	}
+	l.Approve(step)
+	if req = l.Wait(req); req.State != core.Succeeded || l.Phone.Foreground() != pkg {
+		t.Errorf("it is %s, with %s in front: %s", req.State, l.Phone.Foreground(), req.Error)
+	}
+}
+
 func TestSettingsOnRecordedScreens(t *testing.T) {
 	t.Parallel()
 	l := start(t, "settings", sim.Pixel8())
 	for name, rows := range map[string][]string{
-		"internet-wifi-on":    {`{"title":"Wi-Fi","on":true}`, `{"title":"Saved networks","summary":"1 network"}`},
-		"internet-wifi-off":   {`{"title":"Wi-Fi","on":false}`},
-		"network-1080x2220":   {`{"title":"Airplane mode","on":false}`},
-		"network-1280x2856":   {`{"title":"Airplane mode","on":false}`, `{"title":"VPN","summary":"None"}`},
-		"network-airplane-on": {`{"title":"Airplane mode","on":true}`},
-		"home-1080x2220":      {`"title":"Connected devices"`},
-		"home-1280x2856":      {`"title":"Connected devices"`},
-		"display-miui":        {`{"title":"Refresh rate","summary":"60 Hz"}`},
-		"display-vivo-zh":     {`{"title":"自动锁屏","summary":"10 分钟"}`, `{"title":"竖屏锁定"}`}, // its switches report no position
+		"internet-wifi-on":        {`{"title":"Wi-Fi","on":true}`, `{"title":"Saved networks","summary":"1 network"}`},
+		"internet-wifi-off":       {`{"title":"Wi-Fi","on":false}`},
+		"network-1080x2220":       {`{"title":"Airplane mode","on":false}`},
+		"network-1280x2856":       {`{"title":"Airplane mode","on":false}`, `{"title":"VPN","summary":"None"}`},
+		"network-airplane-on":     {`{"title":"Airplane mode","on":true}`},
+		"home-1080x2220":          {`"title":"Connected devices"`},
+		"home-1280x2856":          {`"title":"Connected devices"`},
+		"display-miui":            {`{"title":"Refresh rate","summary":"60 Hz"}`},
+		"display-vivo-zh-toggled": {`{"title":"竖屏锁定"}`},
+		"display-vivo-zh":         {`{"title":"自动锁屏","summary":"10 分钟"}`, `{"title":"竖屏锁定"}`}, // its switches report no position
 	} {
 		l.replays("settings/" + name + ".xml")
 		l.says(l.free("settings.open"), rows...)
