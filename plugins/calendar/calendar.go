@@ -130,6 +130,9 @@ func events(s *appkit.Session, found []occurrence) []event {
 func agenda(s *appkit.Session, p agendaParams) (appkit.Plan, error) {
 	now := phoneTime(s)
 	from, err := parseWhen(p.From, now, now)
+	if appkit.SameName(p.From, "now") { // no start for an event, since it would move while the person decides
+		from.Time, err = now, nil
+	}
 	days := span{from.Time, daysAfter(from.Time, p.Days), true}
 	return appkit.Plan{Summary: "Read the agenda for " + days.days(), Run: func() (core.Result, error) {
 		heading, found := appkit.Cut("Events of "+days.days(), occurrences(s, days.begin, days.end), p.Limit)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
@@ -72,7 +73,7 @@ func choose(s *appkit.Session, name string) (adb.Row, error) {
 	})
 	describe := func(c adb.Row) string { return appkit.Quote(c[nameColumn]) + " of " + appkit.Quote(c["account_name"]) }
 	if len(found) == 0 {
-		return nil, core.Errorf(core.NotFound, "give one of these as calendar: %v", appkit.Map(all, describe))
+		return nil, core.Errorf(core.NotFound, "give one of these as calendar: %s", strings.Join(appkit.Map(all, describe), "; "))
 	}
 	return appkit.OneOf(found, "the calendar", "give its name or account as calendar", describe)
 }
@@ -97,6 +98,9 @@ func (p createParams) span(now time.Time) (span, error) {
 		return span{start.Time, daysAfter(start.Time, 1), true}, nil
 	}
 	end, err := parseWhen(p.End, now, start.Time)
+	if pm := end.Add(12 * time.Hour); start.hasHalf && end.eitherHalf && end.Before(start.Time) && pm.After(start.Time) { // 3pm to 4:30
+		end.Time = time.Date(end.Year(), end.Month(), end.Day(), end.Hour()+12, end.Minute(), 0, 0, end.Location())
+	}
 	if err == nil && !end.dated && end.Before(start.Time) { // 22:00 to 01:00
 		end, err = parseWhen(p.End, now, daysAfter(start.Time, 1))
 	}

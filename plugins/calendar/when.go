@@ -16,11 +16,13 @@ type moment struct {
 	time.Time
 	timed bool
 	dated bool // the text named a day
+	// hasHalf says that the time came with am or pm, and eitherHalf that it could have: 4:30, but not 04:30.
+	hasHalf, eitherHalf bool
 }
 
 var (
 	isoSeparator = appkit.Pattern(`(\d)t(\d)`)
-	clockTime    = appkit.Pattern(`\b(?:(\d{1,2})(?:[:.](\d\d))? ?([ap])\.?m\b\.?|(\d{1,2})[:h](\d\d)(?::00)?\b|(noon)\b)`)
+	clockTime    = appkit.Pattern(`\b(?:(\d{1,2})(?:[:.](\d\d))? ?([ap])\.?m\b\.?|(\d{1,2})[:h](\d\d)(?::[0-5]\d)?\b|(noon)\b)`)
 	yearFirst    = appkit.Pattern(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$`)
 	yearLast     = appkit.Pattern(`^(\d\d?)([-/.])(\d\d?)[-/.](\d{4})$`)
 	spelledDate  = appkit.Pattern(`^(?:(\d\d?)(?:st|nd|rd|th|\.)? ([a-z]+)\.?|([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?)(?: (\d{4}))?$`)
@@ -44,9 +46,9 @@ func parseWhen(text string, now, base time.Time) (moment, error) {
 	refuse := func(why string) (moment, error) {
 		return moment{}, core.Errorf(core.Invalid, `%s %s; write it as "tomorrow 3pm", "5 March 14:00" or "2027-03-05 14:00"`, appkit.Quote(text), why)
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00"} {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02 15:04:05Z07:00"} {
 		if t, err := time.Parse(layout, strings.TrimSpace(text)); err == nil {
-			return moment{t.In(now.Location()), true, true}, nil
+			return moment{Time: t.In(now.Location()), timed: true, dated: true}, nil
 		}
 	}
 	rest := strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(text), ",", " ")), " ")
@@ -56,6 +58,7 @@ func parseWhen(text string, now, base time.Time) (moment, error) {
 		rest = strings.Replace(rest, clock[0], " ", 1)
 	}
 	words := slices.DeleteFunc(strings.Fields(rest), func(word string) bool { return slices.Contains(fillers, word) })
+	tonight := slices.Contains(words, "tonight")
 	day, why := parseDay(words, midnight(now, time.UTC), midnight(base, time.UTC))
 	switch {
 	case why != "":
@@ -63,17 +66,23 @@ func parseWhen(text string, now, base time.Time) (moment, error) {
 	case clock == nil && len(words) == 0:
 		return refuse(notADate)
 	case clock == nil:
-		return moment{midnight(day, now.Location()), false, true}, nil
+		return moment{Time: midnight(day, now.Location()), dated: true}, nil
 	}
 	hour, minute, ok := readClock(clock)
+	eitherHalf := clock[4] != "" && clock[4][0] != '0' && hour < 12
+	if tonight && eitherHalf {
+		hour, eitherHalf = hour+12, false
+	}
 	t := time.Date(day.Year(), day.Month(), day.Day(), hour, minute, 0, 0, now.Location())
 	switch {
 	case !ok:
 		return refuse("is not a time of day")
+	case tonight && hour < 12:
+		return refuse("could be today or tomorrow")
 	case t.Hour() != hour || t.Minute() != minute:
 		return refuse("is skipped when the clocks change")
 	}
-	return moment{t, true, len(words) > 0}, nil
+	return moment{Time: t, timed: true, dated: len(words) > 0, hasHalf: clock[3] != "" || clock[6] != "", eitherHalf: eitherHalf}, nil
 }
 
 func readClock(m []string) (hour, minute int, ok bool) {
@@ -124,7 +133,7 @@ func parseDay(words []string, today, base time.Time) (day time.Time, why string)
 }
 
 func parseDate(text string, today, base time.Time) (day time.Time, why string) {
-	if ahead, ok := map[string]int{"yesterday": -1, "today": 0, "tomorrow": 1}[text]; ok {
+	if ahead, ok := map[string]int{"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1, "day after tomorrow": 2}[text]; ok {
 		return today.AddDate(0, 0, ahead), ""
 	}
 	if m := daysAhead().FindStringSubmatch(text); m != nil {

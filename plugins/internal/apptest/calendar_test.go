@@ -49,6 +49,7 @@ func TestCalendar(t *testing.T) {
 		wantColumn(t, req, "start", "2027-03-05T18:00:00-08:00", "2027-03-06T15:00:00-08:00", "2027-03-07")
 		wantColumn(t, req, "location", "", "1 High St: rear, title=x", "")
 		wantColumn(t, req, "description", "", awkward, "")
+		wantColumn(t, l.free("calendar.agenda", "from", "now"), "title", "Dentist", "Trip")
 		wantColumn(t, l.free("calendar.agenda", "from", "tomorrow", "days", 1), "title", "Dentist")
 		wantColumn(t, l.free("calendar.agenda", "from", "8 March", "days", 1), "end", "2027-03-08")
 	}
@@ -65,6 +66,12 @@ func TestDatesAsPeopleWriteThem(t *testing.T) {
 		{"12am on the 9th of mar", "noon", "Tue 9 Mar 2027, 00:00 to 12:00 PST"},
 		{"9.3.2027 9h30", "", "Tue 9 Mar 2027, 09:30 to 10:30 PST"},
 		{"friday 22:00", "1am", "Fri 5 Mar 2027, 22:00 to Sat 6 Mar 2027, 01:00 PST"},
+		{"tomorrow 3pm", "4:30", "Sat 6 Mar 2027, 15:00 to 16:30 PST"},
+		{"tomorrow 10pm", "1:30", "Sat 6 Mar 2027, 22:00 to Sun 7 Mar 2027, 01:30 PST"},
+		{"tomorrow 3pm", "04:30", "Sat 6 Mar 2027, 15:00 to Sun 7 Mar 2027, 04:30 PST"},
+		{"tonight 9:30", "11pm", "Fri 5 Mar 2027, 21:30 to 23:00 PST"},
+		{"2027-03-09 14:00:00+01:00", "2027-03-09T23:59:59", "Tue 9 Mar 2027, 05:00 to 23:59 PST"},
+		{"the day after tomorrow", "", "Sun 7 Mar 2027, all day"},
 		{"next Fri", "", "Fri 12 Mar 2027, all day"},
 		{"in 2 weeks 12pm", "", "Fri 19 Mar 2027, 12:00 to 13:00 PDT"},
 		{"3/14/2027", "", "Sun 14 Mar 2027, all day"},
@@ -85,6 +92,7 @@ func TestDatesAsPeopleWriteThem(t *testing.T) {
 		{"14 March 2:30am", "", "clocks change"},
 		{"tomorrow at 3", "", "not a date"},
 		{"tomorrow 3pm EST", "", "not a date"},
+		{"tonight 1am", "", "today or tomorrow"},
 		{"13pm", "", "not a time of day"},
 		{"tomorrow 25:00", "", "not a time of day"},
 		{"tomorrow 3pm", "today 4pm", "not after"},
