@@ -7,6 +7,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/internal/appkit"
@@ -15,7 +17,11 @@ import (
 // describe tells the operator what is at stake. A change in it makes the request stale.
 func (st storage) describe(file adb.File) []string {
 	if !file.Dir {
-		return []string{fmt.Sprintf("A file of %d bytes, changed %s", file.Size, file.Modified.In(st.Zone()).Format("2 Jan 2006 15:04:05"))}
+		size := humanize.Comma(file.Size) + " bytes"
+		if file.Size >= humanize.MByte {
+			size = fmt.Sprintf("%s (%s)", humanize.Bytes(uint64(file.Size)), size)
+		}
+		return []string{fmt.Sprintf("A file of %s, changed %s", size, file.Modified.In(st.Zone()).Format("2 Jan 2006 15:04:05"))}
 	}
 	all, err := st.Device().Find(st.Context(), file.Path, "*")
 	st.Fail(err)

@@ -76,6 +76,9 @@ var literalBrackets = strings.NewReplacer(`\`, `\\`, `[`, `\[`)
 func find(s *appkit.Session, p findParams) (appkit.Plan, error) {
 	st := openStorage(s)
 	folder, _ := st.existing(p.Path)
+	if strings.Contains(p.Name, "/") {
+		return appkit.Plan{}, core.Errorf(core.Invalid, "no name has a slash in it; give the folder as path")
+	}
 	glob := literalBrackets.Replace(p.Name)
 	if !strings.ContainsAny(glob, "*?") {
 		glob = "*" + glob + "*"

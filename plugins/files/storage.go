@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -114,6 +115,12 @@ func (st storage) source(written string) (string, adb.File) {
 // destination returns a free name: the one written or, if that is a folder, base within it.
 func (st storage) destination(written, base string) string {
 	name := st.resolve(written)
+	// These would read as the top of the storage, and make a folder of that name.
+	if top, _, _ := strings.Cut(name, "/"); slices.Contains([]string{"sdcard", "storage", "~", "file:"}, top) {
+		if _, exists := st.stat(top); !exists {
+			st.Fail(core.Errorf(core.Invalid, "%s would make a folder called %q; start with /sdcard/, or give a path such as Download/notes.txt", appkit.Quote(written), top))
+		}
+	}
 	if file, _ := st.stat(name); file.Dir || strings.HasSuffix(written, "/") {
 		name = st.resolve(path.Join(name, base))
 	}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/tapgate/tapgate/adb/sim"
@@ -103,6 +104,10 @@ func TestFilesStayInSharedStorage(t *testing.T) {
 		l.refused("apps' own", "files.delete", "path", name, "recursive", true)
 		l.refused("apps' own", "files.copy", "path", name, "to", "Download/all")
 	}
+	for _, to := range []string{"sdcard/Documents/", "~/b.txt", "file:///sdcard/b.txt"} {
+		l.refused("would make a folder", "files.move", "path", "a.txt", "to", to)
+	}
+	l.refused("give the folder as path", "files.find", "name", "Download/*.txt")
 	l.refused("is inside", "files.copy", "path", "DCIM", "to", "DCIM/Camera")
 	l.refused(".tar.gz", "files.compress", "path", "DCIM", "to", "photos.zip")
 }
@@ -116,6 +121,11 @@ func TestFilesAreNeverOverwrittenOrSwapped(t *testing.T) {
 	l.refused("nothing is overwritten", "files.copy", "path", "a.txt", "to", "Download")
 	l.refused("nothing is overwritten", "files.move", "path", "a.txt", "to", "Download/a.txt")
 	l.refused("nothing is overwritten", "files.compress", "path", "a.txt")
+
+	l.check(l.Phone.WriteSparseFile("/sdcard/big.mp4", 900<<20))
+	if details := l.Propose("files.delete", params("path", "big.mp4")).Details; !strings.HasPrefix(details[0], "A file of 944 MB (943,718,400 bytes)") {
+		t.Errorf("the details are %q", details)
+	}
 
 	for name, req := range map[string]core.Request{
 		"b.txt":      l.Propose("files.move", params("path", "a.txt", "to", "b.txt")),
