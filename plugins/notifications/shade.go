@@ -1,6 +1,7 @@
 package notifications
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -162,7 +163,8 @@ func press(s *appkit.Session, p pressParams) (appkit.Plan, error) {
 	}
 	i := slices.IndexFunc(t.Actions, func(label string) bool { return appkit.SameName(label, p.Action) })
 	if i < 0 {
-		return appkit.Plan{}, core.Errorf(core.NotFound, "%s has no action %s; it has %v", t, appkit.Quote(p.Action), appkit.Map(t.Actions, appkit.Quote))
+		has := cmp.Or(strings.Join(appkit.Map(t.Actions, appkit.Quote), ", "), "none")
+		return appkit.Plan{}, core.Errorf(core.NotFound, "%s has no action %s; it has %s", t, appkit.Quote(p.Action), has)
 	}
 	what := fmt.Sprintf("%s on %s", appkit.Quote(t.Actions[i]), t)
 	return t.plan("Press "+what, func() (core.Result, error) {

@@ -140,7 +140,7 @@ func fetch(s *appkit.Session, before adb.App, name, offer string) (core.Result, 
 		return err
 	})
 	s.CommitInput(core.Tap(core.Aim{Node: shown.button}))
-	return appkit.Say("%s %s is installed.", appkit.Quote(name), appkit.Quote(awaitDownload(s, before, name).VersionName))
+	return appkit.Say("%s is installed, in version %s.", appkit.Quote(name), appkit.Quote(awaitDownload(s, before, name).VersionName))
 }
 
 // awaitDownload waits for another version of the app, for as long as the page shows a download.

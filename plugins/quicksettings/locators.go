@@ -11,6 +11,7 @@ var (
 
 	_ = known.Command("the panel", "AOSP", "cmd statusbar expand-settings")
 	_ = known.Command("the radios", "AOSP", "svc wifi, svc bluetooth")
+	_ = known.Command("whether the flashlight is on, if its tile does not say", "AOSP", "settings get secure flashlight_enabled")
 	_ = known.Command("Do Not Disturb, from Android 11", "AOSP", "cmd notification set_dnd")
 
 	flashlightTile = tile("flashlight", "Flashlight")

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
@@ -54,7 +57,7 @@ func (s *Session) Contacts() (Contacts, error) {
 }
 
 // Search returns the contacts with that number, or else with that whole name,
-// or else with a word that starts with each word of the query.
+// or else with a word that starts with each word of the query, accents aside.
 func (book Contacts) Search(query string) Contacts {
 	where := func(match func(Contact) bool) Contacts {
 		return slices.DeleteFunc(slices.Clone(book), func(c Contact) bool { return !match(c) })
@@ -65,11 +68,24 @@ func (book Contacts) Search(query string) Contacts {
 	if whole := where(func(c Contact) bool { return SameName(c.Name, query) }); len(whole) > 0 {
 		return whole
 	}
-	wanted := strings.Fields(fold(query))
+	wanted := strings.Fields(plain(query))
 	return where(func(c Contact) bool {
-		name := " " + fold(c.Name)
-		return !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(name, " "+word) })
+		name := " " + plain(c.Name)
+		return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(name, " "+word) })
 	})
+}
+
+// plain is a name as people type it in a hurry: "jose o'neil" for "José O’Neil".
+func plain(name string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '’':
+			return '\''
+		case r >= '\u0300' && r <= '\u036f': // accents, but not the vowel signs of other scripts
+			return -1
+		}
+		return r
+	}, norm.NFD.String(fold(name)))
 }
 
 // NameOf returns the name under which an address is saved, or "".
@@ -110,6 +126,9 @@ func (s *Session) Recipient(to string) (Recipient, error) {
 	found := book.Search(to)
 	if notNumber == nil {
 		return numbered(to, number, found)
+	}
+	if first, _ := utf8.DecodeRuneInString(strings.TrimLeft(to, "+( ")); len(found) == 0 && unicode.IsDigit(first) {
+		return Recipient{}, notNumber // such as one with an extension
 	}
 	if len(found) == 0 {
 		return Recipient{}, core.Errorf(core.NotFound, "no contact with a phone number is called %s; give the number", Quote(to))

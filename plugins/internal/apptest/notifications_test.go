@@ -40,7 +40,7 @@ func TestNotifications(t *testing.T) {
 		wantColumn(t, l.free("notifications.list", "app", whatsApp), "key", lunch)
 		l.refused("may have gone", "notifications.dismiss", "key", odd)
 
-		l.refused(`it has ["Archive" "Snooze"]`, "notifications.press", "key", invoice, "action", "Pay")
+		l.refused(`it has "Archive", "Snooze"`, "notifications.press", "key", invoice, "action", "Pay")
 		l.approved(`Press "Snooze" on the notification "Invoice" from `+mail, "notifications.press", "key", invoice, "action", "snooze")
 		l.did("pressed", "action", "Snooze", "title", "Invoice")
 

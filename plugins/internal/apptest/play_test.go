@@ -76,7 +76,7 @@ func TestPlayWaitsForADownload(t *testing.T) {
 			}
 		})
 	})
-	l.says(l.ends(core.Succeeded, "", "play.install", "package", trails, "name", "Trail Maps"), `"7.1" is installed`)
+	l.says(l.ends(core.Succeeded, "", "play.install", "package", trails, "name", "Trail Maps"), `in version "7.1"`)
 	l.did("installed")
 }
 
