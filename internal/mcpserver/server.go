@@ -48,6 +48,9 @@ type server struct {
 	attending sync.Mutex
 	// attended is closed when the current Attend returns. It is nil before the first.
 	attended chan struct{}
+	// hangUp ends that Attend.
+	hangUp   context.CancelFunc
+	presence presence
 
 	catalogue catalogue
 	holds     holds
@@ -92,9 +95,15 @@ func (s *server) run(session *mcp.ServerSession) error {
 
 func (s *server) close() {
 	s.end()
+	s.depart()
+}
+
+// depart ends the connection but not the session, whose next call makes it live again.
+func (s *server) depart() {
 	s.attending.Lock()
 	defer s.attending.Unlock()
 	if s.attended != nil {
+		s.hangUp()
 		<-s.attended
 	}
 }
@@ -157,10 +166,12 @@ func (s *server) attend(req mcp.Request) error {
 	}
 	var err error
 	ready, done := make(chan struct{}), make(chan struct{})
-	s.attended = done
+	ctx, hangUp := context.WithCancel(s.life)
+	s.attended, s.hangUp = done, hangUp
 	go func() {
 		defer close(done)
-		err = s.agent.Attend(s.life, func() { close(ready) })
+		defer hangUp()
+		err = s.agent.Attend(ctx, func() { close(ready) })
 	}()
 	select {
 	case <-ready:

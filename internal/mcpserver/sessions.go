@@ -82,6 +82,7 @@ func (h *Sessions) begin(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *Sessions) pass(w http.ResponseWriter, r *http.Request, s *server) {
+	defer s.presence.enter(r.Method == http.MethodGet, s.depart)()
 	h.handler.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), serverKey{}, s)))
 }
 
