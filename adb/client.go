@@ -24,7 +24,8 @@ const (
 // Options says how to reach the adb server. The zero value does as adb does.
 type Options struct {
 	// Address is HOST:PORT or a value for ADB_SERVER_SOCKET. When it is empty,
-	// adb's own variables decide.
+	// adb's own variables decide. Only the server that they name is ever
+	// started: another port of this machine may be a tunnel that is down.
 	Address string
 	// Dial replaces the network, and no server is ever started.
 	Dial func(ctx context.Context) (net.Conn, error)
@@ -57,7 +58,7 @@ func NewClient(o Options) *Client {
 	c.dial = func(ctx context.Context) (net.Conn, error) {
 		return (&net.Dialer{Timeout: callTimeout}).DialContext(ctx, e.network, e.address)
 	}
-	if e.listen != "" {
+	if own, _ := parseEndpoint(addressFromEnvironment()); e == own && e.listen != "" {
 		c.start = e.startServer
 	}
 	return c

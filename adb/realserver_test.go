@@ -39,8 +39,12 @@ func TestThroughTheRealServer(t *testing.T) {
 	t.Setenv("ADB_LOCAL_TRANSPORT_MAX_PORT", "0")
 	free := listen(t)
 	check(t, free.Close())
-	client, ctx := NewClient(Options{Address: free.Addr().String()}), t.Context()
-	t.Cleanup(func() { killServer(context.WithoutCancel(ctx), client) })
+	tunnel, ctx := NewClient(Options{Address: free.Addr().String()}), t.Context()
+	t.Cleanup(func() { killServer(context.WithoutCancel(ctx), tunnel) })
+	_, err := tunnel.Devices(ctx) // a server started here would keep the tunnel from coming back
+	wantError(t, err, ErrNoServer)
+	t.Setenv("ADB_SERVER_SOCKET", "tcp:"+free.Addr().String())
+	client := NewClient(Options{Address: free.Addr().String()})
 
 	phone, adbd := sim.NewPhone(small), listen(t)
 	go phone.ServeADBD(adbd)                       //nolint:errcheck // it ends with the listener
