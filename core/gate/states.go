@@ -58,6 +58,9 @@ func (r *Runtime) change(ctx context.Context, id string, u update) (core.Request
 				u.saved(next)
 			}
 			r.absorb(next)
+			if t == nil && next.State.Settled() && !r.isPeer(next.Runtime) {
+				r.announce(next) // nobody holds its ticket, so nobody else will
+			}
 			return next, nil
 		}
 		if errors.Is(err, core.Conflict) { // another runtime was first

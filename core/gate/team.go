@@ -89,11 +89,16 @@ func (r *Runtime) learn(e store.Entry) {
 	}
 	if req.Runtime != r.id {
 		r.queue.index(req, nil, "")
-		if !req.State.Settled() && !slices.ContainsFunc(r.team.Peers(), func(c cluster.Card) bool { return c.Runtime == req.Runtime }) {
+		if !req.State.Settled() && !r.isPeer(req.Runtime) {
 			nudge(r.team.sweep)
 		}
 	}
 	r.absorb(req)
+}
+
+// isPeer reports whether another runtime is alive.
+func (r *Runtime) isPeer(runtime string) bool {
+	return slices.ContainsFunc(r.team.Peers(), func(c cluster.Card) bool { return c.Runtime == runtime })
 }
 
 func (r *Runtime) card(ctx context.Context) cluster.Card {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -53,20 +54,46 @@ func teamPlugin() core.Plugin {
 
 // pair is two runtimes on one database: the agent and the operator stand at
 // near, and the phone that they work on is beside far.
-type pair struct{ near, far lab }
+type pair struct {
+	near, far lab
+	told      *endings
+}
+
+// endings is a plugin that counts how often it hears of each request's end, at either runtime.
+type endings struct {
+	plugin
+	mu    sync.Mutex
+	times map[string]int
+}
+
+func (e *endings) Subscriptions() []core.Subscription {
+	return []core.Subscription{{Kind: core.RequestSettled, Handle: func(_ context.Context, event core.Event) error {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.times[event.Request.ID]++
+		return nil
+	}}}
+}
+
+func (e *endings) of(req core.Request) int {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.times[req.ID]
+}
 
 func startPair(t *testing.T, db *pgtest.Server, config string) pair {
 	config = "store: \"" + db.URL(t) + "\"\n" + config
+	told := &endings{plugin: plugin{info: core.Info{Name: "endings"}}, times: map[string]int{}}
 	member := func(serial string) lab {
 		phone := sim.NewPhone(sim.Options{Serial: serial, Width: 540, Height: 1200, Density: 210})
 		phone.Install(shop())
 		l := lab{gatetest.Start(t, gatetest.Options{
-			Config: config, Phones: []*sim.Phone{phone}, Plugins: []core.Plugin{tools(), teamPlugin(), postgres.New()},
+			Config: config, Phones: []*sim.Phone{phone}, Plugins: []core.Plugin{tools(), teamPlugin(), told, postgres.New()},
 		}), t}
 		l.must(phone.Open(shopApp))
 		return l
 	}
-	p := pair{far: member("far")}
+	p := pair{far: member("far"), told: told}
 	p.near = member("near")
 	p.near.eventually("both phones are listed", func() bool { return len(p.devices()) == 2 })
 	return p
@@ -207,6 +234,7 @@ func TestTeam(t *testing.T) {
 		p.running(running)
 		p.near.must(p.far.Runtime.Store().Close())
 		p.near.want(running, core.Unknown, "its runtime stopped")
+		p.near.eventually("the plugins hear of that", func() bool { return p.told.of(running) > 0 })
 		if retry := p.propose(p.near.Agent, "team.linger", "", "once"); retry.ID != running.ID {
 			t.Errorf("a retry made request %s, want %s", retry.ID, running.ID)
 		}
