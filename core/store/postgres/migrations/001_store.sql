@@ -1,5 +1,6 @@
 -- +goose Up
-CREATE TABLE head (pos BIGINT NOT NULL, pruned BIGINT NOT NULL, size BIGINT NOT NULL);
+-- The key allows one row. Without a key, a database that publishes its changes refuses to update the table.
+CREATE TABLE head (pos BIGINT NOT NULL, pruned BIGINT NOT NULL, size BIGINT NOT NULL, one BOOLEAN PRIMARY KEY DEFAULT TRUE CHECK (one));
 INSERT INTO head VALUES (0, 0, 0);
 
 CREATE TABLE chains (runtime TEXT PRIMARY KEY, hash BYTEA, checkpoint BYTEA, stamp TEXT NOT NULL);
