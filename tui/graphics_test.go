@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -21,6 +22,7 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/graphics"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 	"github.com/tapgate/tapgate/tui/internal/phoneview"
+	"github.com/tapgate/tapgate/tui/internal/shell"
 )
 
 var (
@@ -113,6 +115,21 @@ func TestKittyPixelsLeaveNothingBehind(t *testing.T) {
 		if c.Press(away...); covered() != 0 {
 			t.Errorf("pixels are left after %v", away)
 		}
+	}
+}
+
+func TestAnEventMayComeBeforeTheWindowsSize(t *testing.T) {
+	t.Parallel()
+	var terminal bytes.Buffer
+	m, err := shell.New(t.Context(), shell.Options{
+		Operator: tillGate(t).Operator, Console: config.Console{Picture: "sixel"}, Graphics: bothProtocols, Terminal: &terminal, Now: time.Now,
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer m.Close()
+	if m.Painter().Update(shell.Mail{}); strings.Contains(terminal.String(), "\x1bP") {
+		t.Errorf("pixels were sent to a window of no size: %q", terminal.String())
 	}
 }
 

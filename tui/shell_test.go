@@ -137,3 +137,10 @@ func TestBuiltInAgentIsGivenAGoal(t *testing.T) {
 
 	c.Press(keys.Goal).Type("again").Key("enter").Want("a Approve").Press(keys.Goal, keys.Confirm).Want("cancelled")
 }
+
+func TestTabsKeepTheirNamesAt80Columns(t *testing.T) {
+	t.Parallel()
+	c := consoletest.Open(t, tillGate(t), consoletest.Options{})
+	c.Propose("android.tap", `{"text":"Help"}`)
+	c.Want("1 Queue (1)  2 Devices  3 Explore  4 Calibrate  5 Plugins  6 Journal")
+}

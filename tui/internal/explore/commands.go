@@ -11,7 +11,7 @@ import (
 
 // Commands implements [page.Screen].
 func (s *Screen) Commands() []page.Command {
-	return slices.Concat(s.backCommands(), s.driveCommands(), s.lookCommands(), s.sourceCommands(), s.moveCommands())
+	return slices.Concat(s.backCommands(), s.firstCommands(), s.driveCommands(), s.lookCommands(), s.sourceCommands(), s.moveCommands())
 }
 
 func (s *Screen) noPicture() string {
@@ -57,34 +57,42 @@ func (s *Screen) backCommands() []page.Command {
 	return []page.Command{back}
 }
 
-func (s *Screen) driveCommands() []page.Command {
-	cannot := s.cannotDrive()
-	cannotTap := cmp.Or(s.cannotAim(), page.When(s.pointer.exact == nil, s.cannotCopy()))
-	var commands []page.Command
+func (s *Screen) cannotTap() string {
+	return cmp.Or(s.cannotAim(), page.When(s.pointer.exact == nil, s.cannotCopy()))
+}
+
+// firstCommands are those that even a narrow hint line has room for.
+func (s *Screen) firstCommands() (commands []page.Command) {
 	if s.recording != nil {
-		commands = append(commands, page.Command{Action: keys.Record, Label: "stop", Hint: true, Run: s.toggleRecording, Disabled: cmp.Or(cannot, page.When(s.acting, s.busy()))})
+		commands = append(commands, page.Command{Action: keys.Record, Label: "stop", Hint: true, Run: s.toggleRecording, Disabled: cmp.Or(s.cannotDrive(), page.When(s.acting, s.busy()))})
 	}
 	return append(commands,
-		page.Command{Action: keys.TapHere, Hint: true, Run: s.tap(false), Disabled: cannotTap},
-		page.Command{Action: keys.TypeText, Hint: true, Run: s.askText, Disabled: s.cannotAim()},
-		page.Command{Action: keys.PressBack, Hint: true, Run: s.does(key("back")), Disabled: cannot},
-		page.Command{Action: keys.Launch, Hint: true, Run: s.chooseApp, Disabled: cannot},
-		page.Command{Action: keys.Wheel, Label: page.When(s.wheel.wanted != "", "let go"), Hint: true, Run: s.toggleWheel, Disabled: page.When(s.wheel.wanted == "", cannot)},
-		page.Command{Action: keys.LongPress, Run: s.tap(true), Disabled: cannotTap},
-		page.Command{Action: keys.Drag, Run: s.drag, Disabled: s.cannotAim()},
-		page.Command{Action: keys.PressEnter, Run: s.does(key("enter")), Disabled: cannot},
-		page.Command{Action: keys.PressHome, Run: s.does(key("home")), Disabled: cannot},
-		page.Command{Action: keys.SwipeDown, Run: s.does(scroll(1)), Disabled: cannot},
-		page.Command{Action: keys.SwipeUp, Run: s.does(scroll(-1)), Disabled: cannot},
-		page.Command{Action: keys.RunHere, Run: s.chooseCapability, Disabled: cannot},
+		page.Command{Action: keys.TapHere, Hint: true, Run: s.tap(false), Disabled: s.cannotTap()},
+		page.Command{Action: keys.CopySelector, Hint: true, Run: s.copySelector, Disabled: s.cannotCopy()},
+		page.Command{Action: keys.Filter, Label: "search", Hint: true, Run: func() { s.askQuery("Search", "words, an id or a class", false) }, Disabled: s.noTree()},
+		page.Command{Action: keys.Wheel, Label: page.When(s.wheel.wanted != "", "let go"), Hint: true, Run: s.toggleWheel, Disabled: page.When(s.wheel.wanted == "", s.cannotDrive())},
 	)
+}
+
+func (s *Screen) driveCommands() []page.Command {
+	cannot := s.cannotDrive()
+	return []page.Command{
+		{Action: keys.TypeText, Hint: true, Run: s.askText, Disabled: s.cannotAim()},
+		{Action: keys.PressBack, Hint: true, Run: s.does(key("back")), Disabled: cannot},
+		{Action: keys.Launch, Hint: true, Run: s.chooseApp, Disabled: cannot},
+		{Action: keys.LongPress, Run: s.tap(true), Disabled: s.cannotTap()},
+		{Action: keys.Drag, Run: s.drag, Disabled: s.cannotAim()},
+		{Action: keys.PressEnter, Run: s.does(key("enter")), Disabled: cannot},
+		{Action: keys.PressHome, Run: s.does(key("home")), Disabled: cannot},
+		{Action: keys.SwipeDown, Run: s.does(scroll(1)), Disabled: cannot},
+		{Action: keys.SwipeUp, Run: s.does(scroll(-1)), Disabled: cannot},
+		{Action: keys.RunHere, Run: s.chooseCapability, Disabled: cannot},
+	}
 }
 
 func (s *Screen) lookCommands() []page.Command {
 	judged := s.known() && s.facts.current
 	return []page.Command{
-		{Action: keys.CopySelector, Hint: true, Run: s.copySelector, Disabled: s.cannotCopy()},
-		{Action: keys.Filter, Label: "search", Hint: true, Run: func() { s.askQuery("Search", "words, an id or a class", false) }, Disabled: s.noTree()},
 		{Action: keys.TrySelector, Hint: true, Run: func() { s.askQuery("Selector", "id=delete near=(text=Alice)", true) }, Disabled: s.noTree()},
 		{Action: keys.Changes, Hint: !s.comparing, Run: func() { s.comparing = !s.comparing; s.details.Rewind() }, Disabled: s.noTree()},
 		{Action: keys.Zoom, Hint: true, Run: func() { s.view.ZoomOn(s.spot()) }, Disabled: s.noPicture()},

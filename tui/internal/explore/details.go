@@ -104,7 +104,7 @@ func (s *Screen) describe() (text widget.Text) {
 		selector = canvas.Muted.Text("none: it is out of sight")
 	}
 	if n != nil {
-		text.Item(label("Selector"), selector)
+		text.Item(label("Selector"), selector, canvas.Warning.Text(page.When(s.known() && s.facts.selector.Nth > 0, " by position: it may not last")))
 	}
 	if s.pointer.exact != nil || !n.Visible().Empty() {
 		text.Item(label("A tap is"), risk...)
@@ -127,8 +127,8 @@ func (s *Screen) describeRisk(n *screen.Node) canvas.Line {
 	if n != nil && verdict.Bounds != n.Bounds && verdict.Text != "" && verdict.Text != n.Label() {
 		line = append(line, canvas.Plain(` on "`+verdict.Text+`"`))
 	}
-	if verdict.Why != "" {
-		line = append(line, canvas.Plain(" "+verdict.Why))
+	if verdict.Risk == core.Commit && verdict.Why != "" {
+		line = append(line, canvas.Plain(" because "+verdict.Why))
 	}
 	return line
 }

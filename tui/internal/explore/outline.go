@@ -35,8 +35,9 @@ type outline struct {
 	all     bool    // it lists the nodes that only lay others out
 	folded  map[path]bool
 
-	query    query
-	badQuery error
+	searchable []widget.Choice // as entries
+	query      query
+	badQuery   error
 }
 
 // query narrows an outline. The zero query does not.
@@ -61,7 +62,7 @@ func (o *outline) node() *screen.Node {
 // load turns to another tree, and reports whether the selection was found on it.
 func (o *outline) load(tree *screen.Tree) (kept bool) {
 	old, _ := o.Selected()
-	o.tree, o.entries = tree, nil
+	o.tree, o.entries, o.searchable = tree, nil, nil
 	for n := range tree.All() {
 		type step struct {
 			parent         path
@@ -73,6 +74,7 @@ func (o *outline) load(tree *screen.Tree) (kept bool) {
 			place.parent = o.entries[n.Parent.Order].path
 		}
 		o.entries = append(o.entries, entry{Node: n, id: strconv.Itoa(n.Order), path: path(maphash.Comparable(pathSeed, place))})
+		o.searchable = append(o.searchable, widget.Choice{Label: cmp.Or(ownWords(n), n.ID()), Detail: n.Kind(), Keywords: n.ID() + " " + n.Description})
 	}
 	o.arrange()
 	if same := o.refind(old); same != nil && o.Select(same.id) {
@@ -175,11 +177,7 @@ func (o *outline) matching() (rows []*entry, err error) {
 
 // search goes through every node, listed or not.
 func (o *outline) search() (rows []*entry) {
-	choices := make([]widget.Choice, len(o.entries))
-	for i, e := range o.entries {
-		choices[i] = widget.Choice{Label: cmp.Or(ownWords(e.Node), e.ID()), Detail: e.Kind(), Keywords: e.ID() + " " + e.Description}
-	}
-	for _, i := range widget.Search(strings.TrimSpace(o.query.text), choices) {
+	for _, i := range widget.Search(strings.TrimSpace(o.query.text), o.searchable) {
 		rows = append(rows, &o.entries[i])
 	}
 	return rows

@@ -1,7 +1,9 @@
 package phoneview
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core/calibrate"
@@ -29,33 +31,49 @@ func (p *Picture) ParsePoint(typed string) (screen.Point, error) {
 // Jump returns the nearest control in a direction, or the place a tenth of the
 // width away on a screen that has no controls. With none that way, it stays.
 func (p *Picture) Jump(from screen.Point, dx, dy int) screen.Point {
-	tree := p.Snapshot.Tree
+	type candidate struct {
+		node *screen.Node
+		cost int
+	}
+	tree, elements := p.Snapshot.Tree, p.Snapshot.Tree.Elements()
 	current := calibrate.Control(tree, from, p.Size)
-	to, least, controls := from, -1, 0
-	for _, element := range tree.Elements() {
-		at, reachable := tree.Aim(element.Node)
-		control := calibrate.Control(tree, at, p.Size)
-		if !reachable || control == nil {
-			continue
-		}
-		controls++
-		bounds := control.Visible()
-		if control == current || dx != 0 && current != nil && (from.Y < bounds.Top || from.Y >= bounds.Bottom) {
+	var ahead []candidate
+	for _, e := range elements {
+		bounds := e.Node.Visible()
+		if dx != 0 && current != nil && (from.Y < bounds.Top || from.Y >= bounds.Bottom) {
 			continue // left and right keep to a control's row
 		}
-		if cost, ahead := detour(from, at, bounds, dx, dy); ahead && (least < 0 || cost < least) {
-			to, least = at, cost
+		if cost, ok := detour(from, bounds, dx, dy); ok {
+			ahead = append(ahead, candidate{e.Node, cost})
 		}
 	}
-	if step := p.Size.Width / 10; controls == 0 {
-		return p.Clamp(screen.Point{X: from.X + dx*step, Y: from.Y + dy*step})
+	// Aiming walks the tree, so it is done nearest first, and only until it succeeds.
+	slices.SortStableFunc(ahead, func(a, b candidate) int { return cmp.Compare(a.cost, b.cost) })
+	for _, c := range ahead {
+		if at, control := p.aim(c.node); control != nil && control != current {
+			return at
+		}
 	}
-	return to
+	if slices.ContainsFunc(elements, func(e screen.Element) bool { _, control := p.aim(e.Node); return control != nil }) {
+		return from
+	}
+	step := p.Size.Width / 10
+	return p.Clamp(screen.Point{X: from.X + dx*step, Y: from.Y + dy*step})
+}
+
+// aim returns where a tap on a node would go, and the control that takes it, if one does.
+func (p *Picture) aim(n *screen.Node) (screen.Point, *screen.Node) {
+	at, reachable := p.Snapshot.Tree.Aim(n)
+	if !reachable {
+		return at, nil
+	}
+	return at, calibrate.Control(p.Snapshot.Tree, at, p.Size)
 }
 
 // detour is the cost of going to a control. Up and down take the next row,
 // wherever in it the control lies.
-func detour(from, to screen.Point, bounds screen.Rect, dx, dy int) (cost int, ahead bool) {
+func detour(from screen.Point, bounds screen.Rect, dx, dy int) (cost int, ahead bool) {
+	to := bounds.Center()
 	sameRow, sameColumn := bounds.Top <= from.Y && from.Y < bounds.Bottom, bounds.Left <= from.X && from.X < bounds.Right
 	if dx != 0 {
 		along := (to.X - from.X) * dx

@@ -19,14 +19,17 @@ type painter struct {
 	taken  []bool
 }
 
-func (p *painter) paint(reserved image.Rectangle) {
-	p.taken = make([]bool, p.w*p.h)
-	p.take(reserved)
+func (p *painter) paintGround() {
 	if p.blocks {
 		p.halfBlocks()
 	} else {
 		p.outlines()
 	}
+}
+
+func (p *painter) paintWords(reserved image.Rectangle) {
+	p.taken = make([]bool, p.w*p.h)
+	p.take(reserved)
 	for _, l := range p.labels {
 		if area := p.cells(l.bounds).Intersect(p.bounds()); !area.Empty() {
 			p.write(l, area)
@@ -105,7 +108,7 @@ func (p *painter) write(l label, area image.Rectangle) {
 	}
 	span = min(span, width)
 	x := area.Min.X
-	if !l.drawn || width > area.Dx() && area.Dx() < p.w/4 && x > p.w/8 {
+	if !l.drawn || l.button && width < area.Dx() || width > area.Dx() && area.Dx() < p.w/4 && x > p.w/8 {
 		x += (area.Dx() - span) / 2
 	}
 	p.lines(l, image.Rect(0, y, span, y+rows).Add(image.Pt(max(from, min(x, to-span)), 0)))

@@ -32,6 +32,7 @@ type label struct {
 	bounds screen.Rect
 	drawn  bool // the phone shows these words; otherwise they describe an icon
 	field  bool
+	button bool // its words stand in its middle
 }
 
 // Load decodes a snapshot. That takes tens of milliseconds, so call it off the loop.
@@ -53,7 +54,7 @@ func Load(s core.Snapshot) *Picture {
 			p.controls = append(p.controls, bounds)
 		}
 		if text, drawn := words(n); text != "" {
-			p.labels = append(p.labels, label{text, bounds, drawn, n.Editable()})
+			p.labels = append(p.labels, label{text, bounds, drawn, n.Editable(), strings.HasSuffix(n.Class, "Button") && !n.Checkable})
 		}
 	}
 	slices.SortStableFunc(p.labels, func(a, b label) int { return cmp.Compare(a.rank(), b.rank()) })

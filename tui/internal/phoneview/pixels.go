@@ -14,9 +14,9 @@ import (
 )
 
 // scaled returns the part of the picture that a grid covers, in the terminal's own pixels.
-func (p *Picture) scaled(g grid, cell image.Point) *image.RGBA {
+func (p *Picture) scaled(g grid, cell image.Point, margin color.RGBA) *image.RGBA {
 	img := image.NewRGBA(image.Rect(0, 0, g.w*cell.X, g.h*cell.Y))
-	draw.Draw(img, img.Rect, image.Black, image.Point{}, draw.Src)
+	draw.Draw(img, img.Rect, image.NewUniform(margin), image.Point{}, draw.Src)
 	zoom := float64(cell.X) / g.scale
 	across, down := float64(p.Size.Width)/float64(p.pixels.Rect.Dx()), float64(p.Size.Height)/float64(p.pixels.Rect.Dy())
 	draw.CatmullRom.Transform(img, f64.Aff3{zoom * across, 0, -zoom * g.left, 0, zoom * down, -zoom * g.top}, p.pixels, p.pixels.Rect, draw.Src, nil)

@@ -6,9 +6,11 @@ import (
 	"cmp"
 	"fmt"
 	"image"
+	"image/color"
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -55,7 +57,7 @@ func Choose(name string, available []Mode) (Mode, error) {
 }
 
 // View shows one [Picture]. Its zero value shows nothing. What lies under the
-// marks is painted once and kept, so moving a mark costs only a copy.
+// marks is painted once and kept, so moving a mark costs little.
 type View struct {
 	Picture *Picture
 	// Zoom magnifies round Center. Below 2, the whole screen is in sight.
@@ -65,19 +67,31 @@ type View struct {
 	OnMouse func(e tea.MouseEvent, at screen.Point) bool
 
 	painted painting
-	frame   canvas.Frame
-	base    canvas.Canvas
+	// ground is the picture in cells, and worded a copy with the words that the target leaves room for.
+	ground, worded layer
+	reserved       image.Rectangle
 	// plain is the picture in real pixels, and marked a copy to draw on.
 	plain, marked *image.RGBA
 }
 
-// painting is all that the cached cells depend on.
+type layer struct {
+	canvas.Canvas
+	frame canvas.Frame
+}
+
+func (l *layer) reset(g grid) canvas.Canvas {
+	l.Canvas = l.frame.Reset(g.w, g.h, time.Time{})
+	return l.Canvas
+}
+
+// painting is all that the kept picture depends on.
 type painting struct {
-	picture  *Picture
-	grid     grid
-	blocks   bool
-	reserved image.Rectangle
-	cell     image.Point // for real pixels
+	picture *Picture
+	grid    grid
+	blocks  bool
+	// For real pixels: a cell's size, and the colour of what the picture leaves of its last cells.
+	cell   image.Point
+	margin color.RGBA
 }
 
 func (v *View) empty() bool {
@@ -111,13 +125,19 @@ func (v *View) Draw(c canvas.Canvas, mode Mode, marks Marks) {
 
 func (v *View) drawCells(c canvas.Canvas, mode Mode, marks Marks) canvas.Canvas {
 	g := fit(v.Picture.Size, c.W, c.H, max(1, v.Zoom), v.Center, usualTall)
-	want := painting{picture: v.Picture, grid: g, blocks: mode != Wireframe && v.Picture.pixels != nil, reserved: g.reserved(marks.Target)}
+	want := painting{picture: v.Picture, grid: g, blocks: mode != Wireframe && v.Picture.pixels != nil}
+	p, reserved := painter{Picture: v.Picture, grid: g, blocks: want.blocks}, g.reserved(marks.Target)
 	if want != v.painted {
-		v.painted, v.base = want, v.frame.Reset(g.w, g.h, c.Now())
-		(&painter{Picture: v.Picture, grid: g, c: v.base, blocks: want.blocks}).paint(want.reserved)
+		p.c = v.ground.reset(g)
+		p.paintGround()
+	}
+	if want != v.painted || reserved != v.reserved {
+		v.painted, v.reserved, p.c = want, reserved, v.worded.reset(g)
+		p.c.Copy(v.ground.Canvas)
+		p.paintWords(reserved)
 	}
 	c = c.Center(g.w, g.h)
-	c.Copy(v.base)
+	c.Copy(v.worded.Canvas)
 	marks.draw(c, g)
 	return c
 }
@@ -125,8 +145,8 @@ func (v *View) drawCells(c canvas.Canvas, mode Mode, marks Marks) canvas.Canvas 
 func (v *View) drawPixels(c canvas.Canvas, marks Marks) canvas.Canvas {
 	cell := c.CellSize()
 	g := fit(v.Picture.Size, c.W, c.H, max(1, v.Zoom), v.Center, float64(cell.Y)/float64(cell.X))
-	if want := (painting{picture: v.Picture, grid: g, cell: cell}); want != v.painted {
-		v.painted, v.plain = want, v.Picture.scaled(g, cell)
+	if want := (painting{picture: v.Picture, grid: g, cell: cell, margin: c.RGBA(canvas.Background)}); want != v.painted {
+		v.painted, v.plain = want, v.Picture.scaled(g, cell, want.margin)
 		v.marked = image.NewRGBA(v.plain.Rect)
 	}
 	copy(v.marked.Pix, v.plain.Pix)

@@ -110,10 +110,17 @@ func (s *Screen) ask(query door.PluginQuery, take func([]door.Plugin, error)) {
 func (s *Screen) setFilter(filter string) {
 	s.filter = filter
 	matches := widget.Matcher(filter)
-	s.list.Set(slices.DeleteFunc(slices.Clone(s.all), func(p door.Plugin) bool {
-		_, word := condition(p)
-		return !matches(p.Name, p.DisplayName, p.Description, word.Text)
-	}))
+	var awake, dormant []door.Plugin
+	for _, p := range s.all {
+		switch _, word := condition(p); {
+		case !matches(p.Name, p.DisplayName, p.Description, word.Text):
+		case p.Dormant:
+			dormant = append(dormant, p)
+		default:
+			awake = append(awake, p)
+		}
+	}
+	s.list.Set(slices.Concat(awake, dormant))
 }
 
 // Commands implements [page.Screen].

@@ -49,8 +49,11 @@ func (m *Model) drawHeader(c canvas.Canvas) {
 			labels[i] += fmt.Sprintf(" (%d)", waiting)
 		}
 	}
-	status := m.presence()
-	spare := c.W - canvas.Width(status...) - len(strings.Join(labels, "  ")) - 3
+	room, status := c.W-len(strings.Join(labels, "  "))-3, m.presence(false)
+	if brief := m.presence(true); canvas.Width(status...) > room && canvas.Width(brief...) <= room {
+		status = brief // the screens' names matter more
+	}
+	spare := room - canvas.Width(status...)
 	x := 0
 	if name := " tapgate "; spare >= len(name) {
 		x = c.Text(0, 0, canvas.Accent.Strong(name))
@@ -73,8 +76,8 @@ func (m *Model) drawHeader(c canvas.Canvas) {
 	}
 }
 
-// presence says who is connected.
-func (m *Model) presence() canvas.Line {
+// presence says who is connected; in brief, only how many agents.
+func (m *Model) presence(brief bool) canvas.Line {
 	state := m.env.State
 	agents := len(state.Status.Agents)
 	line := canvas.Line{canvas.Success.Text("● "), canvas.Plain(widget.Count(agents, "agent") + " ")}
@@ -83,6 +86,10 @@ func (m *Model) presence() canvas.Line {
 		return canvas.Line{canvas.Danger.Strong("✗ offline ")}
 	case !state.Synced:
 		return canvas.Line{canvas.Muted.Text("connecting ")}
+	case brief && agents == 0:
+		line = canvas.Line{canvas.Muted.Text("○ 0 ")}
+	case brief:
+		line[1].Text = fmt.Sprint(agents, " ")
 	case agents == 0:
 		line = canvas.Line{canvas.Muted.Text("○ no agent ")}
 	}

@@ -83,6 +83,7 @@ type Model struct {
 func New(ctx context.Context, opts Options) (*Model, error) {
 	m := &Model{opts: opts, modes: phoneview.Modes(opts.Profile < termenv.ANSI, opts.Graphics.Modes...)}
 	m.frame.Display.Theme = &m.theme
+	m.measureCell() // an event may come before the window's size
 	m.env = &page.Env{Host: m, Operator: opts.Operator, State: live.New(), Home: opts.Home}
 	if err := m.configure(); err != nil {
 		return nil, err
@@ -120,6 +121,12 @@ func (m *Model) configure() (err error) {
 		m.Fail(broken)
 	}
 	return nil
+}
+
+func (m *Model) measureCell() {
+	if measure := m.opts.Graphics.Cell; measure != nil {
+		m.frame.Display.Cell = measure()
+	}
 }
 
 // Close hides the screen in front, and ends all that the console started.
@@ -214,9 +221,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
-		if measure := m.opts.Graphics.Cell; measure != nil {
-			m.frame.Display.Cell = measure()
-		}
+		m.measureCell()
 	case tea.KeyMsg:
 		m.keys(msg)
 	case tea.MouseMsg:
