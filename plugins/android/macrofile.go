@@ -90,8 +90,11 @@ func decodeMacro(data []byte) (file macroFile, err error) {
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
-	if err := decoder.Decode(&file); err != nil {
+	var mistyped *yaml.TypeError
+	if err := decoder.Decode(&file); errors.Is(err, io.EOF) || errors.As(err, &mistyped) {
 		return file, err
+	} else if err != nil {
+		return file, fmt.Errorf("%w; look for tabs, no-break spaces and lines of ``` that came with a paste", err)
 	}
 	var more any
 	if err := decoder.Decode(&more); more != nil || err != nil && !errors.Is(err, io.EOF) {

@@ -161,6 +161,7 @@ steps:
 	}
 	for content, cause := range map[string]string{
 		"":                            "empty",
+		"steps:\n\t- {}":              "look for tabs",
 		yaml + "---\n" + yaml:         "holds one",
 		`{"steps":[{"type":"fly"}]}`:  "unknown type",
 		strings.Repeat("#\n", 200000): "larger than",
