@@ -222,6 +222,24 @@ func TestExploreReplaysAMacroOnAnotherPhone(t *testing.T) {
 	}
 }
 
+func TestExploreSaysWhatAMacroCannotKeep(t *testing.T) {
+	var password string
+	opts := sim.Pixel8()
+	opts.Width, opts.Height, opts.Density = 360, 800, 160
+	opts.Apps = []sim.App{{Package: "com.example.login", Label: "Login", Screens: map[string]sim.Screen{
+		"main": func(*sim.Context) *ui.View {
+			return ui.Column(ui.Field(&password, "Password").Password(), ui.Icon("+", "", func() {}), ui.Icon("-", "", func() {})).Pad(16, 16)
+		},
+	}}}
+	phone := sim.NewPhone(opts)
+	if err := phone.Open("com.example.login"); err != nil {
+		t.Fatal(err)
+	}
+	c := exploring(t, phone).Press(keys.Record, keys.TypeText).Type("hunter2").WantNo("hunter2")
+	atRest(c.Key("enter").Want("not recorded: it holds a secret", "REC 1"))
+	c.Press(keys.Last).Want("nth=2", "by position")
+}
+
 func TestExploreSavedScreens(t *testing.T) {
 	c := exploring(t).Press(keys.SaveScreen).Type("till").Key("enter").Want("Saved ")
 	c.Press(keys.SaveScreen).Type("till").Key("enter").Want("✗ ")

@@ -72,7 +72,7 @@ func (s *Screen) drawStatus(c canvas.Canvas) {
 		}
 	}
 	live, driving := s.saved == "", s.wheel.holds(s.device.ID)
-	badge(canvas.Accent, page.When(!live, "SAVED"))
+	badge(canvas.Warning, page.When(!live, "SAVED"))
 	badge(canvas.Warning, page.When(driving, "DRIVING"))
 	if s.recording != nil {
 		badge(canvas.Danger, fmt.Sprintf("● REC %d", len(s.recording.Steps)))
