@@ -150,6 +150,8 @@ type Intent struct {
 	App string
 	// InForeground says that it works in whichever app is in front.
 	InForeground bool
+	// UsesScreen says that this call needs the screen, though its capability is Headless.
+	UsesScreen bool
 	// Roams says that Details list steps in several apps, so that a person's
 	// approval covers its act steps in any app that is not denied.
 	Roams bool

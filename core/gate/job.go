@@ -79,7 +79,7 @@ func (j *job) needsTurn() bool { return j.device != "" && j.risk != core.Read }
 
 // needsScreen reports whether it has to wait for an awake, unlocked phone.
 func (j *job) needsScreen() bool {
-	return j.needsTurn() && (j.shot != nil || !j.entry.Headless)
+	return j.needsTurn() && (j.shot != nil || j.intent.UsesScreen || !j.entry.Headless)
 }
 
 func (j *job) targets(app string) bool {

@@ -42,7 +42,7 @@ func conversations(s *appkit.Session, p listParams) (appkit.Plan, error) {
 			return appkit.Listing(heading, storedConversations(s, p.Limit))
 		}}, nil
 	}
-	return appkit.Plan{Summary: summary, Risk: core.Act, Run: func() (core.Result, error) {
+	return appkit.Plan{Summary: summary, Risk: core.Act, UsesScreen: true, Run: func() (core.Result, error) {
 		s.Home(startChat)
 		s.Rewind(chats)
 		return appkit.Listing(heading, appkit.Map(s.Rows(chats, p.Limit), func(row appkit.Item) appkit.Conversation {
@@ -68,7 +68,7 @@ func read(s *appkit.Session, p readParams) (appkit.Plan, error) {
 			return appkit.Listing(heading, storedMessages(s, who, p.Limit))
 		}}, err
 	}
-	return appkit.Plan{Summary: summary, Risk: core.Act, Run: func() (core.Result, error) {
+	return appkit.Plan{Summary: summary, Risk: core.Act, UsesScreen: true, Run: func() (core.Result, error) {
 		s.Open(chatLink.With(string(who.Number)))
 		s.Await(chat.With(who))
 		return appkit.Listing(heading, chat.Read(s, p.Limit))

@@ -64,16 +64,14 @@ type dndParams struct {
 }
 
 func dnd(s *appkit.Session, p dndParams) (appkit.Plan, error) {
-	const firstWithCommand = 30 // Android 11
-	info, err := s.Device().Info(s.Context())
-	s.Fail(err)
 	plan, mode, err := s.DND(p.State)
-	if err != nil || info.SDK >= firstWithCommand {
+	if err != nil || s.HasDNDCommand() {
 		return plan, err
 	}
 	if mode != adb.DNDOff && mode != adb.DNDPriority {
 		return plan, core.Errorf(core.Unavailable, "before Android 11, Do Not Disturb can only be turned on or off")
 	}
+	plan.UsesScreen = true
 	plan.Run = func() (core.Result, error) {
 		setTile(s, dndTile, mode != adb.DNDOff, s.CommitInput, func() (bool, error) {
 			now, err := s.Device().DND(s.Context())

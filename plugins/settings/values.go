@@ -44,6 +44,9 @@ func readDND(s *appkit.Session) (string, error) {
 
 func planDND(s *appkit.Session, to string) (appkit.Plan, error) {
 	p, _, err := s.DND(to)
+	if err == nil && !s.HasDNDCommand() {
+		err = core.Errorf(core.Unavailable, "no command sets Do Not Disturb before Android 11; use quicksettings.dnd")
+	}
 	return p, err
 }
 

@@ -31,6 +31,8 @@ type Plan struct {
 	Warnings []string
 	// Risk raises the action's risk for this call.
 	Risk core.Risk
+	// UsesScreen makes this call of a headless action wait for an awake, unlocked phone.
+	UsesScreen bool
 	// App is the package that rules are matched against, if not the plugin's own.
 	App string
 	// Run need not check the session: a failure there outranks what it returns.
@@ -114,7 +116,10 @@ func (a Action) capabilities(app *App) []core.Capability {
 		s := app.session(ctx, call)
 		defer s.stop(nil)
 		p, err := a.planOn(s)
-		return core.Intent{Summary: p.Summary, Details: p.Details, Warnings: p.Warnings, Risk: p.Risk, App: cmp.Or(p.App, s.pkg), Binding: p.binding()}, err
+		return core.Intent{
+			Summary: p.Summary, Details: p.Details, Warnings: p.Warnings,
+			Risk: p.Risk, UsesScreen: p.UsesScreen, App: cmp.Or(p.App, s.pkg), Binding: p.binding(),
+		}, err
 	}
 	c.Run = func(ctx context.Context, call *core.Call) (core.Result, error) {
 		s := app.session(ctx, call)

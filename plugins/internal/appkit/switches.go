@@ -60,6 +60,14 @@ var dndSummaries = map[adb.DND]string{
 	adb.DNDSilence:  "Turn Do Not Disturb on, silencing alarms too",
 }
 
+// HasDNDCommand reports whether the plan of [Session.DND] can run, as it can from Android 11.
+func (s *Session) HasDNDCommand() bool {
+	const android11 = 30
+	info, err := s.Device().Info(s.ctx)
+	s.Fail(err)
+	return info.SDK >= android11
+}
+
 // DND plans to set Do Not Disturb. "on" is what the phone's own tile sets.
 func (s *Session) DND(value string) (Plan, adb.DND, error) {
 	mode := adb.DND(strings.ToLower(strings.TrimSpace(value)))

@@ -132,6 +132,28 @@ func TestQuickSettings(t *testing.T) {
 	})
 }
 
+func TestWhatFallsBackOnTheScreenWaitsForTheUnlock(t *testing.T) {
+	t.Parallel()
+	l := startWith(t, builtin("quicksettings"), sim.GalaxyS9(), builtin("settings"), builtin("messages"))
+	l.refused("use quicksettings.dnd", "settings.change", "setting", "dnd", "value", "on")
+	l.Phone.Lock()
+	waiting := []core.Request{
+		l.Approve(l.Propose("quicksettings.dnd", params("state", "on"))),
+		l.Propose("messages.conversations", params("from_screen", true)),
+	}
+	held := l.Until(func(r core.Request) bool { return r.ID == waiting[0].ID && (r.Note != "" || r.State.Settled()) }, waiting[0])
+	if held.State != core.Approved {
+		t.Fatalf("on a locked phone, %s is %s: %s", held.Summary, held.State, held.Error)
+	}
+	l.Phone.Unlock()
+	for _, req := range waiting {
+		if req = l.Wait(req); req.State != core.Succeeded {
+			t.Errorf("%s is %s: %s", req.Summary, req.State, req.Error)
+		}
+	}
+	l.wantSetting("global/zen_mode", "1")
+}
+
 func TestAFlashlightThatIsMissingOrStaysOff(t *testing.T) {
 	t.Parallel()
 	l := start(t, "quicksettings", sim.Pixel8())
