@@ -32,6 +32,9 @@ func (t target) context() string {
 	if t.isMainButton() && showsPrice(window(t.node)) {
 		return "the target is the main button of a screen that shows a price"
 	}
+	if t.isMainButton() && !proceeds && t.callsToAction() {
+		return "the target is the screen's main button, and does not say that it only shows something"
+	}
 	if t.mayShowPassword() {
 		return "the target may show the password in a field"
 	}
@@ -87,6 +90,14 @@ func (t target) isMainButton() bool {
 		r.Top >= whole.Bottom-whole.Height()/5
 }
 
+// callsToAction reports whether the target is a true button whose words do not
+// lead to a view. No list holds every verb, so a main one is doubted.
+func (t target) callsToAction() bool {
+	label := newPhrase(t.node.Label())
+	return !label.has(look) && !label.has(search) && !label.has(dismiss) &&
+		slices.ContainsFunc(t.parts, func(part *screen.Node) bool { return classEnds(part, "Button") })
+}
+
 // dialogAround returns the dialog or sheet that holds n, or nil: a part of the
 // screen with little text, that floats, is named as one, or asks a question.
 func dialogAround(n *screen.Node) *screen.Node {
@@ -126,7 +137,7 @@ func statements(scope, choice *screen.Node) iter.Seq[string] {
 		for n := range scope.All() {
 			for _, text := range ownTexts(n) {
 				control := n.Control()
-				isChoice := control != nil && !slices.Contains(around, control) && !isQuestion(text)
+				isChoice := control != nil && !slices.Contains(around, control) && (!isQuestion(text) || isListed(control))
 				if !isChoice && !n.Visible().Empty() && !yield(text) {
 					return
 				}
@@ -134,6 +145,10 @@ func statements(scope, choice *screen.Node) iter.Seq[string] {
 		}
 	}
 }
+
+// isListed reports whether n is an item of a list. Its question, such as a
+// message's snippet, is not put to whoever presses a button nearby.
+func isListed(n *screen.Node) bool { return n.Parent != nil && isList(n.Parent) }
 
 var question = regexp.MustCompile(`(?m)[?？؟][\s\p{Cf}]*$`)
 

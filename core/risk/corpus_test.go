@@ -90,7 +90,7 @@ func TestRecordedControls(t *testing.T) {
 // TestReportedControls judges each control alone in a toolbar, since only its
 // id or label is known.
 func TestReportedControls(t *testing.T) {
-	for _, file := range []string{"apps.tsv", "labels.tsv"} {
+	for _, file := range []string{"apps.tsv", "labels.tsv", "more_labels.tsv"} {
 		t.Run(file, func(t *testing.T) {
 			judge, counts := risk.New(nil, nil), tally{}
 			for _, row := range rows(t, file) {

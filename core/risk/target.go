@@ -45,8 +45,13 @@ func isPage(n *screen.Node) bool {
 			return true
 		}
 	}
-	return n.Scrollable || isCanvas(n) || strings.HasSuffix(n.Class, "ListView") || strings.HasSuffix(n.Class, "GridView") ||
-		strings.HasSuffix(n.Class, "RecyclerView")
+	return n.Scrollable || isCanvas(n) || isList(n)
+}
+
+func isList(n *screen.Node) bool { return classEnds(n, "ListView", "GridView", "RecyclerView") }
+
+func classEnds(n *screen.Node, kinds ...string) bool {
+	return slices.ContainsFunc(kinds, func(kind string) bool { return strings.HasSuffix(n.Class, kind) })
 }
 
 // partAt returns the row of page at p, else its innermost label there, else page.
@@ -66,9 +71,7 @@ func partAt(page *screen.Node, p screen.Point) *screen.Node {
 
 // isCanvas reports whether n's name says nothing about what is drawn in it.
 func isCanvas(n *screen.Node) bool {
-	return slices.ContainsFunc([]string{"WebView", "SurfaceView", "TextureView"}, func(kind string) bool {
-		return strings.HasSuffix(n.Class, kind)
-	}) || n.Description == "Web View"
+	return classEnds(n, "WebView", "SurfaceView", "TextureView") || n.Description == "Web View"
 }
 
 // captions returns the text on the same line as a bare switch or check box.
