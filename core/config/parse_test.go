@@ -149,6 +149,7 @@ func TestMistakesNameTheirLineAndRemedy(t *testing.T) {
 		{"policy: []\nPolicy: []", ":2:", "twice"},
 		{rule + "app:", ":3:", "is empty"},
 		{rule + "app: [com.a, com.b]", ":3:", "a single value"},
+		{rule + "app: WhatsApp", ":3:", "one package name"},
 		{rule + "app: com.a, com.b", ":3:", "one package name"},
 		{rule + "app: “com.bank”", ":3:", "one package name"},
 		{rule + "app: *.bank", ":3:", "quote text that starts with *"},

@@ -60,7 +60,7 @@ func readRule(r *policy.Rule, v value) error {
 
 // A pattern that no name can fit would make a deny rule void without a word.
 var (
-	appPattern        = regexp.MustCompile(`^[\w.*?]+$`)
+	appPattern        = regexp.MustCompile(`^(\w*[.*?][\w.*?]*|android)$`)
 	capabilityPattern = regexp.MustCompile(`^[\w-]*[.*?][\w.*?-]*$`)
 	capabilityName    = regexp.MustCompile(`^[\w-]+\.[\w.-]+$`)
 	storeURL          = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]*)(://.*)$`)
