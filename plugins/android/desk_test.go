@@ -144,6 +144,9 @@ func (d *desk) ok(risk core.Risk, tool, arguments string) answer {
 	if asks := len(a.asked); asks > 1 || (asks == 0) != (risk == core.Read) {
 		d.t.Errorf("%s %s, a %s, asked %d times: %+v", tool, arguments, risk, asks, a.asked)
 	}
+	if strings.HasPrefix(a.Summary, "Run "+a.Capability) {
+		d.t.Errorf("%s has no summary of its own: %s", tool, a.Summary)
+	}
 	if most := mostRisk[a.Capability]; most != risk && most != core.Commit && risk != core.Read {
 		d.t.Errorf("%s ran as a %s, but its annotations promise no more than %q", tool, risk, most)
 	}

@@ -22,6 +22,7 @@ func infoTool() core.Capability {
 		Tool:        tool(groupDevices, core.Read),
 		Similes:     words("about phone, list apps, list packages"),
 		Keywords:    words("charge, android version, ssid, installed"),
+		Prepare:     summarised("Read facts about the phone"),
 		Run:         core.WithParams(deviceInfo),
 	}
 }

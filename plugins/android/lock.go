@@ -68,6 +68,7 @@ func lockTools() []core.Capability {
 		Tool:        tool(groupLocks, core.Read),
 		Similes:     words("is it locked"),
 		Keywords:    words("screen lock, keyguard"),
+		Prepare:     summarised("Check the screen lock"),
 		Run:         lockStatus,
 	})
 }

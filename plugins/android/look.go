@@ -20,6 +20,7 @@ func (p *plugin) screenTools() []core.Capability {
 		Tool:        tool(groupScreen, core.Read),
 		Similes:     words("read screen, see, describe screen"),
 		Keywords:    words("elements, text, what is on the screen"),
+		Prepare:     summarised("Read the screen"),
 		Run:         core.WithParams(look),
 	}, {
 		Name:        "observe",
@@ -29,6 +30,7 @@ func (p *plugin) screenTools() []core.Capability {
 		Tool:        tool(groupScreen, core.Read),
 		Similes:     words("watch, perceive"),
 		Keywords:    words("elements, state"),
+		Prepare:     summarised("Read the screen"),
 		Run:         core.WithParams(look),
 	}, {
 		Name:        "ui_dump",
@@ -38,6 +40,7 @@ func (p *plugin) screenTools() []core.Capability {
 		Tool:        tool(groupScreen, core.Read),
 		Similes:     words("hierarchy, ui tree"),
 		Keywords:    words("uiautomator, accessibility, views, resource id"),
+		Prepare:     summarised("Read the screen's views"),
 		Run:         dumpUI,
 	}, {
 		Name:        "screenshot",
@@ -47,6 +50,7 @@ func (p *plugin) screenTools() []core.Capability {
 		Tool:        tool(groupScreen, core.Read),
 		Similes:     words("capture screen, screencap"),
 		Keywords:    words("picture, image, photo"),
+		Prepare:     summarised("Take a screenshot"),
 		Run:         core.WithParams(p.screenshot),
 	}, {
 		Name:        "screen_state",
@@ -56,6 +60,7 @@ func (p *plugin) screenTools() []core.Capability {
 		Tool:        tool(groupScreen, core.Read),
 		Similes:     words("foreground app, current activity"),
 		Keywords:    words("orientation, rotation, keyboard, back stack"),
+		Prepare:     summarised("See which app is in front"),
 		Run:         core.WithParams(screenState),
 	}, {
 		Name:        "ocr",
@@ -65,6 +70,7 @@ func (p *plugin) screenTools() []core.Capability {
 		Tool:        tool(groupScreen, core.Read),
 		Similes:     words("recognise text, read image"),
 		Keywords:    words("tesseract, game, canvas, video"),
+		Prepare:     summarised("Read the words in a picture"),
 		Run:         core.WithParams(p.ocr),
 	}}
 }

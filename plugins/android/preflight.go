@@ -57,6 +57,7 @@ func preflightTool() core.Capability {
 		Tool:        tool(groupDevices, core.Read),
 		Similes:     words("health check, diagnose, self test"),
 		Keywords:    words("ready, troubleshoot, not working"),
+		Prepare:     summarised("Check that the phone can be read and driven"),
 		Run:         preflight,
 	}
 }

@@ -1,6 +1,7 @@
 package android
 
 import (
+	"context"
 	"encoding/json"
 	"strings"
 	"time"
@@ -53,6 +54,11 @@ func number(name string, least, most float64, value int) rule {
 type noParams struct{}
 
 func tool(group string, most core.Risk) *core.Tool { return &core.Tool{Group: group, MaxRisk: most} }
+
+// summarised is the Prepare of a tool that always does the same.
+func summarised(summary string) func(context.Context, *core.Call) (core.Intent, error) {
+	return func(context.Context, *core.Call) (core.Intent, error) { return core.Intent{Summary: summary}, nil }
+}
 
 // words splits a list that has commas between its items.
 func words(list string) []string { return strings.Split(list, ", ") }

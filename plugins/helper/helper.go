@@ -72,7 +72,10 @@ func (p *plugin) Capabilities() []core.Capability {
 			RequiresApproval: true, Headless: true, Run: remove,
 			Prepare: intend(core.Intent{Summary: "Uninstall Appium's UiAutomator2 server", Why: "it uninstalls software"}),
 		},
-		{Name: "status", Description: "Say whether the helper is installed and running.", Risk: core.Read, Run: status},
+		{
+			Name: "status", Description: "Say whether the helper is installed and running.",
+			Risk: core.Read, Run: status, Prepare: intend(core.Intent{Summary: "Check the helper"}),
+		},
 	}
 }
 
