@@ -176,7 +176,8 @@ type Grant struct {
 	ExpiresAt  time.Time `json:"expires_at"`
 }
 
-// Case is a request that might be made. An empty risk means the capability's own.
+// Case is a request that might be made. An empty risk means the
+// capability's own, and an empty device the phone that the request would get.
 type Case struct {
 	Capability string       `json:"capability"`
 	Agent      string       `json:"agent,omitempty"`

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"slices"
 	"sync"
 
 	"github.com/tapgate/tapgate/adb"
@@ -37,7 +38,7 @@ func (js *judges) current(r *Runtime) *risk.Judge {
 		return judge
 	}
 	// A plugin that is switched off still knows which of its app's controls commit.
-	judge = newJudge(cfg, append(infosOf(r.opts.Plugins), r.plugins.Infos()...))
+	judge = newJudge(cfg, slices.Concat(r.compiledIn(), r.plugins.Infos()))
 	js.mu.Lock()
 	defer js.mu.Unlock()
 	if js.era == era {

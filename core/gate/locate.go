@@ -99,7 +99,7 @@ func (r *Runtime) calibratedCommit(ctx context.Context, s *shot) (why string, er
 		return "", err
 	}
 	marks := func(p calibrate.Point) bool { return p.Marks(s.verdict.Target, s.on.Tree, s.on.State) }
-	for _, plugin := range append(infosOf(r.opts.Plugins), r.plugins.Infos()...) {
+	for _, plugin := range slices.Concat(r.compiledIn(), r.plugins.Infos()) {
 		for _, locator := range plugin.Locators {
 			if locator.Commits && slices.ContainsFunc(points.For(plugin, locator).Points, marks) {
 				return "the target is calibrated as " + locator.Name + ", which the " + plugin.Name + " plugin declares a committing control", nil

@@ -82,7 +82,7 @@ func (o operatorDoor) Grants(ctx context.Context) ([]door.Grant, error) {
 }
 
 func (o operatorDoor) Explain(ctx context.Context, k door.Case) (core.Ruling, error) {
-	c := caller{Peer: door.Peer{Name: k.Agent, Channel: k.Channel}}
+	c := caller{Peer: door.Peer{Name: k.Agent, Channel: k.Channel, Serial: o.person.Serial}}
 	return as(o, core.Viewer, func() (core.Ruling, error) { return o.r.explain(ctx, c, k) })
 }
 

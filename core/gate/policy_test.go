@@ -116,6 +116,15 @@ func TestGrants(t *testing.T) {
 	l.want(l.Propose("lab.key", `{"text":"home"}`), core.Pending, "")
 }
 
+func TestExplainTakesThePhoneThatARequestWould(t *testing.T) {
+	l := start(t, `policy: [{effect: deny, device: "?*"}]`)
+	l.want(l.Propose("lab.tap", details), core.Denied, "")
+	ruling, err := l.Operator.Explain(t.Context(), door.Case{Capability: "lab.tap"})
+	if err != nil || ruling.Effect != core.Deny || ruling.Rule != 1 {
+		t.Errorf("got %+v, %v; want a denial by rule 1", ruling, err)
+	}
+}
+
 func TestRulesNameWhoMayApprove(t *testing.T) {
 	l := start(t, "policy: [{effect: ask, risk: commit, roles: [owner]}]")
 	req := l.Propose("lab.tap", pay)

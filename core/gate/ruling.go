@@ -127,8 +127,8 @@ func (r *Runtime) explain(ctx context.Context, c caller, k door.Case) (core.Ruli
 		return core.Ruling{}, core.Errorf(core.Invalid, "unknown risk %q; use read, act or commit", k.Risk)
 	}
 	j := &job{caller: c, entry: entry, device: k.Device, intent: core.Intent{App: k.App, Risk: k.Risk}}
-	if k.Device != "" {
-		if ph, err := r.phone(ctx, k.Device); err == nil { // a rule may name a phone that is away
+	if !entry.NoDevice {
+		if ph, err := r.choosePhone(ctx, c, k.Device); err == nil { // a rule may name a phone that is away
 			j.device = ph.ID()
 		}
 	}

@@ -59,6 +59,8 @@ type Runtime struct {
 	plugins *registry.Registry
 	vault   *vault
 	team    team
+	// compiledIn describes Options.Plugins, running or not.
+	compiledIn func() []core.Info
 
 	// open ends when the runtime begins to stop; life, once running requests have had their grace.
 	open, life      context.Context
@@ -82,6 +84,7 @@ func Open(ctx context.Context, opts Options) (*Runtime, error) {
 	if r.log == nil {
 		r.log = slog.New(slog.DiscardHandler)
 	}
+	r.compiledIn = sync.OnceValue(func() []core.Info { return infosOf(opts.Plugins) })
 	if err := r.openStore(ctx); err != nil {
 		return nil, err
 	}

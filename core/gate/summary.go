@@ -112,12 +112,17 @@ func labelled(preposition, label string) string {
 // the sentence. Whoever shows it escapes the rest.
 func quote(text string) string { return `"` + strings.ReplaceAll(text, `"`, `\"`) + `"` }
 
-// appName is the name of the plugin that is about an app, or else the package.
+// appName is what the one compiled-in plugin that is about an app calls it, or
+// else the package. An installed plugin's title is no evidence of an app's name.
 func (r *Runtime) appName(app string) string {
-	for _, info := range r.plugins.Infos() {
-		if len(info.TargetApps) > 0 && info.TargetApps[0] == app && info.DisplayName != "" {
-			return info.DisplayName
+	var names []string
+	for _, info := range r.compiledIn() {
+		if len(info.TargetApps) > 0 && info.TargetApps[0] == app {
+			names = append(names, info.DisplayName)
 		}
 	}
-	return app
+	if len(names) != 1 {
+		return app
+	}
+	return cmp.Or(names[0], app)
 }
