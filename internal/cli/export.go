@@ -84,6 +84,9 @@ func sampleOf(r core.Request, shot core.Snapshot) sample {
 	}
 	if d := r.Decision; d != nil {
 		s.Decision, s.DecidedBy, s.Reason = string(core.Denied), d.By, d.Reason
+		if d.Kind == core.ByDefault { // its words are a cause, not a name
+			s.DecidedBy, s.Reason = string(d.Kind), d.By
+		}
 		if d.Approved {
 			s.Decision = string(core.Approved)
 		}

@@ -69,7 +69,7 @@ func (p *program) policyCommand() *cobra.Command {
 	flags := explain.Flags()
 	flags.StringVar(&c.Capability, "capability", "", "the capability's `NAME`, in place of the argument")
 	flags.StringVar(&c.Agent, "agent", cliAgent, "the agent's `NAME`")
-	flags.StringVar(&c.App, "app", "", "the `PACKAGE` in front (default unknown)")
+	flags.StringVar(&c.App, "app", "", "the `PACKAGE` in front (default one that no rule names)")
 	deviceFlag(explain, &c.Device)
 	choiceFlag(explain, "risk", "the `RISK`, if not the capability's own", risks, func(r core.Risk) { c.Risk = r })
 	choiceFlag(explain, "channel", "the `WAY` it arrives, if not cli", channels, func(channel core.Channel) { c.Channel = channel })
