@@ -24,6 +24,7 @@ func TestActTakesOneKeyAndCommitTwo(t *testing.T) {
 
 	pay := asks(c, "android.tap", "Pay")
 	c.Want("COMMIT").Read().Press(keys.Confirm, keys.Approve, keys.Approve).Want("Are you sure?")
+	c.Key("enter").Want("Are you sure?", "press y to confirm")
 	c.Press(keys.Back, keys.Confirm, keys.Approve, keys.Down, keys.Confirm)
 	wantState(t, c, pay, core.Pending)
 	c.Press(keys.Approve, keys.Confirm).Want("✓ succeeded")

@@ -58,10 +58,16 @@ func (s *Screen) waitingCommands() []page.Command {
 	return append(commands, page.Browse(&s.waiting, &s.review.pager)...)
 }
 
-// TakeKey implements [page.KeyTaker]: any key but the second of a commit's two calls it off.
+// TakeKey implements [page.KeyTaker]: between a commit's two keys, one that
+// may be meant as a yes is told which key is, and any other calls it off.
 func (s *Screen) TakeKey(key tea.KeyMsg) bool {
 	is := func(a keys.Action) bool { return s.env.Keys.Is(key, a) }
-	if s.review.confirming && !is(keys.Confirm) && !is(keys.Back) && !is(keys.Approve) {
+	switch {
+	case !s.review.confirming, is(keys.Confirm), is(keys.Back):
+	case is(keys.Approve), is(keys.Open):
+		s.env.Toast("Not approved yet: press " + s.env.Keys.Key(keys.Confirm) + " to confirm, or " + s.env.Keys.Key(keys.Back) + " to cancel.")
+		return true
+	default:
 		s.review.confirming = false
 	}
 	return false
