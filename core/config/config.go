@@ -19,7 +19,7 @@ type Config struct {
 	Policy   policy.Rules
 	// CommitWords add to the words that make a tap a commit.
 	CommitWords []string
-	// Limits replace the rate limits that plugins declare, by capability.
+	// Limits replace the rate limits that plugins declare, by capability in lower case.
 	Limits  map[string]core.RateLimit
 	Budgets []Budget
 	Journal Journal

@@ -248,7 +248,7 @@ func (r *Runtime) askAgain(ctx context.Context, t *ticket, j *job, seen core.Req
 		}
 		if len(changes) > 0 {
 			req.Changes = changes
-			req.Warnings = append(req.Warnings, "The screen's text changed after this was approved. Approving again accepts that it may go on changing by itself.")
+			req.Warnings = append(req.Warnings, "The screen's text changed after the first approval. A second one accepts that it may go on changing by itself.")
 		}
 	})
 }

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tapgate/tapgate/core"
@@ -61,7 +62,7 @@ func (u *budgetUse) check(b config.Budget) error {
 func roundedUp(d time.Duration) time.Duration { return d.Truncate(time.Second) + time.Second }
 
 func (r *Runtime) rateLimit(capability string, declared core.RateLimit) (core.RateLimit, bool) {
-	limit, overridden := r.config().Limits[capability]
+	limit, overridden := r.config().Limits[strings.ToLower(capability)]
 	if !overridden {
 		limit = declared
 	}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -168,6 +169,17 @@ func (r *Runtime) problems() []string {
 	problems := append([]string{}, r.fleet.Problems()...)
 	if err := r.opts.Config.Problem(); err != nil {
 		problems = append(problems, "The config was not reloaded, and the old rules still hold: "+err.Error())
+	}
+	cfg := r.config()
+	for i, rule := range cfg.Policy {
+		if err := r.plugins.Misspelt(rule.Capability); err != nil {
+			problems = append(problems, fmt.Sprintf("Rule %d of the config has no effect: %v", i+1, err))
+		}
+	}
+	for _, capability := range slices.Sorted(maps.Keys(cfg.Limits)) {
+		if err := r.plugins.Misspelt(capability); err != nil {
+			problems = append(problems, "A limit in the config has no effect: "+err.Error())
+		}
 	}
 	if err := r.queue.storeProblem(); err != nil {
 		problems = append(problems, "The journal cannot be written, so nothing runs: "+err.Error())

@@ -93,6 +93,25 @@ func TestABrokenEditKeepsTheOldRules(t *testing.T) {
 	}
 }
 
+func TestAMisspeltCapabilityIsReported(t *testing.T) {
+	l := start(t, `{limits: {lab.kye: {limit: 0}, lab.key: {limit: 0}}, policy: [{effect: deny, capability: lab.tpa},
+  {effect: deny, capability: "Lab.T*"}, {effect: deny, capability: absent.send}, {effect: ask}]}`)
+	status, err := l.Operator.Status(t.Context())
+	l.must(err)
+	if p := status.Problems; len(p) != 2 || !strings.Contains(p[0], `Rule 1 of the config has no effect: there is no capability "lab.tpa"`) ||
+		!strings.Contains(p[1], "lab.kye") {
+		t.Errorf("the problems are %q", p)
+	}
+}
+
+func TestALimitFitsANameWithCapitals(t *testing.T) {
+	l := start(t, "limits: {shop.lookAround: {limit: 1, per: 1h}}", core.Capability{Name: "lookAround", Run: doing()})
+	l.want(l.Run("shop.lookAround", ""), core.Succeeded, "")
+	if err := l.Refusal("shop.lookAround", ""); !errors.Is(err, core.Limited) {
+		t.Errorf("the second run: %v", err)
+	}
+}
+
 func TestGrants(t *testing.T) {
 	l := start(t, "")
 	grant := func(req core.Request, allApps bool) {

@@ -60,6 +60,15 @@ func TestASilentStreamIsTakenForBroken(t *testing.T) {
 	})
 }
 
+// After a backup is restored, the console must hear of the end to start again without a cursor.
+func TestWatchEndsOnACursorBeyondTheJournal(t *testing.T) {
+	s := newSite(t, Remote{})
+	err := s.as(core.Viewer).Watch(t.Context(), door.Watching{After: "999"}, func(door.Event) {})
+	if !errors.Is(err, core.Invalid) {
+		t.Errorf("got %v, want the cursor refused", err)
+	}
+}
+
 func TestAConnectionSurvivesARestart(t *testing.T) {
 	s := newSite(t, Remote{})
 	ctx, leave := context.WithCancel(t.Context())

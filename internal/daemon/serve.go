@@ -74,7 +74,7 @@ func (d *daemon) open(ctx context.Context) (err error) {
 		return err
 	}
 	d.server = api.NewServer(api.Options{
-		Runtime: runtime, Config: d.Gate.Config.Current, Version: d.Gate.Version, Owner: UserName(),
+		Runtime: runtime, Config: d.Gate.Config.Current, Version: d.Gate.Version, Owner: userName(),
 		Mismatch: d.mismatch(), Stop: d.stop, Log: d.Gate.Log,
 	})
 	return d.listen()
@@ -155,8 +155,8 @@ func (d *daemon) close() (err error) {
 	return errors.Join(err, d.lock.Close())
 }
 
-// UserName is how the journal names the operator at this machine.
-func UserName() string {
+// userName is how the journal names the operator at this machine.
+func userName() string {
 	if u, err := user.Current(); err == nil && u.Username != "" {
 		return u.Username
 	}

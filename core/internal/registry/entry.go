@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/policy"
 )
 
 var partName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]*$`)
@@ -63,6 +64,26 @@ func (r *Registry) Lookup(name string) (*Entry, error) {
 		hint = "; " + plugin + " has " + strings.Join(names, ", ")
 	}
 	return nil, core.Errorf(core.NotFound, "there is no capability %.100q%s", name, hint)
+}
+
+// Misspelt returns an error if a pattern from the config names a running plugin
+// but none of its capabilities. It does not wait for one that is loading.
+func (r *Registry) Misspelt(pattern string) error {
+	plugin, _, _ := strings.Cut(pattern, ".")
+	for _, p := range r.running() {
+		if !strings.EqualFold(p.info.Name, plugin) {
+			continue
+		}
+		var names []string
+		for _, e := range slices.Concat(p.entries, p.internal) {
+			if policy.Match(pattern, e.Name) {
+				return nil
+			}
+			names = append(names, e.Name)
+		}
+		return fmt.Errorf("there is no capability %q%s", pattern, suggest(pattern, names))
+	}
+	return nil
 }
 
 func (p *loaded) entry(name string) *Entry {
