@@ -33,12 +33,13 @@ type devicesParams struct {
 	Action  string `json:"action"`
 	Alias   string `json:"alias,omitempty"`
 	Serial  string `json:"serial,omitempty"`
+	Device  string `json:"device,omitempty" jsonschema:"Serial or alias"` // as in every other tool
 	Minutes int    `json:"minutes,omitempty" jsonschema:"of a lease"`
 }
 
 // phone returns the ID of the phone that is meant, which is the active one if none is named.
 func (p devicesParams) phone(ctx context.Context, call *core.Call) (string, error) {
-	name := p.Serial
+	name := cmp.Or(p.Serial, p.Device)
 	if p.Action != "register" {
 		name = cmp.Or(name, p.Alias)
 	}
@@ -65,7 +66,7 @@ func prepareDevices(ctx context.Context, call *core.Call, p devicesParams) (core
 		return core.Intent{}, invalid("%s needs an alias", p.Action)
 	case p.Action == "unregister":
 		return core.Intent{Summary: "Remove the alias " + quote(p.Alias), Risk: core.Act}, nil
-	case p.Action == "switch" && p.Alias == "" && p.Serial == "":
+	case p.Action == "switch" && cmp.Or(p.Alias, p.Serial, p.Device) == "":
 		return core.Intent{}, invalid("switch needs an alias or a serial")
 	}
 	id, err := p.phone(ctx, call)

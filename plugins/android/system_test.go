@@ -39,6 +39,7 @@ func TestAnAliasThatARuleCouldNameAsksAsACommit(t *testing.T) {
 
 func TestALeaseKeepsOtherAgentsOff(t *testing.T) {
 	d := start(t, "")
+	d.call("devices", `{"action":"lease","minutes":5,"device":"elsewhere"}`).says("is not connected") // and the active phone is not taken instead
 	d.ok(core.Act, "devices", `{"action":"lease","minutes":5}`).says("leased to " + client)
 	if err := d.Refusal("android.key", `{"key":"home"}`); !strings.Contains(err.Error(), "leased") {
 		t.Errorf("another agent was told: %v", err)
