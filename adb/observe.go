@@ -21,6 +21,8 @@ type Observation struct {
 	TreeErr    error        `json:"-"`
 	Picture    image.Image  `json:"-"`
 	PictureErr error        `json:"-"`
+	// Reduced is the picture at an agent's size, made while the tree was awaited.
+	Reduced *screen.Reduced `json:"-"`
 	// Blank marks the black picture of a secure window.
 	Blank bool      `json:"blank,omitempty"`
 	At    time.Time `json:"at"`
@@ -87,7 +89,7 @@ func (r *Rig) glance(ctx context.Context, picture bool, treeRead <-chan struct{}
 	look := &Observation{State: v.State, At: time.Now()}
 	if picture {
 		look.Picture, look.PictureErr = capture()
-		look.Blank = screen.Blank(look.Picture)
+		look.Blank, look.Reduced = screen.Blank(look.Picture), screen.Reduce(look.Picture)
 	}
 	switch {
 	case quick:

@@ -125,7 +125,7 @@ func (n *Node) remarks(label string) string {
 func quote(s string) string { return printable.Line(strconv.Quote(s)) }
 
 func quoteUnlessPlain(s string) string {
-	if plainValue.MatchString(s) && !printable.Disguised(s) {
+	if plainValue().MatchString(s) && !printable.Disguised(s) {
 		return s
 	}
 	return quote(s)

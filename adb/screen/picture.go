@@ -24,18 +24,42 @@ type Picture struct {
 	Scale float64 `json:"scale"` // picture pixels per phone pixel, on both axes
 }
 
-// Compress returns img as a JPEG of at most 1568 px a side and 1 MB in base64,
-// with the numbers of marks drawn on it. It never crops or enlarges, and
-// leaves img as it was.
-func Compress(img image.Image, marks []Element) (Picture, error) {
+// Reduced is a screenshot scaled to at most 1568 px a side, ready for [Reduced.Compress].
+type Reduced struct {
+	pixels *image.RGBA
+	full   Size
+	scale  float64
+}
+
+// Reduce never crops or enlarges, and keeps nothing of img. It returns nil for an empty picture.
+func Reduce(img image.Image) *Reduced {
 	if img == nil || img.Bounds().Empty() {
+		return nil
+	}
+	r := &Reduced{full: Size{img.Bounds().Dx(), img.Bounds().Dy()}}
+	r.scale = min(1, maxPictureSide/float64(max(r.full.Width, r.full.Height)))
+	r.pixels = shrink(pixels(img), r.sizeAt(r.scale))
+	return r
+}
+
+func (r *Reduced) sizeAt(scale float64) Size {
+	scaled := func(n int) int { return max(1, int(math.Round(float64(n)*scale))) }
+	return Size{scaled(r.full.Width), scaled(r.full.Height)}
+}
+
+// Compress returns a JPEG of at most 1 MB in base64, with the numbers of marks
+// drawn on it. It leaves r as it was.
+func (r *Reduced) Compress(marks []Element) (Picture, error) {
+	if r == nil {
 		return Picture{}, errors.New("the screenshot is empty")
 	}
-	full := pixels(img)
-	width, height := float64(full.Rect.Dx()), float64(full.Rect.Dy())
-	for scale := min(1, maxPictureSide/max(width, height)); ; scale *= 0.75 {
-		size := Size{max(1, int(math.Round(width*scale))), max(1, int(math.Round(height*scale)))}
-		small := shrink(full, size)
+	for scale := r.scale; ; scale *= 0.75 {
+		small, size := r.pixels, r.sizeAt(scale)
+		if scale < r.scale {
+			small = shrink(small, size)
+		} else if len(marks) > 0 {
+			small = &image.RGBA{Pix: bytes.Clone(small.Pix), Stride: small.Stride, Rect: small.Rect}
+		}
 		if err := drawMarks(small, marks, scale); err != nil {
 			return Picture{}, err
 		}
@@ -101,14 +125,15 @@ type share struct {
 }
 
 func coverage(from, to int) [][]share {
-	all := make([][]share, to)
+	all, shares := make([][]share, to), make([]share, 0, from+to)
 	for i := range all {
 		start, given := i*from, 0 // in units of 1/to of an old pixel
 		for at := start / to; at*to < start+from; at++ {
 			upTo := min((at+1)*to-start, from) << weightBits / from
-			all[i] = append(all[i], share{at, uint32(upTo - given)})
+			shares = append(shares, share{at, uint32(upTo - given)})
 			given = upTo
 		}
+		all[i], shares = shares, shares[len(shares):]
 	}
 	return all
 }

@@ -27,7 +27,7 @@ func TestCompressKeepsPlacesAndMarksThem(t *testing.T) {
 	img := filled(1080, 2400, color.White)
 	draw.Draw(img, image.Rect(1000, 2320, 1080, 2400), image.Black, image.Point{}, draw.Src)
 	original := bytes.Clone(img.Pix)
-	picture, err := screen.Compress(img, page(t, view("Button", "[300,600][900,900]", `clickable="true"`)).Elements())
+	picture, err := screen.Reduce(img).Compress(page(t, view("Button", "[300,600][900,900]", `clickable="true"`)).Elements())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,12 +51,12 @@ func TestCompressLimits(t *testing.T) {
 	noise := image.NewRGBA(image.Rect(0, 0, 1568, 1568))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise.Pix)
 	for _, img := range []image.Image{noise, image.NewGray(image.Rect(5, 5, 6, 9000))} {
-		p, err := screen.Compress(img, nil)
+		p, err := screen.Reduce(img).Compress(nil)
 		if size := base64.StdEncoding.EncodedLen(len(p.JPEG)); err != nil || size > 1_000_000 || max(p.Size.Width, p.Size.Height) > 1568 {
 			t.Errorf("%v: got %s in %d bytes, %v", img.Bounds(), p.Size, size, err)
 		}
 	}
-	if _, err := screen.Compress(&image.RGBA{}, nil); err == nil {
+	if _, err := screen.Reduce(&image.RGBA{}).Compress(nil); err == nil {
 		t.Error("an empty picture was compressed")
 	}
 }
@@ -87,7 +87,7 @@ func TestBlankRecordings(t *testing.T) {
 func BenchmarkCompress(b *testing.B) {
 	img, marks := filled(1440, 2960, color.White), page(b, list("a", "b", "c", "d")).Elements()
 	for b.Loop() {
-		if _, err := screen.Compress(img, marks); err != nil {
+		if _, err := screen.Reduce(img).Compress(marks); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // Selector names a node by what it says and where it stands. Every field that
@@ -87,7 +88,9 @@ func unlessNil[T any](p *T) any {
 	return *p
 }
 
-var plainValue = regexp.MustCompile(`^[\pL\pN_][\pL\pN_./:-]*[\pL\pN_]$|^[\pL\pN]$`)
+var plainValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\pL\pN_][\pL\pN_./:-]*[\pL\pN_]$|^[\pL\pN]$`)
+})
 
 // String returns the text form, which [ParseSelector] reads back. It is one
 // line, with no control characters.

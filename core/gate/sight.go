@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
-	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/fleet"
 )
@@ -126,10 +125,10 @@ func (r *Runtime) observe(ctx context.Context, ph phone, opts adb.ObserveOptions
 	ph.Saw(look.State)
 	r.vault.conceal(look)
 	s := &sight{Observation: *look, epoch: epoch, read: time.Now()}
-	if picture := look.Picture; picture != nil {
-		s.Picture = nil
+	if picture := look.Reduced; picture != nil {
+		s.Picture, s.Reduced = nil, nil
 		s.jpeg = sync.OnceValue(func() []byte {
-			small, _ := screen.Compress(picture, nil) // a snapshot does without its picture
+			small, _ := picture.Compress(nil) // a snapshot does without its picture
 			return small.JPEG
 		})
 		go s.jpeg() // lets go of the pixels

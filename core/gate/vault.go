@@ -147,7 +147,8 @@ func (v *vault) conceal(look *adb.Observation) {
 	}
 	look.Tree = look.Tree.Redacted()
 	if shows && look.Picture != nil {
-		look.Picture, look.PictureErr = nil, errors.New("the picture is withheld because a stored secret shows on the screen")
+		look.Picture, look.Reduced = nil, nil
+		look.PictureErr = errors.New("the picture is withheld because a stored secret shows on the screen")
 	}
 }
 

@@ -175,7 +175,7 @@ func present(ctx context.Context, call *core.Call, o *adb.Observation, listing s
 	case o.PictureErr != nil:
 		lines = append(lines, fmt.Sprintf("No picture: %v.", o.PictureErr))
 	case o.Picture != nil:
-		picture, err := screen.Compress(o.Picture, elements)
+		picture, err := o.Reduced.Compress(elements)
 		if err != nil {
 			return core.Result{}, err
 		}

@@ -96,7 +96,7 @@ func addPicture(look *core.Snapshot, path string) error {
 	if err != nil {
 		return err
 	}
-	small, err := screen.Compress(img, nil)
+	small, err := screen.Reduce(img).Compress(nil)
 	width := max(size.Width, look.State.Size.Width) // one that is narrower than its tree was scaled down
 	look.JPEG, look.Blank, look.State.Size = small.JPEG, screen.Blank(img), screen.Size{Width: width, Height: size.Height * width / size.Width}
 	return err
