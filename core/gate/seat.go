@@ -192,8 +192,9 @@ func (r *Runtime) showLook(ctx context.Context, c caller, ph phone, s *sight, sc
 	if c.isOperator() { // a console reads the screen again when it reconnects
 		return nil
 	}
-	stored := storedLook{Screen: core.Snapshot{State: s.State, Tree: s.Tree, At: s.At}, Scale: scale}
-	return r.shelves.looks.Set(ctx, key, stored, now().Add(seatLife))
+	// With no exact time in it, another look at the same screen needs no write.
+	stored := storedLook{Screen: core.Snapshot{State: s.State, Tree: s.Tree}, Scale: scale}
+	return r.shelves.looks.Set(ctx, key, stored, now().Add(seatLife).Truncate(time.Hour))
 }
 
 func (r *Runtime) forgetLook(ctx context.Context, c caller, ph phone) {

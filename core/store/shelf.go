@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,35 +17,47 @@ type Shelf[T any] struct {
 }
 
 // Get returns a value, or the zero value and false if there is none.
-func (s Shelf[T]) Get(ctx context.Context, key string) (T, bool, error) {
-	value, version, err := s.load(ctx, key)
-	return value, version > 0, err
+func (s Shelf[T]) Get(ctx context.Context, key string) (value T, found bool, err error) {
+	record, err := s.load(ctx, key)
+	if err != nil {
+		return value, false, err
+	}
+	value, err = s.decode(record)
+	return value, record.Version > 0, err
 }
 
 // Set replaces a value. A zero expires keeps it for ever.
 func (s Shelf[T]) Set(ctx context.Context, key string, value T, expires time.Time) error {
-	return s.Update(ctx, key, expires, func(v *T) error {
-		*v = value
-		return nil
-	})
+	return s.replace(ctx, key, expires, func(Record) (T, error) { return value, nil })
 }
 
 // Update changes a value atomically, starting from the zero value if there is
 // none. change may run more than once; its error leaves the value as it was.
 func (s Shelf[T]) Update(ctx context.Context, key string, expires time.Time, change func(*T) error) error {
+	return s.replace(ctx, key, expires, func(old Record) (T, error) {
+		value, err := s.decode(old)
+		if err == nil {
+			err = change(&value)
+		}
+		return value, err
+	})
+}
+
+func (s Shelf[T]) replace(ctx context.Context, key string, expires time.Time, next func(old Record) (T, error)) error {
 	for {
-		value, version, err := s.load(ctx, key)
+		old, err := s.load(ctx, key)
 		if err != nil {
 			return err
 		}
-		if err := change(&value); err != nil {
+		value, err := next(old)
+		if err != nil {
 			return err
 		}
 		data, err := json.Marshal(value)
-		if err != nil {
+		if err != nil || bytes.Equal(data, old.Value) && expires.Equal(old.Expires) { // a write costs an fsync
 			return err
 		}
-		err = s.Records.Put(ctx, Record{Kind: s.Kind, Key: key, Value: data, Version: version + 1, Expires: expires})
+		err = s.Records.Put(ctx, Record{Kind: s.Kind, Key: key, Value: data, Version: old.Version + 1, Expires: expires})
 		if !errors.Is(err, core.Conflict) {
 			return err
 		}
@@ -71,14 +84,18 @@ func (s Shelf[T]) All(ctx context.Context) ([]T, error) {
 	return values, nil
 }
 
-func (s Shelf[T]) load(ctx context.Context, key string) (value T, version int64, err error) {
+// load returns the zero Record if there is none.
+func (s Shelf[T]) load(ctx context.Context, key string) (Record, error) {
 	record, err := s.Records.Get(ctx, s.Kind, key)
 	if errors.Is(err, core.NotFound) {
-		return value, 0, nil
+		return Record{}, nil
 	}
-	if err != nil {
-		return value, 0, err
+	return record, err
+}
+
+func (Shelf[T]) decode(record Record) (value T, err error) {
+	if record.Version > 0 {
+		err = json.Unmarshal(record.Value, &value)
 	}
-	err = json.Unmarshal(record.Value, &value)
-	return value, record.Version, err
+	return value, err
 }
