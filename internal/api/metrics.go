@@ -58,6 +58,9 @@ func (s *Server) observed(next http.Handler) http.Handler {
 			return
 		}
 		next.ServeHTTP(w, r)
+		if s.opts.Served != nil {
+			s.opts.Served()
+		}
 
 		route := cmp.Or(r.Pattern, "/")
 		s.metrics.count(&s.metrics.calls, fmt.Sprintf(`{route=%q,status="%d"}`, route, w.status))

@@ -40,7 +40,9 @@ type Options struct {
 	Mismatch func(Identity) error
 	// Stop is called when an owner asks the runtime to end. It must not block.
 	Stop func()
-	Log  *slog.Logger
+	// Served, if set, is called after each call has been answered. It must not block.
+	Served func()
+	Log    *slog.Logger
 }
 
 // Server serves one runtime on any number of listeners.

@@ -75,7 +75,7 @@ func (d *daemon) open(ctx context.Context) (err error) {
 	}
 	d.server = api.NewServer(api.Options{
 		Runtime: runtime, Config: d.Gate.Config.Current, Version: d.Gate.Version, Owner: userName(),
-		Mismatch: d.mismatch(), Stop: d.stop, Log: d.Gate.Log,
+		Mismatch: d.mismatch(), Stop: d.stop, Served: releaseMemoryWhenQuiet(), Log: d.Gate.Log,
 	})
 	return d.listen()
 }
