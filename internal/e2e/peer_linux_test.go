@@ -32,10 +32,10 @@ type contest struct {
 	serial            string
 }
 
-// built returns the program as users get it; the test binary is larger.
+// built returns the program as a release builds it; the test binary is larger.
 func built(b *testing.B) string {
 	program := filepath.Join(b.TempDir(), "tapgate")
-	(&machine{t: b}).run("go", "build", "-o", program, testenv.Root())
+	(&machine{t: b, env: append(os.Environ(), "CGO_ENABLED=0")}).run("go", "build", "-ldflags=-s -w", "-o", program, testenv.Root())
 	return program
 }
 
