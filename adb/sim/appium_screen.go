@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"hash/crc32"
 	"image"
 	"image/jpeg"
 	"io"
@@ -71,30 +72,42 @@ func (s *appiumServer) serveFrames(ctx context.Context, stream io.ReadWriter) {
 	}
 }
 
-// frameCache keeps the last frame, since most are the same.
+// frameCache keeps recent frames, because encoding one here can take longer
+// than the phone that is modelled would.
 type frameCache struct {
-	mu   sync.Mutex
-	key  frameKey
-	data []byte
+	mu      sync.Mutex
+	picture *image.RGBA
+	content uint32
+	frames  map[frameKey][]byte
 }
 
 type frameKey struct {
-	picture          *image.RGBA
+	content          uint32
 	percent, quality int
 }
+
+const maxCachedFrames = 16
 
 func (c *frameCache) encode(picture *image.RGBA, percent, quality int) []byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if key := (frameKey{picture, percent, quality}); key != c.key {
-		scaled := picture
-		if percent != 100 {
-			scaled = image.NewRGBA(image.Rectangle{Max: picture.Rect.Size().Mul(percent).Div(100)})
-			draw.NearestNeighbor.Scale(scaled, scaled.Rect, picture, picture.Rect, draw.Src, nil)
-		}
-		var b bytes.Buffer
-		_ = jpeg.Encode(&b, scaled, &jpeg.Options{Quality: quality}) // a Buffer takes every write
-		c.key, c.data = key, b.Bytes()
+	if picture != c.picture {
+		c.picture, c.content = picture, crc32.ChecksumIEEE(picture.Pix)
 	}
-	return c.data
+	key := frameKey{c.content, percent, quality}
+	if data, ok := c.frames[key]; ok {
+		return data
+	}
+	if c.frames == nil || len(c.frames) == maxCachedFrames {
+		c.frames = map[frameKey][]byte{}
+	}
+	scaled := picture
+	if percent != 100 {
+		scaled = image.NewRGBA(image.Rectangle{Max: picture.Rect.Size().Mul(percent).Div(100)})
+		draw.NearestNeighbor.Scale(scaled, scaled.Rect, picture, picture.Rect, draw.Src, nil)
+	}
+	var b bytes.Buffer
+	_ = jpeg.Encode(&b, scaled, &jpeg.Options{Quality: quality}) // a Buffer takes every write
+	c.frames[key] = b.Bytes()
+	return b.Bytes()
 }

@@ -71,15 +71,11 @@ type glyph struct {
 	advance int
 }
 
-type glyphKey struct {
-	font Font
-	r    rune
-}
-
 var (
-	glyphs  sync.Map // glyphKey to glyph
-	regular = typeface(goregular.TTF)
-	medium  = typeface(gomedium.TTF)
+	glyphsMu sync.RWMutex
+	glyphs   = map[uint64]glyph{}
+	regular  = typeface(goregular.TTF)
+	medium   = typeface(gomedium.TTF)
 )
 
 func typeface(ttf []byte) func() (*opentype.Font, error) {
@@ -87,12 +83,20 @@ func typeface(ttf []byte) func() (*opentype.Font, error) {
 }
 
 func (f Font) glyph(r rune) glyph {
-	key := glyphKey{f, r}
-	g, ok := glyphs.Load(key)
-	if !ok {
-		g, _ = glyphs.LoadOrStore(key, f.rasterize(r))
+	key := uint64(f.Size)<<33 | uint64(uint32(r)) // a struct would be slow to hash, and every layout comes here
+	if f.Bold {
+		key |= 1 << 32
 	}
-	return g.(glyph)
+	glyphsMu.RLock()
+	g, ok := glyphs[key]
+	glyphsMu.RUnlock()
+	if !ok {
+		g = f.rasterize(r)
+		glyphsMu.Lock()
+		glyphs[key] = g
+		glyphsMu.Unlock()
+	}
+	return g
 }
 
 func (f Font) rasterize(r rune) glyph {
