@@ -65,6 +65,13 @@ func (d *Device) runningHelper() *helperSession {
 	return h.session
 }
 
+// running does not count as a use.
+func (h *helper) running() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.session != nil && h.session.ctx.Err() == nil
+}
+
 func (h *helper) worthTrying() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -210,8 +217,9 @@ func (d *Device) HelperStatus(ctx context.Context) (HelperStatus, error) {
 			return status, err
 		}
 		h := &d.phone.helper
+		status.Running = h.running()
 		h.update(func() {
-			if status.Running = h.session != nil && h.session.ctx.Err() == nil; h.failure != nil {
+			if h.failure != nil {
 				status.Problem = h.failure.Error()
 			}
 		})

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/draw"
 	"image/jpeg"
 	"io"
 	"net/http"
@@ -133,11 +132,5 @@ func (s *helperSession) capture(ctx context.Context) (image.Image, error) {
 	if size, err := jpeg.DecodeConfig(bytes.NewReader(f.jpeg)); err != nil || size.Width*size.Height > maxFramePixels {
 		return nil, fmt.Errorf("the helper sent no usable picture in %d bytes", len(f.jpeg))
 	}
-	decoded, err := jpeg.Decode(bytes.NewReader(f.jpeg))
-	if err != nil {
-		return nil, err
-	}
-	picture := image.NewRGBA(decoded.Bounds()) // what scales and draws is quick on this kind only
-	draw.Draw(picture, picture.Bounds(), decoded, image.Point{}, draw.Src)
-	return picture, nil
+	return jpeg.Decode(bytes.NewReader(f.jpeg))
 }

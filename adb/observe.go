@@ -30,9 +30,9 @@ type Observation struct {
 	pixels *fingerprint
 }
 
-// Observe looks at the screen, over at most two streams side by side: one for
-// the tree, and one for the state and then the picture. It fails only if the
-// state cannot be read.
+// Observe looks at the screen. With stock commands it opens at most two streams
+// side by side: one for the tree, and one for the state and then the picture.
+// It fails only if the state cannot be read.
 //
 // A look without a picture still fingerprints the pixels for [Rig.Unchanged],
 // but neither waits for them nor keeps them.
@@ -78,23 +78,31 @@ const quickTree = 20 * time.Millisecond
 // The helper's pictures have a stream of their own, so they need not wait.
 func (r *Rig) glance(ctx context.Context, picture bool, treeRead <-chan struct{}) (*Observation, error) {
 	quick := r.Quick()
-	capture := sync.OnceValues(func() (image.Image, error) { return r.Capture(ctx) })
+	capture := sync.OnceValue(func() *Observation {
+		img, err := r.Capture(ctx)
+		return &Observation{Picture: img, PictureErr: err, Blank: screen.Blank(img), Reduced: screen.Reduce(img)}
+	})
 	if picture && quick {
-		go capture() //nolint:errcheck // it is called again for its result
+		go capture()
 	}
 	v, err := r.Device.guardedView(ctx)
 	if err != nil {
 		return nil, err
 	}
-	look := &Observation{State: v.State, At: time.Now()}
+	look, at := &Observation{}, time.Now()
 	if picture {
-		look.Picture, look.PictureErr = capture()
-		look.Blank, look.Reduced = screen.Blank(look.Picture), screen.Reduce(look.Picture)
+		look = capture()
 	}
+	look.State, look.At = v.State, at
 	switch {
 	case quick:
 	case look.Picture != nil:
 		look.pixels = fingerprintOf(look.Picture, v.statusBar)
+		select {
+		case <-treeRead:
+		default:
+			_, _ = look.Reduced.Compress(nil) // the wait is free, and it keeps its result
+		}
 	case !picture && !v.secure:
 		select {
 		case <-treeRead:

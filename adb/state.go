@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/tapgate/tapgate/adb/internal/wm"
 	"github.com/tapgate/tapgate/adb/screen"
 )
@@ -42,7 +44,7 @@ type Cover struct {
 	Bounds screen.Rect `json:"bounds,omitzero"`
 }
 
-// State reads what the phone shows, in one round trip.
+// State reads what the phone shows, in the time of one round trip.
 func (d *Device) State(ctx context.Context) (State, error) {
 	v, err := d.guardedView(ctx)
 	return v.State, err
@@ -73,8 +75,24 @@ func (d *Device) guardedView(ctx context.Context) (view, error) {
 	return get(ctx, d, reads("Read which app is in front"), d.view)
 }
 
+// stateDumps takes two streams beside the helper, whose tree would otherwise have to wait for it.
+func (d *Device) stateDumps(ctx context.Context) ([]string, Output, error) {
+	if !d.phone.helper.running() {
+		return d.askEach(ctx, stateCommands...)
+	}
+	var first []string
+	var side errgroup.Group
+	side.Go(func() (err error) {
+		first, _, err = d.askEach(ctx, stateCommands[:2]...)
+		return err
+	})
+	rest, out, err := d.askEach(ctx, stateCommands[2:]...)
+	err = cmp.Or(err, side.Wait())
+	return append(first, rest...), out, err
+}
+
 func (d *Device) view(ctx context.Context) (view, error) {
-	dumps, out, err := d.askEach(ctx, stateCommands...)
+	dumps, out, err := d.stateDumps(ctx)
 	if err != nil {
 		return view{}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"image/draw"
 	"image/jpeg"
 	"math"
+	"sync"
 )
 
 // Limits that model providers and MCP clients put on a picture.
@@ -29,6 +30,7 @@ type Reduced struct {
 	pixels *image.RGBA
 	full   Size
 	scale  float64
+	plain  func() (Picture, error)
 }
 
 // Reduce never crops or enlarges, and keeps nothing of img. It returns nil for an empty picture.
@@ -38,7 +40,8 @@ func Reduce(img image.Image) *Reduced {
 	}
 	r := &Reduced{full: Size{img.Bounds().Dx(), img.Bounds().Dy()}}
 	r.scale = min(1, maxPictureSide/float64(max(r.full.Width, r.full.Height)))
-	r.pixels = shrink(pixels(img), r.sizeAt(r.scale))
+	r.pixels = shrink(img, r.sizeAt(r.scale))
+	r.plain = sync.OnceValues(func() (Picture, error) { return r.compress(nil) })
 	return r
 }
 
@@ -48,11 +51,18 @@ func (r *Reduced) sizeAt(scale float64) Size {
 }
 
 // Compress returns a JPEG of at most 1 MB in base64, with the numbers of marks
-// drawn on it. It leaves r as it was.
+// drawn on it. It leaves r as it was. The picture without marks is made once.
 func (r *Reduced) Compress(marks []Element) (Picture, error) {
-	if r == nil {
+	switch {
+	case r == nil:
 		return Picture{}, errors.New("the screenshot is empty")
+	case len(marks) == 0:
+		return r.plain()
 	}
+	return r.compress(marks)
+}
+
+func (r *Reduced) compress(marks []Element) (Picture, error) {
 	for scale := r.scale; ; scale *= 0.75 {
 		small, size := r.pixels, r.sizeAt(scale)
 		if scale < r.scale {
@@ -89,55 +99,6 @@ func pixels(img image.Image) *image.RGBA {
 	return converted
 }
 
-// shrink gives each new pixel the mean of the area that it covers. The
-// scalers of x/image/draw either skip pixels, which breaks small text, or
-// need a buffer of some 50 MB for a screenshot.
-func shrink(src *image.RGBA, size Size) *image.RGBA {
-	dst := image.NewRGBA(image.Rect(0, 0, size.Width, size.Height))
-	columns := coverage(src.Rect.Dx(), size.Width)
-	sums := make([]uint32, 4*src.Rect.Dx())
-	for y, rows := range coverage(src.Rect.Dy(), size.Height) {
-		clear(sums)
-		for _, row := range rows {
-			for i, v := range src.Pix[row.at*src.Stride:][:len(sums)] {
-				sums[i] += uint32(v) * row.weight
-			}
-		}
-		for x, shares := range columns {
-			var r, g, b uint32
-			for _, s := range shares {
-				p := sums[4*s.at:][:3]
-				r, g, b = r+p[0]*s.weight, g+p[1]*s.weight, b+p[2]*s.weight
-			}
-			out := dst.Pix[y*dst.Stride+4*x:][:4]
-			out[0], out[1], out[2], out[3] = uint8(r>>(2*weightBits)), uint8(g>>(2*weightBits)), uint8(b>>(2*weightBits)), 0xff
-		}
-	}
-	return dst
-}
-
-const weightBits = 12
-
-// share is one old row's or column's part in a new one.
-type share struct {
-	at     int
-	weight uint32 // the shares of a new row or column add up to 1<<weightBits
-}
-
-func coverage(from, to int) [][]share {
-	all, shares := make([][]share, to), make([]share, 0, from+to)
-	for i := range all {
-		start, given := i*from, 0 // in units of 1/to of an old pixel
-		for at := start / to; at*to < start+from; at++ {
-			upTo := min((at+1)*to-start, from) << weightBits / from
-			shares = append(shares, share{at, uint32(upTo - given)})
-			given = upTo
-		}
-		all[i], shares = shares, shares[len(shares):]
-	}
-	return all
-}
-
 // Blank reports whether img is the black picture that a secure window gives.
 // The status and navigation bars may still show in it.
 func Blank(img image.Image) bool {
@@ -145,16 +106,16 @@ func Blank(img image.Image) bool {
 	if img == nil || img.Bounds().Empty() {
 		return false
 	}
-	p := pixels(img)
-	width, height := p.Rect.Dx(), p.Rect.Dy()
-	side := 0
+	bounds := img.Bounds()
+	width, height, side := bounds.Dx(), bounds.Dy(), 0
 	if width > height {
 		side = width / barShare
 	}
+	row := image.NewRGBA(image.Rect(0, 0, width-2*side, 1)) // most pictures need only the first converted
 	for y := height / barShare; y < height-height/barShare; y++ {
-		row := p.Pix[y*p.Stride:][4*side : 4*(width-side)]
-		for i := 0; i < len(row); i += 4 {
-			if max(row[i], row[i+1], row[i+2]) > darkest {
+		draw.Draw(row, row.Rect, img, bounds.Min.Add(image.Pt(side, y)), draw.Src)
+		for i := 0; i < len(row.Pix); i += 4 {
+			if max(row.Pix[i], row.Pix[i+1], row.Pix[i+2]) > darkest {
 				return false
 			}
 		}

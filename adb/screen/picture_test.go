@@ -47,6 +47,35 @@ func TestCompressKeepsPlacesAndMarksThem(t *testing.T) {
 	}
 }
 
+func TestADecodedJPEGIsReducedLikeItsPixels(t *testing.T) {
+	img := filled(1081, 2401, color.RGBA{200, 30, 30, 255})
+	draw.Draw(img, image.Rect(540, 1200, 1081, 2401), image.NewUniform(color.RGBA{20, 60, 220, 255}), image.Point{}, draw.Src)
+	decode := func(data []byte, err error) image.Image {
+		t.Helper()
+		decoded, decodeErr := jpeg.Decode(bytes.NewReader(data))
+		if err != nil || decodeErr != nil {
+			t.Fatal(err, decodeErr)
+		}
+		return decoded
+	}
+	reduced := func(img image.Image) image.Image {
+		p, err := screen.Reduce(img).Compress(nil)
+		return decode(p.JPEG, err)
+	}
+	var frame bytes.Buffer
+	err := jpeg.Encode(&frame, img, nil)
+	got, want := reduced(decode(frame.Bytes(), err)), reduced(img)
+	if got.Bounds() != want.Bounds() {
+		t.Fatalf("got %v, want %v", got.Bounds(), want.Bounds())
+	}
+	for _, at := range []image.Point{{0, 0}, {340, 1000}, {365, 1000}, {500, 770}, {500, 800}, want.Bounds().Max.Sub(image.Pt(1, 1))} {
+		a, b := color.RGBAModel.Convert(got.At(at.X, at.Y)).(color.RGBA), color.RGBAModel.Convert(want.At(at.X, at.Y)).(color.RGBA)
+		if max(a.R, b.R)-min(a.R, b.R) > 12 || max(a.B, b.B)-min(a.B, b.B) > 12 {
+			t.Errorf("at %v got %v, want %v", at, a, b)
+		}
+	}
+}
+
 func TestCompressLimits(t *testing.T) {
 	noise := image.NewRGBA(image.Rect(0, 0, 1568, 1568))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise.Pix)

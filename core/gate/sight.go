@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
@@ -62,14 +63,24 @@ func (r *Runtime) phone(ctx context.Context, name string) (phone, error) {
 	return phone{found, s}, nil
 }
 
-// sight is a screen as it was read. It holds no pixels, and no password.
+// sight is a screen as it was read. It holds no password.
 type sight struct {
 	adb.Observation
-	jpeg  func() []byte // nil if no picture was taken
+	jpeg  func() []byte // nil if no picture was taken; it holds the pixels until it is called
 	epoch int64
 	// read is when the screen was last known to be so; byPixels, that only its pixels said so.
 	read     time.Time
 	byPixels bool
+}
+
+// compressAfter lets go of the pixels, unless the sight has gone by then.
+func (s *sight) compressAfter(d time.Duration) {
+	kept := weak.Make(s)
+	time.AfterFunc(d, func() {
+		if s := kept.Value(); s != nil {
+			s.jpeg()
+		}
+	})
 }
 
 func (s *sight) current(ph phone) bool { return s != nil && s.epoch == ph.epoch.Load() }
@@ -131,7 +142,11 @@ func (r *Runtime) observe(ctx context.Context, ph phone, opts adb.ObserveOptions
 			small, _ := picture.Compress(nil) // a snapshot does without its picture
 			return small.JPEG
 		})
-		go s.jpeg() // lets go of the pixels
+		var delay time.Duration
+		if ph.Rig().Quick() { // now, it would hold up the agent's own picture
+			delay = 2 * time.Second
+		}
+		s.compressAfter(delay)
 	}
 	if s.Tree != nil {
 		ph.latest.Store(s)
