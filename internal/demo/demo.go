@@ -64,6 +64,7 @@ func start(ctx context.Context, opts gate.Options, pause time.Duration) (d *Demo
 		d.phones[serial] = sim.NewPhone(model)
 		d.server.Plug(d.phones[serial])
 	}
+	d.phones[galaxy].SetBattery(lowBattery, false) // before the device list first reads it
 	if err := d.open(ctx, opts); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}

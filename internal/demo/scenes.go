@@ -64,11 +64,13 @@ func reply() scene {
 	}
 }
 
+const lowBattery = 14
+
 func saveBattery() scene {
 	giveUp := key("home", "you said no, so the battery settings stay as they are")
 	return scene{
 		func(p *sim.Phone) error {
-			p.SetBattery(14, false)
+			p.SetBattery(lowBattery, false)
 			return nil
 		},
 		[]step{
