@@ -1,6 +1,7 @@
 version: "2"
 linters:
   default: standard
+  disable: [govet] # .ci/run has go vet itself
   enable: [depguard, errorlint, misspell, nilerr, unconvert, usestdlibvars]
   settings:
     staticcheck:

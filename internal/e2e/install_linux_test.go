@@ -141,7 +141,7 @@ func TestInstallWithGo(t *testing.T) {
 	run([]string{
 		"GOBIN=" + dir, "GONOPROXY=" + module, "GOSUMDB=off", "GOPROXY=file://" + run(nil, "go", "env", "GOMODCACHE") + "/cache/download",
 		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + served + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
-	}, "go", "install", module+"@latest")
+	}, "go", "install", "-gcflags="+module+"/...=-dwarf=false -N -l", module+"@latest") // at its new path, all of it compiles again
 
 	m.program = filepath.Join(dir, "tapgate")
 	m.wantVersion(`v0\.0\.0-\d{14}-` + commit[:12])
