@@ -18,7 +18,7 @@ const (
 // for minutes while the agent thinks.
 func releaseMemoryWhenQuiet() (worked func()) {
 	var mu sync.Mutex
-	atRest := heldMemory()
+	var atRest uint64 // zero, so that what start-up left goes too
 	quiet := time.AfterFunc(quietAfter, func() {
 		mu.Lock()
 		defer mu.Unlock()
