@@ -1,5 +1,3 @@
-//go:build unix
-
 package tui_test
 
 import (
@@ -8,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -141,7 +138,7 @@ func BenchmarkProposalToFrame(b *testing.B) {
 	reportSpread(b, took)
 }
 
-// BenchmarkIdle counts the whole process: the console, the runtime and 100 simulated phones.
+// BenchmarkIdle counts the frames written while 100 phones do nothing.
 func BenchmarkIdle(b *testing.B) {
 	phones := make([]*sim.Phone, 100)
 	for i := range phones {
@@ -149,21 +146,15 @@ func BenchmarkIdle(b *testing.B) {
 	}
 	t := openTerminal(b, consoletest.Gate(b, gatetest.Options{Phones: phones}).Operator, termenv.TrueColor, "Pixel 8")
 	time.Sleep(10 * time.Second) // for every phone to be introduced
-	spent := func() (seconds float64, writes int) {
-		var usage syscall.Rusage
-		if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
-			b.Fatal(err)
-		}
+	written := func() int {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e9, t.writes
+		return t.writes
 	}
-	cpuBefore, writesBefore := spent()
+	before := written()
 	for b.Loop() {
 		time.Sleep(time.Second)
 	}
-	cpu, writes := spent()
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(100*(cpu-cpuBefore)/b.Elapsed().Seconds(), "%core")
-	b.ReportMetric(float64(writes-writesBefore), "frames")
+	b.ReportMetric(float64(written()-before), "frames")
 }
