@@ -14,15 +14,24 @@ import (
 func recordsAreComparedAndSet(t *testing.T, s site) {
 	runtimes := s.rivals()
 	a, ctx := runtimes[0], t.Context()
-	for version := range int64(2) {
+	var version int64
+	for range 2 {
 		winners := race(t, 8, func(i int) error {
 			return runtimes[i%2].Put(ctx, store.Record{Kind: "lease", Key: "pixel", Value: []byte(jsonOf(t, []int{i})), Version: version + 1})
 		})
 		got, err := a.Get(ctx, "lease", "pixel")
 		check(t, err)
-		equal(t, "the record", got, store.Record{Kind: "lease", Key: "pixel", Value: []byte(jsonOf(t, winners)), Version: version + 1})
+		equal(t, "the record", []string{got.Kind, got.Key, string(got.Value)}, []string{"lease", "pixel", jsonOf(t, winners)})
+		version = got.Version
 	}
-	wantError(t, a.Put(ctx, store.Record{Kind: "lease", Key: "pixel", Version: 4}), core.Conflict)
+	wantError(t, a.Put(ctx, store.Record{Kind: "lease", Key: "pixel", Version: version + 2}), core.Conflict)
+
+	// A writer who read the old record must not overwrite one made since, after as many writes.
+	check(t, a.Delete(ctx, "lease", "pixel"))
+	for _, holder := range []string{"first", "second"} {
+		check(t, store.Shelf[string]{Records: a, Kind: "lease"}.Set(ctx, "pixel", holder, time.Time{}))
+	}
+	wantError(t, a.Put(ctx, store.Record{Kind: "lease", Key: "pixel", Value: []byte(`"late"`), Version: version + 1}), core.Conflict)
 	wantError(t, a.Put(ctx, store.Record{Kind: "lease", Key: strings.Repeat("k", 2001), Version: 1}), core.Invalid, "2000 bytes")
 
 	names := store.Shelf[string]{Records: a, Kind: "name"}

@@ -92,7 +92,9 @@ type Verification struct {
 // An expired record reads as missing.
 type Records interface {
 	Get(ctx context.Context, kind, key string) (Record, error)
-	// Put writes a record. Version 1 creates it; any other must follow the stored one.
+	// Put writes a record. Version 1 creates it; any other must follow the one
+	// that was read. A record is created at a random version, so that it is
+	// never taken for an earlier one with its key.
 	Put(ctx context.Context, r Record) error
 	// Delete succeeds on a missing record.
 	Delete(ctx context.Context, kind, key string) error

@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
+	"math/rand/v2"
 	"time"
 
 	"github.com/tapgate/tapgate/core"
@@ -42,9 +43,12 @@ func (s *Store) Put(ctx context.Context, r store.Record) error {
 		if r.Version != version+1 {
 			return core.Errorf(core.Conflict, "record %.80q among %s has changed; read it again", r.Key, r.Kind)
 		}
+		if version == 0 {
+			version = rand.Int64N(1 << 62)
+		}
 		return tx.run(`INSERT INTO records (kind, key, value, version, expires) VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT (kind, key) DO UPDATE SET value = excluded.value, version = excluded.version, expires = excluded.expires`,
-			kind, key, []byte(r.Value), r.Version, expires)
+			kind, key, []byte(r.Value), version+1, expires)
 	})
 }
 
