@@ -66,8 +66,9 @@ func (o operatorDoor) Requests(ctx context.Context, q core.Query) ([]core.Reques
 	return as(o, core.Viewer, func() ([]core.Request, error) { return o.r.store.List(ctx, q) })
 }
 
+// Request reads the store, since a watcher can hear of a change before its ticket does.
 func (o operatorDoor) Request(ctx context.Context, id string) (core.Request, error) {
-	return as(o, core.Viewer, func() (core.Request, error) { return o.r.request(ctx, id) })
+	return as(o, core.Viewer, func() (core.Request, error) { return o.r.stored(ctx, id) })
 }
 
 func (o operatorDoor) Snapshot(ctx context.Context, id string) (core.Snapshot, error) {

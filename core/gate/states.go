@@ -58,7 +58,7 @@ func (r *Runtime) change(ctx context.Context, id string, u update) (core.Request
 				u.saved(next)
 			}
 			r.absorb(next)
-			if t == nil && next.State.Settled() && !r.isPeer(next.Runtime) {
+			if t == nil && next.State.Settled() && !r.liveElsewhere(next.Runtime) {
 				r.announce(next) // nobody holds its ticket, so nobody else will
 			}
 			return next, nil
@@ -100,11 +100,15 @@ func (r *Runtime) insist(id string, apply func(*core.Request) error) {
 	}
 }
 
-// request returns the newest version of a request.
+// request returns the newest version of a request that the runtime has absorbed.
 func (r *Runtime) request(ctx context.Context, id string) (core.Request, error) {
 	if t := r.queue.ticket(id); t != nil {
 		return t.request(), nil
 	}
+	return r.stored(ctx, id)
+}
+
+func (r *Runtime) stored(ctx context.Context, id string) (core.Request, error) {
 	req, err := r.store.Request(ctx, id)
 	if errors.Is(err, core.NotFound) {
 		return req, noSuchRequest(id)

@@ -96,7 +96,16 @@ func (r *Runtime) learn(e store.Entry) {
 	r.absorb(req)
 }
 
-// isPeer reports whether another runtime is alive.
+// liveElsewhere asks the roster, and says no if that cannot be read: news told twice beats none.
+func (r *Runtime) liveElsewhere(runtime string) bool {
+	if r.team.Node == nil || runtime == r.id {
+		return false
+	}
+	members, _ := r.team.roster.Members(r.life)
+	return slices.Contains(members, runtime)
+}
+
+// isPeer reports whether another runtime's card is here, which lags behind its coming and going.
 func (r *Runtime) isPeer(runtime string) bool {
 	return slices.ContainsFunc(r.team.Peers(), func(c cluster.Card) bool { return c.Runtime == runtime })
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
+	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/pgtest"
 	"github.com/tapgate/tapgate/plugins/postgres"
 )
@@ -157,6 +159,56 @@ func TestTeam(t *testing.T) {
 		p.near.wantNoInput()
 		if _, err := p.far.Operator.Decide(t.Context(), door.Verdict{ID: req.ID}); !errors.Is(err, core.Conflict) {
 			t.Errorf("a second decision = %v, want a conflict", err)
+		}
+	})
+
+	run("an end is told once, even before its runtime's card has arrived", "", func(t *testing.T, p pair) {
+		req := p.propose(p.far.Agent, "lab.tap", details, "")
+		shared := p.far.Runtime.Store()
+		p.near.eventually("the card is missing", func() bool {
+			p.far.must(shared.Delete(t.Context(), "runtime_card", req.Runtime))
+			p.far.must(shared.(store.Cluster).Broadcast(t.Context(), []byte("{}")))
+			return len(p.devices()) == 1
+		})
+		p.near.Deny(req, "")
+		for _, l := range []lab{p.far, p.near} { // each tells of ends in order
+			last, err := l.agent("later", "l").Propose(t.Context(), door.Proposal{Capability: "lab.tap", Params: json.RawMessage(pay), Device: l.Phone.Serial()})
+			l.must(err)
+			l.Deny(last, "")
+			l.eventually("a later end is told", func() bool { return p.told.of(last) > 0 })
+		}
+		if times := p.told.of(req); times != 1 {
+			t.Errorf("the end was told %d times", times)
+		}
+	})
+
+	run("a request never reads as older than the news of it", "", func(t *testing.T, p pair) {
+		const requests = 20
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		var watching sync.WaitGroup
+		defer watching.Wait()
+		synced, ended := make(chan struct{}), 0
+		watching.Go(func() {
+			_ = p.far.Operator.Watch(ctx, door.Watching{RequestsOnly: true}, func(e door.Event) {
+				if e.Kind == door.Sync {
+					close(synced)
+				} else if e.Kind == door.RequestChanged && e.State == core.Denied {
+					if req, err := p.far.Operator.Request(ctx, e.Request.ID); req.State != core.Denied {
+						t.Errorf("a denied request reads as %q (%v)", req.State, err)
+					}
+					if ended++; ended == requests {
+						cancel()
+					}
+				}
+			})
+		})
+		<-synced
+		for i := range requests {
+			[]lab{p.near, p.far}[i%2].Deny(p.propose(p.far.agent(fmt.Sprint("agent", i), "c"), "lab.tap", details, ""), "")
+		}
+		if watching.Wait(); ended != requests {
+			t.Errorf("heard of %d ends, want %d", ended, requests)
 		}
 	})
 
