@@ -9,6 +9,10 @@ linters:
       checks: [all, -ST1000, -ST1003, -ST1005, -QF1008]
     depguard:
       rules:
+        doors:
+          files: ["**/adb/**", "**/core/**", "**/plugins/**", "**/tui/**", "**/themes/**", "**/internal/base/**", "!$test"]
+          deny:
+            - {pkg: github.com/tapgate/tapgate/internal/doors, desc: nothing low imports a door}
         adb:
           files: ["**/adb/**", "!$test"]
           deny:

@@ -16,7 +16,7 @@ builds:
     # A snapshot keeps its paths, and so reuses what the tests compiled.
     flags: ["-trimpath={{ not .IsSnapshot }}"]
     # With the v, the version is the one that `go install` records for the same tag.
-    ldflags: ["-s -w -X github.com/tapgate/tapgate/internal/cli.release=v{{ .Version }}"]
+    ldflags: ["-s -w -X github.com/tapgate/tapgate/internal/doors/cli.release=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

@@ -17,8 +17,8 @@ import (
 
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/internal/daemon"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/doors/daemon"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 // TestPluginGuide types the commands of docs/plugins.md, and is the person who approves.

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/tapgate/tapgate/internal/cli"
+	"github.com/tapgate/tapgate/internal/doors/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

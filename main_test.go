@@ -18,7 +18,7 @@ import (
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/app"
 	"github.com/tapgate/tapgate/examples/notes"
-	"github.com/tapgate/tapgate/internal/daemon"
+	"github.com/tapgate/tapgate/internal/doors/daemon"
 )
 
 func TestMain(m *testing.M) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/tapgate/tapgate/internal/pgtest"
+	"github.com/tapgate/tapgate/internal/testkit/pgtest"
 )
 
 // TestStoreMove runs a script that also gets an empty database, at $URL.

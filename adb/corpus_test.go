@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/adb/screen"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 func recorded(t *testing.T, name string) string {

@@ -20,7 +20,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/adb/sim/ui"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 func helperAPKs() (apks []Upload) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/internal/wire"
 	"github.com/tapgate/tapgate/adb/sim"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 func listen(t *testing.T) net.Listener {

@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/internal/cli"
+	"github.com/tapgate/tapgate/internal/doors/cli"
 )
 
 // Main runs the command line, with extra beside the built-in plugins, and exits.

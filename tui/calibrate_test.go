@@ -14,7 +14,7 @@ import (
 	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
-	"github.com/tapgate/tapgate/internal/demo/lamp"
+	"github.com/tapgate/tapgate/internal/doors/demo/lamp"
 	"github.com/tapgate/tapgate/tui/internal/calibration"
 	"github.com/tapgate/tapgate/tui/internal/consoletest"
 	"github.com/tapgate/tapgate/tui/internal/keys"

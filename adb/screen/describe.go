@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tapgate/tapgate/internal/printable"
+	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
 // Element is something on the screen that can be acted on.

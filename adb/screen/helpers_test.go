@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/tapgate/tapgate/adb/screen"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 type fataler interface {

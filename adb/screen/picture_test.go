@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/tapgate/tapgate/adb/screen"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 func filled(width, height int, c color.Color) *image.RGBA {

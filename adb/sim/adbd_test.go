@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/tapgate/tapgate/adb/sim"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 // serve runs a server on a free port of the loopback until the test ends.

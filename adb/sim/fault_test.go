@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/adb/sim"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 func run(line string) func(bench) string { return func(b bench) string { return b.exec(line) } }

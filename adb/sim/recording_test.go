@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/tapgate/tapgate/adb/sim"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 func TestEveryRecordedScreenIsServedAsRecorded(t *testing.T) {

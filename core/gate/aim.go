@@ -12,7 +12,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/risk"
+	"github.com/tapgate/tapgate/core/internal/risk"
 )
 
 // shot is an input that has been aimed and judged on a screen. One with no

@@ -10,7 +10,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
-	"github.com/tapgate/tapgate/core/risk"
+	"github.com/tapgate/tapgate/core/internal/risk"
 )
 
 // judges keeps the judge for the current config and plugins.

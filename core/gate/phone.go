@@ -8,7 +8,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/risk"
+	"github.com/tapgate/tapgate/core/internal/risk"
 )
 
 // phoneHandle is the [core.Phone] of one run.

@@ -7,7 +7,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/risk"
+	"github.com/tapgate/tapgate/core/internal/risk"
 )
 
 // recheck holds a deed's input against the phone as it is now. It returns the

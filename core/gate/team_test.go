@@ -16,8 +16,8 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/internal/pgtest"
-	"github.com/tapgate/tapgate/plugins/postgres"
+	"github.com/tapgate/tapgate/core/store/postgres"
+	"github.com/tapgate/tapgate/internal/testkit/pgtest"
 )
 
 // teamPlugin has a capability that runs until it is stopped, and those that use the fleet.
@@ -90,7 +90,7 @@ func startPair(t *testing.T, db *pgtest.Server, config string) pair {
 		phone := sim.NewPhone(sim.Options{Serial: serial, Width: 540, Height: 1200, Density: 210})
 		phone.Install(shop())
 		l := lab{gatetest.Start(t, gatetest.Options{
-			Config: config, Phones: []*sim.Phone{phone}, Plugins: []core.Plugin{tools(), teamPlugin(), told, postgres.New()},
+			Config: config, Phones: []*sim.Phone{phone}, Plugins: []core.Plugin{tools(), teamPlugin(), told, sharedStore{}},
 		}), t}
 		l.must(phone.Open(shopApp))
 		return l
@@ -320,4 +320,13 @@ func TestTeam(t *testing.T) {
 			t.Errorf("Verify = %v, %v", v.Problems, err)
 		}
 	})
+}
+
+// sharedStore opens PostgreSQL, as the built-in plugin does.
+type sharedStore struct{}
+
+func (sharedStore) Info() core.Info                 { return core.Info{Name: "postgres"} }
+func (sharedStore) Capabilities() []core.Capability { return nil }
+func (sharedStore) Storage() ([]string, store.Factory) {
+	return []string{"postgres", "postgresql"}, postgres.Open
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/core/store/postgres"
-	"github.com/tapgate/tapgate/internal/pgtest"
+	"github.com/tapgate/tapgate/internal/testkit/pgtest"
 )
 
 // postgresOnly is what only a shared store does.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/internal/pgtest"
+	"github.com/tapgate/tapgate/internal/testkit/pgtest"
 )
 
 // conformance is what every adapter must do. Each case gets an empty store.

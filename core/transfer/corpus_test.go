@@ -10,7 +10,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core/transfer"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 func parse(t *testing.T, dump []byte) *screen.Tree {

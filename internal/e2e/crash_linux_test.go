@@ -20,7 +20,7 @@ import (
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
-	"github.com/tapgate/tapgate/internal/api"
+	"github.com/tapgate/tapgate/internal/doors/api"
 )
 
 var crashRequests = flag.Int("crash", 200, "how many requests the crash test makes")

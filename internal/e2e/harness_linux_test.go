@@ -21,10 +21,10 @@ import (
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/adb/sim/ui"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/internal/api"
-	"github.com/tapgate/tapgate/internal/cli"
-	"github.com/tapgate/tapgate/internal/daemon"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/doors/api"
+	"github.com/tapgate/tapgate/internal/doors/cli"
+	"github.com/tapgate/tapgate/internal/doors/daemon"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapgate/tapgate/internal/cli"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/doors/cli"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 var installs = flag.Bool("installs", false, "test the ways to install: GoReleaser's files in dist/, and go install of HEAD")

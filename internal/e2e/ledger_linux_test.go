@@ -9,7 +9,7 @@ import (
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
-	"github.com/tapgate/tapgate/internal/api"
+	"github.com/tapgate/tapgate/internal/doors/api"
 )
 
 // tap names one request: a point of one phone's pad.

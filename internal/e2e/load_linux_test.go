@@ -13,8 +13,8 @@ import (
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
-	"github.com/tapgate/tapgate/internal/api"
-	"github.com/tapgate/tapgate/internal/pgtest"
+	"github.com/tapgate/tapgate/internal/doors/api"
+	"github.com/tapgate/tapgate/internal/testkit/pgtest"
 )
 
 var loadRequests = flag.Int("load", 0, "how many requests the load run makes; 0 skips it")

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 // npmAgent is the npm MCP client, connected to "tapgate mcp".

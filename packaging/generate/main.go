@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra/doc"
 
-	"github.com/tapgate/tapgate/internal/cli"
+	"github.com/tapgate/tapgate/internal/doors/cli"
 )
 
 func main() {

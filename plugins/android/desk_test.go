@@ -16,7 +16,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
-	"github.com/tapgate/tapgate/internal/mcpserver"
+	"github.com/tapgate/tapgate/internal/doors/mcpserver"
 	"github.com/tapgate/tapgate/plugins/android"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/internal/printable"
+	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
 func devicesTool() core.Capability {

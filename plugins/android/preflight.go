@@ -8,7 +8,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/internal/printable"
+	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
 // Preflight is the Data of android.preflight.

@@ -15,7 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 	"github.com/tapgate/tapgate/plugins/android"
 )
 

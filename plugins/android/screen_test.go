@@ -9,7 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 // find returns the first group of a pattern in the answer.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/internal/printable"
+	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
 // maxText keeps a result within what MCP clients accept.

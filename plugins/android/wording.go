@@ -9,7 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/internal/printable"
+	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
 var errUnreadableTarget = invalid("element numbers and scaled points belong to one screen, and the person cannot tell what they mean; name the target by text or selector")

@@ -18,7 +18,7 @@ import (
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/core/store/sqlite"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 // rack is a running fleet on one simulated server.

@@ -17,7 +17,7 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 // homeKey is a plugin that presses Home, without asking.

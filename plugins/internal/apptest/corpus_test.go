@@ -10,7 +10,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 // replays makes every look at the phone find a recorded screen.

@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 	"github.com/tapgate/tapgate/plugins"
-	"github.com/tapgate/tapgate/plugins/internal/appkit"
+	"github.com/tapgate/tapgate/plugins/appkit"
 )
 
 var update = flag.Bool("update", false, "rewrite the tables in docs/apps.md")

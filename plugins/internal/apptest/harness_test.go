@@ -14,9 +14,9 @@ import (
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
-	"github.com/tapgate/tapgate/internal/simapps"
+	"github.com/tapgate/tapgate/internal/base/simapps"
 	"github.com/tapgate/tapgate/plugins"
-	"github.com/tapgate/tapgate/plugins/internal/appkit"
+	"github.com/tapgate/tapgate/plugins/appkit"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/plugins/internal/appkit"
+	"github.com/tapgate/tapgate/plugins/appkit"
 )
 
 func TestMessages(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
-	"github.com/tapgate/tapgate/plugins/notifications"
+	"github.com/tapgate/tapgate/plugins/internal/notifications"
 )
 
 const mail = "com.google.android.gm"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/plugins/internal/appkit"
+	"github.com/tapgate/tapgate/plugins/appkit"
 )
 
 func (l lab) wantSetting(name, want string) {

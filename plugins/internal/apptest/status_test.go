@@ -10,7 +10,7 @@ import (
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
-	"github.com/tapgate/tapgate/plugins/internal/appkit"
+	"github.com/tapgate/tapgate/plugins/appkit"
 )
 
 func (l lab) status() core.Status {

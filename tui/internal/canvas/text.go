@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/tapgate/tapgate/internal/printable"
+	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
 // Span is text in one style. The text is raw: it is escaped when it is drawn.

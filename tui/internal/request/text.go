@@ -12,7 +12,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/internal/printable"
+	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/live"
 	"github.com/tapgate/tapgate/tui/internal/widget"

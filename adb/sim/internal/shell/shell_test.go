@@ -14,7 +14,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/sim/internal/shell"
 	"github.com/tapgate/tapgate/adb/sim/internal/vfs"
-	"github.com/tapgate/tapgate/internal/testenv"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 func run(t *testing.T, line string, find func([]string) shell.Program) (string, int) {

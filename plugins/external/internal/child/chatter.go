@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/tapgate/tapgate/internal/printable"
+	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
-	"github.com/tapgate/tapgate/plugins/postgres"
+	"github.com/tapgate/tapgate/plugins/internal/postgres"
 )
 
 // Draft is on the phone's screen, and in no request.

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapgate/tapgate/core/calibrate"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/doors/api"
+	"github.com/tapgate/tapgate/tui"
+)
+
+func (p *program) calibrateCommand() *cobra.Command {
+	var start tui.Calibration
+	cmd := &cobra.Command{
+		Use:   "calibrate [PLUGIN]",
+		Short: "Show a plugin where its controls are on a phone",
+		Long: `Opens the console on the Calibrate screen, at PLUGIN if one is named. There you
+mark each control that a plugin cannot find, or name points of your own.`,
+		Args: arguments("[PLUGIN]"),
+		RunE: p.asOperator(func(ctx context.Context, o *api.Operator, args []string) (err error) {
+			if len(args) > 0 {
+				if start.Plugin, err = pluginWithLocators(ctx, o, args[0]); err != nil {
+					return err
+				}
+			}
+			if start.Device, err = deviceID(ctx, o, cmp.Or(start.Device, os.Getenv("ANDROID_SERIAL"))); err != nil {
+				return err
+			}
+			return p.openConsole(ctx, o, tui.Options{Calibrate: &start})
+		}),
+	}
+	deviceFlag(cmd, &start.Device)
+	cmd.AddCommand(p.listPointsCommand(), p.checkPointsCommand(), p.exportPointsCommand(), p.importPointsCommand(), p.transferCommand())
+	return cmd
+}
+
+func pluginWithLocators(ctx context.Context, o *api.Operator, name string) (string, error) {
+	plugins, err := o.Plugins(ctx, door.PluginQuery{})
+	if err != nil {
+		return "", err
+	}
+	var names []string
+	for _, plugin := range plugins {
+		if len(plugin.Locators) == 0 || !plugin.Enabled || plugin.Error != "" {
+			continue
+		}
+		if strings.EqualFold(plugin.Name, name) {
+			return plugin.Name, nil
+		}
+		names = append(names, plugin.Name)
+	}
+	return "", usagef("%q is neither a command nor a running plugin with locators; choose one of: %s", name,
+		strings.Join(append([]string{"list", "check", "export", "import", "transfer"}, names...), ", "))
+}
+
+// deviceID finds a phone by its ID, serial or alias. With no name, the console chooses.
+func deviceID(ctx context.Context, o *api.Operator, name string) (string, error) {
+	if name == "" {
+		return "", nil
+	}
+	devices, err := o.Devices(ctx)
+	for _, d := range devices {
+		if d.ID == name || d.Serial == name || strings.EqualFold(d.Alias, name) {
+			return d.ID, nil
+		}
+	}
+	return "", cmp.Or(err, fmt.Errorf("there is no phone %q; `tapgate devices` lists them", name))
+}
+
+// pointsOf returns one plugin's points or, for "", all.
+func pointsOf(ctx context.Context, o *api.Operator, plugin string) (calibrate.Points, error) {
+	points, err := o.Points(ctx)
+	return slices.DeleteFunc(points, func(point calibrate.Point) bool {
+		return plugin != "" && !strings.HasPrefix(strings.ToLower(point.Name), strings.ToLower(plugin)+".")
+	}), err
+}
+
+func (p *program) listPointsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "list [PLUGIN]",
+		Short: "List the saved points of every profile",
+		Args:  arguments("[PLUGIN]"),
+		RunE: p.asOperator(func(ctx context.Context, o *api.Operator, args []string) error {
+			points, err := pointsOf(ctx, o, strings.Join(args, ""))
+			if err != nil {
+				return err
+			}
+			slices.SortStableFunc(points, func(a, b calibrate.Point) int { return strings.Compare(a.Name, b.Name) })
+			return printList(p, points, "No points. `tapgate calibrate` takes some.", []string{"NAME", "AT", "SELECTOR", "PROFILE"},
+				func(point calibrate.Point) []string {
+					return []string{point.Name, point.At.String(), point.Selector.String(), point.Profile.String()}
+				})
+		}),
+	}
+}
+
+func (p *program) checkPointsCommand() *cobra.Command {
+	var device string
+	cmd := &cobra.Command{
+		Use:   "check [PLUGIN]",
+		Short: "Report points that no longer fit a phone, and exit 1 if there are any",
+		Long: `Compares each point's profile with the phone: model, size, density, rotation and
+app version. It lists what has a point, and what cannot work without one.`,
+		Args: arguments("[PLUGIN]"),
+		RunE: p.asOperator(func(ctx context.Context, o *api.Operator, args []string) error {
+			standings, err := o.Survey(ctx, door.Surveying{Device: device, Plugin: strings.ToLower(strings.Join(args, ""))})
+			if err != nil {
+				return err
+			}
+			standings = slices.DeleteFunc(standings, func(s calibrate.Standing) bool { return s.Point == nil && !s.Needed() })
+			err = printList(p, standings, "Nothing is calibrated for this phone's apps, so nothing has drifted.", []string{"NAME", "STATE", "CHANGE"},
+				func(s calibrate.Standing) []string {
+					return []string{s.Name, string(s.State), strings.Join(s.Drift, "; ")}
+				})
+			drifted := slices.DeleteFunc(standings, func(s calibrate.Standing) bool { return s.State != calibrate.Drifted })
+			if err != nil || len(drifted) == 0 {
+				return err
+			}
+			return fmt.Errorf("%s drifted; run `%s` to check on the phone", countPoints(len(drifted)), strings.TrimSpace("tapgate calibrate "+drifted[0].Plugin))
+		}),
+	}
+	deviceFlag(cmd, &device)
+	return cmd
+}
+
+func countPoints(n int) string {
+	if n == 1 {
+		return "1 point"
+	}
+	return fmt.Sprintf("%d points", n)
+}

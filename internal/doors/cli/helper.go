@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/doors/api"
+)
+
+func (p *program) helperCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "helper",
+		Short: "Manage the app that makes a phone quick to read and touch",
+		Long: `The helper is Appium's UiAutomator2 server. It reads a screen at once, even a
+video, and types any text. It has not been tried with tapgate on a real phone.`,
+	}
+	cmd.AddCommand(
+		p.helperAction("install", "Install it, after saying what it exposes", true),
+		p.helperAction("status", "Say whether it is installed and running", false),
+		p.helperAction("remove", "Uninstall it", true),
+	)
+	return cmd
+}
+
+func (p *program) helperAction(name, short string, commits bool) *cobra.Command {
+	proposal, yes := door.Proposal{Capability: "helper." + name}, false
+	cmd := &cobra.Command{
+		Use:   name,
+		Short: short,
+		RunE: p.asOperator(func(ctx context.Context, o *api.Operator, _ []string) error {
+			r, err := o.Propose(ctx, proposal)
+			if err == nil && r.State == core.Pending {
+				err = p.confirmOwn(ctx, o, r, yes)
+			}
+			if err == nil {
+				r, err = p.await(ctx, o, r)
+			}
+			switch {
+			case err != nil:
+				return err
+			case r.State != core.Succeeded:
+				return fmt.Errorf("request %s: %s: %s", r.ID, r.State, r.Error)
+			}
+			return p.print(r.Result.Data, r.Result.Text)
+		}),
+	}
+	deviceFlag(cmd, &proposal.Device)
+	if commits {
+		cmd.Flags().BoolVarP(&yes, "yes", "y", false, "approve it without asking")
+	}
+	return cmd
+}
+
+// confirmOwn asks the operator about their own request. With no terminal to ask at, it waits in the queue.
+func (p *program) confirmOwn(ctx context.Context, o *api.Operator, r core.Request, yes bool) error {
+	p.note("%s, on %s.", r.Summary, r.Device)
+	for _, warning := range r.Warnings {
+		p.note("- %s", warning)
+	}
+	if !yes && !term.IsTerminal(int(os.Stdin.Fd())) {
+		p.note("Request %s waits for your approval, in the console or by `tapgate approve %[1]s`.", r.ID)
+		return nil
+	}
+	if !yes {
+		fmt.Fprint(p.stderr, "Go ahead? [y/N] ")
+		answers := make(chan string, 1)
+		go func() {
+			answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no
+			answers <- answer
+		}()
+		select {
+		case answer := <-answers:
+			yes = slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
+		case <-ctx.Done():
+			return nil // await withdraws it
+		}
+	}
+	_, err := o.Decide(ctx, door.Verdict{ID: r.ID, Revision: r.Revision, Approve: yes})
+	return err
+}

@@ -1,0 +1,153 @@
+package appkit
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/printable"
+)
+
+// Quote puts text from an agent or a phone in quotes, on one line.
+func Quote(text string) string { return printable.Line(strconv.Quote(text)) }
+
+// Say is a result that is one sentence.
+func Say(format string, args ...any) (core.Result, error) {
+	text := fmt.Sprintf(format, args...)
+	return core.Result{Text: text, LogEntry: text}, nil
+}
+
+// Report is a result that is one value, which an agent reads as JSON.
+func Report(value any) (core.Result, error) {
+	return core.Result{Text: jsonLine(value), Data: value}, nil
+}
+
+// Listing is a result that is a list, which an agent reads as a line of JSON each.
+func Listing[T any](heading string, items []T) (core.Result, error) {
+	heading = fmt.Sprintf("%s: %d", heading, len(items))
+	lines := []string{heading}
+	for _, item := range items {
+		lines = append(lines, jsonLine(item))
+	}
+	return core.Result{Text: strings.Join(lines, "\n"), Data: append([]T{}, items...), LogEntry: heading}, nil
+}
+
+// Cut keeps the start of items for a [Listing]. If that is not all, the heading says how many there are.
+func Cut[T any](heading string, items []T, limit int) (string, []T) {
+	if len(items) > limit {
+		return fmt.Sprintf("%s (the first of %d)", heading, len(items)), items[:limit]
+	}
+	return heading, items
+}
+
+func jsonLine(value any) string {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // the runtime reports what Data cannot hold
+	return printable.Line(strings.TrimSpace(b.String()))
+}
+
+// Map applies f to each item.
+func Map[T, U any](items []T, f func(T) U) []U {
+	mapped := make([]U, len(items))
+	for i, item := range items {
+		mapped[i] = f(item)
+	}
+	return mapped
+}
+
+// Words returns a node's text, or else its description. A nil node has none.
+func Words(n *screen.Node) string {
+	if n == nil || n.Password {
+		return ""
+	}
+	return cmp.Or(n.Text, n.Description)
+}
+
+// fold drops what does not tell two names apart: case, spacing and the
+// direction marks that apps put around them.
+func fold(text string) string {
+	text = strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Bidi_Control, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, text)
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// SameName reports whether two names differ only in case and spacing.
+func SameName(a, b string) bool { return fold(a) == fold(b) }
+
+// Contains reports whether text holds part, whatever their case and spacing.
+func Contains(text, part string) bool { return strings.Contains(fold(text), fold(part)) }
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Tidy returns a message as an app would send it: with plain line ends, and no space around it.
+func Tidy(text string) string { return strings.TrimSpace(lineEnds.Replace(text)) }
+
+// Typable refuses text that cannot be typed without pressing Enter or Tab,
+// either of which might send it unchecked.
+func Typable(text string) error {
+	if strings.ContainsFunc(text, unicode.IsControl) {
+		return core.Errorf(core.Invalid, "this text has to be typed, and a line break or tab could send it early; put it on one line")
+	}
+	return nil
+}
+
+// LinkTo reads a web link to one of the hosts, with or without its scheme and
+// its "www.". It returns the parts of the path, and the query.
+func LinkTo(link string, hosts ...string) (path []string, query url.Values, ok bool) {
+	if link = strings.TrimSpace(link); !strings.Contains(link, "://") {
+		link = "https://" + link
+	}
+	u, err := url.Parse(link)
+	if err != nil || !slices.Contains(hosts, strings.TrimPrefix(strings.ToLower(u.Host), "www.")) {
+		return nil, nil, false
+	}
+	return strings.Split(strings.Trim(u.Path, "/"), "/"), u.Query(), true
+}
+
+// Pattern is a regular expression that is compiled on first use, not as the program starts.
+func Pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+var handle = Pattern(`^[\pL\pN_][\pL\pM\pN_.-]{0,63}$`)
+
+// Handle reads a user name, written as "name", "@name" or a link to its page on one of the hosts.
+func Handle(text string, hosts ...string) (string, error) {
+	name := strings.TrimSpace(text)
+	if path, _, ok := LinkTo(name, hosts...); ok && len(path) == 1 {
+		name = path[0]
+	}
+	if name = strings.TrimPrefix(name, "@"); !handle().MatchString(name) {
+		return "", core.Errorf(core.Invalid, "%s is not a user name; give one such as @name", Quote(text))
+	}
+	return name, nil
+}
+
+// OneOf returns the only match, or an error that lists them.
+func OneOf[T any](matches []T, asked, remedy string, describe func(T) string) (T, error) {
+	const listed = 10
+	if len(matches) == 1 {
+		return matches[0], nil
+	}
+	names := Map(matches[:min(len(matches), listed)], describe)
+	if len(matches) > listed {
+		names = append(names, fmt.Sprintf("and %d more", len(matches)-listed))
+	}
+	var none T
+	return none, core.Errorf(core.Invalid, "%s has %d matches: %s; %s", asked, len(matches), strings.Join(names, "; "), remedy)
+}

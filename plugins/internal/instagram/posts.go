@@ -1,0 +1,94 @@
+package instagram
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/plugins/appkit"
+)
+
+type post struct {
+	User    string `json:"user"`
+	Caption string `json:"caption,omitempty"`
+}
+
+// postOf drops what follows the author's name, and its repetition before the caption.
+func postOf(row appkit.Item) post {
+	user, _, _ := strings.Cut(strings.TrimSpace(row.Text), " ")
+	return post{user, strings.TrimPrefix(row.Fields[0], user+" ")}
+}
+
+func feed(s *appkit.Session, p appkit.Page) (appkit.Plan, error) {
+	return appkit.Plan{Summary: "Read the feed on Instagram", Run: func() (core.Result, error) {
+		s.Home(feedTab)
+		s.Tap(feedTab)
+		return appkit.Listing("Posts", appkit.Map(s.Rows(posts, p.Limit), postOf))
+	}}, nil
+}
+
+// wanted is the post that an action is about.
+type wanted struct{ user, code, words, label string }
+
+var shortcode = appkit.Pattern(`^[\w-]{5,}$`)
+
+func want(p appkit.Post) (w wanted, err error) {
+	code := p.Link
+	if path, _, ok := appkit.LinkTo(p.Link, host); ok && len(path) > 1 && path[len(path)-2] == "p" {
+		code = path[len(path)-1]
+	}
+	w.code, w.words = shortcode().FindString(code), p.Words
+	w.user, w.label, err = p.Describe(w.code, host)
+	w.label += " on Instagram"
+	return w, err
+}
+
+func (w wanted) is(row appkit.Item) bool {
+	return appkit.SameName(postOf(row).User, w.user) && appkit.Contains(postOf(row).Caption, w.words)
+}
+
+// reach brings the post on the screen, and returns a finder of one of its buttons.
+func (w wanted) reach(s *appkit.Session, button appkit.Locator) func() (*screen.Node, error) {
+	list := posts
+	if w.code != "" {
+		s.Home(searchTab) // no post shows there, so none can be taken for this one while it loads
+		s.Tap(searchTab)
+		s.Await(appkit.Gone(posts.Row))
+		s.Open(postLink.With(w.code))
+	} else {
+		s.Home(feedTab)
+		if tab, _ := s.Find(feedTab); !appkit.IsOn(tab) { // a tap on the current tab would load other posts
+			s.Tap(feedTab)
+		}
+		list.Upwards = true // what feed has listed lies above
+	}
+	s.Seek(list, w.label, w.is, button)
+	return s.Within(posts, w.label, w.is, button)
+}
+
+func like(s *appkit.Session, p appkit.Post) (appkit.Plan, error) {
+	w, err := want(p)
+	return appkit.Plan{Summary: "Like " + w.label, Run: func() (core.Result, error) {
+		return appkit.Turned(s.TurnOn(w.reach(s, likeButton), "Liked"), "Liked", w.label)
+	}}, err
+}
+
+type commentParams struct {
+	appkit.Post
+	Text string `json:"text" jsonschema:"the comment, on one line" range:"1 2200"`
+}
+
+func comment(s *appkit.Session, p commentParams) (appkit.Plan, error) {
+	text := appkit.Tidy(p.Text)
+	s.Fail(appkit.Typable(text))
+	w, err := want(p.Post)
+	what := fmt.Sprintf("%s under %s", appkit.Quote(text), w.label)
+	return appkit.Plan{Summary: "Comment " + what, Run: func() (core.Result, error) {
+		button, err := w.reach(s, commentButton)()
+		s.Fail(err)
+		s.TapNode(button)
+		s.Publish(commentField, postButton, text)
+		return appkit.Say("Commented %s.", what)
+	}}, err
+}

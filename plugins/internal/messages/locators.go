@@ -1,0 +1,28 @@
+package messages
+
+import "github.com/tapgate/tapgate/plugins/appkit"
+
+const (
+	openphone = "JaveyBae/openphone-agent, 2026"
+	icehacks  = "a dump of build 20240528 in Nisith-ctrl/icehacks"
+	public    = "public automation code"
+)
+
+var (
+	known appkit.Catalog
+
+	smsURI   = known.Command("stored texts", "AOSP", "content://sms")
+	chatLink = known.Intent("a chat, with the draft in the extra sms_body", public, "SENDTO", "smsto:{NUMBER}")
+
+	startChat = known.Control("start_chat", "the Start chat button of the conversation list", openphone, "id=start_chat_fab")
+	chats     = appkit.List{
+		Row:    known.Text("a conversation's name", public, "id=conversation_name"),
+		Fields: []appkit.Locator{known.Text("its last message", public, "id=conversation_snippet")},
+	}
+	chat = appkit.Chat{
+		Title:  known.Control("title", "the name above a chat", icehacks+"; "+public, "id=conversation_title", "class=TextView near=(id=monogram_test_tag)"),
+		Field:  known.Control("field", "the message field of a chat", openphone, "id=compose_message_text"),
+		Send:   known.Committing("send", "the send button of a chat", icehacks+"; "+public, "id=Compose:Draft:Send", "id=send_message_button_icon"),
+		Bubble: known.Text("a message", icehacks, "id=message_text"),
+	}
+)

@@ -1,0 +1,23 @@
+package whatsapp
+
+import "github.com/tapgate/tapgate/plugins/appkit"
+
+const puma = "NetherlandsForensicInstitute/puma, build 2.26.2.70"
+
+var (
+	known appkit.Catalog
+
+	byNumber = known.Link("a chat, with a draft", "WhatsApp's documentation, as relayed", "https://wa.me/{DIGITS}?text={TEXT}")
+
+	newChat = known.Control("new_chat", "the New chat button of the chat list", puma, `exact="New chat" class=ImageButton`, `exact="Send message" class=Button`)
+	chats   = appkit.List{
+		Row:    known.Text("a chat's name", puma, "id=conversations_row_contact_name"),
+		Fields: []appkit.Locator{known.Text("its last message", "public automation code", "id=single_msg_tv")},
+	}
+	chat = appkit.Chat{
+		Title:  known.Control("title", "the name above a chat", puma, "id=conversation_contact_name"),
+		Field:  known.Control("field", "the message field of a chat", puma, "id=entry"),
+		Send:   known.Committing("send", "the send button of a chat", puma, "id=send"),
+		Bubble: known.Text("a message", puma, "id=message_text"),
+	}
+)

@@ -1,0 +1,119 @@
+package x
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/plugins/appkit"
+)
+
+type post struct {
+	Name  string `json:"name"`
+	User  string `json:"user"`
+	Text  string `json:"text"`
+	Likes int    `json:"likes"`
+}
+
+var (
+	// A row describes itself as "City Transit @citytransit Verified. Night buses are back. 2 hours ago. 3 replies. 12 likes."
+	byline   = appkit.Pattern(`(?s)^(.*?)\s*@(\w+)(?: Verified[^.]*)?\.?\s*(.*)$`)
+	age      = appkit.Pattern(`(?s)^(.*)\.\s+\d+ (?:second|minute|hour|day|week|month|year)s? ago\b(.*)$`)
+	likes    = appkit.Pattern(`(?s)^.*\s([\d,]+) likes?\b`)
+	statusID = appkit.Pattern(`^\d{1,20}$`)
+)
+
+func isPost(row appkit.Item) bool { return byline().MatchString(row.Text) }
+
+func postOf(row appkit.Item) post {
+	parts := byline().FindStringSubmatch(row.Text)
+	p, counts := post{Name: parts[1], User: parts[2], Text: parts[3]}, parts[3]
+	if parts = age().FindStringSubmatch(p.Text); parts != nil {
+		p.Text, counts = parts[1], parts[2]
+	}
+	if parts = likes().FindStringSubmatch(counts); parts != nil {
+		p.Likes, _ = strconv.Atoi(strings.ReplaceAll(parts[1], ",", "")) // only digits are left
+	}
+	return p
+}
+
+// wanted is the post that an action is about.
+type wanted struct{ user, id, words, label string }
+
+func want(p appkit.Post) (w wanted, err error) {
+	id := p.Link
+	if path, _, ok := appkit.LinkTo(p.Link, hosts...); ok && len(path) > 2 && path[1] == "status" {
+		id = path[2]
+	}
+	w.id, w.words = statusID().FindString(id), p.Words
+	w.user, w.label, err = p.Describe(w.id, hosts...)
+	w.label += " on X"
+	return w, err
+}
+
+func (w wanted) is(row appkit.Item) bool {
+	return appkit.SameName(postOf(row).User, w.user) && appkit.Contains(postOf(row).Text, w.words)
+}
+
+// reach brings the post on the screen, with one of its parts.
+func (w wanted) reach(s *appkit.Session, part appkit.Locator) appkit.Item {
+	if w.id != "" {
+		s.Home(homeBar) // so that the post which was open before is not taken for this one
+		s.Open(postLink.With(w.id))
+		s.Await(appkit.Shows(field))
+	} else {
+		openProfile(s, w.user)
+	}
+	return s.Seek(posts, w.label, w.is, part)
+}
+
+func like(s *appkit.Session, p appkit.Post) (appkit.Plan, error) {
+	w, err := want(p)
+	return appkit.Plan{Summary: "Like " + w.label, Warnings: []string{appkit.MayUndo}, Run: func() (core.Result, error) {
+		row := w.reach(s, likeButton)
+		heart := s.Within(posts, w.label, w.is, likeButton)
+		if node, _ := heart(); s.Err() != nil || appkit.IsOn(node) {
+			return appkit.Turned(false, "Liked", w.label)
+		}
+		before := postOf(row).Likes
+		s.PressIn(heart, func(s *appkit.Session) error {
+			row, err := s.Match(posts, w.label, w.is)
+			switch node, _ := heart(); {
+			case err != nil:
+				return err
+			case appkit.IsOn(node) || postOf(row).Likes == before+1:
+				return nil
+			case postOf(row).Likes == before-1:
+				return fmt.Errorf("%w: the post was liked already, and the tap took the like back; like it once more", core.ErrFailed)
+			}
+			return errors.New("the count of likes has not risen by one")
+		})
+		return appkit.Turned(true, "Liked", w.label)
+	}}, err
+}
+
+type replyParams struct {
+	appkit.Post
+	textParams
+}
+
+func reply(s *appkit.Session, p replyParams) (appkit.Plan, error) {
+	text := appkit.Tidy(p.Text)
+	s.Fail(appkit.Typable(text))
+	w, err := want(p.Post)
+	toAuthor := appkit.Reads(replyingTo, "@"+w.user, func(words string) bool {
+		return slices.Contains(strings.Fields(strings.ToLower(words)), strings.ToLower("@"+w.user))
+	})
+	what := fmt.Sprintf("%s to %s, in public", appkit.Quote(text), w.label)
+	return appkit.Plan{Summary: "Reply " + what, Run: func() (core.Result, error) {
+		if row := w.reach(s, postText); w.id == "" && s.Err() == nil {
+			node, _ := s.In(row, postText) // reach has found it
+			s.TapNode(node)
+		}
+		s.Publish(field, postButton, text, toAuthor)
+		return appkit.Say("Replied %s.", what)
+	}}, err
+}
