@@ -12,6 +12,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/core"
 )
 
 // Verdict is the judgement of one input.
@@ -25,6 +26,10 @@ type Verdict struct {
 	Label string `json:"label,omitempty"`
 	// Unidentified marks a commit for want of knowledge, not on evidence.
 	Unidentified bool `json:"unidentified,omitempty"`
+	// Teachable is set when the input asks only because its control is not
+	// recognised, and names what the operator may call harmless. It is zero
+	// where no key would tell that control from one that commits.
+	Teachable core.ControlKey `json:"teachable,omitzero"`
 }
 
 // Control is a committing control that a plugin declares.
@@ -40,6 +45,7 @@ type Judge struct {
 	symbols    []string // extra words that have no letter, such as an emoji
 	controls   []Control
 	opening    []screen.Selector
+	known      Evidence
 }
 
 // New returns a Judge that knows, besides its own rules, the operator's
@@ -67,6 +73,14 @@ func (j *Judge) Opening(controls []screen.Selector) *Judge {
 
 // Input judges in on a phone in that state. The tree is nil if it could not be read.
 func (j *Judge) Input(in adb.Input, state adb.State, tree *screen.Tree) Verdict {
+	v := j.input(in, state, tree)
+	if v.Teachable != (core.ControlKey{}) {
+		v.Teachable.Input = in.Kind
+	}
+	return j.taught(v)
+}
+
+func (j *Judge) input(in adb.Input, state adb.State, tree *screen.Tree) Verdict {
 	switch in.Kind {
 	case adb.Tap, adb.LongPress:
 		return j.touch(in.At, state, tree)
@@ -91,7 +105,7 @@ func (j *Judge) Control(tree *screen.Tree, n *screen.Node) Verdict {
 	}
 	p, reachable := tree.Aim(n)
 	if reachable {
-		return j.tap(tree, p)
+		return j.taught(j.tap(tree, p))
 	}
 	return j.press(tree, newTarget(n, p))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/core"
 )
 
 const (
@@ -95,7 +96,11 @@ func (j *Judge) press(tree *screen.Tree, t target) Verdict {
 	case t.node.Editable():
 		return act("the target is a text field").on(t.node)
 	case !t.identified():
-		return unknown("nothing says what the target does").on(t.node)
+		v := unknown("nothing says what the target does").on(t.node)
+		if id := t.node.LastingID(); t.tappable && !isLarge(t.node) && id != "" {
+			v.Teachable = core.ControlKey{App: t.node.Package, Input: adb.Tap, ID: id, Label: v.Label}
+		}
+		return v
 	}
 	return act("nothing about the target says that it commits").on(t.node)
 }
