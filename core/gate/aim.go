@@ -13,6 +13,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/risk"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 )
 
 // shot is an input that has been aimed and judged on a screen. One with no
@@ -132,7 +133,7 @@ func (r *Runtime) checkInput(ctx context.Context, ph phone, in core.Input, shown
 			p.X, p.Y = int(math.Round(float64(p.X)/shown.scale)), int(math.Round(float64(p.Y)/shown.scale))
 		}
 	}
-	filled, err := r.vault.fill(in.Input)
+	filled, err := r.vault.Fill(in.Input)
 	if err != nil {
 		return in, err
 	}
@@ -251,7 +252,7 @@ func (r *Runtime) judge(ctx context.Context, ph phone, s *shot) (deed, error) {
 		}
 		d.app, d.appUnknown, d.alsoShown = app, app == "", nil
 	}
-	if s.input.Kind == adb.Type && placeholder.MatchString(s.input.Text) {
+	if s.input.Kind == adb.Type && secrets.HasPlaceholder(s.input.Text) {
 		if !s.intoPassword() {
 			return d, core.Errorf(core.Forbidden, "a secret is typed only into a password field; tap the password field first")
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
@@ -19,7 +20,7 @@ const prepareTimeout = 2 * time.Minute // hashing a large file takes a while
 func (r *Runtime) assess(ctx context.Context, j *job, parent *run) error {
 	j.deed = declaredDeed(j)
 	if err := r.refuseDenied(j, j.deed); err != nil {
-		j.hidden = append(j.hidden, secretParams([]string{"text"}, j.params)...) // it may be a password
+		j.hidden = append(j.hidden, secrets.InParams([]string{"text"}, j.params)...) // it may be a password
 		return err
 	}
 	if err := r.prepare(ctx, j); err != nil {
@@ -89,7 +90,7 @@ func (r *Runtime) assessInput(ctx context.Context, j *job, ph phone, parent *run
 		recent = parent.lastSight()
 	}
 	d, err := r.aim(ctx, j, ph, in, recent)
-	if in.Kind == adb.Type && (err != nil || d.shot.intoPassword()) && !onlyPlaceholders(in.Text) {
+	if in.Kind == adb.Type && (err != nil || d.shot.intoPassword()) && !secrets.OnlyPlaceholders(in.Text) {
 		j.hidden = append(j.hidden, in.Text)
 	}
 	if err != nil {
@@ -115,15 +116,15 @@ func (j *job) adopt(d deed) {
 // describe writes what the operator reads.
 func describe(req *core.Request, j *job) {
 	req.Risk, req.App, req.Binding = j.risk, j.app, j.intent.Binding
-	req.Params = j.hidden.scrubJSON(j.params)
-	req.Summary, req.Why, req.Reason = j.hidden.scrub(j.summary), j.hidden.scrub(j.why), j.hidden.scrub(req.Reason)
-	req.Details, req.Warnings = j.hidden.scrubAll(j.intent.Details), j.hidden.scrubAll(j.intent.Warnings)
+	req.Params = j.hidden.ScrubJSON(j.params)
+	req.Summary, req.Why, req.Reason = j.hidden.Scrub(j.summary), j.hidden.Scrub(j.why), j.hidden.Scrub(req.Reason)
+	req.Details, req.Warnings = j.hidden.ScrubAll(j.intent.Details), j.hidden.ScrubAll(j.intent.Warnings)
 	req.Target = nil
 	if j.shot != nil {
 		req.Target = j.shot.target()
 		req.Warnings = append(req.Warnings, j.shot.warnings()...)
 	}
-	if printable.Disguised(req.Reason) || slices.ContainsFunc(stringsIn(j.params), printable.Disguised) {
+	if printable.Disguised(req.Reason) || slices.ContainsFunc(secrets.StringsIn(j.params), printable.Disguised) {
 		req.Warnings = append(req.Warnings, "It holds control or invisible characters, shown here as escapes.")
 	}
 }
@@ -133,5 +134,5 @@ func plainSummary(j *job) string {
 	if len(j.params) <= len("{}") {
 		return "Run " + j.entry.Name
 	}
-	return fmt.Sprintf("Run %s with %s", j.entry.Name, j.hidden.scrubJSON(j.params))
+	return fmt.Sprintf("Run %s with %s", j.entry.Name, j.hidden.ScrubJSON(j.params))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/registry"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/policy"
 	"github.com/tapgate/tapgate/core/store"
 )
@@ -28,7 +29,7 @@ func (h gateHandle) Progress(message string) {
 	if x.ticket == nil || x.ctx.Err() != nil {
 		return
 	}
-	message = append(x.hiddenValues(), x.r.vault.values()...).scrub(message)
+	message = append(x.hiddenValues(), x.r.vault.Values()...).Scrub(message)
 	message = string([]rune(message[:min(len(message), maxProgressBytes)]))
 	for t := x.ticket; ; t = t.parent.ticket {
 		e := door.Event{Kind: door.Progressed, RequestID: t.id, Message: message}
@@ -121,7 +122,7 @@ func (x *run) depth() int {
 	return x.ticket.parent.depth() + 1
 }
 
-func (x *run) learn(values hidden) {
+func (x *run) learn(values secrets.Values) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.learnt = append(x.learnt, values...)
@@ -129,14 +130,14 @@ func (x *run) learn(values hidden) {
 
 // redact hides values that a step has shown to be secret, such as text that
 // lands in a password field, also in the requests that it is a step of.
-func (x *run) redact(ctx context.Context, values hidden) {
+func (x *run) redact(ctx context.Context, values secrets.Values) {
 	x.learn(values)
 	if x.ticket == nil || len(values) == 0 {
 		return
 	}
 	// A store that cannot be written holds the step up anyway.
 	_, _ = x.r.change(ctx, x.ticket.id, update{actor: runtimeActor, apply: func(req *core.Request) error {
-		if !values.scrubRequest(req) {
+		if !values.ScrubRequest(req) {
 			return errMoved
 		}
 		return nil
@@ -151,7 +152,7 @@ func (h gateHandle) Validate(capability string, params json.RawMessage) error {
 	if err != nil {
 		return err
 	}
-	h.x.learn(secretParams(entry.Secret, params)) // a plan's own parameters hold those of its steps
+	h.x.learn(secrets.InParams(entry.Secret, params)) // a plan's own parameters hold those of its steps
 	if h.x.r.hides(h.x.job.caller)(entry) {
 		return core.Errorf(core.Forbidden, "the policy denies %s", entry.Name)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 )
 
 func (o operatorDoor) Decide(ctx context.Context, v door.Verdict) (core.Request, error) {
@@ -113,8 +114,8 @@ func (o operatorDoor) edit(ctx context.Context, e door.Edit) (core.Request, erro
 	switch {
 	case t == nil || t.work().inline:
 		return req, core.Errorf(core.Invalid, "request %s is a step of a running plugin, and cannot be edited; approve or deny it", req.ID)
-	case isMasked(req.Params) && isMasked(e.Params):
-		return req, core.Errorf(core.Invalid, "the parameters still hold %s in place of a hidden value; type that value again", mask)
+	case secrets.IsMasked(req.Params) && secrets.IsMasked(e.Params):
+		return req, core.Errorf(core.Invalid, "the parameters still hold %s in place of a hidden value; type that value again", secrets.Mask)
 	}
 	old := t.work()
 	j, err := r.newJob(ctx, old.caller, door.Proposal{Capability: req.Capability, Params: e.Params, Device: req.Device})
@@ -123,7 +124,7 @@ func (o operatorDoor) edit(ctx context.Context, e door.Edit) (core.Request, erro
 	}
 	j.proposal = old.proposal // the agent's retry still joins it
 	if err := r.assess(ctx, j, nil); err != nil {
-		return req, j.hidden.scrubError(err)
+		return req, j.hidden.ScrubError(err)
 	}
 	if err := r.refuseDenied(j, j.deed); err != nil {
 		return req, err
@@ -145,7 +146,7 @@ func (o operatorDoor) edit(ctx context.Context, e door.Edit) (core.Request, erro
 			describe(req, j)
 			ask(req, ruling)
 			req.Revision, req.EditedBy, req.Changes = req.Revision+1, o.person.Name, nil
-			return r.vault.seal(ctx, *req, j.params)
+			return r.vault.Seal(ctx, *req, j.params)
 		},
 	})
 }

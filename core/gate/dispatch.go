@@ -16,7 +16,7 @@ func (r *Runtime) drive(t *ticket) {
 		r.execute(t)
 	}
 	if t.request().State.Settled() {
-		r.vault.discard(r.life, t.request())
+		r.vault.Discard(r.life, t.request())
 	}
 }
 
@@ -47,7 +47,7 @@ func (r *Runtime) clear(t *ticket) bool {
 		case expired:
 			r.insist(t.id, expiry(t.request()).beforeRunning)
 		case err != nil && !errors.Is(err, errMoved):
-			r.insist(t.id, endingOf(t.work().hidden.scrubError(err)).beforeRunning)
+			r.insist(t.id, endingOf(t.work().hidden.ScrubError(err)).beforeRunning)
 		}
 	}
 	if t.parent != nil { // a step cannot outlive its parent, or be recovered without it

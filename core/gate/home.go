@@ -13,6 +13,7 @@ import (
 
 	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/core/store/sqlite"
 )
@@ -52,6 +53,10 @@ func (r *Runtime) openStore(ctx context.Context) (err error) {
 	if r.id, err = keepText(r.opts.Home, "runtime.id", newID()); err != nil {
 		return err
 	}
+	seed, err := keepText(r.opts.Home, "seal.key", rand.Text())
+	if err != nil {
+		return err
+	}
 	open, location, err := r.storage()
 	if err != nil {
 		return err
@@ -60,7 +65,7 @@ func (r *Runtime) openStore(ctx context.Context) (err error) {
 		return fmt.Errorf("open the store: %w", err)
 	}
 	r.shelves = newShelves(r.store)
-	if r.vault, err = openVault(ctx, r.opts.Home, r.store); err != nil {
+	if r.vault, err = secrets.Open(ctx, r.opts.Home, seed, r.store); err != nil {
 		_ = r.store.Close()
 	}
 	return err

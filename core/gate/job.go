@@ -7,6 +7,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/registry"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/policy"
 )
 
@@ -50,7 +51,7 @@ type job struct {
 	// proposal is the key by which a retry joins it.
 	proposal string
 	// hidden values are kept out of everything that is recorded or shown.
-	hidden hidden
+	hidden secrets.Values
 
 	intent core.Intent
 	deed

@@ -100,7 +100,7 @@ func (o operatorDoor) Logcat(ctx context.Context, device string, f func(string))
 	if err != nil {
 		return err
 	}
-	return ph.Rig().Device.FollowLog(ctx, adb.LogOptions{}, func(line adb.LogLine) { f(o.r.vault.values().scrub(line.String())) })
+	return ph.Rig().Device.FollowLog(ctx, adb.LogOptions{}, func(line adb.LogLine) { f(o.r.vault.Values().Scrub(line.String())) })
 }
 
 func (o operatorDoor) Touches(ctx context.Context, device string, f func(screen.Point)) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 )
 
 // commitGroup is in the context of the steps inside [core.Phone.Commit].
@@ -147,7 +148,7 @@ func (x *run) askFor(ctx context.Context, d deed, ruling core.Ruling, q *core.Qu
 	// The outcome is recorded even if do is a plugin's code, and panics.
 	err = fmt.Errorf("the step was cut off; %w", core.ErrUnknown)
 	defer func() {
-		r.settle(t, nil, q == nil && d.risk != core.Read && sent(err), conclude(j.hidden.scrubError(err), false))
+		r.settle(t, nil, q == nil && d.risk != core.Read && sent(err), conclude(j.hidden.ScrubError(err), false))
 	}()
 	err = do(ctx, t.work().deed)
 	return t.request().Decision, err
@@ -170,10 +171,10 @@ func stepError(child core.Request) error {
 	return ends(state, "the step %s (request %s) is %s: %s", child.Summary, child.ID, state, child.Error)
 }
 
-func (x *run) hiddenValues() hidden {
+func (x *run) hiddenValues() secrets.Values {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	return append(append(hidden{}, x.learnt...), x.job.hidden...)
+	return append(append(secrets.Values{}, x.learnt...), x.job.hidden...)
 }
 
 // await makes a step wait until nothing holds its request and, if it changes

@@ -9,6 +9,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/risk"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 )
 
 // phoneHandle is the [core.Phone] of one run.
@@ -100,14 +101,14 @@ func (h phoneHandle) Do(ctx context.Context, in core.Input) error {
 				return err
 			}
 		}
-		if d.shot != x.job.shot && d.shot.intoPassword() && !onlyPlaceholders(in.Text) {
-			x.redact(ctx, hidden{in.Text})
+		if d.shot != x.job.shot && d.shot.intoPassword() && !secrets.OnlyPlaceholders(in.Text) {
+			x.redact(ctx, secrets.Values{in.Text})
 		}
 		return x.permit(ctx, d, func(ctx context.Context, d deed) error {
 			if err := x.r.checkHolds(ctx, x.job); err != nil { // aiming takes seconds
 				return fmt.Errorf("stopped before the next input: %v", err) //nolint:errorlint // no longer a hold
 			}
-			filled, err := x.r.vault.use(ctx, ph.ID(), d.shot.input)
+			filled, err := x.r.vault.Use(ctx, ph.ID(), d.shot.input)
 			if err != nil {
 				return err
 			}
@@ -115,7 +116,7 @@ func (h phoneHandle) Do(ctx context.Context, in core.Input) error {
 				// Cutting an input short would only turn a known outcome into an unknown one.
 				ctx, cancel := until(context.WithoutCancel(ctx), x.r.life)
 				defer cancel()
-				return x.r.vault.values().scrubError(h.known().Rig().Send(ctx, filled))
+				return x.r.vault.Values().ScrubError(h.known().Rig().Send(ctx, filled))
 			})
 		})
 	})

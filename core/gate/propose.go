@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/store"
 )
 
@@ -69,7 +70,7 @@ func (r *Runtime) newJob(ctx context.Context, c caller, p door.Proposal) (*job, 
 	if j.params, err = entry.Validate(p.Params); err != nil {
 		return nil, err
 	}
-	j.hidden = secretParams(entry.Secret, j.params)
+	j.hidden = secrets.InParams(entry.Secret, j.params)
 	if !entry.NoDevice {
 		ph, err := r.choosePhone(ctx, c, p.Device)
 		if err != nil {
@@ -144,7 +145,7 @@ func (r *Runtime) keyed(ctx context.Context, key string) (core.Request, error) {
 }
 
 func repeats(j *job, first core.Request) bool {
-	sameParams := bytes.Equal(first.Params, j.params) || first.EditedBy != "" || isMasked(first.Params)
+	sameParams := bytes.Equal(first.Params, j.params) || first.EditedBy != "" || secrets.IsMasked(first.Params)
 	return first.Capability == j.entry.Name && first.Device == j.device && sameParams
 }
 
@@ -163,7 +164,7 @@ func (r *Runtime) admit(ctx context.Context, j *job, p door.Proposal, key string
 
 	err := r.assess(ctx, j, parent)
 	if _, settled := errors.AsType[*ending](err); err != nil && !settled {
-		return core.Request{}, nil, j.hidden.scrubError(err)
+		return core.Request{}, nil, j.hidden.ScrubError(err)
 	}
 	if err == nil {
 		if err := r.checkLease(ctx, j); err != nil {
@@ -172,7 +173,7 @@ func (r *Runtime) admit(ctx context.Context, j *job, p door.Proposal, key string
 	}
 	describe(&req, j)
 	if err != nil {
-		endingOf(j.hidden.scrubError(err)).apply(&req)
+		endingOf(j.hidden.ScrubError(err)).apply(&req)
 	} else if err := r.rule(ctx, &req, j, parent); err != nil {
 		return core.Request{}, nil, err
 	}
@@ -205,7 +206,7 @@ func (r *Runtime) record(ctx context.Context, req core.Request, j *job, key stri
 		req.ExpiresAt = req.CreatedAt.Add(r.config().Approval.Timeout)
 	}
 	if !req.State.Settled() && parent == nil {
-		if err := r.vault.seal(ctx, req, j.params); err != nil {
+		if err := r.vault.Seal(ctx, req, j.params); err != nil {
 			return core.Request{}, nil, err
 		}
 	}

@@ -56,7 +56,7 @@ func (r *Runtime) resume(ctx context.Context, req core.Request) error {
 	e := interruption(req, "tapgate")
 	if e == nil {
 		var err error
-		if j.params, j.hidden, err = r.vault.unseal(ctx, req); err != nil {
+		if j.params, j.hidden, err = r.vault.Unseal(ctx, req); err != nil {
 			e = endingOf(err)
 		}
 	}

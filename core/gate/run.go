@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 )
 
 const (
@@ -38,7 +39,7 @@ type run struct {
 	mu       sync.Mutex
 	over     bool
 	seen     *sight
-	learnt   hidden
+	learnt   secrets.Values
 	previous []core.Result
 	// commitLeft is the one committing step that its approval covers.
 	commitLeft bool
@@ -92,7 +93,7 @@ func contain[T any](x *run, limit time.Duration, f func(context.Context, *core.C
 		out := outcome{err: fmt.Errorf("%s stopped without a result", name)}
 		defer func() {
 			if p := recover(); p != nil {
-				x.r.log.Error("plugin panicked", "capability", name, "panic", x.job.hidden.scrub(fmt.Sprint(p)), "stack", string(debug.Stack()))
+				x.r.log.Error("plugin panicked", "capability", name, "panic", x.job.hidden.Scrub(fmt.Sprint(p)), "stack", string(debug.Stack()))
 				out.err = fmt.Errorf("%s crashed: %v", name, p)
 			}
 			done <- out
@@ -201,15 +202,15 @@ func (r *Runtime) execute(t *ticket) {
 
 	x.mu.Lock()
 	ran, committed := x.ran, x.committed
-	hide := append(r.vault.values(), append(x.learnt, j.hidden...)...)
+	hide := append(r.vault.Values(), append(x.learnt, j.hidden...)...)
 	x.mu.Unlock()
-	result, encodeErr := hide.scrubResult(result)
+	result, encodeErr := scrubResult(hide, result)
 	result.Budget = r.spendTime(r.life, j, x.clock.used())
 	if err == nil {
 		err = encodeErr
 		ran = ran || j.risk == core.Commit // a plugin may have its effect away from the phone
 	}
-	r.settle(t, &result, ran, conclude(hide.scrubError(err), committed))
+	r.settle(t, &result, ran, conclude(hide.ScrubError(err), committed))
 	if t.parent != nil {
 		t.parent.stepped(result, ran, committed && err != nil)
 	}
@@ -239,7 +240,7 @@ func (r *Runtime) settle(t *ticket, result *core.Result, ran bool, e *ending) {
 }
 
 // scrubResult makes a result fit to store: encoded, bounded and free of secrets.
-func (h hidden) scrubResult(result core.Result) (core.Result, error) {
+func scrubResult(h secrets.Values, result core.Result) (core.Result, error) {
 	size := len(result.Text) + len(result.LogEntry)
 	for _, image := range result.Images {
 		size += len(image.Data)
@@ -250,11 +251,11 @@ func (h hidden) scrubResult(result core.Result) (core.Result, error) {
 			return core.Result{}, fmt.Errorf("its result cannot be written as JSON: %w", err)
 		}
 		size += len(data)
-		result.Data = h.scrubJSON(data)
+		result.Data = h.ScrubJSON(data)
 	}
 	if size > maxResultBytes {
 		return core.Result{}, fmt.Errorf("its result takes %d bytes and the limit is 16 MB", size)
 	}
-	result.Text, result.LogEntry = h.scrub(result.Text), h.scrub(result.LogEntry)
+	result.Text, result.LogEntry = h.Scrub(result.Text), h.Scrub(result.LogEntry)
 	return result, nil
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/fleet"
 	"github.com/tapgate/tapgate/core/internal/registry"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/store"
 )
 
@@ -57,7 +58,7 @@ type Runtime struct {
 	shelves shelves
 	fleet   *fleet.Fleet
 	plugins *registry.Registry
-	vault   *vault
+	vault   *secrets.Vault
 	team    team
 	// compiledIn describes Options.Plugins, running or not.
 	compiledIn func() []core.Info

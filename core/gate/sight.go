@@ -128,13 +128,13 @@ func sightOf(snapshot core.Snapshot) *sight {
 // observe reads the screen. The observation is the caller's, pixels and all.
 func (r *Runtime) observe(ctx context.Context, ph phone, opts adb.ObserveOptions) (*adb.Observation, *sight, error) {
 	epoch := ph.epoch.Load()
-	opts.Tree = opts.Tree || opts.Picture && r.vault.inUse(ph.ID()) // only the tree can tell that a secret shows
+	opts.Tree = opts.Tree || opts.Picture && r.vault.InUse(ph.ID()) // only the tree can tell that a secret shows
 	look, err := ph.Rig().Observe(ctx, opts)
 	if err != nil {
 		return nil, nil, err
 	}
 	ph.Saw(look.State)
-	r.vault.conceal(look)
+	r.vault.Conceal(look)
 	s := &sight{Observation: *look, epoch: epoch, read: time.Now()}
 	if picture := look.Reduced; picture != nil {
 		s.Picture, s.Reduced = nil, nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 )
 
 // verbs are all that is said of an input that was never aimed.
@@ -54,8 +55,8 @@ func typingInWords(s *shot) string {
 		if i > 0 {
 			parts = append(parts, "press Enter")
 		}
-		if line != "" && s.intoPassword() && !onlyPlaceholders(line) {
-			parts = append(parts, "type "+mask)
+		if line != "" && s.intoPassword() && !secrets.OnlyPlaceholders(line) {
+			parts = append(parts, "type "+secrets.Mask)
 		} else if line != "" {
 			parts = append(parts, "type "+quote(line))
 		}

@@ -1,10 +1,9 @@
-package gate
+package secrets
 
 import (
 	"context"
 	"crypto/aes"
 	"crypto/cipher"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -31,35 +30,35 @@ var (
 	misspelt    = regexp.MustCompile(`(?i)\{\{\s*secrets?\s*[:.]`)
 )
 
-// onlyPlaceholders reports whether a text gives nothing away.
-func onlyPlaceholders(text string) bool {
+// HasPlaceholder reports whether a text names a stored secret.
+func HasPlaceholder(text string) bool { return placeholder.MatchString(text) }
+
+// OnlyPlaceholders reports whether a text gives nothing away.
+func OnlyPlaceholders(text string) bool {
 	return strings.Trim(placeholder.ReplaceAllString(text, ""), focusKeys) == ""
 }
 
-// vault fills in stored secrets, keeps those that were typed off every screen,
+// Vault fills in stored secrets, keeps those that were typed off every screen,
 // and holds the redacted parameters of waiting requests, encrypted.
-type vault struct {
+type Vault struct {
 	home   string
 	cipher cipher.AEAD
 	sealed store.Shelf[[]byte] // by request
 	used   store.Shelf[string] // the names of secrets that were ever typed
 
 	mu      sync.Mutex
-	typed   hidden
+	typed   Values
 	typedAt map[string]time.Time // by device
 }
 
-func openVault(ctx context.Context, home string, records store.Records) (*vault, error) {
-	seed, err := keepText(home, "seal.key", rand.Text())
-	if err != nil {
-		return nil, err
-	}
+// Open opens the vault of a home folder. Its key is derived from seed.
+func Open(ctx context.Context, home, seed string, records store.Records) (*Vault, error) {
 	key := sha256.Sum256([]byte(seed))
 	block, err := aes.NewCipher(key[:])
 	if err != nil {
 		return nil, err
 	}
-	v := &vault{
+	v := &Vault{
 		home: home, typedAt: map[string]time.Time{},
 		sealed: store.Shelf[[]byte]{Records: records, Kind: "sealed_params"},
 		used:   store.Shelf[string]{Records: records, Kind: "used_secret"},
@@ -76,8 +75,8 @@ func openVault(ctx context.Context, home string, records store.Records) (*vault,
 	return v, err
 }
 
-// fill returns an input with its secrets in place.
-func (v *vault) fill(in adb.Input) (adb.Input, error) {
+// Fill returns an input with its secrets in place.
+func (v *Vault) Fill(in adb.Input) (adb.Input, error) {
 	if misspelt.MatchString(placeholder.ReplaceAllString(in.Text, "")) {
 		return in, core.Errorf(core.Invalid, "the text seems to name a secret, but would be typed as it is; write {{secret:NAME}}, with no spaces")
 	}
@@ -103,8 +102,8 @@ func (v *vault) fill(in adb.Input) (adb.Input, error) {
 	return in, failed
 }
 
-// use is fill for an input that is about to be sent.
-func (v *vault) use(ctx context.Context, device string, in adb.Input) (adb.Input, error) {
+// Use is fill for an input that is about to be sent.
+func (v *Vault) Use(ctx context.Context, device string, in adb.Input) (adb.Input, error) {
 	for _, place := range placeholder.FindAllStringSubmatch(in.Text, -1) {
 		value, err := config.Secret(v.home, place[1])
 		if err == nil {
@@ -119,28 +118,28 @@ func (v *vault) use(ctx context.Context, device string, in adb.Input) (adb.Input
 		}
 		v.mu.Unlock()
 	}
-	return v.fill(in)
+	return v.Fill(in)
 }
 
-func (v *vault) values() hidden {
+func (v *Vault) Values() Values {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return slices.Clone(v.typed)
 }
 
-func (v *vault) inUse(device string) bool {
+func (v *Vault) InUse(device string) bool {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return time.Since(v.typedAt[device]) < secretShows
 }
 
-// conceal takes passwords out of a look. If a secret shows, as after "show
+// Conceal takes passwords out of a look. If a secret shows, as after "show
 // password", the picture goes too.
-func (v *vault) conceal(look *adb.Observation) {
-	secrets, shows := v.values(), false
+func (v *Vault) Conceal(look *adb.Observation) {
+	secrets, shows := v.Values(), false
 	for n := range look.Tree.All() {
 		for _, text := range []*string{&n.Text, &n.Description} {
-			if scrubbed := secrets.scrub(*text); scrubbed != *text {
+			if scrubbed := secrets.Scrub(*text); scrubbed != *text {
 				*text, shows = scrubbed, true // the tree is ours alone as yet
 			}
 		}
@@ -152,17 +151,17 @@ func (v *vault) conceal(look *adb.Observation) {
 	}
 }
 
-// seal keeps the real parameters of a request whose recorded ones are redacted.
-func (v *vault) seal(ctx context.Context, req core.Request, params json.RawMessage) error {
-	if !isMasked(req.Params) {
+// Seal keeps the real parameters of a request whose recorded ones are redacted.
+func (v *Vault) Seal(ctx context.Context, req core.Request, params json.RawMessage) error {
+	if !IsMasked(req.Params) {
 		return nil
 	}
 	return v.sealed.Set(ctx, req.ID, v.cipher.Seal(nil, nil, params, []byte(req.ID)), req.ExpiresAt)
 }
 
-// unseal returns a request's real parameters, and the values that were hidden in them.
-func (v *vault) unseal(ctx context.Context, req core.Request) (json.RawMessage, hidden, error) {
-	if !isMasked(req.Params) {
+// Unseal returns a request's real parameters, and the values that were hidden in them.
+func (v *Vault) Unseal(ctx context.Context, req core.Request) (json.RawMessage, Values, error) {
+	if !IsMasked(req.Params) {
 		return req.Params, nil, nil
 	}
 	box, _, err := v.sealed.Get(ctx, req.ID)
@@ -173,12 +172,12 @@ func (v *vault) unseal(ctx context.Context, req core.Request) (json.RawMessage, 
 	if err != nil {
 		return nil, nil, errors.New("its redacted parameters could not be recovered after a restart; propose it again")
 	}
-	shown := stringsIn(req.Params)
-	return params, slices.DeleteFunc(stringsIn(params), func(value string) bool { return slices.Contains(shown, value) }), nil
+	shown := StringsIn(req.Params)
+	return params, slices.DeleteFunc(StringsIn(params), func(value string) bool { return slices.Contains(shown, value) }), nil
 }
 
-func (v *vault) discard(ctx context.Context, req core.Request) {
-	if isMasked(req.Params) {
+func (v *Vault) Discard(ctx context.Context, req core.Request) {
+	if IsMasked(req.Params) {
 		_ = v.sealed.Delete(ctx, req.ID) // it expires with the request anyway
 	}
 }

@@ -1,4 +1,6 @@
-package gate
+// Package secrets keeps one invariant: what is sealed or masked reaches no
+// agent, log or screen.
+package secrets
 
 import (
 	"bytes"
@@ -12,31 +14,31 @@ import (
 	"github.com/tapgate/tapgate/core"
 )
 
-// mask stands for a hidden value, whatever its length.
-const mask = "••••"
+// Mask stands for a hidden value, whatever its length.
+const Mask = "••••"
 
-// hidden is a set of values that must not be recorded or shown.
-type hidden []string
+// Values is a set of values that must not be recorded or shown.
+type Values []string
 
-// secretParams returns the values of the named parameters.
-func secretParams(names []string, params json.RawMessage) hidden {
+// InParams returns the values of the named parameters.
+func InParams(names []string, params json.RawMessage) Values {
 	var byName map[string]json.RawMessage
 	if len(names) == 0 || json.Unmarshal(params, &byName) != nil {
 		return nil
 	}
-	var values hidden
+	var values Values
 	for _, name := range names {
-		values = append(values, stringsIn(byName[name])...)
+		values = append(values, StringsIn(byName[name])...)
 	}
 	return values
 }
 
-func (h hidden) scrub(text string) string {
+func (h Values) Scrub(text string) string {
 	for _, value := range h {
 		// A password and the Enter after it are typed together, but may be shown apart.
 		for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(focusKeys, r) }) {
 			for _, spelling := range spellings(part) {
-				text = strings.ReplaceAll(text, spelling, mask)
+				text = strings.ReplaceAll(text, spelling, Mask)
 			}
 		}
 	}
@@ -52,42 +54,42 @@ func spellings(value string) []string {
 	return slices.Compact([]string{inside(string(inJSON)), unescapeHTML.Replace(inside(string(inJSON))), inside(strconv.Quote(value)), value})
 }
 
-func (h hidden) scrubAll(texts []string) []string {
+func (h Values) ScrubAll(texts []string) []string {
 	scrubbed := slices.Clone(texts)
 	for i, text := range texts {
-		scrubbed[i] = h.scrub(text)
+		scrubbed[i] = h.Scrub(text)
 	}
 	return scrubbed
 }
 
-// scrubRequest scrubs all that a request says in an agent's words, and reports whether that changed it.
-func (h hidden) scrubRequest(req *core.Request) bool {
+// ScrubRequest scrubs all that a request says in an agent's words, and reports whether that changed it.
+func (h Values) ScrubRequest(req *core.Request) bool {
 	was := *req
-	req.Params, req.Details = h.scrubJSON(req.Params), h.scrubAll(req.Details)
-	req.Summary, req.Reason = h.scrub(req.Summary), h.scrub(req.Reason)
+	req.Params, req.Details = h.ScrubJSON(req.Params), h.ScrubAll(req.Details)
+	req.Summary, req.Reason = h.Scrub(req.Summary), h.Scrub(req.Reason)
 	return !reflect.DeepEqual(was, *req)
 }
 
 // jsonString matches a string in valid JSON, with the colon after it if it is a key.
 var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"(?:\s*:)?`)
 
-// scrubJSON scrubs the string values of a document, and leaves the rest byte for byte.
-func (h hidden) scrubJSON(data json.RawMessage) json.RawMessage {
+// ScrubJSON scrubs the string values of a document, and leaves the rest byte for byte.
+func (h Values) ScrubJSON(data json.RawMessage) json.RawMessage {
 	if len(h) == 0 {
 		return data
 	}
 	return jsonString.ReplaceAllFunc(data, func(literal []byte) []byte {
 		var text string
-		if json.Unmarshal(literal, &text) != nil || h.scrub(text) == text {
+		if json.Unmarshal(literal, &text) != nil || h.Scrub(text) == text {
 			return literal
 		}
-		scrubbed, _ := json.Marshal(h.scrub(text)) // a string always encodes
+		scrubbed, _ := json.Marshal(h.Scrub(text)) // a string always encodes
 		return scrubbed
 	})
 }
 
-// stringsIn returns every string value in a JSON document.
-func stringsIn(data json.RawMessage) []string {
+// StringsIn returns every string value in a JSON document.
+func StringsIn(data json.RawMessage) []string {
 	var document any
 	_ = json.Unmarshal(data, &document) // what is not JSON holds no strings
 	var found []string
@@ -110,7 +112,7 @@ func stringsIn(data json.RawMessage) []string {
 	return found
 }
 
-func isMasked(params json.RawMessage) bool { return bytes.Contains(params, []byte(mask)) }
+func IsMasked(params json.RawMessage) bool { return bytes.Contains(params, []byte(Mask)) }
 
 // scrubbedError still matches its cause in errors.Is, but does not give its words away.
 type scrubbedError struct {
@@ -121,9 +123,9 @@ type scrubbedError struct {
 func (e scrubbedError) Error() string { return e.message }
 func (e scrubbedError) Unwrap() error { return e.cause }
 
-func (h hidden) scrubError(err error) error {
-	if err == nil || h.scrub(err.Error()) == err.Error() {
+func (h Values) ScrubError(err error) error {
+	if err == nil || h.Scrub(err.Error()) == err.Error() {
 		return err
 	}
-	return scrubbedError{h.scrub(err.Error()), err}
+	return scrubbedError{h.Scrub(err.Error()), err}
 }
