@@ -1,0 +1,3 @@
+<resources>
+  <string name="close">Schließen</string>
+</resources>

@@ -1,0 +1,3 @@
+<resources>
+  <string name="delete">Διαγραφή</string>
+</resources>

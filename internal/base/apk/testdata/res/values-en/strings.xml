@@ -1,0 +1,3 @@
+<resources>
+  <string name="open">Open</string>
+</resources>

@@ -1,0 +1,5 @@
+<resources>
+  <plurals name="likes">
+    <item quantity="few">%d polubienia</item>
+  </plurals>
+</resources>
