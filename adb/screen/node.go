@@ -36,8 +36,9 @@ type Node struct {
 	Parent   *Node   `json:"-"`
 	Children []*Node `json:"-"`
 
-	hidden       bool // the dump says that the user cannot see it
-	drawingOrder int  // among its siblings, from 1; 0 if the dump does not say
+	window       window // of a root
+	hidden       bool   // the dump says that the user cannot see it
+	drawingOrder int    // among its siblings, from 1; 0 if the dump does not say
 }
 
 // ID returns the resource id without its package: "send" for "com.whatsapp:id/send".

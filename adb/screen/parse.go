@@ -145,12 +145,15 @@ func (p *parser) start(e xml.StartElement) error {
 	case name == "displays", name == "display":
 		return nil
 	case name == "window":
-		p.windows, n.drawingOrder = append(p.windows, n), number(e, "layer")
+		p.windows, n.drawingOrder, n.window = append(p.windows, n), number(e, "layer"), readWindow(e, "")
 		return nil
 	case name == "hierarchy":
 		p.tree.Rotation = number(e, "rotation") & 3
 		return nil
 	default:
+		if n.window = readWindow(e, "window-"); n.window.listed {
+			n.drawingOrder = number(e, "window-layer")
+		}
 		p.addRoot(n)
 	}
 	p.open, n.Order = n, p.nodes
@@ -163,7 +166,7 @@ func (p *parser) start(e xml.StartElement) error {
 func (p *parser) addRoot(n *Node) {
 	if len(p.windows) > 0 {
 		window := p.windows[len(p.windows)-1]
-		n.drawingOrder = window.drawingOrder
+		n.drawingOrder, n.window = window.drawingOrder, window.window
 		// A keyboard's root view can fill the screen while its window takes touches only on the keys.
 		if !window.Bounds.Empty() {
 			n.Bounds = n.Bounds.Intersect(window.Bounds)
