@@ -77,6 +77,16 @@ func (s site) tamper(statements string) {
 	check(s, err)
 }
 
+// number reads one number from behind the store's back.
+func (s site) number(query string) (n int64) {
+	s.Helper()
+	db, err := sql.Open(s.driver, s.location)
+	check(s, err)
+	defer db.Close()
+	check(s, db.QueryRowContext(s.Context(), query).Scan(&n))
+	return n
+}
+
 // handle is an open store whose helpers fail the test on any error.
 type handle struct {
 	store.Store

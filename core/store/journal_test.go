@@ -2,11 +2,9 @@ package store_test
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
@@ -117,75 +115,4 @@ func foreignCursorIsRefused(t *testing.T, s site) {
 		ended := background(t, func(ctx context.Context) error { return a.Follow(ctx, cursor, func(store.Entry) {}) })
 		wantError(t, receive(t, ended), core.Invalid, "not a cursor")
 	}
-}
-
-func (h handle) prune(maxAge time.Duration, maxBytes int64) int {
-	h.t.Helper()
-	removed, err := h.Prune(h.t.Context(), maxAge, maxBytes)
-	check(h.t, err)
-	return removed
-}
-
-func retentionByAge(t *testing.T, s site) {
-	const old = 210 // more than one batch
-	runtimes := s.rivals()
-	a := runtimes[0]
-	aged := func(id string, state core.State) core.Request {
-		r := request(id, state)
-		r.UpdatedAt = time.Now().Add(-48 * time.Hour)
-		return r
-	}
-	waiting := a.save(store.Change{Request: aged("waiting", core.Pending), Snapshot: snapshot(t, "Pay")})
-	slow := a.add(aged("slow", core.Running))
-	seen := snapshot(t, "Old")
-	race(t, old, func(i int) error {
-		id := fmt.Sprint("old", i)
-		return runtimes[i%2].Save(t.Context(), store.Change{Request: aged(id, core.Failed), Key: id, Snapshot: seen})
-	})
-	slow.UpdatedAt = time.Now()
-	a.add(next(slow, core.Succeeded))
-	runtimes[1].add(request("new", core.Denied))
-
-	equal(t, "removed without bounds", a.prune(0, 0), 0)
-	cursor, err := a.Head(t.Context())
-	check(t, err)
-	equal(t, "removed", a.prune(24*time.Hour, 0), old)
-	equal(t, "removed again", a.prune(24*time.Hour, 0), 0)
-	equal(t, "what is left", a.ids(core.Query{Search: "tap"}), "new slow waiting")
-	equal(t, "all that followers hear", receive(t, a.follow(cursor)).Note, "pruned the oldest settled requests (210)")
-	_, err = a.Keyed(t.Context(), "old7")
-	wantError(t, err, core.NotFound)
-	_, err = a.Snapshot(t.Context(), "waiting")
-	check(t, err)
-	a.wantIntact(3)
-
-	runtimes[1].add(next(waiting, core.Approved))
-	a.wantIntact(3)
-	s.tamper(`DELETE FROM journal WHERE pos = (SELECT min(pos) FROM journal)`)
-	a.wantProblem("was removed")
-}
-
-func retentionBySize(t *testing.T, s site) {
-	a := s.open("a")
-	fill(a, "pending", core.Pending)
-	for i := range 20 {
-		fill(a, fmt.Sprint(i), core.Succeeded)
-	}
-	equal(t, "removed", a.prune(0, 4*fillSize+fillSize/2), 17)
-	equal(t, "what is left", a.ids(core.Query{}), "19 18 17 pending")
-	a.wantIntact(4)
-
-	equal(t, "removed under a bound that nothing fits", a.prune(0, 1), 3)
-	equal(t, "what is left", a.ids(core.Query{States: []core.State{core.Pending}}), "pending")
-	a.wantIntact(1)
-}
-
-const fillSize = 100_000
-
-// fill saves a request with a screen of about fillSize bytes that do not compress.
-func fill(h handle, id string, state core.State) {
-	h.t.Helper()
-	picture := make([]byte, fillSize)
-	rand.Read(picture)
-	h.save(store.Change{Request: request(id, state), Snapshot: &core.Snapshot{JPEG: picture}})
 }

@@ -63,8 +63,9 @@ type Journal interface {
 	Follow(ctx context.Context, after string, f func(Entry)) error
 	// Verify checks the chains, and the requests and screens against them.
 	Verify(ctx context.Context) (Verification, error)
-	// Prune removes the oldest settled requests, behind a checkpoint that
-	// keeps the chain verifiable, and expired records. Zero means no bound.
+	// Prune removes expired records, and settled requests until both bounds hold:
+	// for size, reads and pictures first and commits last. Zero means no bound.
+	// The chain stays verifiable, and [PrunedSoFar] counts what went.
 	Prune(ctx context.Context, maxAge time.Duration, maxBytes int64) (removed int, err error)
 }
 

@@ -25,6 +25,9 @@ var conformance = map[string]func(*testing.T, site){
 	"a foreign cursor is refused":            foreignCursorIsRefused,
 	"retention by age":                       retentionByAge,
 	"retention by size":                      retentionBySize,
+	"retention compacts the journal":         retentionCompacts,
+	"a clock ahead ages nothing out":         clockAheadAgesNothingOut,
+	"a clock behind ages nothing out":        clockBehindAgesNothingOut,
 	"records":                                recordsAreComparedAndSet,
 	"records expire":                         recordsExpire,
 	"a shelf loses no update":                shelfLosesNoUpdate,
@@ -45,6 +48,9 @@ func conform(t *testing.T, fresh func(*testing.T) site) {
 	}
 	for name, damage := range damages {
 		t.Run("verify finds "+name, func(t *testing.T) { verifyFinds(t, fresh(t), damage) })
+	}
+	for name, damage := range damagesBeforePruning {
+		t.Run("pruning does not hide "+name, func(t *testing.T) { damageOutlastsPruning(t, fresh(t), damage) })
 	}
 }
 

@@ -19,7 +19,7 @@ const (
 )
 
 // entry is a row of the journal: a note, a change of a request, or both when
-// pruning has carried an open request's last change past a checkpoint.
+// retention wrote it. Followers hear only the first two kinds.
 type entry struct {
 	pos     int64 // counts the entries of all runtimes, without gaps
 	runtime string
@@ -85,7 +85,7 @@ func (s *Store) Follow(ctx context.Context, after string, f func(store.Entry)) e
 		}
 		page, err := Select(ctx, s, scanEntry, `SELECT j.pos, j.runtime, j.at, j.actor, j.note, j.state, r.body
 			FROM journal j LEFT JOIN requests r ON r.id = j.request
-			WHERE j.pos > $1 AND (j.request = '' OR j.note = '') ORDER BY j.pos LIMIT $2`, pos, followPage)
+			WHERE j.pos > $1 AND (j.request = '' AND j.state = '' OR j.note = '' AND r.id IS NOT NULL) ORDER BY j.pos LIMIT $2`, pos, followPage)
 		for _, e := range page {
 			f(e)
 			after = e.Cursor

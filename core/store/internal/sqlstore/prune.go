@@ -2,124 +2,247 @@ package sqlstore
 
 import (
 	"context"
-	"database/sql"
+	"encoding/json"
 	"fmt"
 	"math"
 	"time"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/store"
 )
+
+// Retention works in two steps. It removes requests, or only their pictures,
+// wherever they stand, and writes an entry for each, so that the chain tells
+// its work from tampering. Then it cuts the start off the journal (checkpoint.go).
 
 const (
 	// pruneBatch keeps each transaction short, so that other writes get their turn.
 	pruneBatch = 200
 	pruner     = "retention"
+	// pruned is the state in the last entry of a request that retention removed.
+	pruned core.State = "pruned"
 )
 
-// bounds say which entries must go.
-type bounds struct {
-	before   int64 // in Unix microseconds
-	maxBytes int64
-	last     int64 // the newest position when pruning began
+// tier is one kind of thing that retention can remove.
+type tier struct {
+	risk         core.Risk // empty for any
+	onlyPictures bool
 }
 
-// oldEntry is an entry with what goes with it.
-type oldEntry struct {
-	entry
-	seq   sql.NullInt64 // of its request, if this is the request's last entry
-	bytes sql.NullInt64
+// tiers are in the order in which they go when the journal is too large.
+var tiers = []tier{
+	{risk: core.Read},
+	{risk: core.Act, onlyPictures: true},
+	{risk: core.Commit, onlyPictures: true},
+	{risk: core.Act},
+	{},
+}
+
+// sweep removes the settled requests of one tier, oldest first.
+type sweep struct {
+	tier
+	limit    string // the config key that calls for it
+	maxBytes int64  // it stops once the journal is no larger
+	// It takes only requests that were made before that position, and last changed before that time.
+	beforeSeq, beforeTime int64
+}
+
+// removal is what one or more transactions of a sweep did.
+type removal struct {
+	store.Pruned
+	newest int64 // the latest time at which one of its requests had changed
+	fits   bool  // the journal is within the sweep's size
 }
 
 // Prune implements [store.Journal].
 func (s *Store) Prune(ctx context.Context, maxAge time.Duration, maxBytes int64) (removed int, err error) {
-	now := time.Now()
-	b := bounds{before: math.MinInt64, maxBytes: math.MaxInt64}
+	past, err := s.history(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if err := s.Write(ctx, func(tx *Tx) error { return tx.run(`DELETE FROM records WHERE expires <= $1`, past.trusted()) }); err != nil {
+		return 0, err
+	}
+	done, horizon := removal{}, int64(math.MinInt64)
 	if maxAge > 0 {
-		b.before = now.Add(-maxAge).UnixMicro()
+		horizon = past.ago(maxAge)
+		err = s.pruneByAge(ctx, horizon, past.now, &done)
 	}
-	if maxBytes > 0 {
-		b.maxBytes = maxBytes
+	if err == nil && maxBytes > 0 {
+		horizon, err = s.pruneBySize(ctx, maxBytes, horizon, &done)
 	}
-	err = s.Write(ctx, func(tx *Tx) error {
-		b.last = tx.head.pos
-		return tx.run(`DELETE FROM records WHERE expires <= $1`, now.UnixMicro())
-	})
-	for entries := pruneBatch; err == nil && entries == pruneBatch; {
-		var requests int
-		if err = s.Write(ctx, func(tx *Tx) (err error) {
-			entries, requests, err = tx.prune(b)
-			return err
-		}); err == nil {
-			removed += requests
-		}
+	if err == nil {
+		err = s.checkpoint(ctx, horizon)
 	}
-	if err != nil || removed == 0 {
+	removed = done.Reads + done.Acts + done.Commits
+	if err != nil || removed+done.Pictures == 0 {
 		return removed, err
 	}
-	if err := s.Note(ctx, pruner, fmt.Sprintf("pruned the oldest settled requests (%d)", removed)); err != nil {
+	if err := s.Note(ctx, pruner, "pruned "+done.String()); err != nil {
 		return removed, err
 	}
 	return removed, s.Retry(ctx, func() error { return s.dialect.Reclaim(ctx, s.db) })
 }
 
-// prune cuts one batch off the start of the journal.
-func (tx *Tx) prune(b bounds) (entries, requests int, err error) {
-	oldest, err := tx.oldest(b.last)
+// pruneByAge spares whatever was made after a young request: only a clock that was behind makes that look old.
+func (s *Store) pruneByAge(ctx context.Context, horizon, now int64, done *removal) error {
+	young, err := Select(ctx, s, ScanOne[int64], `SELECT r.seq FROM requests r JOIN journal j ON j.request = r.id AND j.version = 1
+		WHERE j.at BETWEEN $1 AND $2 ORDER BY r.seq LIMIT 1`, horizon, now)
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
-	checkpoints := map[string][]byte{}
-	var settled []any
-	for _, e := range oldest {
-		if e.at >= b.before && tx.head.size <= b.maxBytes {
+	return s.sweep(ctx, sweep{limit: "journal.max_age", maxBytes: math.MinInt64, beforeSeq: append(young, math.MaxInt64)[0], beforeTime: horizon}, done)
+}
+
+// pruneBySize returns the time before which notes must go too. They last as long as commits do.
+func (s *Store) pruneBySize(ctx context.Context, maxBytes, horizon int64, done *removal) (int64, error) {
+	for _, t := range tiers {
+		size, err := Select(ctx, s, ScanOne[int64], `SELECT size FROM head WHERE size > $1`, maxBytes)
+		if err != nil || len(size) == 0 {
+			return horizon, err
+		}
+		done.newest = math.MinInt64
+		if err := s.sweep(ctx, sweep{t, "journal.max_size", maxBytes, math.MaxInt64, math.MaxInt64}, done); err != nil {
+			return horizon, err
+		}
+	}
+	if !done.fits {
+		return math.MaxInt64, nil
+	}
+	return max(horizon, done.newest), nil
+}
+
+func (s *Store) sweep(ctx context.Context, w sweep, done *removal) error {
+	done.fits = false
+	for after := int64(0); !done.fits; {
+		batch, err := s.candidates(ctx, w, after)
+		if err != nil || len(batch) == 0 {
+			return err
+		}
+		after = batch[len(batch)-1]
+		var part removal
+		if err := s.Write(ctx, func(tx *Tx) (err error) {
+			part, err = tx.sweep(w, batch)
+			return err
+		}); err != nil {
+			return err
+		}
+		done.add(part.Pruned)
+		done.newest, done.fits = max(done.newest, part.newest), part.fits
+	}
+	return nil
+}
+
+func (r *removal) add(more store.Pruned) {
+	r.Reads += more.Reads
+	r.Acts += more.Acts
+	r.Commits += more.Commits
+	r.Pictures += more.Pictures
+}
+
+// candidates asks the search index, which holds the settled requests and knows their risk.
+func (s *Store) candidates(ctx context.Context, w sweep, after int64) ([]int64, error) {
+	args := arguments{after, w.beforeSeq, pruneBatch}
+	query := `SELECT search.rowid FROM search WHERE search.rowid > $1 AND search.rowid < $2`
+	if w.risk != "" {
+		query += ` AND ` + fmt.Sprintf(s.dialect.Match, args.bind(filtersOf(core.Query{Risk: w.risk})[0]))
+	}
+	if w.onlyPictures {
+		query += ` AND EXISTS (SELECT 1 FROM requests WHERE seq = search.rowid AND (screen_size > 0 OR images IS NOT NULL))`
+	}
+	return selectFrom(ctx, s, s.db, ScanOne[int64], query+` ORDER BY search.rowid LIMIT $3`, args)
+}
+
+func (tx *Tx) sweep(w sweep, batch []int64) (done removal, err error) {
+	for _, seq := range batch {
+		if tx.head.size <= w.maxBytes {
 			break
 		}
-		entries++
-		tx.head.pruned, checkpoints[e.runtime] = e.pos, e.hash
-		tx.head.size -= e.size()
-		switch {
-		case !e.seq.Valid:
-		case e.state.Settled():
-			settled = append(settled, e.seq.Int64)
-			tx.head.size -= e.bytes.Int64
-		default: // an open request stays, so what vouches for it moves to the end
-			e.at, e.note = time.Now().UnixMicro(), "carried past a checkpoint"
-			if err := tx.append(e.entry); err != nil {
-				return 0, 0, err
-			}
+		var v vouched
+		var req core.Request
+		if err := each(tx.ctx, tx.store.keeping(tx.sql), selectVouched+` WHERE r.seq = $1`, []any{seq}, v.scan); err != nil {
+			return done, err
 		}
+		// One that was tampered with stays, for verification to name.
+		sound := v.problem() == "" && decode([]byte(v.body), &req) == nil
+		if !sound || !v.state.Settled() || v.at.Int64 >= w.beforeTime || w.risk != "" && req.Risk != w.risk {
+			continue
+		}
+		if w.onlyPictures {
+			done.Pictures++
+			err = tx.removePictures(v)
+		} else {
+			done.count(req.Risk)
+			err = tx.remove(v)
+		}
+		if err != nil {
+			return done, err
+		}
+		done.newest = max(done.newest, v.at.Int64)
 	}
-	if entries == 0 {
-		return 0, 0, nil
-	}
-	return entries, len(settled), tx.cut(checkpoints, settled)
+	done.fits = tx.head.size <= w.maxBytes
+	return done, tx.tally(done.Pruned, w.limit)
 }
 
-func (tx *Tx) oldest(last int64) (oldest []oldEntry, err error) {
-	err = each(tx.ctx, tx.sql, `SELECT `+entryColumns+`, r.seq, r.size + r.screen_size
-		FROM journal j LEFT JOIN requests r ON r.id = j.request AND r.version = j.version
-		WHERE j.pos > $1 AND j.pos <= $2 ORDER BY j.pos LIMIT $3`, []any{tx.head.pruned, last, pruneBatch},
-		func(rows *sql.Rows) error {
-			var e oldEntry
-			err := rows.Scan(e.fields(&e.seq, &e.bytes)...)
-			oldest = append(oldest, e)
-			return err
-		})
-	return oldest, err
+func (r *removal) count(risk core.Risk) {
+	switch risk {
+	case core.Read:
+		r.Reads++
+	case core.Commit:
+		r.Commits++
+	default:
+		r.Acts++
+	}
 }
 
-func (tx *Tx) cut(checkpoints map[string][]byte, settled []any) error {
-	for runtime, hash := range checkpoints {
-		if err := tx.run(`UPDATE chains SET checkpoint = $1 WHERE runtime = $2`, hash, runtime); err != nil {
+// removePictures makes a new version of the row, whose entry keeps the request's time and so its age.
+func (tx *Tx) removePictures(v vouched) error {
+	tx.head.size -= int64(len(v.images)) + v.screenSize
+	size := v.size - int64(len(v.images))
+	v.version, v.images = v.version+1, nil
+	if err := tx.putRow(v.row, nil, size, 0); err != nil {
+		return err
+	}
+	if err := tx.run(`DELETE FROM screens WHERE seq = $1`, v.seq); err != nil {
+		return err
+	}
+	return tx.append(entry{at: v.at.Int64, actor: pruner, note: "pictures pruned", request: v.id, version: v.version, state: v.state, digest: v.digest()})
+}
+
+// remove leaves the request's entries to the next checkpoint. They no longer count towards the journal's size.
+func (tx *Tx) remove(v vouched) error {
+	for _, from := range []string{"requests WHERE seq", "screens WHERE seq", "search WHERE rowid"} {
+		if err := tx.run(`DELETE FROM `+from+` = $1`, v.seq); err != nil {
 			return err
 		}
 	}
-	if len(settled) > 0 {
-		var args arguments
-		list := args.bindAll(settled)
-		for _, from := range []string{"requests WHERE seq", "screens WHERE seq", "search WHERE rowid"} {
-			if err := tx.runBuilt(`DELETE FROM `+from+` IN `+list, args...); err != nil {
-				return err
-			}
-		}
+	if err := tx.append(entry{at: time.Now().UnixMicro(), actor: pruner, note: string(pruned), request: v.id, version: v.version + 1, state: pruned}); err != nil {
+		return err
 	}
-	return tx.run(`DELETE FROM journal WHERE pos <= $1`, tx.head.pruned)
+	var entries, notes int64
+	err := tx.scan(`SELECT count(*), sum(length(note)) FROM journal WHERE request = $1`, []any{v.id}, &entries, &notes)
+	tx.head.size -= v.size + v.screenSize + entries*entryOverhead + notes
+	return err
+}
+
+// tally adds to the totals that [store.PrunedSoFar] reads.
+func (tx *Tx) tally(more store.Pruned, limit string) error {
+	if more == (store.Pruned{}) {
+		return nil
+	}
+	kind, key := []byte(store.PrunedKind), []byte(store.PrunedKey)
+	var value []byte
+	if err := tx.scan(`SELECT value FROM records WHERE kind = $1 AND key = $2`, []any{kind, key}, &value); err != nil {
+		return err
+	}
+	var total removal
+	_ = json.Unmarshal(value, &total.Pruned) // there is none at first
+	total.add(more)
+	total.At, total.Limit = time.Now().UTC(), limit
+	value, err := json.Marshal(total.Pruned)
+	if err != nil {
+		return err
+	}
+	return tx.run(`INSERT INTO records (kind, key, value, version) VALUES ($1, $2, $3, 1)
+		ON CONFLICT (kind, key) DO UPDATE SET value = excluded.value, version = records.version + 1`, kind, key, value)
 }

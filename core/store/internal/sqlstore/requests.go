@@ -148,7 +148,7 @@ func (s *Store) Keyed(ctx context.Context, key string) (core.Request, error) {
 // Snapshot implements [store.Requests].
 func (s *Store) Snapshot(ctx context.Context, id string) (snapshot core.Snapshot, err error) {
 	found, err := Select(ctx, s, ScanOne[[]byte], `SELECT data FROM screens JOIN requests USING (seq) WHERE id = $1`, storable(id))
-	data, err := first(found, err, "no screen was saved with request %.80q", id)
+	data, err := first(found, err, "no screen was saved with request %.80q, or retention has removed it", id)
 	if err == nil {
 		err = expand(data, &snapshot)
 	}

@@ -40,10 +40,8 @@ func (a *audit) run(ctx context.Context, tx *sql.Tx) error {
 	}{
 		{`SELECT pos, pruned FROM head`, a.readHead},
 		{`SELECT runtime, hash, checkpoint FROM chains`, a.readChain},
-		{`SELECT ` + entryColumns + `, r.version FROM journal j LEFT JOIN requests r ON r.id = j.request ORDER BY j.pos`, a.checkEntry},
-		{`SELECT r.seq, r.id, r.key, r.version, r.state, r.body, r.images, COALESCE(w.terms, ''), r.screen, s.data, j.digest, j.screen
-			FROM requests r LEFT JOIN waiting w ON w.seq = r.seq LEFT JOIN screens s ON s.seq = r.seq
-			LEFT JOIN journal j ON j.request = r.id AND j.version = r.version`, a.checkRequest},
+		{`SELECT ` + entryColumns + `, r.version, ` + wasPruned + ` FROM journal j LEFT JOIN requests r ON r.id = j.request ORDER BY j.pos`, a.checkEntry},
+		{selectVouched, a.checkRequest},
 	} {
 		if err := each(ctx, tx, pass.query, nil, pass.check); err != nil {
 			return err
@@ -79,8 +77,9 @@ func (a *audit) readChain(rows *sql.Rows) error {
 func (a *audit) checkEntry(rows *sql.Rows) error {
 	var e entry
 	var stored sql.NullInt64
+	var dead bool
 	a.Entries++
-	if err := rows.Scan(e.fields(&stored)...); err != nil {
+	if err := rows.Scan(e.fields(&stored, &dead)...); err != nil {
 		a.problem("entry %d cannot be read: %v", e.pos, err)
 		return nil
 	}
@@ -90,7 +89,7 @@ func (a *audit) checkEntry(rows *sql.Rows) error {
 	}
 	a.pos, a.reached[e.runtime] = e.pos, e.hash
 	switch {
-	case e.request == "":
+	case e.request == "", dead && !stored.Valid:
 	case !stored.Valid:
 		a.problem("request %q was removed", e.request)
 	case stored.Int64 < e.version:
@@ -111,28 +110,49 @@ func (a *audit) checkGap(next int64) {
 }
 
 func (a *audit) checkRequest(rows *sql.Rows) error {
-	var r row
-	var recorded entry
-	var screen, data []byte
+	var v vouched
 	a.Requests++
-	if err := rows.Scan(&r.seq, &r.id, &r.key, &r.version, &r.state, &r.body, &r.images, &r.waiting,
-		&screen, &data, &recorded.digest, &recorded.screen); err != nil {
-		a.problem("request %q cannot be read: %v", r.id, err)
-		return nil
-	}
-	var actual []byte
-	if data != nil {
-		actual = hashOf(string(data))
-	}
-	switch {
-	case recorded.digest == nil:
-		a.problem("request %q has no entry in the journal", r.id)
-	case !bytes.Equal(r.digest(), recorded.digest):
-		a.problem("request %q was edited", r.id)
-	case !bytes.Equal(actual, recorded.screen) || !bytes.Equal(screen, recorded.screen):
-		a.problem("the screen of request %q was replaced or removed", r.id)
+	if err := v.scan(rows); err != nil {
+		a.problem("request %q cannot be read: %v", v.id, err)
+	} else if problem := v.problem(); problem != "" {
+		a.problem("%s", problem)
 	}
 	return nil
+}
+
+const selectVouched = `SELECT r.seq, r.id, r.key, r.version, r.state, r.body, r.images, COALESCE(w.terms, ''), r.size, r.screen_size,
+	r.screen, s.data, j.at, j.digest, j.screen
+	FROM requests r LEFT JOIN waiting w ON w.seq = r.seq LEFT JOIN screens s ON s.seq = r.seq
+	LEFT JOIN journal j ON j.request = r.id AND j.version = r.version`
+
+// vouched is a stored request with its screen, and what its last entry says of both.
+type vouched struct {
+	prior
+	screenData                     []byte
+	at                             sql.NullInt64
+	recordedDigest, recordedScreen []byte
+}
+
+func (v *vouched) scan(rows *sql.Rows) error {
+	return rows.Scan(&v.seq, &v.id, &v.key, &v.version, &v.state, &v.body, &v.images, &v.waiting, &v.size, &v.screenSize,
+		&v.screen, &v.screenData, &v.at, &v.recordedDigest, &v.recordedScreen)
+}
+
+// problem is empty if the request is as its entry says.
+func (v *vouched) problem() string {
+	var screen []byte
+	if v.screenData != nil {
+		screen = hashOf(string(v.screenData))
+	}
+	switch {
+	case v.recordedDigest == nil:
+		return fmt.Sprintf("request %q has no entry in the journal", v.id)
+	case !bytes.Equal(v.digest(), v.recordedDigest):
+		return fmt.Sprintf("request %q was edited", v.id)
+	case !bytes.Equal(screen, v.recordedScreen) || !bytes.Equal(v.screen, v.recordedScreen):
+		return fmt.Sprintf("the screen of request %q was replaced or removed", v.id)
+	}
+	return ""
 }
 
 func (a *audit) checkEnds() {
