@@ -86,6 +86,9 @@ type Capability struct {
 	// Generic marks a tool that acts wherever the agent aims it. Its acts ask
 	// unless a grant or a rule allows them.
 	Generic bool
+	// Includes names, in full, other capabilities whose work this one does too.
+	// A rule that denies or asks about one of them applies to this one as well.
+	Includes []string
 	// NoDevice capabilities need no phone, and get none.
 	NoDevice bool
 	// Headless capabilities do not use the screen, so they run on a locked phone.

@@ -35,10 +35,13 @@ type Live struct {
 	source  []byte // what good was parsed from
 	problem error
 	changes int
+	keeps   bool // a copy of source is kept on disk
+	copyErr error
 
 	stamp   os.FileInfo // of the file at the last read; nil if it was missing
 	readAt  time.Time
-	data    []byte    // what that read found
+	data    []byte // what that read found
+	missing bool
 	since   time.Time // how long data has stood
 	settled bool      // data has been applied or refused
 }
@@ -53,10 +56,20 @@ func Watch(path string) (*Live, error) {
 	if err := l.read(); err != nil {
 		return nil, err
 	}
-	if l.config, err = Parse(l.data, path); err != nil {
+	from := path
+	if l.source = l.data; l.missing {
+		from = copyOf(path)
+		if l.source, _, err = readConfig(from); err != nil {
+			return nil, err
+		}
+	}
+	if l.good, err = Parse(l.source, from); err != nil {
 		return nil, err
 	}
-	l.good, l.source, l.settled = l.config, l.data, true
+	l.good.Path = path
+	if l.config, l.settled = l.good, true; l.gone() {
+		l.config, l.problem = withoutAllows(l.good), l.errGone()
+	}
 	return l, nil
 }
 
@@ -112,11 +125,11 @@ func (l *Live) touched() bool {
 func (l *Live) read() error {
 	l.readAt = time.Now()
 	l.stamp, _ = os.Stat(l.path) // reading reports any error
-	data, err := readConfig(l.path)
-	if err != nil || bytes.Equal(data, l.data) {
+	data, missing, err := readConfig(l.path)
+	if err != nil || bytes.Equal(data, l.data) && missing == l.missing {
 		return err
 	}
-	l.data, l.since, l.settled = data, time.Now(), false
+	l.data, l.missing, l.since, l.settled = data, missing, time.Now(), false
 	// A file's time also tells how long it has been still, if it was the same throughout the read.
 	if after, err := os.Stat(l.path); err == nil && l.stamp != nil && after.ModTime().Equal(l.stamp.ModTime()) &&
 		after.Size() == int64(len(data)) && len(data) > 0 && after.ModTime().Before(l.since) {
@@ -151,6 +164,8 @@ func (l *Live) consider() (wait time.Duration) {
 	case stump(l.data, l.source) && still < stillForStump:
 		l.suspendAllows()
 		return 0
+	case l.gone():
+		next, err = withoutAllows(l.good), l.errGone()
 	case still < stillForEdit:
 		return stillForEdit - still
 	case err != nil:
@@ -159,6 +174,7 @@ func (l *Live) consider() (wait time.Duration) {
 		return stillForLoss - still
 	default:
 		l.good, l.source = next, l.data
+		l.copyErr = l.saveCopy()
 	}
 	l.settled = true
 	l.set(next, err)
@@ -169,10 +185,14 @@ func (l *Live) consider() (wait time.Duration) {
 // purpose: what it forbade stays forbidden, and what it allowed must ask.
 func (l *Live) suspendAllows() {
 	if slices.ContainsFunc(l.config.Policy, allows) {
-		strict := *l.config
-		strict.Policy = slices.DeleteFunc(slices.Clone(strict.Policy), allows)
-		l.set(&strict, l.problem)
+		l.set(withoutAllows(l.config), l.problem)
 	}
+}
+
+func withoutAllows(config *Config) *Config {
+	strict := *config
+	strict.Policy = slices.DeleteFunc(slices.Clone(strict.Policy), allows)
+	return &strict
 }
 
 func (l *Live) set(config *Config, problem error) {

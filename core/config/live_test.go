@@ -93,14 +93,39 @@ func TestAHalfSavedFileLiftsNoDenial(t *testing.T) {
 	}
 }
 
-func TestARemovedFileEndsItsRulesOnceItStaysGone(t *testing.T) {
+func TestARemovedFileLiftsNoDenial(t *testing.T) {
 	editing(t, func(e editor) {
+		e.Keep(filepath.Dir(e.path))
+		e.save(strings.Replace(guarded, ".app", ".two", 1))
+		e.want("allow deny.two", "")
 		check(e.t, os.Remove(e.path))
-		e.want("deny.app", "")
-		time.Sleep(5 * time.Second)
-		e.want("", "")
+		e.want("deny.two", "") // an editor may be saving it
+		time.Sleep(time.Hour)
+		e.want("deny.two", "config.yaml is missing")
+
+		var err error
+		e.Live, err = config.Watch(e.path)
+		check(e.t, err)
+		e.Keep(filepath.Dir(e.path))
+		e.want("deny.two", "config.yaml is missing")
 		e.save(guarded)
 		e.want("allow deny.app", "")
+	})
+}
+
+func TestAnEmptyFileEndsTheRulesOfARemovedOne(t *testing.T) {
+	editing(t, func(e editor) {
+		e.Keep(filepath.Dir(e.path))
+		for _, change := range []func(){func() { check(e.t, os.Remove(e.path)) }, func() { e.save("") }, func() { check(e.t, os.Remove(e.path)) }} {
+			change()
+			e.Current()
+			time.Sleep(time.Minute)
+			e.Current()
+		}
+		e.want("", "")
+		loaded, err := config.Load(e.path)
+		check(e.t, err)
+		equal(e.t, "rules after a restart", len(loaded.Policy), 0)
 	})
 }
 

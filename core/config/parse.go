@@ -21,13 +21,15 @@ const (
 	maxDepth    = 64
 )
 
-// Load reads a config file. A missing one means the defaults.
+// Load reads a config file. A missing one means the defaults, unless a runtime
+// has kept a copy of it: see [Live.Keep].
 func Load(path string) (*Config, error) {
-	data, err := readConfig(path)
+	l, err := Watch(path)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(data, path)
+	l.config.Path = path
+	return l.config, nil
 }
 
 // Parse checks the YAML or JSON of the file at path. Its errors are
@@ -48,12 +50,12 @@ func Parse(data []byte, path string) (*Config, error) {
 	return config, nil
 }
 
-func readConfig(path string) ([]byte, error) {
-	data, err := readUpTo(path, maxFileSize+1)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("cannot read the config: %w; it must be a file that this user can read", err)
+func readConfig(path string) (data []byte, missing bool, err error) {
+	data, err = readUpTo(path, maxFileSize+1)
+	if missing = errors.Is(err, fs.ErrNotExist); err != nil && !missing {
+		return nil, false, fmt.Errorf("cannot read the config: %w; it must be a file that this user can read", err)
 	}
-	return data, nil
+	return data, missing, nil
 }
 
 func readUpTo(path string, limit int64) ([]byte, error) {

@@ -50,6 +50,7 @@ func newShelves(records store.Records) shelves {
 }
 
 func (r *Runtime) openStore(ctx context.Context) (err error) {
+	r.opts.Config.Keep(r.opts.Home)
 	if r.id, err = keepText(r.opts.Home, "runtime.id", newID()); err != nil {
 		return err
 	}

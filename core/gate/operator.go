@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -155,7 +154,7 @@ func (o operatorDoor) Status(ctx context.Context) (s door.Status, err error) {
 	s = door.Status{
 		Runtime: r.id, Version: r.opts.Version, PID: os.Getpid(), StartedAt: r.started, Config: r.config().Path,
 		ADBServers: r.fleet.Addresses(), Agents: slices.AppendSeq([]string{}, maps.Values(r.connections.agents())), Operators: r.attending(),
-		Problems: r.problems(), You: o.person,
+		Problems: r.problems(ctx), You: o.person,
 	}
 	_, s.Pending = r.queue.counts("")
 	r.addPeers(&s)
@@ -164,26 +163,4 @@ func (o operatorDoor) Status(ctx context.Context) (s door.Status, err error) {
 	}
 	s.Grants, err = r.shelves.grants.All(ctx)
 	return s, err
-}
-
-func (r *Runtime) problems() []string {
-	problems := append([]string{}, r.fleet.Problems()...)
-	if err := r.opts.Config.Problem(); err != nil {
-		problems = append(problems, "The config was not reloaded, and the old rules still hold: "+err.Error())
-	}
-	cfg := r.config()
-	for i, rule := range cfg.Policy {
-		if err := r.plugins.Misspelt(rule.Capability); err != nil {
-			problems = append(problems, fmt.Sprintf("Rule %d of the config has no effect: %v", i+1, err))
-		}
-	}
-	for _, capability := range slices.Sorted(maps.Keys(cfg.Limits)) {
-		if err := r.plugins.Misspelt(capability); err != nil {
-			problems = append(problems, "A limit in the config has no effect: "+err.Error())
-		}
-	}
-	if err := r.queue.storeProblem(); err != nil {
-		problems = append(problems, "The journal cannot be written, so nothing runs: "+err.Error())
-	}
-	return problems
 }

@@ -95,7 +95,7 @@ func TestABrokenEditKeepsTheOldRules(t *testing.T) {
 
 func TestAMisspeltCapabilityIsReported(t *testing.T) {
 	l := start(t, `{limits: {lab.kye: {limit: 0}, lab.key: {limit: 0}}, policy: [{effect: deny, capability: lab.tpa},
-  {effect: deny, capability: "Lab.T*"}, {effect: deny, capability: absent.send}, {effect: ask}]}`)
+  {effect: deny, capability: "Lab.T*"}, {effect: ask}]}`)
 	status, err := l.Operator.Status(t.Context())
 	l.must(err)
 	if p := status.Problems; len(p) != 2 || !strings.Contains(p[0], `Rule 1 of the config has no effect: there is no capability "lab.tpa"`) ||

@@ -16,10 +16,14 @@ import (
 const maxGrant = 24 * time.Hour
 
 func (r *Runtime) facts(j *job, d deed) policy.Facts {
-	return policy.Facts{
-		Agent: j.caller.Name, Channel: j.caller.Channel, Capability: j.entry.Name, Generic: j.entry.Generic,
+	facts := policy.Facts{
+		Agent: j.caller.Name, Channel: j.caller.Channel, Capability: j.entry.Name, Includes: j.entry.Includes, Generic: j.entry.Generic,
 		Device: r.station(j.device).names(j.device), App: d.app, AppUnknown: d.appUnknown, Risk: d.risk,
 	}
+	if d.risk == core.Read && d.shot != nil {
+		facts.AlsoRead = d.alsoShown
+	}
+	return facts
 }
 
 // refuseDenied returns an [ending] if a rule denies the deed in its app or in any other that shows.
@@ -112,7 +116,7 @@ func mayApprove(role core.Role, allowed []core.Role) bool {
 // hides returns a test for the capabilities that an agent could never use.
 func (r *Runtime) hides(c caller) func(*registry.Entry) bool {
 	return func(e *registry.Entry) bool {
-		facts := policy.Facts{Agent: c.Name, Channel: c.Channel, Capability: e.Name, Risk: leastRisk(e.Capability)}
+		facts := policy.Facts{Agent: c.Name, Channel: c.Channel, Capability: e.Name, Includes: e.Includes, Risk: leastRisk(e.Capability)}
 		return r.config().Policy.Hides(facts, e.Plugin.TargetApps)
 	}
 }

@@ -114,7 +114,7 @@ func (r *Runtime) card(ctx context.Context) cluster.Card {
 	host, _ := os.Hostname() // only a label
 	return cluster.Card{
 		Host: host, Devices: r.fleet.Devices(ctx), Agents: r.connections.agents(),
-		Operators: r.watchers.count(attending), Watching: r.watchers.count(viewing) > 0, Problems: r.problems(),
+		Operators: r.watchers.count(attending), Watching: r.watchers.count(viewing) > 0, Problems: r.problems(r.open),
 	}
 }
 

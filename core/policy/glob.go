@@ -1,6 +1,9 @@
 package policy
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Match reports whether name fits a rule's pattern. Unlike in a path, no
 // character stops a *: agents choose their own names, slashes and all.
@@ -25,4 +28,8 @@ func Match(pattern, name string) bool {
 		}
 	}
 	return strings.Trim(string(p[i:]), "*") == ""
+}
+
+func matchesAny(pattern string, names []string) bool {
+	return pattern == "" || slices.ContainsFunc(names, func(name string) bool { return Match(pattern, name) })
 }

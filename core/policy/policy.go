@@ -36,9 +36,13 @@ type Facts struct {
 	// App is empty for an action that concerns no app, or an unknown one.
 	App        string
 	AppUnknown bool
+	// AlsoRead are other apps whose content a read gives away.
+	AlsoRead   []string
 	Capability string
-	Risk       core.Risk
-	Channel    core.Channel
+	// Includes are other capabilities whose work this one does too.
+	Includes []string
+	Risk     core.Risk
+	Channel  core.Channel
 	// Generic acts ask by default; those of other capabilities run.
 	Generic bool
 }
@@ -148,10 +152,18 @@ func (r Rule) allows(f Facts) bool {
 }
 
 func (r Rule) matches(f Facts) bool {
-	return Match(r.Agent, f.Agent) && Match(r.Capability, f.Capability) &&
-		Match(string(r.Channel), string(f.Channel)) && r.matchesRisk(f.Risk) &&
-		(r.App == "" || f.App != "" && Match(r.App, f.App)) &&
-		(r.Device == "" || slices.ContainsFunc(f.Device, func(name string) bool { return Match(r.Device, name) }))
+	apps, capabilities := []string{f.App}, []string{f.Capability}
+	if r.Effect != core.Allow { // what restricts reaches every way to the same thing
+		apps, capabilities = append(apps, f.AlsoRead...), append(capabilities, f.Includes...)
+	}
+	return Match(r.Agent, f.Agent) && Match(string(r.Channel), string(f.Channel)) && r.matchesRisk(f.Risk) &&
+		matchesAny(r.Capability, capabilities) && matchesAny(r.Device, f.Device) &&
+		(r.App == "" || slices.ContainsFunc(apps, r.namesApp))
+}
+
+// namesApp lets a rule that restricts com.whatsapp.* cover com.whatsapp itself.
+func (r Rule) namesApp(app string) bool {
+	return app != "" && (Match(r.App, app) || r.Effect != core.Allow && Match(r.App, app+"."))
 }
 
 // matchesRisk lets a rule that denies acts, or says who may approve them, cover

@@ -38,6 +38,13 @@ func TestDecide(t *testing.T) {
 		{"denying acts denies commits", policy.Rules{{Effect: deny, Risk: core.Act}}, risk(core.Commit), deny, 1},
 		{"denying acts leaves reads", policy.Rules{{Effect: deny, Risk: core.Act}}, risk(core.Read), allow, 0},
 		{"an app's rule skips what concerns no app", policy.Rules{{Effect: deny, App: "*"}}, func(f *policy.Facts) { f.App, f.Risk = "", core.Read }, allow, 0},
+		{"a denied family of packages has its head", policy.Rules{{Effect: deny, App: bank + ".*"}}, nil, deny, 1},
+		{"so has one that asks", policy.Rules{{Effect: ask, App: "*.app.*"}}, risk(core.Read), ask, 1},
+		{"but not one that allows", policy.Rules{{Effect: allow, App: bank + ".*"}}, nil, ask, 0},
+		{"nor does it take a longer name", policy.Rules{{Effect: deny, App: "com.example.*"}}, risk(core.Read), allow, 0},
+		{"a denial reaches a capability that does the same", policy.Rules{{Effect: deny, Capability: "x.y"}}, func(f *policy.Facts) { f.Includes = []string{"x.y"} }, deny, 1},
+		{"leave does not", policy.Rules{{Effect: allow, Capability: "x.y"}}, func(f *policy.Facts) { f.Includes = []string{"x.y"} }, ask, 0},
+		{"reading an app beside another asks", policy.Rules{{Effect: ask, App: "x.y"}}, func(f *policy.Facts) { f.Risk, f.AlsoRead = core.Read, []string{"x.y"} }, ask, 1},
 		{"an unknown app can be read", policy.Rules{{Effect: deny, App: bank, Agent: "another"}}, blindRead, allow, 0},
 		{"unless it might be a denied one", policy.Rules{{Effect: allow}, {Effect: deny, App: bank}}, blindRead, ask, 0},
 	} {

@@ -133,6 +133,9 @@ func prepareReady(ctx context.Context, call *core.Call, p readyParams) (core.Int
 	if err := checkPackage(p.Package); err != nil {
 		return core.Intent{}, err
 	}
+	if err := mayAlso(call, appCapability, p.Package, core.Act); err != nil {
+		return core.Intent{}, err
+	}
 	return core.Intent{Summary: "Wake the screen and open " + p.Package, App: p.Package}, requireInstalled(ctx, call, p.Package)
 }
 

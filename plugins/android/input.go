@@ -1,6 +1,7 @@
 package android
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -55,6 +56,7 @@ func inputTools() []core.Capability {
 		Description: "Scroll about half a screen; down shows what lies below.",
 		Parameters:  schema[scrollParams](oneOf("direction", "up down")),
 		Generic:     true,
+		Includes:    []string{swipeCapability},
 		Tool:        tool(groupInteract, core.Commit),
 		Similes:     words("page down, page up"),
 		Keywords:    words("list, feed, more"),
@@ -220,7 +222,16 @@ type swipeParams struct {
 	thenLook
 }
 
-func prepareSwipe(_ context.Context, _ *core.Call, p swipeParams) (core.Intent, error) {
+// touchSlop is as far as a finger can move, on the densest screen, and still tap.
+const touchSlop = 40
+
+func prepareSwipe(ctx context.Context, call *core.Call, p swipeParams) (core.Intent, error) {
+	if math.Hypot(p.X2-p.X1, p.Y2-p.Y1) <= touchSlop {
+		state, err := call.Phone.Device().State(ctx)
+		if err = cmp.Or(err, mayAlso(call, tapCapability, state.App, core.Act)); err != nil {
+			return core.Intent{}, err
+		}
+	}
 	in := adb.Input{Kind: adb.Swipe, At: point(p.X1, p.Y1), To: point(p.X2, p.Y2), Duration: millis(p.DurationMS)}
 	return intend(core.Input{Input: in, On: core.Aim{Scaled: p.Scaled}})
 }

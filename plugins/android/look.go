@@ -17,6 +17,7 @@ func (p *plugin) screenTools() []core.Capability {
 		Description: "Read the screen: its app, text and numbered elements. Start here.",
 		Parameters:  schema[view](),
 		Risk:        core.Read,
+		Includes:    []string{observeCapability},
 		Tool:        tool(groupScreen, core.Read),
 		Similes:     words("read screen, see, describe screen"),
 		Keywords:    words("elements, text, what is on the screen"),
@@ -27,6 +28,7 @@ func (p *plugin) screenTools() []core.Capability {
 		Description: "The same as android_look.",
 		Parameters:  schema[withImage](),
 		Risk:        core.Read,
+		Includes:    []string{lookCapability},
 		Tool:        tool(groupScreen, core.Read),
 		Similes:     words("watch, perceive"),
 		Keywords:    words("elements, state"),
@@ -37,6 +39,7 @@ func (p *plugin) screenTools() []core.Capability {
 		Description: "The screen's tree of views, with ids and bounds.",
 		Parameters:  schema[noParams](),
 		Risk:        core.Read,
+		Includes:    []string{lookCapability, observeCapability},
 		Tool:        tool(groupScreen, core.Read),
 		Similes:     words("hierarchy, ui tree"),
 		Keywords:    words("uiautomator, accessibility, views, resource id"),
@@ -47,6 +50,7 @@ func (p *plugin) screenTools() []core.Capability {
 		Description: "A picture of the screen, scaled down.",
 		Parameters:  schema[screenshotParams](byDefault("include_base64", true)),
 		Risk:        core.Read,
+		Includes:    []string{lookCapability, observeCapability},
 		Tool:        tool(groupScreen, core.Read),
 		Similes:     words("capture screen, screencap"),
 		Keywords:    words("picture, image, photo"),
@@ -67,6 +71,7 @@ func (p *plugin) screenTools() []core.Capability {
 		Description: "Read words off the screen's picture, or a saved one, with their positions.",
 		Parameters:  schema[ocrParams](number("confidence_threshold", 0, 100, usualConfidence)),
 		Risk:        core.Read,
+		Includes:    []string{lookCapability, observeCapability},
 		Tool:        tool(groupScreen, core.Read),
 		Similes:     words("recognise text, read image"),
 		Keywords:    words("tesseract, game, canvas, video"),
@@ -136,6 +141,9 @@ func lookAtPicture(ctx context.Context, call *core.Call) (*adb.Observation, erro
 func show(ctx context.Context, call *core.Call, o *adb.Observation, v view) (core.Result, error) {
 	listing := o.Tree.Describe()
 	if v.AllElements {
+		if err := mayAlso(call, dumpCapability, o.State.App, core.Read); err != nil {
+			return core.Result{}, err
+		}
 		listing = outline(o.Tree)
 	}
 	if listing == "" {
@@ -167,6 +175,12 @@ func showWithoutTree(ctx context.Context, call *core.Call, o *adb.Observation) (
 
 // present makes o the screen that the agent's numbers and scaled points refer to.
 func present(ctx context.Context, call *core.Call, o *adb.Observation, listing string) (core.Result, error) {
+	if err := mayAlso(call, lookCapability, o.State.App, core.Read); err != nil {
+		return core.Result{}, err
+	}
+	if o.Picture != nil {
+		o.PictureErr = mayAlso(call, screenshotCapability, o.State.App, core.Read)
+	}
 	elements := o.Tree.Elements()
 	data := seen{State: o.State, Elements: len(elements), Blank: o.Blank}
 	lines := []string{describeState(o.State)}

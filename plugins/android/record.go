@@ -18,6 +18,7 @@ func (p *plugin) recordTool() core.Capability {
 		Risk:        core.Read,
 		Generic:     true,
 		Headless:    true,
+		Includes:    []string{lookCapability, observeCapability, screenshotCapability},
 		Tool:        tool(groupFiles, core.Act),
 		Similes:     words("screen recording, capture video"),
 		Keywords:    words("screenrecord, mp4, movie"),

@@ -29,6 +29,7 @@ func waitTools() []core.Capability {
 		Parameters:  schema[waitParams](timeout),
 		Risk:        core.Read,
 		Timeout:     millis(longestWaitMS) + spareTime,
+		Includes:    []string{lookCapability, observeCapability},
 		Tool:        tool(groupAutomate, core.Read),
 		Similes:     words("wait for element, wait until loaded"),
 		Keywords:    words("appear, disappear, spinner, settle"),

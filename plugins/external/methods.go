@@ -157,6 +157,9 @@ type inputParams struct {
 }
 
 func input(s *session, p inputParams) (any, error) {
+	if !p.Selector.IsZero() && p.Kind != adb.Tap && p.Kind != adb.LongPress && p.Kind != adb.Swipe {
+		return nil, fmt.Errorf("an input of the kind %q cannot be aimed by a selector; tap the element first", p.Kind)
+	}
 	p.Duration = millis(p.DurationMS)
 	return nil, s.call.Phone.Do(s.ctx, core.Input{Input: p.Input, On: core.Aim{Selector: p.Selector}})
 }

@@ -222,3 +222,23 @@ func TestPackageThatCannotLoadSaysWhy(t *testing.T) {
 		wantText(t, listed(t, start(t, "tool", dir, "")).Error, want)
 	}
 }
+
+func TestAnEmptyOrUnknownSelectorMatchesNothing(t *testing.T) {
+	g := lab(t, "")
+	const button = `{"text": "On off", "contentDesc": "", "resourceId": "a:id/onoff", "clickable": true}`
+	for selector, cause := range map[string]string{
+		`{"id": "onoff"}`: `unknown key "id"`, `{"clickable": true, "txt": "On"}`: `unknown key "txt"`, `{"text": 0}`: "needs a string",
+		`{}`: "asks for nothing", `{"text": ""}`: "asks for nothing", `{"text": " "}`: "asks for nothing", `{"index": 0}`: "asks for nothing",
+		`"On"`: "asks for nothing", `null`: "asks for nothing",
+	} {
+		for _, name := range []string{"waitForElement", "findAndTap", "scrollToFind"} {
+			wantEnd(t, g.Run("lab.call", callOf(name, selector)), core.Failed, cause)
+		}
+		if found := valueOf[[]any](t, g.Run("lab.call", callOf("findElements", "["+button+"], "+selector))); len(found) > 0 {
+			t.Errorf("%s finds %v", selector, found)
+		}
+	}
+	if inputs := g.Phone.Inputs(); len(inputs) > 0 {
+		t.Errorf("the phone got %v", inputs)
+	}
+}

@@ -16,6 +16,7 @@ import (
 type Phone struct {
 	fleet *Fleet
 	id    string
+	apps  appList
 
 	// The fleet's lock guards the rest.
 	links []*link // oldest first
@@ -88,13 +89,18 @@ func (f *Fleet) describe(id string, l *link) core.Device {
 	if len(f.servers) > 1 {
 		d.Server = l.server.Name
 	}
+	d.Groups = f.groupsOf(d)
+	return d
+}
+
+func (f *Fleet) groupsOf(d core.Device) (groups []string) {
 	for group, patterns := range f.config.ADB.Groups {
 		if matchesAny(patterns, d.ID, d.Serial, d.Alias) {
-			d.Groups = append(d.Groups, group)
+			groups = append(groups, group)
 		}
 	}
-	slices.Sort(d.Groups)
-	return d
+	slices.Sort(groups)
+	return groups
 }
 
 func matchesAny(patterns []string, names ...string) bool {

@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -93,13 +94,9 @@ func (t toolbox) provideDenials(ctx context.Context, _ *core.Call) (core.Provide
 }
 
 func (t toolbox) provideRequests(ctx context.Context, title string, since time.Time, states ...core.State) (core.Provided, error) {
-	requests, err := t.r.opts.Store.List(ctx, core.Query{Agent: t.peer.Name, States: states, Limit: maxListed})
+	requests, err := t.ownRequests(ctx, since, states)
 	listed, lines := []own{}, []string{}
 	for _, req := range requests {
-		// An empty name in a query would match every agent.
-		if req.Agent != t.peer.Name || req.UpdatedAt.Before(since) {
-			continue
-		}
 		o := own{ID: req.ID, State: req.State, Summary: req.Summary, Remark: req.Note}
 		if req.State == core.Denied && req.Decision != nil {
 			o.Remark = req.Decision.Reason
@@ -110,8 +107,30 @@ func (t toolbox) provideRequests(ctx context.Context, title string, since time.T
 	return core.Provided{Text: list(title, lines), Data: listed}, err
 }
 
+// ownRequests goes by name and channel: anyone on stdio can take the name of a token's holder.
+func (t toolbox) ownRequests(ctx context.Context, since time.Time, states []core.State) (found []core.Request, err error) {
+	q := core.Query{Agent: t.peer.Name, States: states, Limit: 5 * maxListed}
+	for {
+		page, err := t.r.opts.Store.List(ctx, q)
+		recent := false
+		for _, req := range page {
+			if req.UpdatedAt.Before(since) {
+				continue
+			}
+			if recent = true; req.Agent == t.peer.Name && req.Channel == t.peer.Channel && len(found) < maxListed {
+				found = append(found, req)
+			}
+		}
+		if err != nil || !recent || len(page) < q.Limit || len(found) == maxListed {
+			return found, err
+		}
+		q.After = page[len(page)-1].ID
+	}
+}
+
 func (t toolbox) provideMemories(ctx context.Context, _ *core.Call) (core.Provided, error) {
 	memories, _, err := t.r.memories().Get(ctx, t.peer.Name)
+	memories = slices.DeleteFunc(memories, func(m memory) bool { return !m.isFor(t.peer.Channel) })
 	var lines []string
 	for _, m := range memories {
 		lines = append(lines, m.Text)

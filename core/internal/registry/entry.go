@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/policy"
 )
@@ -66,22 +67,34 @@ func (r *Registry) Lookup(name string) (*Entry, error) {
 	return nil, core.Errorf(core.NotFound, "there is no capability %.100q%s", name, hint)
 }
 
-// Misspelt returns an error if a pattern from the config names a running plugin
-// but none of its capabilities. It does not wait for one that is loading.
+// Misspelt returns an error if a pattern from the config can match no capability.
+// A plugin that is loading, off or broken has the benefit of the doubt.
 func (r *Registry) Misspelt(pattern string) error {
 	plugin, _, _ := strings.Cut(pattern, ".")
-	for _, p := range r.running() {
-		if !strings.EqualFold(p.info.Name, plugin) {
-			continue
-		}
-		var names []string
-		for _, e := range slices.Concat(p.entries, p.internal) {
-			if policy.Match(pattern, e.Name) {
+	var names []string
+	for _, s := range r.all() {
+		p, err := s.state()
+		if err != nil {
+			if policy.Match(plugin, s.entry.Name) {
 				return nil
 			}
+			continue
+		}
+		for _, e := range slices.Concat(p.entries, p.internal) {
 			names = append(names, e.Name)
 		}
-		return fmt.Errorf("there is no capability %q%s", pattern, suggest(pattern, names))
+		names = append(names, s.entry.Name+".status") // what its providers and status read as
+	}
+	if pattern == "" || slices.ContainsFunc(names, func(name string) bool { return policy.Match(pattern, name) }) {
+		return nil
+	}
+	return fmt.Errorf("there is no capability %q%s", pattern, suggest(pattern, names))
+}
+
+// Unknown returns an error if an entry of the config names neither a package nor a built-in plugin.
+func (r *Registry) Unknown(entry config.Plugin) error {
+	if s := named(r.all(), entry.Name); s != nil && errors.Is(s.flaw, errNoSuchPlugin) {
+		return fmt.Errorf("%s: %w", entry.Name, s.flaw)
 	}
 	return nil
 }

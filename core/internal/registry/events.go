@@ -138,7 +138,11 @@ func (r *Registry) reflect(turn core.Turn) {
 type memory struct {
 	Text string    `json:"text"`
 	At   time.Time `json:"at"`
+	// Channel tells agents of one name apart. A stored memory may have none.
+	Channel core.Channel `json:"channel,omitempty"`
 }
+
+func (m memory) isFor(channel core.Channel) bool { return m.Channel == "" || m.Channel == channel }
 
 // memories are kept by agent, oldest first.
 func (r *Registry) memories() store.Shelf[[]memory] {
@@ -153,13 +157,18 @@ func (r *Registry) evaluate(ctx context.Context, e core.Evaluator, turn core.Tur
 	if err != nil || len(texts) == 0 {
 		return err
 	}
-	now := time.Now()
+	now, channel := time.Now(), core.Task // a reply is the built-in agent's
+	if turn.Request != nil {
+		channel = turn.Request.Channel
+	}
 	return r.memories().Update(ctx, turn.Agent, now.Add(memoriesLast), func(kept *[]memory) error {
+		own := slices.DeleteFunc(slices.Clone(*kept), func(m memory) bool { return !m.isFor(channel) })
 		for _, text := range texts {
 			text = fmt.Sprintf("%.*s", maxMemory, text)
-			*kept = append(slices.DeleteFunc(*kept, func(m memory) bool { return m.Text == text }), memory{text, now})
-			*kept = (*kept)[max(0, len(*kept)-maxMemories):]
+			own = append(slices.DeleteFunc(own, func(m memory) bool { return m.Text == text }), memory{text, now, channel})
 		}
+		others := slices.DeleteFunc(*kept, func(m memory) bool { return m.isFor(channel) })
+		*kept = slices.Concat(others, own[max(0, len(own)-maxMemories):])
 		return nil
 	})
 }

@@ -79,7 +79,7 @@ func TestEvaluatorsWriteEachAgentsOwnMemories(t *testing.T) {
 		}
 		b := start(t, "", p)
 		observe := func(agent, id string, state core.State) {
-			b.Observe(core.Request{Agent: agent, ID: id, State: state})
+			b.Observe(core.Request{Agent: agent, Channel: core.Stdio, ID: id, State: state})
 			synctest.Wait()
 		}
 		observe("ann", "1", core.Succeeded)
@@ -88,6 +88,10 @@ func TestEvaluatorsWriteEachAgentsOwnMemories(t *testing.T) {
 		observe("ann", "1", core.Succeeded)
 		for i := range 60 {
 			observe("bob", fmt.Sprint(i), core.Succeeded)
+		}
+		for i := range 60 { // a namesake's are neither shown nor make room
+			b.Observe(core.Request{Agent: "ann", Channel: core.HTTP, ID: fmt.Sprint(i), State: core.Succeeded})
+			synctest.Wait()
 		}
 		b.restart()
 		if got := provide(t, b.toolbox("ann"), "memories"); got != "memories=Memories:\n- lost 3\n- won 1" {

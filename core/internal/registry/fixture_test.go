@@ -215,7 +215,9 @@ func (b *bench) listed(name string) door.Plugin {
 	return door.Plugin{}
 }
 
-func (b *bench) toolbox(agent string) door.Toolbox { return b.Toolbox(door.Peer{Name: agent}, nil) }
+func (b *bench) toolbox(agent string) door.Toolbox {
+	return b.Toolbox(door.Peer{Name: agent, Channel: core.Stdio}, nil)
+}
 
 // hang returns a function that ignores all contexts until the test is over.
 func hang(t *testing.T) func() {

@@ -20,8 +20,9 @@ import (
 const patience = 3 * time.Second
 
 var (
-	pluginName  = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
-	errDisabled = errors.New("it is disabled")
+	pluginName      = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
+	errDisabled     = errors.New("it is disabled")
+	errNoSuchPlugin = errors.New("no plugin of that name is built in, and its entry in the config has no package")
 )
 
 // A toggle is an operator's enabling or disabling of a plugin. It holds until
@@ -119,7 +120,7 @@ func (r *Registry) declared(ctx context.Context) []*slot {
 		if entry.Package != "" { // it takes the place of a built-in plugin of that name
 			s.plugin, s.info, s.flaw = nil, core.Info{Name: entry.Name}, nil
 		} else if s.plugin == nil {
-			s.flaw = fmt.Errorf("no plugin of that name is built in, and its entry in the config has no package%s", suggest(entry.Name, builtin))
+			s.flaw = fmt.Errorf("%w%s", errNoSuchPlugin, suggest(entry.Name, builtin))
 		}
 	}
 	r.applyToggles(ctx, slots)

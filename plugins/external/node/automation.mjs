@@ -1,7 +1,7 @@
 // pi-droid's composed steps, and the limits that a plugin sets on its own loops.
 import { setTimeout as sleep } from "node:timers/promises";
 import { launchApp, scrollDown, scrollUp, state, tap, waitForActivity, wakeScreen } from "./phone.mjs";
-import { dumpUiTree, findElement } from "./screen.mjs";
+import { checkSelector, dumpUiTree, findElement } from "./screen.mjs";
 
 /**
  * @typedef {import("./screen.mjs").Selector} Selector
@@ -87,6 +87,7 @@ function charge({ taskBudget, stuckDetector }, action, params) {
  * @param {Selector} selector @param {Options} o @param {number} looks @param {() => Promise<unknown>} between
  */
 async function search(selector, o, looks, between) {
+  checkSelector(selector);
   for (; ; await between()) {
     const { elements } = await dumpUiTree(o);
     o.stuckDetector?.recordScreenState(elements);

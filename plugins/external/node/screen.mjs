@@ -76,8 +76,31 @@ export async function dumpUiTree(o) {
   };
 }
 
+/** @type {Record<string, string>} */
+const selectorTypes = {
+  text: "string", textExact: "string", resourceId: "string", className: "string", description: "string",
+  clickable: "boolean", scrollable: "boolean", index: "number",
+};
+
+/** Says why a selector can match nothing, if it cannot. @param {unknown} selector */
+function flawOf(selector) {
+  const terms = Object.entries(typeof selector === "object" ? (selector ?? {}) : {}).filter(([, value]) => value != null);
+  for (const [key, value] of terms) {
+    if (!Object.hasOwn(selectorTypes, key)) return `has the unknown key "${key}"`;
+    if (typeof value !== selectorTypes[key]) return `needs a ${selectorTypes[key]} as its ${key}`;
+  }
+  return terms.some(([key, value]) => key !== "index" && String(value).trim()) ? "" : "asks for nothing";
+}
+
+/** Throws at once, where a search would wait or scroll in vain. @param {Selector} selector */
+export function checkSelector(selector) {
+  const flaw = flawOf(selector);
+  if (flaw) throw new Error(`the selector ${JSON.stringify(selector)} ${flaw}; its keys are ${Object.keys(selectorTypes).join(", ")}`);
+}
+
 /** @param {Element[]} elements @param {Selector} s */
 export function findElements(elements, s) {
+  if (flawOf(s)) return [];
   const found = elements.filter(
     (e) =>
       (!s.text || e.text.includes(s.text) || e.contentDesc.includes(s.text)) &&
@@ -95,7 +118,10 @@ export function findElements(elements, s) {
 export const findElement = (elements, selector) => findElements(elements, selector)[0] ?? null;
 
 /** @param {Selector} selector @param {import("./phone.mjs").WaitOptions} [o] */
-export const waitForElement = (selector, o = {}) => poll(o, async () => findElement((await dumpUiTree(o)).elements, selector));
+export async function waitForElement(selector, o = {}) {
+  checkSelector(selector);
+  return poll(o, async () => findElement((await dumpUiTree(o)).elements, selector));
+}
 
 /** Numbers elements from 0. @param {Element[]} listed @param {string} app */
 export function annotate(listed, app) {

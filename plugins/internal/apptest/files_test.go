@@ -138,3 +138,24 @@ func TestFilesAreNeverOverwrittenOrSwapped(t *testing.T) {
 		l.wantFile(name, "since the proposal")
 	}
 }
+
+func TestADeniedAppsMediaIsWithheld(t *testing.T) {
+	t.Parallel()
+	l := start(t, "files", sim.Pixel8())
+	l.SetConfig(`policy: [{effect: deny, app: "com.whatsapp.*"}]`)
+	l.write("Android/media/com.whatsapp/Media/private.txt", "private")
+	l.write("Android/media/org.example/open.txt", "open")
+	for _, name := range []string{"Android/media/com.whatsapp/Media/private.txt", "/sdcard/ANDROID/media/./COM.what\u200bsapp/Media/private.txt"} {
+		l.refused("may not read", "files.read", "path", name)
+		l.refused("may not read", "files.copy", "path", name, "to", "Download/")
+	}
+	l.refused("may not read", "files.list", "path", "Android/media/com.whatsapp")
+	l.refused("may not read", "files.move", "path", "Android/media/org.example/open.txt", "to", "Android/media/com.whatsapp/")
+	l.refused("apps' own files", "files.compress", "path", "Android/media", "to", "Download/")
+	for _, req := range []core.Request{l.free("files.find", "name", "*"), l.free("files.list", "path", "Android/media")} {
+		if got := params("data", req.Result.Data); strings.Contains(got, "whatsapp") || !strings.Contains(got, "org.example") {
+			t.Errorf("%s gives %s", req.Summary, got)
+		}
+	}
+	l.free("files.read", "path", "Android/media/org.example/open.txt")
+}

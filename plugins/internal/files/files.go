@@ -62,6 +62,7 @@ func list(s *appkit.Session, p folderParams) (appkit.Plan, error) {
 			files[i].Path, _ = st.name(files[i].Path)
 			files[i].Modified = files[i].Modified.In(zone)
 		}
+		files = slices.DeleteFunc(files, func(f adb.File) bool { return st.withheld(f.Path) })
 		return appkit.Listing(appkit.Cut("In "+label(folder), files, p.Limit))
 	}}, nil
 }
@@ -88,7 +89,7 @@ func find(s *appkit.Session, p findParams) (appkit.Plan, error) {
 		s.Fail(err)
 		var names []string
 		for _, found := range paths {
-			if name, inside := st.name(found); inside && name != folder && !private(name) {
+			if name, inside := st.name(found); inside && name != folder && !private(name) && !st.withheld(name) {
 				names = append(names, name)
 			}
 		}

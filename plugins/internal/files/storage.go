@@ -20,6 +20,9 @@ var (
 	_      = known.Command("its files", "AOSP 8 to 15", "realpath, find, cp, mv, tar, rm")
 )
 
+// mediaFolder holds a folder for each app, named after its package.
+const mediaFolder = "android/media"
+
 // storage is the phone's shared storage. Names in it are clean and relative; "." is its top.
 type storage struct {
 	*appkit.Session
@@ -63,6 +66,23 @@ func private(name string) bool {
 	return strings.HasPrefix(name, "android/data/") || strings.HasPrefix(name, "android/obb/")
 }
 
+// withheld reports whether a name is in the media folder of an app that a rule keeps the caller from reading freely.
+func (st storage) withheld(name string) bool {
+	inside, found := strings.CutPrefix(canonical(name), mediaFolder+"/")
+	app, _, _ := strings.Cut(inside, "/")
+	if !found {
+		return false
+	}
+	ruling := st.Explain("", app, core.Read)
+	return ruling.Effect != core.Allow && ruling.Rule != st.Explain("", "", core.Read).Rule
+}
+
+func (st storage) holdsWithheld(folder string) bool {
+	files, err := st.Device().List(st.Context(), st.path(folder))
+	st.Fail(err)
+	return slices.ContainsFunc(files, func(f adb.File) bool { return st.withheld(path.Join(folder, path.Base(f.Path))) })
+}
+
 // resolve returns the name of a path that need not exist. It fails the session
 // unless the path is in shared storage and passes through no link.
 func (st storage) resolve(written string) string {
@@ -72,6 +92,8 @@ func (st storage) resolve(written string) string {
 		st.Fail(core.Errorf(core.Forbidden, "%s is outside shared storage; give a path such as Download/notes.txt", appkit.Quote(written)))
 	case private(name):
 		st.Fail(core.Errorf(core.Forbidden, "%s is among apps' own files, which are not shared", appkit.Quote(written)))
+	case st.withheld(name):
+		st.Fail(core.Errorf(core.Forbidden, "%s belongs to an app that you may not read; ask the person", appkit.Quote(written)))
 	}
 	for part := name; part != "." && st.Err() == nil; part = path.Dir(part) {
 		if _, exists := st.stat(part); exists {
@@ -106,7 +128,7 @@ func (st storage) existing(written string) (string, adb.File) {
 // source is existing for what is to be taken whole, and so may not hold apps' own files.
 func (st storage) source(written string) (string, adb.File) {
 	name, file := st.existing(written)
-	if name == "." || canonical(name) == "android" {
+	if name == "." || canonical(name) == "android" || canonical(name) == mediaFolder && st.holdsWithheld(name) {
 		st.Fail(core.Errorf(core.Forbidden, "%s holds apps' own files; name a file or folder in it", appkit.Quote(written)))
 	}
 	return name, file

@@ -76,7 +76,7 @@ type watchParams struct {
 // watch keeps one watch for each agent and phone, which a new one replaces.
 func (w *watcher) watch(s *appkit.Session, p watchParams) (appkit.Plan, error) {
 	device := s.Phone.Info().ID
-	name := s.Request.Agent + "@" + device
+	name := fmt.Sprintf("%s:%s@%s", s.Request.Channel, s.Request.Agent, device)
 	if p.Stop {
 		return appkit.Plan{Summary: "Stop watching for notifications", Run: func() (core.Result, error) {
 			s.Fail(w.stop(s.Context(), name))

@@ -1,0 +1,33 @@
+package android
+
+import (
+	"cmp"
+
+	"github.com/tapgate/tapgate/core"
+)
+
+// The tools whose work other tools can do too. One that always does lists them
+// in its Includes; one that only sometimes does calls mayAlso.
+const (
+	lookCapability       = pluginName + ".look"
+	observeCapability    = pluginName + ".observe"
+	dumpCapability       = pluginName + ".ui_dump"
+	screenshotCapability = pluginName + ".screenshot"
+	tapCapability        = pluginName + ".tap"
+	swipeCapability      = pluginName + ".swipe"
+	scrollCapability     = pluginName + ".scroll"
+	appCapability        = pluginName + ".app"
+)
+
+// mayAlso refuses a call the work of another tool, if a rule denies or asks
+// about that tool and has not had its say on this call.
+func mayAlso(call *core.Call, capability, app string, risk core.Risk) error {
+	other := call.Explain(capability, app, risk)
+	if other.Kind != core.ByRule || other.Effect == core.Allow || other.Rule == call.Explain("", app, risk).Rule {
+		return nil
+	}
+	if other.Effect == core.Ask {
+		return core.Errorf(core.Forbidden, "a rule has the person approve %s, so call that tool itself", capability)
+	}
+	return core.Errorf(core.Forbidden, "the policy denies %s: %s", capability, cmp.Or(other.Reason, other.By))
+}
