@@ -51,7 +51,10 @@ func (t *Tree) FindAll(s Selector) []*Node {
 	if s.IsZero() {
 		return nil
 	}
-	found := t.bestMatches(s)
+	found := t.bestMatches(s, (*Selector).fitWords)
+	if len(found) == 0 && t != nil && t.translate != nil && (s.asksForWords() || s.Hint != "") {
+		found = t.bestMatches(s, t.fitTranslated)
+	}
 	if s.asksForWords() {
 		found = mergeLabels(found)
 	}
@@ -68,7 +71,7 @@ func (t *Tree) FindAll(s Selector) []*Node {
 	return found[s.Nth-1 : s.Nth]
 }
 
-func (t *Tree) bestMatches(s Selector) []*Node {
+func (t *Tree) bestMatches(s Selector, fitWords func(*Selector, *Node) fit) []*Node {
 	s.Text, s.TextExact, s.Description, s.Hint = tidy(s.Text), tidy(s.TextExact), tidy(s.Description), tidy(s.Hint)
 	related := t.relations(s)
 	var found []*Node
@@ -77,7 +80,7 @@ func (t *Tree) bestMatches(s Selector) []*Node {
 		if !s.fitsNames(n) {
 			continue
 		}
-		fit := s.fitWords(n)
+		fit := fitWords(&s, n)
 		if fit < best || n.Visible().Empty() {
 			continue
 		}

@@ -14,6 +14,8 @@ import (
 type Tree struct {
 	Roots    []*Node // one for each window
 	Rotation int     // quarter turns, 0 to 3
+
+	translate func(words string) []string
 }
 
 // All yields every node in the dump's order, parents before children.

@@ -39,6 +39,9 @@ func (p *Phone) install(app App) *installed {
 	}
 	a.App, a.system, a.signedOut = app, a.system || app.System, false
 	a.clear()
+	if len(p.stack) > 0 { // a new phone places them once it knows which are system apps
+		p.placeAPKs(a)
+	}
 	return a
 }
 

@@ -21,7 +21,8 @@ type App struct {
 	Screens    map[string]Screen // by name; "main" opens first, and without it the app has no icon
 	Activities map[string]string // the class of each screen that is not Activity
 	Filters    []Filter
-	Tables     map[string][]Row // the app's own data, as installed
+	Tables     map[string][]Row        // the app's own data, as installed
+	Languages  map[string]Translations // by language, such as "pt"; its APKs hold them
 
 	Secure   []string // screens that screenshots show black
 	Restless []string // screens that never come to rest, so that dumps fail: video

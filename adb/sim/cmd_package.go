@@ -187,7 +187,7 @@ func (p *Phone) pmChange(c *call, verb string) int {
 		if app == nil {
 			return 1
 		}
-		return c.Say("package:%s", app.apkPath())
+		return c.Say("package:%s", strings.Join(app.apkPaths(), "\npackage:"))
 	case "uninstall":
 		if app == nil || app.system {
 			c.Say("Failure [DELETE_FAILED_INTERNAL_ERROR]")

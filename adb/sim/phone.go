@@ -94,6 +94,9 @@ func NewPhone(opts Options) *Phone {
 	for _, app := range opts.Apps {
 		p.app(app.Package).system = app.System
 	}
+	for _, app := range p.apps {
+		p.placeAPKs(app)
+	}
 	p.goHome()
 	return p
 }

@@ -144,6 +144,7 @@ func (p *Phone) describe(a *activity) *view.Spec {
 		content = ui.Column(box.Class("android.widget.CheckBox"), content.Grow())
 	}
 	content.Spec().Walk(func(s *view.Spec) {
+		p.translations(a.app).apply(s)
 		s.Text, s.Description = p.rewrite(s.Text), p.rewrite(s.Description)
 	})
 	return content.Spec()

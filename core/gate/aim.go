@@ -115,6 +115,7 @@ func (r *Runtime) aim(ctx context.Context, j *job, ph phone, in core.Input, seen
 			return d, r.refuseDenied(j, d)
 		}
 	}
+	r.wantStrings(j, ph, on)
 	if s.hasPoint() {
 		if err := r.point(ctx, j, ph, s, in.On, shown); err != nil {
 			return deed{}, err
@@ -229,7 +230,8 @@ func onScreen(in adb.Input, size screen.Size) error {
 
 // judge says what an aimed input is: its risk, its app and its summary.
 func (r *Runtime) judge(ctx context.Context, ph phone, s *shot) (deed, error) {
-	s.verdict = r.judges.current(r).Opening(s.openers).Input(s.input, s.on.State, s.on.Tree)
+	known := risk.Evidence{Strings: r.stringsOn(ph.ID())}
+	s.verdict = r.judges.current(r).With(known).Opening(s.openers).Input(s.input, s.on.State, s.on.Tree)
 	d := s.on.deed(higher(core.Act, core.RiskOf(s.verdict.Level)))
 	d.shot, d.why = s, s.verdict.Why
 	if s.underKeyboard() {

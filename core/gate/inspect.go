@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"sync"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/risk"
+	"github.com/tapgate/tapgate/internal/base/apk"
 )
 
 // judges keeps the judge for the current config and plugins.
@@ -73,10 +75,29 @@ func newJudge(cfg *config.Config, plugins []core.Info) *risk.Judge {
 	return risk.New(cfg.CommitWords, controls)
 }
 
+func (o operatorDoor) Judge(ctx context.Context, j door.Judging) ([]door.Element, error) {
+	return as(o, core.Viewer, func() ([]door.Element, error) {
+		known := risk.Evidence{Strings: o.r.stringsOn("")}
+		return elements(o.r.judges.current(o.r).With(known), j)
+	})
+}
+
 // Inspect is [door.Phones.Judge] with no runtime, for a saved screen. One that
-// has no State.Size is taken to be as large as its tree.
-func Inspect(cfg *config.Config, plugins []core.Plugin, j door.Judging) ([]door.Element, error) {
-	return elements(newJudge(cfg, infosOf(plugins)), j)
+// has no State.Size is taken to be as large as its tree. apks are the paths of
+// the files of the app on it, if they are at hand.
+func Inspect(cfg *config.Config, plugins []core.Plugin, j door.Judging, apks ...string) ([]door.Element, error) {
+	own, err := apk.Open(apks...)
+	if err != nil {
+		return nil, err
+	}
+	shown := j.Screen.Tree.Package()
+	known := risk.Evidence{Strings: func(app string) risk.Strings {
+		if app != shown || len(apks) == 0 {
+			return nil
+		}
+		return own
+	}}
+	return elements(newJudge(cfg, infosOf(plugins)).With(known), j)
 }
 
 func elements(judge *risk.Judge, j door.Judging) ([]door.Element, error) {

@@ -59,14 +59,12 @@ func (o operatorDoor) Look(ctx context.Context, l door.Looking) (core.Snapshot, 
 	if err != nil {
 		return core.Snapshot{}, core.Errorf(core.Unavailable, "%v", err)
 	}
-	if err := o.r.refuseDenied(&job{caller: o.own.caller, entry: consoleLook, device: ph.ID()}, s.deed(core.Read)); err != nil {
+	j := &job{caller: o.own.caller, entry: consoleLook, device: ph.ID()}
+	if err := o.r.refuseDenied(j, s.deed(core.Read)); err != nil {
 		return core.Snapshot{}, coded(err)
 	}
+	o.r.wantStrings(j, ph, s)
 	return *s.snapshot(), o.r.showLook(ctx, o.own.caller, ph, s, 0)
-}
-
-func (o operatorDoor) Judge(_ context.Context, j door.Judging) ([]door.Element, error) {
-	return as(o, core.Viewer, func() ([]door.Element, error) { return elements(o.r.judges.current(o.r), j) })
 }
 
 func (o operatorDoor) Wheel(ctx context.Context, w door.Wheel) error {

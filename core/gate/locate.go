@@ -30,7 +30,7 @@ func (r *Runtime) locate(ctx context.Context, j *job, ph phone, look *adb.Observ
 			return core.Spot{}, false, err
 		}
 	}
-	spot, err := target.Resolve(look.Tree, now)
+	spot, err := target.Resolve(r.inEnglish(ctx, j, look.Tree), now)
 	if errors.Is(err, screen.ErrNotFound) {
 		err = notFound{err}
 	}

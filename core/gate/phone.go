@@ -63,6 +63,8 @@ func (h phoneHandle) Look(ctx context.Context, opts adb.ObserveOptions) (*adb.Ob
 			if last := h.x.lastSight(); opts.Tree || !last.current(ph) {
 				h.x.saw(s)
 			}
+			h.x.r.wantStrings(h.x.job, ph, s)
+			look.Tree = h.x.r.inEnglish(h.x.ctx, h.x.job, look.Tree)
 			permitted = look
 			return nil
 		})

@@ -19,6 +19,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/internal/appstrings"
 	"github.com/tapgate/tapgate/core/internal/fleet"
 	"github.com/tapgate/tapgate/core/internal/registry"
 	"github.com/tapgate/tapgate/core/internal/secrets"
@@ -73,6 +74,7 @@ type Runtime struct {
 	connections connections
 	watchers    watchers
 	judges      judges
+	strings     *appstrings.Cache
 	stations    sync.Map // device ID to *station
 	// holds fires when a pause, a wheel, a lease or a phone may have come or gone.
 	holds signal
@@ -85,6 +87,7 @@ func Open(ctx context.Context, opts Options) (*Runtime, error) {
 	if r.log == nil {
 		r.log = slog.New(slog.DiscardHandler)
 	}
+	r.strings = appstrings.New(r.log)
 	r.compiledIn = sync.OnceValue(func() []core.Info { return infosOf(opts.Plugins) })
 	if err := r.openStore(ctx); err != nil {
 		return nil, err
@@ -110,6 +113,7 @@ func (r *Runtime) begin(ctx context.Context) error {
 		return err
 	}
 	r.loops.Go(func() { r.fleet.Run(r.life) })
+	r.loops.Go(func() { r.strings.Run(r.life) })
 	r.plugins.Start(r.life)
 	cursor, err := r.store.Head(ctx)
 	if err == nil {

@@ -18,18 +18,23 @@ import (
 func (p *program) inspectCommand() *cobra.Command {
 	var judging door.Judging
 	var device string
+	var apks []string
 	cmd := &cobra.Command{
 		Use:   "inspect [FILE.xml]",
 		Short: "List a screen's elements, with the risk of a tap on each",
 		Long: `Lists the elements of the live screen or of a saved "uiautomator dump", which
-needs no phone. A FILE of - is standard input.`,
-		Example: "  tapgate inspect\n  tapgate inspect dump.xml --at 985,1497",
+needs no phone. A FILE of - is standard input. With the app's APK, labels in any
+of its languages are judged by their default wording, as on the live screen.`,
+		Example: "  tapgate inspect\n  tapgate inspect dump.xml --at 985,1497\n  tapgate inspect dump.xml --apk base.apk --apk split_config.pt.apk",
 		Args:    arguments("[FILE.xml]"),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			var elements []door.Element
-			if len(args) > 0 {
-				elements, err = p.inspectFile(args[0], judging)
-			} else {
+			switch {
+			case len(args) > 0:
+				elements, err = p.inspectFile(args[0], judging, apks)
+			case len(apks) > 0:
+				return usagef("--apk goes with a saved screen; the strings of a live one are read from the phone")
+			default:
 				elements, err = p.inspectPhone(cmd.Context(), device, judging)
 			}
 			if err != nil {
@@ -44,6 +49,7 @@ needs no phone. A FILE of - is standard input.`,
 		},
 	}
 	deviceFlag(cmd, &device)
+	cmd.Flags().StringArrayVar(&apks, "apk", nil, "read the app's strings from `APP.apk`; repeat it for language splits")
 	cmd.Flags().Func("at", "show only what a tap at `X,Y` would hit", func(value string) error {
 		x, y, ok := pair(value, ",")
 		if !ok {
@@ -69,7 +75,7 @@ func (p *program) inspectPhone(ctx context.Context, device string, j door.Judgin
 	return o.Judge(ctx, j)
 }
 
-func (p *program) inspectFile(path string, j door.Judging) ([]door.Element, error) {
+func (p *program) inspectFile(path string, j door.Judging, apks []string) ([]door.Element, error) {
 	cfg, err := p.loadConfig()
 	if err != nil {
 		return nil, err
@@ -77,7 +83,7 @@ func (p *program) inspectFile(path string, j door.Judging) ([]door.Element, erro
 	if j.Screen.Tree, err = readTree(path); err != nil {
 		return nil, err
 	}
-	return gate.Inspect(cfg, p.plugins(), j)
+	return gate.Inspect(cfg, p.plugins(), j, apks...)
 }
 
 // readDump reads no more than the parser needs to refuse a file that is too large.

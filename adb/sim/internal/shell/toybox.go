@@ -12,7 +12,7 @@ import (
 )
 
 var toybox = map[string]Program{
-	"cat": cat, "ls": ls, "rm": rm, "mkdir": mkdir, "cp": cp, "mv": cp, "touch": touch, "chmod": chmod,
+	"cat": cat, "dd": dd, "ls": ls, "rm": rm, "mkdir": mkdir, "cp": cp, "mv": cp, "touch": touch, "chmod": chmod,
 	"stat": stat, "find": find, "du": du, "mktemp": mktemp, "truncate": truncate,
 	"grep": grep, "egrep": grep, "head": head, "tail": tail, "wc": wc, "sed": sed, "cut": cut, "tr": tr,
 	"sort": sortLines, "uniq": uniq, "base64": encodeBase64, "gzip": compress, "tar": archive, "seq": seq, "yes": yes, "sleep": sleep,

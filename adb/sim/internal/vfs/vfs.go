@@ -90,11 +90,18 @@ func New(now func() time.Time, fixed map[string]string) *FS {
 		f.addFolders(dir)
 	}
 	for name, text := range fixed {
-		f.addFolders(path.Dir(name))
-		f.files[name] = &file{Info{name, 0o444, int64(len(text)), now()}, []run{{data: []byte(text)}}}
+		f.Place(name, []byte(text))
 	}
 	f.files[sdcard] = &file{Info: Info{sdcard, fs.ModeSymlink | 0o644, 21, now()}}
 	return f
+}
+
+// Place puts a file that the shell can only read, as the system does.
+func (f *FS) Place(name string, data []byte) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.addFolders(path.Dir(name))
+	f.files[name] = &file{Info{name, 0o444, int64(len(data)), f.now()}, []run{{data: data}}}
 }
 
 func (f *FS) addFolders(dir string) {

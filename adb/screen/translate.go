@@ -1,0 +1,31 @@
+package screen
+
+// Translated returns a tree of the same nodes in which a selector whose words
+// are nowhere on the screen also matches their translations.
+func (t *Tree) Translated(translate func(words string) []string) *Tree {
+	translated := *t
+	translated.translate = translate
+	return &translated
+}
+
+// Translations returns what words on the screen stand for in the app's
+// default language. Only a [Tree.Translated] tree has any.
+func (t *Tree) Translations(words string) []string {
+	if t == nil || t.translate == nil || words == "" {
+		return nil
+	}
+	return t.translate(words)
+}
+
+// fitTranslated is how well the best translation of a node's words answers a selector's.
+func (t *Tree) fitTranslated(s *Selector, n *Node) (best fit) {
+	translated := *n
+	for _, translated.Text = range append(t.Translations(n.shownText()), n.Text) {
+		for _, translated.Description = range append(t.Translations(n.Description), n.Description) {
+			for _, translated.Hint = range append(t.Translations(n.Hint), n.Hint) {
+				best = max(best, s.fitWords(&translated))
+			}
+		}
+	}
+	return best
+}
