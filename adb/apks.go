@@ -50,8 +50,12 @@ func (d *Device) APKs(ctx context.Context, pkg string) (APKs, error) {
 
 // ReadParts gives access to any part of a file, fetching only what is read,
 // a megabyte at a time. The reader serves one goroutine, until ctx ends.
-func (d *Device) ReadParts(ctx context.Context, file File) *io.SectionReader {
-	return io.NewSectionReader(&parts{ctx: ctx, device: d, file: file}, 0, file.Size)
+func (d *Device) ReadParts(ctx context.Context, name string) (*io.SectionReader, error) {
+	file, err := d.Stat(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return io.NewSectionReader(&parts{ctx: ctx, device: d, file: file}, 0, file.Size), nil
 }
 
 // parts keeps the window of a file that was last fetched.

@@ -32,8 +32,7 @@ const (
 // Phone is what strings are read from. An [adb.Device] is one.
 type Phone interface {
 	APKs(ctx context.Context, pkg string) (adb.APKs, error)
-	Stat(ctx context.Context, name string) (adb.File, error)
-	ReadParts(ctx context.Context, file adb.File) *io.SectionReader
+	ReadParts(ctx context.Context, name string) (*io.SectionReader, error)
 }
 
 // Cache holds strings by package and version, so phones share what they have in common.
@@ -151,12 +150,12 @@ func (c *Cache) load(ctx context.Context, a *app, from Phone) error {
 		if i > 0 && !languageSplit.MatchString(name) {
 			continue
 		}
-		file, err := from.Stat(ctx, name)
+		file, err := from.ReadParts(ctx, name)
 		if err != nil {
 			return err
 		}
-		build += fmt.Sprint(" ", path.Base(name), " ", file.Size)
-		files = append(files, watched{from.ReadParts(ctx, file), &link})
+		build += fmt.Sprint(" ", path.Base(name), " ", file.Size())
+		files = append(files, watched{file, &link})
 	}
 	if c.share(a, build) {
 		return nil
