@@ -37,6 +37,9 @@ type Client struct {
 	address string
 	dial    func(ctx context.Context) (net.Conn, error)
 	start   func(ctx context.Context) error // nil if the server is not ours to start
+	// readOnly and phoneGuard are set by [Client.Restricted].
+	readOnly   bool
+	phoneGuard Guard
 
 	mu     sync.Mutex
 	phones map[transport]*phone
@@ -62,6 +65,23 @@ func NewClient(o Options) *Client {
 		c.start = e.startServer
 	}
 	return c
+}
+
+// Restricted returns a client for the server alone: every call on a [Device]
+// that it makes is refused. At level Read, it attaches and detaches no phone either.
+func (c *Client) Restricted(level Level) *Client {
+	refuse := func(_ context.Context, e Effect, _ func(context.Context) error) error {
+		return fmt.Errorf("%w: this client is for the adb server alone; use the call's phone to: %s", ErrInvalid, e.Summary)
+	}
+	return &Client{address: c.address, dial: c.dial, start: c.start, readOnly: level == Read, phoneGuard: refuse, phones: map[transport]*phone{}}
+}
+
+// change asks the server to attach, detach or pair a phone.
+func (c *Client) change(ctx context.Context, request string) (string, error) {
+	if c.readOnly {
+		return "", fmt.Errorf("%w: a read cannot change which phones are attached", ErrInvalid)
+	}
+	return c.query(ctx, c.connectOrStart, request)
 }
 
 // Address names the server. Two spellings of one address give the same name.

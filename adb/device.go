@@ -39,7 +39,7 @@ func (c *Client) Device(e Entry) *Device {
 		p = &phone{dumping: make(chan struct{}, 1)}
 		c.phones[e.transport()] = p
 	}
-	return &Device{client: c, entry: e, phone: p}
+	return &Device{client: c, entry: e, phone: p, guard: c.phoneGuard}
 }
 
 // Entry returns the line of the device list that d was made from.

@@ -30,7 +30,7 @@ func (c *Client) Connect(ctx context.Context, address string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	reply, err := c.query(ctx, c.connectOrStart, "host:connect:"+address)
+	reply, err := c.change(ctx, "host:connect:"+address)
 	if err != nil {
 		return "", err
 	}
@@ -49,7 +49,7 @@ func (c *Client) Disconnect(ctx context.Context, address string) error {
 	if strings.TrimSpace(address) == "" { // the server would drop them all
 		return fmt.Errorf("%w: say which address to disconnect", ErrInvalid)
 	}
-	_, err := c.query(ctx, c.connectOrStart, "host:disconnect:"+strings.TrimSpace(address))
+	_, err := c.change(ctx, "host:disconnect:"+strings.TrimSpace(address))
 	return err
 }
 
@@ -62,7 +62,7 @@ func (c *Client) Pair(ctx context.Context, address, code string) error {
 	if code = strings.Join(strings.Fields(code), ""); !codePattern.MatchString(code) {
 		return fmt.Errorf("%w: a pairing code has six digits", ErrInvalid)
 	}
-	reply, err := c.query(ctx, c.connectOrStart, "host:pair:"+code+":"+address)
+	reply, err := c.change(ctx, "host:pair:"+code+":"+address)
 	if refusal, ok := errors.AsType[wire.Refusal](err); ok {
 		reply = string(refusal)
 	} else if err != nil {

@@ -76,7 +76,7 @@ type Fleet interface {
 	SetAlias(ctx context.Context, alias, device string) error
 	// Lease keeps other agents from changing a phone for d. Zero gives it back.
 	Lease(ctx context.Context, device string, d time.Duration) error
-	// Server runs f on the first adb server, as a step of that risk.
+	// Server runs f on the first adb server, as a step of that risk. The client reaches no phone.
 	Server(ctx context.Context, risk Risk, summary string, f func(context.Context, *adb.Client) error) error
 }
 

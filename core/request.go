@@ -102,15 +102,20 @@ type Request struct {
 	Roles []Role `json:"roles,omitempty"`
 	// Parent is the running request of which this is a step.
 	Parent string `json:"parent,omitempty"`
-	// EditedBy is the operator who changed Params.
-	EditedBy string `json:"edited_by,omitempty"`
+	// EditedBy is the operator who changed Params, and Proposed what the agent had asked for.
+	EditedBy string          `json:"edited_by,omitempty"`
+	Proposed json.RawMessage `json:"proposed,omitempty"`
+	// Seal names the record that holds an edit's redacted parameters.
+	Seal string `json:"seal,omitempty"`
 
 	Decision *Decision `json:"decision,omitempty"`
 	// Note says what an open request waits for, such as an unlocked phone.
 	Note string `json:"note,omitempty"`
 	// Ran reports that something was, or may have been, changed on the phone.
-	Ran    bool    `json:"ran"`
-	Result *Result `json:"result,omitempty"`
+	Ran bool `json:"ran"`
+	// Inputs are what its plugin sent to the phone, in order, besides the one that Summary names.
+	Inputs []string `json:"inputs,omitempty"`
+	Result *Result  `json:"result,omitempty"`
 	// Error is the cause of any ending but success.
 	Error string `json:"error,omitempty"`
 
@@ -153,7 +158,8 @@ const (
 type Decision struct {
 	Approved bool      `json:"approved"`
 	Kind     Decider   `json:"kind"`
-	By       string    `json:"by"` // the operator's name, or the rule or grant in words
+	By       string    `json:"by"`             // the operator's name, or the rule or grant in words
+	Role     Role      `json:"role,omitempty"` // the operator's
 	Reason   string    `json:"reason,omitempty"`
 	Answer   string    `json:"answer,omitempty"`
 	At       time.Time `json:"at"`

@@ -1,8 +1,11 @@
 package screen
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 )
 
 // ChangeKind says what happened to a piece of text.
@@ -23,12 +26,24 @@ type Change struct {
 	Bounds  Rect       `json:"bounds"` // on the later screen, unless removed
 	Package string     `json:"package,omitempty"`
 	Tick    bool       `json:"tick,omitempty"` // only time passed: a clock, or "2 min ago"
+	// View tells the view from every other on its screen, wherever it is drawn. Neither it nor Node is stored.
+	View string `json:"-"`
+	// Node is the view: on the later screen, unless removed.
+	Node *Node `json:"-"`
 }
 
-// Diff returns the visible words and switches that differ between two trees,
-// in reading order. Text that only moved on the screen is not a change, but
-// text that changed places with other text is.
-func Diff(before, after *Tree) []Change {
+func (n *Node) change(kind ChangeKind, before, after string) Change {
+	view := cmp.Or(n.ID(), n.Kind())
+	for a := n; a.Parent != nil; a = a.Parent {
+		view = strconv.Itoa(a.Index) + "/" + view
+	}
+	return Change{Kind: kind, Before: before, After: after, Bounds: n.Visible(), Package: n.Package, View: view, Node: n}
+}
+
+// Diff returns the visible words, switches and selections that differ between
+// two trees that were read that long apart, in reading order. Text that only
+// moved on the screen is not a change, but text that changed places with other text is.
+func Diff(before, after *Tree, elapsed time.Duration) []Change {
 	a, b := before.readings(), after.readings()
 	for len(a) > 0 && len(b) > 0 && a[0].says == b[0].says {
 		a, b = a[1:], b[1:]
@@ -39,10 +54,10 @@ func Diff(before, after *Tree) []Change {
 	var changes []Change
 	var i, j int
 	for _, kept := range commonReadings(a, b) {
-		changes = append(changes, pairUp(a[i:kept[0]], b[j:kept[1]])...)
+		changes = append(changes, pairUp(a[i:kept[0]], b[j:kept[1]], elapsed)...)
 		i, j = kept[0]+1, kept[1]+1
 	}
-	return append(changes, pairUp(a[i:], b[j:])...)
+	return append(changes, pairUp(a[i:], b[j:], elapsed)...)
 }
 
 type reading struct {
@@ -58,6 +73,9 @@ func (t *Tree) readings() []reading {
 			says = strings.TrimSpace(says + " [checked]")
 		} else if n.Checkable {
 			says = strings.TrimSpace(says + " [unchecked]")
+		}
+		if n.Selected && (n.Parent == nil || !n.Parent.Selected) { // a view passes its selection on to its parts
+			says = cmp.Or(says, n.Label(), "item "+strconv.Itoa(n.Index+1)) + " [selected]"
 		}
 		if says != "" && !n.Visible().Empty() {
 			readings = append(readings, reading{n, says})
@@ -110,7 +128,7 @@ func commonReadings(a, b []reading) [][2]int {
 
 // pairUp reports a stretch that was replaced. Text that went and came in
 // views of one kind is a change; the rest was removed or added.
-func pairUp(gone, come []reading) []Change {
+func pairUp(gone, come []reading, elapsed time.Duration) []Change {
 	waiting := map[nature][]reading{}
 	for _, r := range gone {
 		waiting[r.node.nature()] = append(waiting[r.node.nature()], r)
@@ -118,10 +136,10 @@ func pairUp(gone, come []reading) []Change {
 	var removed, arrived []Change
 	paired := map[*Node]bool{}
 	for _, r := range come {
-		c := Change{Kind: Added, After: r.says, Bounds: r.node.Visible(), Package: r.node.Package}
+		c := r.node.change(Added, "", r.says)
 		if queue := waiting[r.node.nature()]; len(queue) > 0 {
 			waiting[r.node.nature()], paired[queue[0].node] = queue[1:], true
-			c.Kind, c.Before, c.Tick = Changed, queue[0].says, r.node.ticked(queue[0].says, r.says)
+			c.Kind, c.Before, c.Tick = Changed, queue[0].says, r.node.ticked(queue[0].says, r.says, elapsed)
 		}
 		if c.Before != c.After {
 			arrived = append(arrived, c)
@@ -129,7 +147,7 @@ func pairUp(gone, come []reading) []Change {
 	}
 	for _, r := range gone {
 		if !paired[r.node] {
-			removed = append(removed, Change{Kind: Removed, Before: r.says, Bounds: r.node.Visible(), Package: r.node.Package})
+			removed = append(removed, r.node.change(Removed, r.says, ""))
 		}
 	}
 	return append(removed, arrived...)

@@ -78,3 +78,6 @@ func (r Rect) union(o Rect) Rect {
 	}
 	return Rect{min(r.Left, o.Left), min(r.Top, o.Top), max(r.Right, o.Right), max(r.Bottom, o.Bottom)}
 }
+
+// Overlaps reports whether r and o share a pixel.
+func (r Rect) Overlaps(o Rect) bool { return !r.Intersect(o).Empty() }

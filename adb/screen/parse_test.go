@@ -133,7 +133,7 @@ func TestRecordingsParseWhole(t *testing.T) {
 
 func TestPasswordsStayHidden(t *testing.T) {
 	tree := page(t, view("EditText", "[0,0][500,100]", `password="true" text="hunter2" hint="Password"`))
-	shown := fmt.Sprint(tree.Describe(), tree.Texts(), screen.Diff(nil, tree), tree.SelectorFor(tree.Node(1)), string(tree.Redacted().XML()))
+	shown := fmt.Sprint(tree.Describe(), tree.Texts(), screen.Diff(nil, tree, 0), tree.SelectorFor(tree.Node(1)), string(tree.Redacted().XML()))
 	if strings.Contains(shown, "hunter2") || len(tree.FindAll(screen.Selector{Text: "hunter"})) > 0 {
 		t.Errorf("the password shows in %s", shown)
 	}
@@ -151,7 +151,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		again := parse(t, string(tree.XML()))
-		if changes := screen.Diff(tree, again); len(changes) > 0 {
+		if changes := screen.Diff(tree, again, 0); len(changes) > 0 {
 			t.Errorf("written and read again, it differs: %v", changes)
 		}
 		for _, e := range tree.Elements() {
@@ -159,7 +159,7 @@ func FuzzParse(f *testing.F) {
 			if n, err := tree.Find(tree.SelectorFor(e.Node)); n != e.Node {
 				t.Errorf("element %d is not found by its selector: %v", e.Number, err)
 			}
-			if n, err := again.Refind(e.Node); err == nil && n.Order != e.Node.Order {
+			if n, err := again.Refind(e.Node, 0); err == nil && n.Order != e.Node.Order {
 				t.Errorf("element %d is refound as node %d", e.Number, n.Order)
 			}
 		}

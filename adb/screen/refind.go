@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 )
 
-// Refind returns the control that old, a node of an earlier tree, has become.
+// Refind returns the control that old, a node of a tree that was read that long before, has become.
 //
 // It must be of the same kind, say the same and be switched the same way, in
 // a row that says the same. It may have moved, unless only its place tells it
 // from its twins. Clocks may have ticked, and a field may hold other text.
 // In any doubt the error is [ErrNotFound].
-func (t *Tree) Refind(old *Node) (*Node, error) {
+func (t *Tree) Refind(old *Node, elapsed time.Duration) (*Node, error) {
 	if old == nil {
 		return nil, fmt.Errorf("the element is %w", ErrNotFound)
 	}
@@ -29,7 +30,7 @@ func (t *Tree) Refind(old *Node) (*Node, error) {
 		twins = sameSurroundings(twins, scope, up, sameButForTimes)
 		candidates = sameSurroundings(candidates, scope, up, sameButForTimes)
 		if row == nil && (len(twins) <= 1 || scope.Parent == nil || slices.ContainsFunc(twins, sharesScope(old, scope, up))) {
-			candidates = sameSurroundings(candidates, scope, up, (*Node).ticked)
+			candidates = sameSurroundings(candidates, scope, up, func(n *Node, before, after string) bool { return n.ticked(before, after, elapsed) })
 			break
 		}
 		scope = scope.Parent
@@ -154,6 +155,6 @@ func sameButForTimes(_ *Node, before, after string) bool {
 
 func sameWording(before, after []*Node, same sameWords) bool {
 	return slices.EqualFunc(before, after, func(a, b *Node) bool {
-		return a.Checked == b.Checked && same(b, a.identity(), b.identity())
+		return a.Checked == b.Checked && a.Selected == b.Selected && same(b, a.identity(), b.identity())
 	})
 }

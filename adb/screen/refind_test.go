@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/tapgate/tapgate/adb/screen"
 )
@@ -46,7 +47,7 @@ func TestRefind(t *testing.T) {
 		"a button beside text that changed":   {text("Alice", "[0,0][99,99]") + control("Button", `text="Send"`), text("Bob", "[0,0][99,99]") + control("Button", `text="Send"`), firstRow, 200},
 		"a list that scrolled is still there": {list("Alice"), list("Bob"), screen.Point{X: 5, Y: 1900}, 200},
 	} {
-		n, err := page(t, tt.after).Refind(page(t, tt.before).At(tt.at))
+		n, err := page(t, tt.after).Refind(page(t, tt.before).At(tt.at), 2*time.Minute)
 		if tt.wantTop == gone && !errors.Is(err, screen.ErrNotFound) || tt.wantTop != gone && (err != nil || n.Bounds.Top != tt.wantTop) {
 			t.Errorf("%s: got %+v, %v, want top %d", name, n, err, tt.wantTop)
 		}
@@ -73,11 +74,11 @@ func TestRefindNeverRefusesAnUnchangedRecording(t *testing.T) {
 	eachRecording(t, func(name, _ string, tree *screen.Tree) {
 		later := aMinuteLater(tree)
 		for _, e := range tree.Elements() {
-			if n, err := later.Refind(e.Node); err != nil || n.Order != e.Node.Order {
+			if n, err := later.Refind(e.Node, time.Minute); err != nil || n.Order != e.Node.Order {
 				t.Errorf("%s: element %d: got %+v, %v", name, e.Number, n, err)
 			}
 		}
-		if changes := slices.DeleteFunc(screen.Diff(tree, later), func(c screen.Change) bool { return c.Tick }); len(changes) > 0 {
+		if changes := slices.DeleteFunc(screen.Diff(tree, later, time.Minute), func(c screen.Change) bool { return c.Tick }); len(changes) > 0 {
 			t.Errorf("%s: only clocks moved, yet %+v", name, changes)
 		}
 	})
@@ -93,7 +94,7 @@ func TestRefindNeverTakesAnotherRecordedControl(t *testing.T) {
 			}
 			parent, siblings := removed.Parent, removed.Parent.Children
 			parent.Children = slices.DeleteFunc(slices.Clone(siblings), func(n *screen.Node) bool { return n == removed })
-			if n, err := later.Refind(e.Node); err == nil {
+			if n, err := later.Refind(e.Node, 0); err == nil {
 				t.Errorf("%s: element %d was removed, and %+v is taken for it", name, e.Number, n)
 			}
 			parent.Children = siblings
@@ -110,6 +111,12 @@ func TestDiff(t *testing.T) {
 		return page(t, nodes...)
 	}
 	field := func(words string) *screen.Tree { return page(t, view("EditText", "[0,0][9,9]", `text="`+words+`"`)) }
+	plans := func(chosen string) *screen.Tree {
+		plan := func(name, bounds string) string {
+			return view("TextView", bounds, fmt.Sprintf(`text=%q selected="%v"`, name, name == chosen))
+		}
+		return page(t, plan("Monthly", "[0,0][9,9]"), plan("Yearly", "[9,0][19,9]"))
+	}
 	toggle := func(on string) *screen.Tree {
 		return page(t, view("Switch", "[0,0][9,9]", `checkable="true" checked="`+on+`"`))
 	}
@@ -122,13 +129,14 @@ func TestDiff(t *testing.T) {
 		{texts("To", "Al", "Sum", "$5"), texts("To", "Bo", "Sum", "$50"), "changed Al Bo;changed $5 $50;"},
 		{texts("Al", "Bo"), texts("Bo", "Al"), "removed Al ;added  Al;"},
 		{toggle("false"), toggle("true"), "changed [unchecked] [checked];"},
-		{texts("11:59 PM", "12:59", "0:30", "now", "3分钟前"), texts("12:01 AM", "1:00", "0:12", "1m", "4分钟前"), "tick;tick;tick;tick;tick;"},
+		{texts("11:59 PM", "12:59", "0:01:30", "now", "3分钟前"), texts("12:01 AM", "1:00", "0:00:30", "1m", "4分钟前"), "tick;tick;tick;tick;tick;"},
 		{texts("9:00 AM"), texts("9:00 PM"), "changed 9:00 AM 9:00 PM;"},
 		{texts("Rent for 5 min"), texts("Rent for 50 min"), "changed Rent for 5 min Rent for 50 min;"},
+		{plans("Monthly"), plans("Yearly"), "changed Monthly [selected] Monthly;changed Yearly Yearly [selected];"},
 		{field("at 6:00"), field("at 6:05"), "changed at 6:00 at 6:05;"},
 	} {
 		got := ""
-		for _, c := range screen.Diff(tt.before, tt.after) {
+		for _, c := range screen.Diff(tt.before, tt.after, time.Minute) {
 			if c.Tick {
 				got += "tick;"
 			} else {

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
@@ -28,6 +29,8 @@ type shot struct {
 	declared string
 	// openers are the controls that are trusted to only open a form.
 	openers []screen.Selector
+	// seenChanging are the changes that a person was shown when asked about it again.
+	seenChanging []screen.Change
 }
 
 func (s *shot) hasPoint() bool { return touches(s.input) }
@@ -54,6 +57,9 @@ func (s *shot) hitsKeyboard() bool {
 // opens reports whether it leads to an app of its own, whatever is in front.
 func (s *shot) opens() bool { return s.input.Kind == adb.Launch || s.input.Kind == adb.Start }
 
+// dependsOnScreen reports whether what it does follows from what is in front.
+func (s *shot) dependsOnScreen() bool { return !s.opens() && !s.presses("HOME") }
+
 func (s *shot) presses(key string) bool {
 	code, err := adb.ParseKey(s.input.Key)
 	return s.input.Kind == adb.Key && err == nil && code.String() == key
@@ -76,8 +82,8 @@ func (s *shot) target() *core.Target {
 
 func (s *shot) warnings() []string {
 	var warnings []string
-	if s.on.Tree == nil && s.input.Kind != "" && risk.NeedsTree(s.input) {
-		warnings = append(warnings, "The screen's elements could not be read, so only the app, lock and geometry are rechecked.")
+	if s.blind() {
+		warnings = append(warnings, "The screen's elements could not be read, so it is rechecked by its picture.")
 	}
 	if s.on.Blank {
 		warnings = append(warnings, "This is a secure window: its picture is blank.")
@@ -86,8 +92,9 @@ func (s *shot) warnings() []string {
 }
 
 // aim finds and judges what an input would hit now. seen is a screen that the
-// running capability read, which is not read again if that was just now.
-func (r *Runtime) aim(ctx context.Context, j *job, ph phone, in core.Input, seen *sight) (deed, error) {
+// running capability read, which is not read again if that was just now. from is
+// the screen that its maker aims from.
+func (r *Runtime) aim(ctx context.Context, j *job, ph phone, in core.Input, seen *sight, from view) (deed, error) {
 	shown, err := r.shownLook(ctx, j.caller, ph)
 	if err != nil {
 		return deed{}, err
@@ -116,12 +123,21 @@ func (r *Runtime) aim(ctx context.Context, j *job, ph phone, in core.Input, seen
 		}
 	}
 	r.wantStrings(j, ph, on)
+	if s.dependsOnScreen() && !j.caller.isOperator() {
+		if err := cmp.Or(changedByOthers(j.caller, ph, from, on), anotherChat(from.seen, on)); err != nil {
+			return on.deed(core.Act), err
+		}
+	}
 	if s.hasPoint() {
 		if err := r.point(ctx, j, ph, s, in.On, shown); err != nil {
 			return deed{}, err
 		}
 	}
-	return r.judge(ctx, ph, s)
+	d, err := r.judge(ctx, ph, s)
+	if err == nil && s.needs(d.risk) == picture && on.jpeg == nil {
+		s.on = r.illustrate(ctx, j, on)
+	}
+	return d, err
 }
 
 // checkInput refuses what could never be sent, and turns picture pixels into the phone's.
@@ -177,7 +193,7 @@ func (r *Runtime) point(ctx context.Context, j *job, ph phone, s *shot, aim core
 
 // aimedNode finds the control that an aim names, or nil if it names none.
 func aimedNode(on *sight, aim core.Aim, shown *shownLook) (*screen.Node, error) {
-	old := aim.Node
+	old, elapsed := aim.Node, time.Duration(0)
 	if aim.Element != 0 {
 		if shown == nil || shown.Tree == nil {
 			return nil, core.Errorf(core.Invalid, "element numbers come from a look at this phone, and there has been none; look first")
@@ -186,7 +202,7 @@ func aimedNode(on *sight, aim core.Aim, shown *shownLook) (*screen.Node, error) 
 		if aim.Element < 1 || aim.Element > len(elements) {
 			return nil, core.Errorf(core.Invalid, "there is no element %d: your last look listed %d", aim.Element, len(elements))
 		}
-		old = elements[aim.Element-1].Node
+		old, elapsed = elements[aim.Element-1].Node, on.At.Sub(shown.At)
 	}
 	switch {
 	case old == nil && aim.Selector.IsZero():
@@ -200,7 +216,7 @@ func aimedNode(on *sight, aim core.Aim, shown *shownLook) (*screen.Node, error) 
 		}
 		return node, err
 	}
-	node, err := on.Tree.Refind(old)
+	node, err := on.Tree.Refind(old, elapsed)
 	if err != nil {
 		return nil, ends(core.Stale, "%s is no longer on the screen as it was; look again", quote(cmp.Or(old.Label(), old.Kind())))
 	}

@@ -89,7 +89,14 @@ func (r *Runtime) assessInput(ctx context.Context, j *job, ph phone, parent *run
 	if parent != nil {
 		recent = parent.lastSight()
 	}
-	d, err := r.aim(ctx, j, ph, in, recent)
+	var from view
+	if j.entry.Generic && !j.edited {
+		var err error
+		if from, err = r.lastView(ctx, j.caller, ph); err != nil {
+			return err
+		}
+	}
+	d, err := r.aim(ctx, j, ph, in, recent, from)
 	if in.Kind == adb.Type && (err != nil || d.shot.intoPassword()) && !secrets.OnlyPlaceholders(in.Text) {
 		j.hidden = append(j.hidden, in.Text)
 	}
@@ -116,9 +123,12 @@ func (j *job) adopt(d deed) {
 // describe writes what the operator reads.
 func describe(req *core.Request, j *job) {
 	req.Risk, req.App, req.Binding = j.risk, j.app, j.intent.Binding
-	req.Params = j.hidden.ScrubJSON(j.params)
+	req.Params, req.Proposed = j.hidden.ScrubJSON(j.params), j.hidden.ScrubJSON(req.Proposed)
 	req.Summary, req.Why, req.Reason = j.hidden.Scrub(j.summary), j.hidden.Scrub(j.why), j.hidden.Scrub(req.Reason)
 	req.Details, req.Warnings = j.hidden.ScrubAll(j.intent.Details), j.hidden.ScrubAll(j.intent.Warnings)
+	if j.duplicate != "" {
+		req.Warnings = append(req.Warnings, j.duplicate)
+	}
 	req.Target = nil
 	if j.shot != nil {
 		req.Target = j.shot.target()

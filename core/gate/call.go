@@ -249,7 +249,13 @@ func (h fleetHandle) Server(ctx context.Context, risk core.Risk, summary string,
 	if !risk.Valid() {
 		risk = core.Commit
 	}
-	return h.change(ctx, deed{risk: risk, summary: summary}, func(ctx context.Context) error { return f(ctx, h.x.r.fleet.Client()) })
+	return h.change(ctx, deed{risk: risk, summary: summary}, func(ctx context.Context) error {
+		level := adb.Act
+		if risk == core.Read {
+			level = adb.Read
+		}
+		return f(ctx, h.x.r.fleet.Client().Restricted(level))
+	})
 }
 
 func (h fleetHandle) change(ctx context.Context, d deed, do func(context.Context) error) error {

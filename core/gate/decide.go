@@ -71,7 +71,7 @@ func (o operatorDoor) approve(req *core.Request, v door.Verdict) error {
 	if err := o.mayChange(req, v.Revision); err != nil {
 		return err
 	}
-	d := &core.Decision{Approved: true, Kind: core.ByOperator, By: o.person.Name, Reason: v.Reason, At: now()}
+	d := &core.Decision{Approved: true, Kind: core.ByOperator, By: o.person.Name, Role: o.person.Role, Reason: v.Reason, At: now()}
 	if len(req.Options) > 0 {
 		if d.Answer = cmp.Or(v.Answer, req.Options[0]); !slices.Contains(req.Options, d.Answer) {
 			return core.Errorf(core.Invalid, "%q is no answer to request %s; choose one of: %s", v.Answer, req.ID, strings.Join(req.Options, ", "))
@@ -90,7 +90,7 @@ func (o operatorDoor) deny(req *core.Request, v door.Verdict) error {
 	if v.Reason != "" {
 		req.Error += ": " + v.Reason
 	}
-	req.Decision = &core.Decision{Kind: core.ByOperator, By: o.person.Name, Reason: v.Reason, At: now()}
+	req.Decision = &core.Decision{Kind: core.ByOperator, By: o.person.Name, Role: o.person.Role, Reason: v.Reason, At: now()}
 	return nil
 }
 
@@ -122,6 +122,7 @@ func (o operatorDoor) edit(ctx context.Context, e door.Edit) (core.Request, erro
 	if err != nil {
 		return req, err
 	}
+	j.edited, j.duplicate = true, old.duplicate
 	j.proposal = old.proposal // the agent's retry still joins it
 	if err := r.assess(ctx, j, nil); err != nil {
 		return req, j.hidden.ScrubError(err)
@@ -136,17 +137,32 @@ func (o operatorDoor) edit(ctx context.Context, e door.Edit) (core.Request, erro
 	if ruling.Effect != core.Ask {
 		ruling = core.Ruling{Kind: core.ByDefault, By: fmt.Sprintf("%s edited it", o.person.Name)}
 	}
-	return r.change(ctx, e.ID, update{
+	// The parameters are sealed first, under a name that only the edited request has.
+	edited := req
+	describe(&edited, j)
+	edited.Seal = newID()
+	if err := r.vault.Seal(ctx, edited, j.params); err != nil {
+		return req, err
+	}
+	before := req
+	req, err = r.change(ctx, e.ID, update{
 		actor: o.person.Name, snapshot: r.evidence(ctx, j, core.Pending),
 		saved: func(req core.Request) { t.setWork(j, req.Revision) },
 		apply: func(req *core.Request) error {
 			if err := o.mayChange(req, e.Revision); err != nil {
 				return err
 			}
+			if req.EditedBy == "" {
+				req.Proposed = req.Params
+			}
 			describe(req, j)
 			ask(req, ruling)
-			req.Revision, req.EditedBy, req.Changes = req.Revision+1, o.person.Name, nil
-			return r.vault.Seal(ctx, *req, j.params)
+			req.Revision, req.EditedBy, req.Seal, req.Changes = req.Revision+1, o.person.Name, edited.Seal, nil
+			return nil
 		},
 	})
+	if err == nil {
+		r.vault.Discard(ctx, before)
+	}
+	return req, err
 }

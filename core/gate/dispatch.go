@@ -1,8 +1,10 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
@@ -119,7 +121,10 @@ func (r *Runtime) dispatch(ctx context.Context, t *ticket, req core.Request) err
 		return &hold{note: "the store cannot be read: " + err.Error()}
 	}
 	byPerson := req.Decision.Kind == core.ByOperator || req.Decision.Kind == core.ByParent
-	if j.risk.Above(req.Risk) || len(changes) > 0 || !byPerson && ruling.Effect != core.Allow {
+	switch {
+	case j.risk.Above(req.Risk), len(changes) > 0,
+		!byPerson && ruling.Effect != core.Allow,
+		!mayApprove(cmp.Or(req.Decision.Role, j.caller.role), ruling.Roles):
 		return r.askAgain(ctx, t, j, req, ruling, changes)
 	}
 	if err := r.checkHolds(ctx, j); err != nil { // reading the screen takes seconds
@@ -165,11 +170,9 @@ func (r *Runtime) reassess(ctx context.Context, t *ticket, was *job, req core.Re
 		}
 		return &j, nil, nil
 	}
-	d, changes, err := r.recheck(ctx, ph, j.deed, on)
-	// After one return to pending, an approval stands despite text that changes
-	// by itself. It never covers what another input has changed.
-	if len(req.Changes) > 0 && j.shot.on.current(ph) {
-		changes = nil
+	d, changes, err := r.recheck(ctx, j.caller, ph, j.deed, on)
+	if len(changes) > 0 {
+		d.shot.seenChanging = slices.Concat(d.shot.seenChanging, changes)
 	}
 	j.adopt(d)
 	return &j, changes, err
@@ -242,20 +245,18 @@ func (r *Runtime) askAgain(ctx context.Context, t *ticket, j *job, seen core.Req
 		if ruling.Effect != core.Ask {
 			ruling = core.Ruling{Kind: core.ByDefault, By: "the screen changed after it was allowed"}
 		}
-		roles := req.Roles
-		if ask(req, ruling); len(roles) > 0 {
-			req.Roles = roles
+		previous := req.Roles
+		ask(req, ruling)
+		if len(previous) > 0 && mayApprove(core.Operator, req.Roles) {
+			req.Roles = previous // asking again never widens who may approve
 		}
-		if len(changes) > 0 {
-			req.Changes = changes
-			req.Warnings = append(req.Warnings, "The screen's text changed after the first approval. A second one accepts that it may go on changing by itself.")
-		}
+		req.Changes = changes
 	})
 }
 
 func (r *Runtime) start(ctx context.Context, t *ticket, j *job, seen core.Request) error {
 	if !j.inline {
-		if err := r.spend(ctx, j); err != nil {
+		if err := r.checkLimits(ctx, j); err != nil {
 			return err
 		}
 	}

@@ -57,6 +57,12 @@ type job struct {
 	deed
 	// inline marks one step of a running capability: it has no Prepare or Run of its own.
 	inline bool
+	// edited marks a job that an operator aimed anew, on the screen that they then see.
+	edited bool
+	// duplicate warns that it may do again what a request with an unknown outcome did.
+	// repeatsUnknown says that it is that very request, so that no rule allows it.
+	duplicate      string
+	repeatsUnknown bool
 	// unassessed marks a job rebuilt from the journal after a restart.
 	unassessed bool
 }

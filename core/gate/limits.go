@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -100,20 +101,29 @@ func (r *Runtime) checkLimits(ctx context.Context, j *job) error {
 	return use.check(b)
 }
 
-// spend counts a run against its rate limit and its agent's budget, if both have room.
-func (r *Runtime) spend(ctx context.Context, j *job) error {
-	if err := r.checkLimits(ctx, j); err != nil {
-		return err
-	}
+// spend counts a request that is recorded as running against its rate limit and
+// its agent's budget: against both if both have room, and otherwise neither.
+func (r *Runtime) spend(ctx context.Context, j *job) (err error) {
 	if limit, ok := r.rateLimit(j.entry.Name, j.entry.RateLimit); ok {
-		err := r.shelves.rates.Update(ctx, j.entry.Name, time.Time{}, func(use *rateUse) error {
+		at := now()
+		err = r.shelves.rates.Update(ctx, j.entry.Name, time.Time{}, func(use *rateUse) error {
 			err := use.check(j.entry.Name, limit)
-			use.Runs = append(use.Runs, now())
+			use.Runs = append(use.Runs, at)
 			return err
 		})
 		if err != nil {
 			return err
 		}
+		defer func() {
+			if err != nil {
+				err = errors.Join(err, r.shelves.rates.Update(ctx, j.entry.Name, time.Time{}, func(use *rateUse) error {
+					if i := slices.IndexFunc(use.Runs, at.Equal); i >= 0 {
+						use.Runs = slices.Delete(use.Runs, i, i+1)
+					}
+					return nil
+				}))
+			}
+		}()
 	}
 	b, ok := r.budget(j.caller)
 	if !ok {

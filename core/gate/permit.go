@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
@@ -73,24 +75,40 @@ func (x *run) inScope(d deed) bool {
 	return d.app == "" || d.app == j.app || j.targets(d.app)
 }
 
-func (x *run) byPerson() bool {
+// approver is the role of the person who approved the request or the plan that it is a step of.
+func (x *run) approver() (role core.Role, byPerson bool) {
 	if x.ticket == nil {
-		return false
+		return "", false
 	}
-	kind := x.ticket.request().Decision.Kind
-	return kind == core.ByOperator || kind == core.ByParent
+	d := x.ticket.request().Decision
+	if d.Kind == core.ByParent {
+		return x.ticket.parent.approver()
+	}
+	return cmp.Or(d.Role, x.job.caller.role), d.Kind == core.ByOperator
+}
+
+func (x *run) byPerson() bool {
+	_, byPerson := x.approver()
+	return byPerson
 }
 
 // covers reports whether a step needs no approval of its own. It uses up the one commit.
 func (x *run) covers(ctx context.Context, d deed, ruling core.Ruling, inScope bool) bool {
 	approvedInput := d.shot != nil && d.shot == x.job.shot
-	if d.risk != core.Commit {
-		x.mu.Lock()
-		readable := d.risk == core.Read && (x.preparing || x.readable[d.app])
-		x.mu.Unlock()
-		return approvedInput || readable || ruling.Effect == core.Allow || inScope && x.byPerson() || x.coversStep(d, ruling)
-	}
-	if !approvedInput && (d.mustAsk || !inScope) {
+	role, byPerson := x.approver()
+	x.mu.Lock()
+	readable := d.risk == core.Read && (x.preparing || x.readable[d.app])
+	x.mu.Unlock()
+	switch {
+	case readable:
+		return true
+	case !mayApprove(role, ruling.Roles):
+		return false // a rule reserves this step for another role
+	case ruling.Kind == core.ByRule && ruling.Effect == core.Ask && !byPerson:
+		return false // a rule wants a person, and none has been asked
+	case d.risk != core.Commit:
+		return approvedInput || ruling.Effect == core.Allow || inScope && byPerson || x.coversStep(d, ruling)
+	case !approvedInput && (d.mustAsk || !inScope):
 		return false
 	}
 	x.mu.Lock()
@@ -116,17 +134,22 @@ func (x *run) coversStep(d deed, ruling core.Ruling) bool {
 func (x *run) askFor(ctx context.Context, d deed, ruling core.Ruling, q *core.Question, do func(context.Context, deed) error) (*core.Decision, error) {
 	defer x.clock.stop()()
 	r, parent := x.r, x.job
-	if seen := x.lastSight(); d.shot == nil && d.risk != core.Read && seen != nil && seen.epoch == r.station(parent.device).epoch.Load() {
+	if seen := x.lastSight(); d.shot == nil && d.risk != core.Read && seen != nil && seen.epoch == r.station(parent.device).history.Epoch() {
 		d.shot = &shot{on: seen} // the plugin goes on from the screen that it last read
 		d.app = cmp.Or(d.app, seen.app())
 	}
 	d.mustAsk = true
 	j := &job{caller: parent.caller, entry: parent.entry, device: parent.device, hidden: x.hiddenValues(), deed: d, inline: true, params: stepParams(d)}
 	j.intent.Summary = d.summary
+	j.intent.Details = []string{"A step of: " + x.ticket.request().Summary}
+	if q == nil {
+		if err := r.suspectDuplicate(ctx, j); err != nil {
+			return nil, err
+		}
+	}
 	req := r.newRequest(j, x)
 	req.Reason = x.ticket.request().Reason
 	describe(&req, j)
-	req.Details = []string{"A step of: " + x.ticket.request().Summary}
 	ask(&req, ruling)
 	if q != nil {
 		req.Options = q.Options
@@ -219,9 +242,34 @@ func (x *run) send(ctx context.Context, d deed, do func(context.Context) error) 
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	epoch := &x.r.station(x.job.device).epoch
-	epoch.Add(1)
-	defer epoch.Add(1)
+	if d.shot == nil || d.shot != x.job.shot {
+		began := time.Now()
+		if err := x.record(ctx, d.summary); err != nil {
+			return err
+		}
+		defer func() {
+			if !sent(err) {
+				x.unrecord(context.WithoutCancel(ctx))
+			}
+		}()
+		if d.shot != nil && time.Since(began) > slowestRecord {
+			return ends(core.Stale, "the journal was so slow that the screen may have moved on; look again")
+		}
+	}
+	c, history := x.job.caller, &x.r.station(x.job.device).history
+	history.Changed(c.seat(), c.Name)
+	defer func() {
+		made := view{known: true, epoch: history.Changed(c.seat(), c.Name)}
+		if d.shot != nil && d.shot.input.Kind != "" && sent(err) {
+			x.r.connections.setView(c.seat()+x.job.device, made)
+			x.mu.Lock()
+			x.view = made
+			x.mu.Unlock()
+		}
+		if x.job.needsScreen() || x.job.entry.Generic {
+			x.r.warnSpoiled(context.WithoutCancel(ctx), x.job.device)
+		}
+	}()
 
 	x.mu.Lock()
 	ran, committed := x.ran, x.committed
@@ -233,6 +281,34 @@ func (x *run) send(ctx context.Context, d deed, do func(context.Context) error) 
 		x.mu.Unlock()
 	}
 	return err
+}
+
+const (
+	// maxInputs bounds a run, and so its record.
+	maxInputs = 1000
+	// slowestRecord is how long an aimed input may wait for the journal.
+	slowestRecord = 5 * time.Second
+)
+
+// record adds an input to the request's record before it is sent.
+func (x *run) record(ctx context.Context, summary string) error {
+	summary = append(x.hiddenValues(), x.r.vault.Values()...).Scrub(summary)
+	_, err := x.r.change(ctx, x.ticket.id, update{actor: runtimeActor, apply: func(req *core.Request) error {
+		if len(req.Inputs) >= maxInputs {
+			return core.Errorf(core.Limited, "%s has sent %d inputs, which is the limit for one request", req.Capability, maxInputs)
+		}
+		req.Inputs = append(slices.Clip(req.Inputs), summary)
+		return nil
+	}})
+	return err
+}
+
+// unrecord takes back an input that was not sent after all. If that fails, the record errs on the safe side.
+func (x *run) unrecord(ctx context.Context) {
+	_, _ = x.r.change(ctx, x.ticket.id, update{actor: runtimeActor, apply: func(req *core.Request) error {
+		req.Inputs = req.Inputs[:max(0, len(req.Inputs)-1)]
+		return nil
+	}})
 }
 
 // sent reports whether a change that returned err may have reached the phone.

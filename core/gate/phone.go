@@ -133,7 +133,7 @@ func (h phoneHandle) aim(ctx context.Context, ph phone, in core.Input) (deed, er
 		if j.shot.on.recent(ph) {
 			return j.deed, nil
 		}
-		d, err := h.confirm(ctx, ph, j.deed, len(x.ticket.request().Changes) > 0)
+		d, err := h.confirm(ctx, ph, j.deed)
 		if err == nil && d.risk.Above(j.risk) {
 			return d, ends(core.Stale, "it now needs more approval than it has: %s", d.why)
 		}
@@ -141,7 +141,11 @@ func (h phoneHandle) aim(ctx context.Context, ph phone, in core.Input) (deed, er
 		return j.deed, err
 	}
 
-	d, err := r.aim(ctx, j, ph, in, seen)
+	from, err := x.aimsFrom(ctx, ph)
+	if err != nil {
+		return deed{}, err
+	}
+	d, err := r.aim(ctx, j, ph, in, seen, from)
 	if err != nil {
 		return d, err
 	}
@@ -153,26 +157,36 @@ func (h phoneHandle) aim(ctx context.Context, ph phone, in core.Input) (deed, er
 		return d, nil
 	}
 	// The plugin chose to commit on the screen that it last read. It must still be that one.
-	if seen.current(ph) && seen.Tree != nil && on.Tree != nil && len(risk.Changes(seen.Tree, on.Tree, d.app)) > 0 {
+	if seen.current(ph) && seen.Tree != nil && on.Tree != nil && !seen.same(on) {
 		return d, errTextChanged
 	}
 	if on.byPixels || !on.recent(ph) {
 		d.risk = core.Commit
-		return h.confirm(ctx, ph, d, false)
+		return h.confirm(ctx, ph, d)
 	}
 	return d, nil
+}
+
+// aimsFrom is the screen that a run's next input is aimed from: for a generic tool its agent's, and for a plugin its own.
+func (x *run) aimsFrom(ctx context.Context, ph phone) (view, error) {
+	if x.job.entry.Generic {
+		return x.r.lastView(ctx, x.job.caller, ph)
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.view, nil
 }
 
 var errTextChanged = ends(core.Stale, "the screen's text changed just before the committing step; look again")
 
 // confirm rechecks a deed in the middle of a run, where it cannot go back to a person.
-func (h phoneHandle) confirm(ctx context.Context, ph phone, was deed, despiteChanges bool) (deed, error) {
+func (h phoneHandle) confirm(ctx context.Context, ph phone, was deed) (deed, error) {
 	on, err := h.x.r.see(ctx, ph, was.shot.needs(was.risk))
 	if err != nil {
 		return was, err
 	}
-	d, changes, err := h.x.r.recheck(ctx, ph, was, on)
-	if err == nil && len(changes) > 0 && !despiteChanges {
+	d, changes, err := h.x.r.recheck(ctx, h.x.job.caller, ph, was, on)
+	if err == nil && len(changes) > 0 {
 		err = errTextChanged
 	}
 	return d, err

@@ -170,12 +170,18 @@ func (r *Runtime) admit(ctx context.Context, j *job, p door.Proposal, key string
 		if err := r.checkLease(ctx, j); err != nil {
 			return core.Request{}, nil, err
 		}
+		if err := r.suspectDuplicate(ctx, j); err != nil {
+			return core.Request{}, nil, err
+		}
 	}
 	describe(&req, j)
 	if err != nil {
 		endingOf(j.hidden.ScrubError(err)).apply(&req)
 	} else if err := r.rule(ctx, &req, j, parent); err != nil {
 		return core.Request{}, nil, err
+	}
+	if j.repeatsUnknown && req.State == core.Approved {
+		ask(&req, core.Ruling{Kind: core.ByRule, By: "it repeats a request whose outcome is unknown"})
 	}
 	if parent == nil && r.connections.repeating(j) {
 		req.Warnings = append(req.Warnings, stuckWarning)
@@ -213,6 +219,9 @@ func (r *Runtime) record(ctx context.Context, req core.Request, j *job, key stri
 	// The ticket comes first: a console may decide the moment that the row is there.
 	t := r.newTicket(req, j, parent)
 	t.saving.Lock()
+	if j.shot != nil && req.State == core.Pending { // an input may have been sent while it was assessed
+		defer r.warnSpoiled(ctx, req.Device)
+	}
 	defer t.saving.Unlock()
 	if err := r.save(ctx, store.Change{Request: req, Actor: req.Agent, Snapshot: snapshot, Key: key}); err != nil {
 		req.State = core.Failed
@@ -229,12 +238,15 @@ func (r *Runtime) record(ctx context.Context, req core.Request, j *job, key stri
 	return req, t, nil
 }
 
-// evidence is the screen to save with a request. One that asks a person gets a
-// picture, if the phone gives one.
+// evidence is the screen to save with a request that is about the screen. One
+// that asks a person gets a picture, if the phone gives one.
 func (r *Runtime) evidence(ctx context.Context, j *job, state core.State) *core.Snapshot {
 	var on *sight
-	if j.shot != nil {
+	switch {
+	case j.shot != nil && !j.shot.opens():
 		on = j.shot.on
+	case !j.intent.InForeground:
+		return nil
 	}
 	if state == core.Pending && j.needsScreen() && (on == nil || on.jpeg == nil) {
 		ctx, cancel := context.WithTimeout(ctx, 15*time.Second)

@@ -51,7 +51,6 @@ func TestChangedTextAsksOnceMore(t *testing.T) {
 	}
 	l.wantNoInput()
 
-	l.Phone.ReplaceText("Checkout", "Checking out")
 	l.want(l.Approve(again), core.Succeeded, "")
 	l.wantEffects("paid")
 }

@@ -116,7 +116,7 @@ func (r *Runtime) restoreShot(ctx context.Context, j *job, ph phone, req core.Re
 		return nil
 	}
 	snapshot, err := r.store.Snapshot(ctx, req.ID)
-	if err != nil {
+	if err != nil && !errors.Is(err, core.NotFound) { // one that opens an app has none
 		return err
 	}
 	s := &shot{input: in.Input, on: sightOf(snapshot), follows: in.On.Element != 0 || !in.On.Selector.IsZero()}

@@ -39,6 +39,7 @@ type run struct {
 	mu       sync.Mutex
 	over     bool
 	seen     *sight
+	view     view
 	learnt   secrets.Values
 	previous []core.Result
 	// commitLeft is the one committing step that its approval covers.
@@ -53,7 +54,7 @@ func (r *Runtime) newRun(ctx context.Context, j *job, t *ticket) *run {
 	x := &run{r: r, job: j, ticket: t, commitLeft: t != nil && j.risk == core.Commit, readable: map[string]bool{}}
 	x.ctx, x.end = context.WithCancelCause(ctx)
 	if j.shot != nil {
-		x.seen = j.shot.on
+		x.seen, x.view = j.shot.on, viewOf(j.shot.on)
 	}
 	return x
 }
@@ -179,7 +180,7 @@ func (x *run) lastSight() *sight {
 func (x *run) saw(s *sight) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.seen = s
+	x.seen, x.view = s, viewOf(s)
 }
 
 func (x *run) results() []core.Result {
@@ -191,6 +192,10 @@ func (x *run) results() []core.Result {
 // execute runs a request that is recorded as running, and records its outcome.
 func (r *Runtime) execute(t *ticket) {
 	j := t.work()
+	if err := r.spend(r.life, j); err != nil {
+		r.settle(t, nil, false, endingOf(err))
+		return
+	}
 	x := r.newRun(t.ctx, j, t)
 	f := j.entry.Run
 	if f == nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"strings"
 	"sync"
 	"time"
@@ -25,6 +26,7 @@ type connections struct {
 	mu       sync.Mutex
 	attended map[string]*attendance // by connection
 	looks    map[string]*shownLook  // by seat and device
+	views    map[string]view        // by seat and device
 	habits   map[string]habit       // by seat
 }
 
@@ -104,11 +106,27 @@ func (cs *connections) setLook(key string, look *shownLook) {
 	}
 }
 
+func (cs *connections) view(key string) view {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	return cs.views[key]
+}
+
+func (cs *connections) setView(key string, v view) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if cs.views == nil {
+		cs.views = map[string]view{}
+	}
+	cs.views[key] = v
+}
+
 // vacate forgets a seat, and returns the keys of its looks.
 func (cs *connections) vacate(seat string) (looks []string) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	delete(cs.habits, seat)
+	maps.DeleteFunc(cs.views, func(key string, _ view) bool { return strings.HasPrefix(key, seat) })
 	for key := range cs.looks {
 		if strings.HasPrefix(key, seat) {
 			delete(cs.looks, key)
@@ -166,6 +184,18 @@ func (r *Runtime) phoneName(ctx context.Context, c caller, named string) (string
 	return cmp.Or(active, c.Serial, r.config().ADB.Serial), err
 }
 
+// lastView returns the screen that an agent last saw or made, which a look from before a restart may stand for.
+func (r *Runtime) lastView(ctx context.Context, c caller, ph phone) (view, error) {
+	if v := r.connections.view(c.seat() + ph.ID()); v.known {
+		return v, nil
+	}
+	shown, err := r.shownLook(ctx, c, ph)
+	if shown == nil {
+		return view{}, err
+	}
+	return viewOf(shown.sight), nil
+}
+
 // shownLook returns the caller's last look at a phone, or nil.
 func (r *Runtime) shownLook(ctx context.Context, c caller, ph phone) (*shownLook, error) {
 	key := c.seat() + ph.ID()
@@ -184,16 +214,17 @@ func (r *Runtime) showLook(ctx context.Context, c caller, ph phone, s *sight, sc
 	if err != nil {
 		return err
 	}
+	key := c.seat() + ph.ID()
+	r.connections.setView(key, viewOf(s))
 	if before != nil && s.Tree == nil && s.TreeErr == nil && !geometryDiffers(before.State, s.State) {
 		s = before.sight // a bare picture leaves the element numbers as they were
 	}
-	key := c.seat() + ph.ID()
 	r.connections.setLook(key, &shownLook{s, scale})
 	if c.isOperator() { // a console reads the screen again when it reconnects
 		return nil
 	}
 	// With no exact time in it, another look at the same screen needs no write.
-	stored := storedLook{Screen: core.Snapshot{State: s.State, Tree: s.Tree}, Scale: scale}
+	stored := storedLook{Screen: core.Snapshot{State: s.State, Tree: s.Tree, At: s.At.Truncate(time.Minute)}, Scale: scale}
 	return r.shelves.looks.Set(ctx, key, stored, now().Add(seatLife).Truncate(time.Hour))
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/fleet"
 )
 
@@ -18,13 +19,16 @@ import (
 // that nothing was sent to the phone since. A tree takes longer than this to read.
 const justNow = 500 * time.Millisecond
 
+// beforeRestart is the epoch of a screen that was read by an earlier runtime.
+const beforeRestart = -1
+
 // station is what the gate keeps about a phone, across replugging.
 type station struct {
-	line line
-	// epoch rises before and after each change that is sent.
-	epoch  atomic.Int64
-	latest atomic.Pointer[sight] // the last with a tree
-	known  atomic.Pointer[fleet.Phone]
+	line     line
+	history  aim.History
+	replayed sync.Once
+	latest   atomic.Pointer[sight] // the last with a tree
+	known    atomic.Pointer[fleet.Phone]
 }
 
 // names returns all that a rule may call the phone.
@@ -60,6 +64,7 @@ func (r *Runtime) phone(ctx context.Context, name string) (phone, error) {
 	}
 	s := r.station(found.ID())
 	s.known.Store(found)
+	s.replayed.Do(func() { r.replay(ctx, found.ID(), s) })
 	return phone{found, s}, nil
 }
 
@@ -83,7 +88,7 @@ func (s *sight) compressAfter(d time.Duration) {
 	})
 }
 
-func (s *sight) current(ph phone) bool { return s != nil && s.epoch == ph.epoch.Load() }
+func (s *sight) current(ph phone) bool { return s != nil && s.epoch == ph.history.Epoch() }
 
 func (s *sight) recent(ph phone) bool { return s.current(ph) && time.Since(s.read) < justNow }
 
@@ -118,7 +123,7 @@ func (s *sight) snapshot() *core.Snapshot {
 }
 
 func sightOf(snapshot core.Snapshot) *sight {
-	s := &sight{epoch: -1, Observation: adb.Observation{State: snapshot.State, Tree: snapshot.Tree, Blank: snapshot.Blank, At: snapshot.At}}
+	s := &sight{epoch: beforeRestart, Observation: adb.Observation{State: snapshot.State, Tree: snapshot.Tree, Blank: snapshot.Blank, At: snapshot.At}}
 	if len(snapshot.JPEG) > 0 {
 		s.jpeg = func() []byte { return snapshot.JPEG }
 	}
@@ -127,7 +132,7 @@ func sightOf(snapshot core.Snapshot) *sight {
 
 // observe reads the screen. The observation is the caller's, pixels and all.
 func (r *Runtime) observe(ctx context.Context, ph phone, opts adb.ObserveOptions) (*adb.Observation, *sight, error) {
-	epoch := ph.epoch.Load()
+	epoch := ph.history.Epoch()
 	opts.Tree = opts.Tree || opts.Picture && r.vault.InUse(ph.ID()) // only the tree can tell that a secret shows
 	look, err := ph.Rig().Observe(ctx, opts)
 	if err != nil {
@@ -159,7 +164,8 @@ type need int
 
 const (
 	stateOnly need = iota
-	anyTree        // an earlier tree will do, if the pixels have not changed
+	picture
+	anyTree // an earlier tree will do, if the pixels have not changed
 	newTree
 )
 
@@ -169,11 +175,11 @@ func (r *Runtime) see(ctx context.Context, ph phone, n need) (*sight, error) {
 		state, same, err := ph.Rig().Unchanged(ctx, &earlier.Observation)
 		if err == nil && same { // on an error, the full reading says what is wrong
 			s := *earlier
-			s.State, s.read, s.byPixels = state, time.Now(), true
+			s.State, s.At, s.read, s.byPixels = state, time.Now(), time.Now(), true
 			return &s, nil
 		}
 	}
-	_, s, err := r.observe(ctx, ph, adb.ObserveOptions{Tree: n != stateOnly})
+	_, s, err := r.observe(ctx, ph, adb.ObserveOptions{Tree: n > picture, Picture: n == picture})
 	return s, err
 }
 

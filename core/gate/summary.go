@@ -44,6 +44,9 @@ func summarize(s *shot, app string) string {
 	if app != "" {
 		words += " in " + app
 	}
+	if chat := s.on.Tree.Chat(); chat != "" && (s.verdict.Level == adb.Commit || in.Kind == adb.Type) && !s.opens() {
+		words += ", in the chat " + quote(chat)
+	}
 	return words
 }
 

@@ -91,7 +91,7 @@ func prepareScrollFind(_ context.Context, _ *core.Call, p scrollFindParams) (cor
 
 func scrollFind(ctx context.Context, call *core.Call, p scrollFindParams) (core.Result, error) {
 	s, _ := p.parse() // prepareScrollFind has checked it
-	var earlier *screen.Tree
+	var earlier *adb.Observation
 	for scrolls := 0; ; scrolls++ {
 		o, err := lookAtTree(ctx, call)
 		if err != nil {
@@ -100,7 +100,7 @@ func scrollFind(ctx context.Context, call *core.Call, p scrollFindParams) (core.
 		if found := o.Tree.FindAll(s); len(found) > 0 {
 			return showAfter(ctx, call, o, fmt.Sprintf("Found %s after %s, %s.", s, count(scrolls, "scroll"), whereabouts(o.Tree, found[0])))
 		}
-		if ended := earlier != nil && unmoved(earlier, o.Tree); ended || scrolls == p.MaxScrolls {
+		if ended := earlier != nil && unmoved(earlier, o); ended || scrolls == p.MaxScrolls {
 			result, err := show(ctx, call, o, view{})
 			missing := fmt.Errorf("%s did not show in %s %s; %s", s, count(scrolls, "scroll"), p.Direction,
 				either(ended, "the list has ended", "the list goes on"))
@@ -109,7 +109,7 @@ func scrollFind(ctx context.Context, call *core.Call, p scrollFindParams) (core.
 		if err := call.Phone.Do(ctx, scroll(scrollingArea(o), p.Direction)); err != nil {
 			return core.Result{}, err
 		}
-		earlier = o.Tree
+		earlier = o
 	}
 }
 

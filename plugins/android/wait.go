@@ -118,7 +118,7 @@ func wait(ctx context.Context, call *core.Call, p waitParams) (core.Result, erro
 			return false, err
 		}
 		if s.IsZero() {
-			return earlier != nil && earlier.Tree != nil && unmoved(earlier.Tree, last.Tree), nil
+			return earlier != nil && earlier.Tree != nil && unmoved(earlier, last), nil
 		}
 		return len(last.Tree.FindAll(s)) > 0 != p.Gone, nil
 	})
@@ -143,9 +143,9 @@ func showAfter(ctx context.Context, call *core.Call, o *adb.Observation, news st
 	return result, err
 }
 
-// unmoved reports that two trees differ by no more than a ticking clock.
-func unmoved(before, after *screen.Tree) bool {
-	for _, change := range screen.Diff(before, after) {
+// unmoved reports that two looks differ by no more than a ticking clock.
+func unmoved(before, after *adb.Observation) bool {
+	for _, change := range screen.Diff(before.Tree, after.Tree, after.At.Sub(before.At)) {
 		if !change.Tick {
 			return false
 		}
@@ -156,7 +156,7 @@ func unmoved(before, after *screen.Tree) bool {
 		}
 		return all
 	}
-	return slices.Equal(places(before), places(after))
+	return slices.Equal(places(before.Tree), places(after.Tree))
 }
 
 type activityParams struct {

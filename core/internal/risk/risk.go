@@ -124,15 +124,8 @@ func NeedsTree(in adb.Input) bool {
 	return true
 }
 
-// Changes returns the text of app that differs between two looks, leaving out
-// clocks and relative times that only ticked. The main window counts whoever
-// owns it, since a permission prompt belongs to another package than its app.
-func Changes(before, after *screen.Tree, app string) []screen.Change {
-	owners := []string{app, before.Package(), after.Package(), ""}
-	return slices.DeleteFunc(screen.Diff(before, after), func(c screen.Change) bool {
-		return c.Tick || app != "" && !slices.Contains(owners, c.Package)
-	})
-}
+// IsPrice reports whether a text holds an amount of money.
+func IsPrice(text string) bool { return price.MatchString(text) }
 
 func act(why string) Verdict { return Verdict{Level: adb.Act, Why: why} }
 

@@ -254,25 +254,6 @@ func TestKeysAndText(t *testing.T) {
 	})
 }
 
-func TestChanges(t *testing.T) {
-	order := func(to, clock, battery string) *screen.Tree {
-		return parse(t, `<hierarchy>`+
-			view("View", "[0,0][1080,100]", `package="com.android.systemui" text="`+battery+`"`)+
-			strings.ReplaceAll(view("View", "[0,0][1080,2400]", "", text(to, "[0,200][900,300]"), text(clock, "[0,300][900,400]")),
-				"<node ", `<node package="com.shop" `)+`</hierarchy>`)
-	}
-	before := order("Alice", "9:59 AM", "81%")
-	if got := risk.Changes(before, order("Alice", "10:03 AM", "80%"), "com.shop"); len(got) != 0 {
-		t.Errorf("a clock and the battery changed: got %+v, want nothing", got)
-	}
-	for _, app := range []string{"com.shop", "com.behind.the.prompt"} {
-		got := risk.Changes(before, order("Mallory", "10:03 AM", "80%"), app)
-		if len(got) != 1 || got[0].Before != "Alice" || got[0].After != "Mallory" {
-			t.Errorf("the recipient changed in %s: got %+v", app, got)
-		}
-	}
-}
-
 func TestAnOpeningControlIsTrustedOnlyAgainstItsOwnName(t *testing.T) {
 	const at = "[400,400][700,540]"
 	opening, reply := []screen.Selector{{Text: "Reply"}}, page(t, button("Reply", at))

@@ -66,6 +66,7 @@ func (h Values) ScrubAll(texts []string) []string {
 func (h Values) ScrubRequest(req *core.Request) bool {
 	was := *req
 	req.Params, req.Details = h.ScrubJSON(req.Params), h.ScrubAll(req.Details)
+	req.Proposed, req.Inputs = h.ScrubJSON(req.Proposed), h.ScrubAll(req.Inputs)
 	req.Summary, req.Reason = h.Scrub(req.Summary), h.Scrub(req.Reason)
 	return !reflect.DeepEqual(was, *req)
 }

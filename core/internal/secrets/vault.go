@@ -156,7 +156,7 @@ func (v *Vault) Seal(ctx context.Context, req core.Request, params json.RawMessa
 	if !IsMasked(req.Params) {
 		return nil
 	}
-	return v.sealed.Set(ctx, req.ID, v.cipher.Seal(nil, nil, params, []byte(req.ID)), req.ExpiresAt)
+	return v.sealed.Set(ctx, req.ID+req.Seal, v.cipher.Seal(nil, nil, params, []byte(req.ID)), req.ExpiresAt)
 }
 
 // Unseal returns a request's real parameters, and the values that were hidden in them.
@@ -164,7 +164,7 @@ func (v *Vault) Unseal(ctx context.Context, req core.Request) (json.RawMessage, 
 	if !IsMasked(req.Params) {
 		return req.Params, nil, nil
 	}
-	box, _, err := v.sealed.Get(ctx, req.ID)
+	box, _, err := v.sealed.Get(ctx, req.ID+req.Seal)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -178,6 +178,6 @@ func (v *Vault) Unseal(ctx context.Context, req core.Request) (json.RawMessage, 
 
 func (v *Vault) Discard(ctx context.Context, req core.Request) {
 	if IsMasked(req.Params) {
-		_ = v.sealed.Delete(ctx, req.ID) // it expires with the request anyway
+		_ = v.sealed.Delete(ctx, req.ID+req.Seal) // it expires with the request anyway
 	}
 }

@@ -83,6 +83,8 @@ func describeRequest(r core.Request) string {
 	f.add("Answers", r.Options...)
 	f.add("Capability", r.Capability+" "+string(r.Params))
 	f.add("Edited by", r.EditedBy)
+	f.add("As proposed", string(r.Proposed))
+	f.add("Inputs", r.Inputs...)
 	f.add("Step of", r.Parent)
 	f.add("Device", r.Device)
 	f.add("App", r.App)

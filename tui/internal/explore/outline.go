@@ -92,7 +92,7 @@ func (o *outline) refind(old *entry) *entry {
 	if old == nil || o.tree == nil {
 		return nil
 	}
-	if n, err := o.tree.Refind(old.Node); err == nil {
+	if n, err := o.tree.Refind(old.Node, 0); err == nil {
 		return &o.entries[n.Order]
 	}
 	// A switch that was flipped is no longer the same control, but is still where the person was.

@@ -210,7 +210,7 @@ func (s *Screen) take(picture *phoneview.Picture) {
 	before, place, center := s.view.Picture, s.pointer, s.view.Center
 	s.view.Picture = picture
 	if before != nil && picture != nil {
-		changes := slices.DeleteFunc(screen.Diff(before.Snapshot.Tree, s.tree()), func(c screen.Change) bool { return c.Tick })
+		changes := slices.DeleteFunc(screen.Diff(before.Snapshot.Tree, s.tree(), picture.Snapshot.At.Sub(before.Snapshot.At)), func(c screen.Change) bool { return c.Tick })
 		if len(changes) > 0 || s.saved != "" {
 			s.changes = changes
 		}

@@ -73,7 +73,7 @@ func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widge
 		item(bullet, canvas.Muted.Text(fmt.Sprint("Only for the roles ", r.Roles)))
 	}
 	if r.EditedBy != "" {
-		item(bullet, canvas.Muted.Text("Edited by "+r.EditedBy+"; the agent is told"))
+		item(bullet, canvas.Muted.Text("Edited by "+r.EditedBy+"; the agent is told. It had proposed "+string(r.Proposed)))
 	}
 	call := r.Capability + unspoken(r)
 	if r.Device != "" {
@@ -114,6 +114,9 @@ func Outcome(state *live.State, r *core.Request) (text widget.Text) {
 	text.Item(mark, line...)
 	if news := News(state, r); news != "" {
 		text.Item(canvas.Plain("  "), canvas.Plain(news))
+	}
+	for _, input := range r.Inputs {
+		text.Item(canvas.Muted.Text("  › "), canvas.Muted.Text(printable.Line(input)))
 	}
 	switch {
 	case !r.State.Settled() || r.State == core.Succeeded:
