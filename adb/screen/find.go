@@ -48,7 +48,7 @@ func (t *Tree) Find(s Selector) (*Node, error) {
 // some have the whole text asked for, those that only contain it are left
 // out. A control and its own label are one match.
 func (t *Tree) FindAll(s Selector) []*Node {
-	if s.IsZero() {
+	if s == (Selector{Nth: s.Nth}) { // there is nothing for Nth to count
 		return nil
 	}
 	found := t.bestMatches(s, (*Selector).fitWords)
@@ -167,14 +167,16 @@ const (
 	fitNone fit = iota
 	fitPart
 	fitOtherCase
+	fitAlike // the same once both are [Plain]
 	fitWhole
 )
 
 func (s *Selector) fitWords(n *Node) fit {
-	if s.TextExact != "" && n.fitText(s.TextExact) != fitWhole {
+	exact := n.fitText(s.TextExact)
+	if exact < fitAlike {
 		return fitNone
 	}
-	return min(n.fitText(s.Text), fitOf(s.Description, n.Description), fitOf(s.Hint, n.Hint))
+	return min(exact, n.fitText(s.Text), fitOf(s.Description, n.Description), fitOf(s.Hint, n.Hint))
 }
 
 // fitText accepts whatever [Tree.Describe] shows as the node's words.
@@ -190,9 +192,17 @@ func fitOf(want, got string) fit {
 	if want == "" {
 		return fitWhole
 	}
-	switch got = oneLine(got); {
-	case want == got:
+	switch got = oneLine(got); got {
+	case "":
+		return fitNone
+	case want:
 		return fitWhole
+	}
+	switch want, got = Plain(want), Plain(got); {
+	case want == "":
+		return fitNone
+	case want == got:
+		return fitAlike
 	case strings.EqualFold(want, got):
 		return fitOtherCase
 	case strings.Contains(got, want):

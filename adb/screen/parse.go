@@ -44,7 +44,7 @@ func Parse(dump []byte) (*Tree, error) {
 	if len(dump) > MaxDumpBytes {
 		return nil, fmt.Errorf("%w: %d bytes, and the limit is %d", ErrTooLarge, len(dump), MaxDumpBytes)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), dump)
+	text, err := decode(dump)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNotXML, err)
 	}
@@ -73,6 +73,11 @@ func Parse(dump []byte) (*Tree, error) {
 		return nil, fmt.Errorf("%w: it holds no view", ErrEmpty)
 	}
 	return &p.tree, nil
+}
+
+func decode(dump []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), dump)
+	return text, err
 }
 
 // mendReferences rewrites a run of character references so that XML allows
@@ -123,6 +128,7 @@ func (p *parser) read(d *xml.Decoder) error {
 		case xml.EndElement:
 			depth--
 			if p.open != nil {
+				p.open.mendBounds()
 				p.open = p.open.Parent
 			} else if e.Name.Local == "window" {
 				p.windows = p.windows[:len(p.windows)-1]
@@ -161,6 +167,38 @@ func (p *parser) start(e xml.StartElement) error {
 		return fmt.Errorf("%w: it has more than %d views", ErrTooLarge, maxNodes)
 	}
 	return nil
+}
+
+// mendBounds gives the extent of its content to a window, list or control whose
+// own bounds cannot hold it. They would hide, or keep taps from, children that show.
+func (n *Node) mendBounds() {
+	if len(n.Children) == 0 || n.Parent != nil && !n.Scrollable && !n.Clickable && !n.LongClickable {
+		return
+	}
+	window := n.root().Bounds
+	if !n.Bounds.Empty() && (window.Empty() || !n.Bounds.Intersect(window).Empty()) {
+		return
+	}
+	if content := n.contentIn(window); !content.Empty() {
+		n.Bounds = content
+	}
+}
+
+// contentIn covers the outermost descendants that show in a window, if that is known.
+func (n *Node) contentIn(window Rect) (content Rect) {
+	for _, c := range n.Children {
+		shown := c.Bounds
+		if !window.Empty() {
+			shown = shown.Intersect(window)
+		}
+		if shown.Empty() && !c.Scrollable {
+			shown = c.contentIn(window)
+		}
+		if !c.hidden {
+			content = content.union(shown)
+		}
+	}
+	return content
 }
 
 func (p *parser) addRoot(n *Node) {

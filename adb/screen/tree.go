@@ -71,11 +71,12 @@ func (t *Tree) Bounds() Rect {
 }
 
 // Focused returns the node that keys go to, or nil. Where several claim the
-// focus, as a web view and a field in it do, it is the last.
+// focus, as a web view and a field in or beside it do, it is the last text
+// field, or else the last.
 func (t *Tree) Focused() *Node {
 	var focused *Node
 	for n := range t.All() {
-		if n.Focused {
+		if n.Focused && (focused == nil || n.Editable() || !focused.Editable()) {
 			focused = n
 		}
 	}

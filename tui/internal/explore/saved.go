@@ -70,7 +70,7 @@ func readTree(path string) (*screen.Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	tree, err := screen.Parse(dump)
+	tree, err := screen.ParseSaved(dump)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
