@@ -34,7 +34,7 @@ func operations() map[Level]map[string][]any {
 			"Find": {"/sdcard", "*"}, "FollowLog": {LogOptions{}, func(LogLine) {}}, "HelperStatus": nil, "Identity": nil, "Info": nil, "Installed": {settingsApp},
 			"List": {"/sdcard"}, "Lock": nil, "Log": {LogOptions{}}, "MediaSessions": nil, "Memory": nil,
 			"Network": nil, "Notifications": nil, "Packages": nil, "Profiles": nil, "ProbeInput": nil, "Processes": nil,
-			"Pull": {aFile, io.Discard, Progress(nil)}, "Query": {Query{URI: eventsAt}}, "ReadFile": {aFile, 1}, "RealPath": {aFile}, "Recording": nil,
+			"Pull": {aFile, io.Discard, Progress(nil)}, "Query": {Query{URI: eventsAt}}, "ReadFile": {aFile, 1}, "RealPath": {aFile}, "Recents": nil, "Recording": nil,
 			"APKs": {settingsApp}, "ReadParts": {aFile},
 			"Resolve": {launcherIntent(settingsApp)}, "Run": {"ls"}, "Setting": {"global", "wifi_on"}, "Stat": {aFile}, "State": nil,
 			"Storage": nil, "Switch": {WiFi}, "TimeZone": nil, "Touches": {func(screen.Point) {}}, "UnicodeKeyboard": nil, "Volume": {"music"},

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -154,11 +156,11 @@ func (d *Device) findLauncher(ctx context.Context, pkg string) (string, error) {
 
 func (d *Device) launcherActivity(ctx context.Context, pkg string) (string, error) {
 	component, err := d.resolve(ctx, launcherIntent(pkg))
-	if err == nil && strings.HasPrefix(component, pkg+"/") {
+	if err == nil && strings.HasPrefix(component, pkg+"/") && !toolIcon.MatchString(strings.TrimPrefix(component, pkg)) {
 		return component, nil
 	}
-	if err == nil { // the app has several icons, and the answer was the chooser
-		return d.firstLauncherActivity(ctx, pkg)
+	if err == nil { // the app has several icons
+		return d.ownLauncherActivity(ctx, pkg)
 	}
 	if !errors.Is(err, ErrNoActivity) {
 		return "", err
@@ -169,17 +171,33 @@ func (d *Device) launcherActivity(ctx context.Context, pkg string) (string, erro
 	return "", fmt.Errorf("%w: %s has no icon to launch, or is disabled", ErrNoActivity, pkg)
 }
 
-func (d *Device) firstLauncherActivity(ctx context.Context, pkg string) (string, error) {
+func (d *Device) ownLauncherActivity(ctx context.Context, pkg string) (string, error) {
 	out, err := d.askAsUser(ctx, []string{"cmd", "package", "query-activities", "--brief"}, launcherIntent(pkg).arguments()...)
 	if err != nil {
 		return "", err
 	}
-	for line := range lines(out) {
-		if strings.HasPrefix(line, pkg+"/") {
-			return line, nil
-		}
+	icons := slices.DeleteFunc(slices.Collect(lines(out)), func(line string) bool { return !strings.HasPrefix(line, pkg+"/") })
+	if len(icons) == 0 {
+		return "", fmt.Errorf("%w: %s has no icon to launch", ErrNoActivity, pkg)
 	}
-	return "", fmt.Errorf("%w: %s has no icon to launch", ErrNoActivity, pkg)
+	return slices.MaxFunc(icons, func(a, b string) int { return cmp.Compare(kinship(a), kinship(b)) }), nil
+}
+
+// toolIcon names the icons that libraries and developers add to a debug build.
+var toolIcon = regexp.MustCompile(`(?i)leakcanary|chucker|\.chuck\.|(debug|devtools|devsettings)\w*$`)
+
+// kinship says how surely an activity is its app's own, by how much of their names
+// they share. A class often lies beside its package, as when that ends in .beta.
+func kinship(component string) int {
+	pkg, class := wm.Component(component)
+	if toolIcon.MatchString(strings.TrimPrefix(class, pkg)) {
+		return 0
+	}
+	ours, theirs, shared := strings.Split(pkg, "."), strings.Split(class, "."), 0
+	for shared < min(len(ours), len(theirs)) && ours[shared] == theirs[shared] {
+		shared++
+	}
+	return max(1, shared) // "com" alone says nothing
 }
 
 // launch does not use monkey, which turns auto-rotate on and fails without hardware keys.

@@ -1,6 +1,7 @@
 package adb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 // field is the focused element as it was last read.
 type field struct {
 	editable, password bool
+	treeless           bool   // the screen gave no tree, or one with nothing in it
 	text               string // empty when it is known to be the hint
 	hint               string
 	at                 time.Time
@@ -27,15 +29,18 @@ const fieldFreshness = time.Second
 
 func (r *Rig) readTree(ctx context.Context) (*screen.Tree, error) {
 	tree, err := r.ReadTree(ctx)
-	if err != nil {
-		return nil, err
-	}
 	r.Device.phone.focus.Store(focusedField(tree))
-	return tree, nil
+	return tree, err
 }
 
 func focusedField(tree *screen.Tree) *field {
-	f := &field{at: time.Now()}
+	f := &field{at: time.Now(), treeless: true}
+	for n := range tree.All() {
+		if n.Tappable() || n.Text != "" {
+			f.treeless = false
+			break
+		}
+	}
 	if node := tree.Focused(); node != nil {
 		f.editable, f.password = node.Editable(), node.Password
 		if node.Text != node.Hint {
@@ -47,7 +52,7 @@ func focusedField(tree *screen.Tree) *field {
 }
 
 func (r *Rig) focusedField(ctx context.Context) (*field, error) {
-	if f := r.Device.phone.focus.Load(); f != nil && f.editable && time.Since(f.at) < fieldFreshness {
+	if f := r.Device.phone.focus.Load(); f != nil && (f.editable || f.treeless) && time.Since(f.at) < fieldFreshness {
 		return f, nil
 	}
 	tree, err := r.readTree(ctx)
@@ -55,6 +60,32 @@ func (r *Rig) focusedField(ctx context.Context) (*field, error) {
 		return nil, fmt.Errorf("cannot read the text field: %w", err)
 	}
 	return focusedField(tree), nil
+}
+
+var errNoField = errors.New("no text field has the focus; tap the field first")
+
+// accepts says why text cannot go into the field, if it cannot. Where the tree
+// shows no field, one is still there if the keyboard is up, and may be if there is no tree.
+func (f *field) accepts(keyboard, clearFirst bool) error {
+	switch {
+	case f.editable:
+		return nil
+	case !f.treeless && !keyboard:
+		return errNoField
+	case clearFirst:
+		return errors.New("the field cannot be read, so it cannot be cleared; empty it with the del key or its own button, and type without clearing")
+	}
+	return nil
+}
+
+// CanTake says why that screen could not take in, if in is text. A screen that
+// is off or locked has yet to show whether it can.
+func (o *Observation) CanTake(in Input) error {
+	all := strokes(in.Text)
+	if in.Kind != Type || o.State.Locked || !o.State.Awake || !in.Clear && (len(all) == 0 || all[0].text == "") {
+		return nil
+	}
+	return focusedField(o.Tree).accepts(o.State.Keyboard, in.Clear)
 }
 
 // stroke is a run of text, and the key that follows it, if any.
@@ -97,7 +128,7 @@ func (r *Rig) canType(ctx context.Context, text string) error {
 }
 
 // typeText presses Enter or Tab only once the text before it has been read
-// back, since either may send it.
+// back, if the field can be read at all, since either may send it.
 func (r *Rig) typeText(ctx context.Context, text string, clearFirst bool) error {
 	if err := r.canType(ctx, text); err != nil {
 		return err
@@ -127,12 +158,14 @@ func (r *Rig) fill(ctx context.Context, text string, clearFirst bool) error {
 	if text == "" && !clearFirst {
 		return nil
 	}
+	expected := r.Device.phone.focus.Load()
 	before, err := r.focusedField(ctx)
-	if err != nil {
-		return err
-	}
-	if !before.editable {
-		return errors.New("no text field has the focus; tap the field first")
+	switch {
+	case err == nil && before.editable:
+	case expected != nil && expected.editable: // the text is meant for a field that was seen
+		return cmp.Or(err, errNoField)
+	default:
+		return r.fillUnseen(ctx, cmp.Or(before, focusedField(nil)), text, clearFirst)
 	}
 	erase := clearFirst && before.text != ""
 	if erase {
@@ -152,7 +185,32 @@ func (r *Rig) fill(ctx context.Context, text string, clearFirst bool) error {
 	if err != nil {
 		return cutOff(err)
 	}
-	return verify(before, after, text, clearFirst)
+	if err = verify(before, after, text, clearFirst); err != nil && reformatted(before, after, text, clearFirst) {
+		remark(ctx, "The field formats its text, and now holds %q.", after.text)
+		return nil
+	}
+	return err
+}
+
+// fillUnseen types into a field that the tree does not show.
+func (r *Rig) fillUnseen(ctx context.Context, f *field, text string, clearFirst bool) error {
+	state, err := r.Device.State(ctx)
+	if err = cmp.Or(err, f.accepts(state.Keyboard, clearFirst)); err != nil {
+		return err
+	}
+	if err = r.Type(ctx, text); err == nil {
+		remark(ctx, "The text is unchecked, because the field cannot be read; look at the picture before you rely on it.")
+	}
+	return err
+}
+
+// reformatted reports whether the field holds the text, alone or after what it held, in a dress of its own.
+func reformatted(before, after *field, text string, cleared bool) bool {
+	switch {
+	case !after.editable, before.password, after.password, text == "", !cleared && after.text == before.text:
+		return false
+	}
+	return formats(text, after.text) || !cleared && formats(before.text+text, after.text)
 }
 
 // verify says how a field differs from what typing should have left in it.
