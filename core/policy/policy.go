@@ -91,6 +91,21 @@ func (rules Rules) Hides(f Facts, apps []string) bool {
 	return true
 }
 
+// ShieldsApps reports whether any rule keeps anyone from freely reading some app.
+func (rules Rules) ShieldsApps() bool { return slices.ContainsFunc(rules, Rule.shieldsApp) }
+
+// Shields reports whether a rule keeps anyone from freely reading app on that
+// phone, while it leaves them host, on whose screen the app's content shows.
+func (rules Rules) Shields(device []string, app, host string) bool {
+	return slices.ContainsFunc(rules, func(r Rule) bool {
+		return r.shieldsApp() && matchesAny(r.Device, device) && r.namesApp(app) && !r.namesApp(host)
+	})
+}
+
+func (r Rule) shieldsApp() bool {
+	return r.Effect != core.Allow && r.App != "" && r.matchesRisk(core.Read)
+}
+
 func risksFrom(least core.Risk) []core.Risk {
 	return slices.DeleteFunc([]core.Risk{core.Read, core.Act, core.Commit}, least.Above)
 }
