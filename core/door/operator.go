@@ -93,6 +93,8 @@ type Status struct {
 	Grants     []Grant  `json:"grants"`
 	// Problems need a person: a broken config, a missing adb, a full disk.
 	Problems []string `json:"problems"`
+	// Pruned is what retention has removed from the journal.
+	Pruned store.Pruned `json:"pruned,omitzero"`
 	// Team is the other runtimes that share its store. Agents, Operators and Problems include theirs.
 	Team []Teammate `json:"team,omitempty"`
 	// You is the person who asked.

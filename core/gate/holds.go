@@ -8,7 +8,6 @@ import (
 )
 
 const (
-	pauseKey = "all"
 	maxClaim = 24 * time.Hour
 	// retryEvery is how often something that sends no news is looked at again: a lock, a lapsed claim, a full disk.
 	retryEvery = 500 * time.Millisecond
@@ -44,7 +43,7 @@ func (r *Runtime) checkHolds(ctx context.Context, j *job) error {
 		return nil
 	}
 	unreadable := func(err error) error { return &hold{note: "the store cannot be read: " + err.Error()} }
-	if _, paused, err := r.shelves.pause.Get(ctx, pauseKey); err != nil {
+	if paused, err := r.pause.On(ctx); err != nil {
 		return unreadable(err)
 	} else if paused {
 		return heldByPause

@@ -13,14 +13,15 @@ import (
 
 	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/internal/pause"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/core/store/sqlite"
+	"github.com/tapgate/tapgate/internal/base/homestore"
 )
 
 // shelves are the runtime's records. Their kinds and types are a stored format.
 type shelves struct {
-	pause  store.Shelf[string] // under pauseKey: who paused
 	grants store.Shelf[door.Grant]
 	wheels store.Shelf[claim] // by device
 	leases store.Shelf[claim] // by device
@@ -35,7 +36,6 @@ type shelves struct {
 
 func newShelves(records store.Records) shelves {
 	return shelves{
-		pause:  store.Shelf[string]{Records: records, Kind: "pause"},
 		grants: store.Shelf[door.Grant]{Records: records, Kind: "grant"},
 		wheels: store.Shelf[claim]{Records: records, Kind: "wheel"},
 		leases: store.Shelf[claim]{Records: records, Kind: "lease"},
@@ -54,39 +54,43 @@ func (r *Runtime) openStore(ctx context.Context) (err error) {
 	if r.id, err = keepText(r.opts.Home, "runtime.id", newID()); err != nil {
 		return err
 	}
-	seed, err := keepText(r.opts.Home, "seal.key", rand.Text())
+	url := r.config().Store
+	open, err := r.storage(url)
 	if err != nil {
 		return err
 	}
-	open, location, err := r.storage()
-	if err != nil {
-		return err
-	}
-	if r.store, err = open(ctx, location, r.id); err != nil {
+	if r.store, err = homestore.Open(ctx, r.opts.Home, url, r.id, open); err != nil {
 		return fmt.Errorf("open the store: %w", err)
 	}
 	r.shelves = newShelves(r.store)
-	if r.vault, err = secrets.Open(ctx, r.opts.Home, seed, r.store); err != nil {
+	r.pause = pause.New(r.opts.Home, r.store, func() {
+		r.holds.fire()
+		r.watchers.touch(statusNews)
+	})
+	seed, err := keepText(r.opts.Home, "seal.key", rand.Text()) // only now: homestore takes it as a sign of a store
+	if err == nil {
+		r.vault, err = secrets.Open(ctx, r.opts.Home, seed, r.store)
+	}
+	if err != nil {
 		_ = r.store.Close()
 	}
 	return err
 }
 
 // storage finds the adapter for the config's store.
-func (r *Runtime) storage() (store.Factory, string, error) {
-	location := r.config().Store
-	if location == "" {
-		return sqlite.Open, filepath.Join(r.opts.Home, sqlite.FileName), nil
+func (r *Runtime) storage(url string) (store.Factory, error) {
+	if url == "" {
+		return sqlite.Open, nil
 	}
-	scheme, _, _ := strings.Cut(location, ":")
+	scheme, _, _ := strings.Cut(url, ":")
 	for _, plugin := range r.opts.Plugins {
 		if adapter, ok := plugin.(store.Adapter); ok {
 			if schemes, open := adapter.Storage(); slices.Contains(schemes, scheme) {
-				return open, location, nil
+				return open, nil
 			}
 		}
 	}
-	return nil, "", fmt.Errorf("store: no plugin opens %q locations; use postgres://…, or remove the key to use SQLite", scheme)
+	return nil, fmt.Errorf("store: no plugin opens %q locations; use postgres://…, or remove the key to use SQLite", scheme)
 }
 
 // keepText returns the content of a private file, first writing fresh to it if it is new.

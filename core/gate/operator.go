@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
@@ -134,18 +133,14 @@ func (o operatorDoor) Pause(ctx context.Context, paused bool) error {
 	if err := o.may(core.Operator); err != nil {
 		return err
 	}
-	if paused {
-		if err := o.r.shelves.pause.Set(ctx, pauseKey, o.person.Name, time.Time{}); err != nil {
-			return err
-		}
-		return o.r.note(ctx, o.person.Name, "paused all dispatch")
+	if !paused {
+		return o.r.pause.Resume(ctx, o.person.Name)
 	}
-	if err := o.r.shelves.pause.Delete(ctx, pauseKey); err != nil {
-		return err
-	}
-	return o.r.note(ctx, o.person.Name, "resumed dispatch")
+	o.r.pause.Pause(o.person.Name)
+	return nil
 }
 
+// Status answers while the store does not, since that is when a person needs it.
 func (o operatorDoor) Status(ctx context.Context) (s door.Status, err error) {
 	if err := o.may(core.Viewer); err != nil {
 		return s, err
@@ -158,9 +153,27 @@ func (o operatorDoor) Status(ctx context.Context) (s door.Status, err error) {
 	}
 	_, s.Pending = r.queue.counts("")
 	r.addPeers(&s)
-	if _, s.Paused, err = r.shelves.pause.Get(ctx, pauseKey); err != nil {
-		return s, err
+	if r.pause.Unrecorded() {
+		s.Problems = append(s.Problems, "The pause holds on this runtime, but cannot be recorded until the store can be written.")
 	}
-	s.Grants, err = r.shelves.grants.All(ctx)
-	return s, err
+	s.Grants = []door.Grant{}
+	_, err = briefly(ctx, func(ctx context.Context) (any, error) { return nil, r.addStored(ctx, &s) })
+	if err != nil && ctx.Err() == nil {
+		s.Problems = append(s.Problems, "The store cannot be read, so nothing runs and nothing can be decided: "+err.Error())
+	}
+	return s, ctx.Err()
+}
+
+// addStored completes a status with what the store knows.
+func (r *Runtime) addStored(ctx context.Context, s *door.Status) (err error) {
+	if s.Paused, err = r.pause.On(ctx); err != nil {
+		return err
+	}
+	grants, err := r.shelves.grants.All(ctx)
+	if err != nil {
+		return err
+	}
+	s.Grants = grants
+	s.Pruned, err = store.PrunedSoFar(ctx, r.store)
+	return err
 }

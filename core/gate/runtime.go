@@ -21,15 +21,14 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/appstrings"
 	"github.com/tapgate/tapgate/core/internal/fleet"
+	"github.com/tapgate/tapgate/core/internal/pause"
 	"github.com/tapgate/tapgate/core/internal/registry"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/store"
 )
 
-const (
-	stopGrace  = 5 * time.Second // for running requests to finish when the runtime stops
-	pruneEvery = time.Hour
-)
+// stopGrace is for running requests to finish when the runtime stops.
+const stopGrace = 5 * time.Second
 
 // Options configure a [Runtime]. Home and Config are required.
 type Options struct {
@@ -57,6 +56,7 @@ type Runtime struct {
 	log     *slog.Logger
 	store   store.Store
 	shelves shelves
+	pause   *pause.Switch
 	fleet   *fleet.Fleet
 	plugins *registry.Registry
 	vault   *secrets.Vault
@@ -128,7 +128,7 @@ func (r *Runtime) begin(ctx context.Context) error {
 	r.plugins.StartTasks()
 	r.loops.Go(func() { r.opts.Config.Run(r.open, r.configChanged) })
 	r.loops.Go(func() { r.onNews(r.announceDevices) })
-	r.loops.Go(r.prune)
+	r.startUpkeep()
 	return nil
 }
 
@@ -174,14 +174,5 @@ func (r *Runtime) devicesChanged() {
 func (r *Runtime) announceDevices(n news) {
 	if n&deviceNews != 0 {
 		r.plugins.DevicesChanged(r.fleet.Devices(r.open))
-	}
-}
-
-func (r *Runtime) prune() {
-	for wait := time.Minute; sleep(r.open, wait); wait = pruneEvery {
-		keep := r.config().Journal
-		if _, err := r.store.Prune(r.open, keep.MaxAge, keep.MaxBytes); err != nil && r.open.Err() == nil {
-			r.log.Warn("prune the journal", "error", err)
-		}
 	}
 }

@@ -184,7 +184,7 @@ func (o operatorDoor) stream(ctx context.Context, w *watcher, after string, f fu
 func (o operatorDoor) sync(ctx context.Context, after string) (e door.Event, err error) {
 	e = door.Event{Kind: door.Sync, Cursor: after}
 	if after == "" {
-		if e.Cursor, err = o.r.store.Head(ctx); err != nil {
+		if e.Cursor, err = briefly(ctx, o.r.store.Head); err != nil {
 			return e, err
 		}
 	}
@@ -200,7 +200,7 @@ func (o operatorDoor) sync(ctx context.Context, after string) (e door.Event, err
 	return e, err
 }
 
-// tell sends what it can read. While the store is away there is nothing true to say.
+// tell sends what it can read. While the store is away, the status says so.
 func (o operatorDoor) tell(ctx context.Context, n news, f func(door.Event)) {
 	if n&statusNews != 0 {
 		if status, err := o.Status(ctx); err == nil {
@@ -208,7 +208,7 @@ func (o operatorDoor) tell(ctx context.Context, n news, f func(door.Event)) {
 		}
 	}
 	if n&deviceNews != 0 {
-		if devices, err := o.r.devices(ctx); err == nil {
+		if devices, err := briefly(ctx, o.r.devices); err == nil {
 			f(door.Event{Kind: door.DevicesChanged, Devices: devices})
 		}
 	}

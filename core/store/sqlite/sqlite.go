@@ -63,10 +63,14 @@ func open(ctx context.Context, path, runtime string) (*sqlstore.Store, error) {
 		_ = db.Close()
 		return nil, explain(err)
 	}
+	opened, err := os.Stat(path)
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 	return sqlstore.Open(ctx, db, sqlstore.Dialect{
 		Goose: goose.DialectSQLite3, Schema: schema, Prepare: true,
 		Terms: "%s", Match: "search MATCH %s", And: " AND ", Or: " OR ", Position: "instr",
-		Explain: explain, Reclaim: reclaim,
+		Explain: explain, Reclaim: reclaim, Present: func() error { return present(path, opened) },
 	}, runtime)
 }
 
@@ -102,18 +106,6 @@ func create(path string) error {
 	return file.Close()
 }
 
-// retired ends the name of a store's file once its content lives elsewhere.
-const retired = ".moved"
-
-// Retire renames a closed store whose content has been moved, and returns the
-// new path. [Open] then refuses the old one, so that no waiting request can run in both places.
-func Retire(path string) (string, error) {
-	if _, err := os.Stat(path + "-wal"); err == nil { // it may hold the last writes
-		return "", core.Errorf(core.Conflict, "another program has %s open", path)
-	}
-	return path + retired, os.Rename(path, path+retired)
-}
-
 func location(path string) string {
 	options := url.Values{
 		"_txlock": {"immediate"},
@@ -136,7 +128,7 @@ func explain(err error) error {
 	case codes.SQLITE_BUSY:
 		return core.Errorf(core.Unavailable, "another program has locked tapgate's store; close it and try again")
 	case codes.SQLITE_NOTADB, codes.SQLITE_CORRUPT:
-		return core.Errorf(core.Unavailable, "tapgate's store is damaged (%v); restore it from a backup, or move it away to start afresh", failure)
+		return core.Errorf(core.Unavailable, "tapgate's store is damaged (%v); restore it from a backup, or run `tapgate store new` to start with an empty one", failure)
 	}
 	return err
 }

@@ -128,6 +128,11 @@ func (p *program) setPaused(paused bool, done string) func(*cobra.Command, []str
 		if err := o.Pause(ctx, paused); err != nil {
 			return err
 		}
+		if status, err := o.Status(ctx); err == nil { // such as a pause that the store has yet to take
+			for _, problem := range status.Problems {
+				p.note("%s", problem)
+			}
+		}
 		return p.print(map[string]bool{"paused": paused}, done)
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/doors/api"
 )
 
@@ -27,6 +28,7 @@ func (p *program) logCommand() *cobra.Command {
 		Example: "  tapgate log --state denied --agent claude-code\n  tapgate log --search \"team a\" --json",
 	}
 	cmd.RunE = p.asOperator(func(ctx context.Context, o *api.Operator, _ []string) error {
+		defer p.notePruned(ctx, o)
 		if p.json {
 			return p.printArray(journal(ctx, o, q))
 		}
@@ -45,6 +47,20 @@ func (p *program) logCommand() *cobra.Command {
 	queryFlags(cmd, &q)
 	cmd.AddCommand(p.verifyCommand(), p.exportCommand())
 	return cmd
+}
+
+// notePruned says that a listing is not all that ever happened. Any failure to reach the store is the listing's to report.
+func (p *program) notePruned(ctx context.Context, o *api.Operator) {
+	if status, err := o.Status(ctx); err == nil && !status.Pruned.At.IsZero() {
+		p.note("Retention has pruned %s.", describePruned(status.Pruned))
+	}
+}
+
+func describePruned(pruned store.Pruned) string {
+	if pruned.At.IsZero() {
+		return ""
+	}
+	return fmt.Sprintf("%s (last at %s, to keep to %s)", pruned, when(pruned.At), pruned.Limit)
 }
 
 func decider(d *core.Decision) string {
@@ -125,6 +141,7 @@ func (p *program) verifyCommand() *cobra.Command {
 			case err != nil:
 				return err
 			case len(v.Problems) == 0:
+				defer p.notePruned(ctx, o)
 				return p.print(v, fmt.Sprintf("The journal is intact: %d entries, %d requests.", v.Entries, v.Requests))
 			}
 			return errors.Join(p.print(v, strings.Join(v.Problems, "\n")), errors.New("the journal has been changed or damaged"))

@@ -133,6 +133,7 @@ func describeStatus(s door.Status) string {
 	f.add("Grants", strconv.Itoa(len(s.Grants)))
 	f.add("Consoles", strconv.Itoa(s.Operators))
 	f.add("Agents", strings.Join(s.Agents, ", "))
+	f.add("Pruned", describePruned(s.Pruned))
 	f.add("Problems", s.Problems...)
 	return f.String()
 }

@@ -10,9 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/core/store/postgres"
 	"github.com/tapgate/tapgate/core/store/sqlite"
+	"github.com/tapgate/tapgate/internal/base/homestore"
+	"github.com/tapgate/tapgate/internal/doors/daemon"
 )
 
 // moved is the outcome of `store move`.
@@ -22,7 +25,7 @@ type moved struct {
 }
 
 func (p *program) storeCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "store", Short: "Move the home's store into PostgreSQL"}
+	cmd := &cobra.Command{Use: "store", Short: "Move the home's store into PostgreSQL, or start a new one"}
 	cmd.AddCommand(&cobra.Command{
 		Use:   "move [URL]",
 		Short: "Copy the SQLite store into an empty PostgreSQL database, and verify the copy",
@@ -31,25 +34,58 @@ func (p *program) storeCommand() *cobra.Command {
 		Example: "  tapgate stop\n  tapgate store move postgres://tapgate@db-host/tapgate",
 		Args:    arguments("[URL]"),
 		RunE:    func(cmd *cobra.Command, args []string) error { return p.moveStore(cmd.Context(), args) },
+	}, &cobra.Command{
+		Use:   "new",
+		Short: "Start with an empty store, in place of one that was lost",
+		Long: "The runtime refuses to start when its store is missing, empty or damaged. If you have no backup, this lets it start\n" +
+			"with no journal, pause, grants, tokens or calibrations. Whatever is left of a SQLite file is kept under another name.",
+		RunE: func(*cobra.Command, []string) error { return p.newStore() },
 	})
 	return cmd
 }
 
-func (p *program) moveStore(ctx context.Context, args []string) error {
+// localStore finds the home whose store a command changes.
+func (p *program) localStore() (daemon.Home, *config.Config, error) {
 	if p.server != "" {
-		return usagef("tapgate store move works on this machine's home folder; leave out --server")
+		return "", nil, usagef("tapgate store works on this machine's home folder; leave out --server")
 	}
 	cfg, err := p.loadConfig()
+	if err != nil {
+		return "", nil, err
+	}
+	home, err := p.home()
+	return home, cfg, err
+}
+
+func (p *program) newStore() error {
+	home, cfg, err := p.localStore()
+	if err != nil {
+		return err
+	}
+	var kept string
+	if err := home.WhileStopped(func() (err error) {
+		kept, err = homestore.Forget(string(home), cfg.Store)
+		return err
+	}); err != nil {
+		return err
+	}
+	said := "The runtime will start with an empty store, and so without any pause."
+	if cfg.Store != "" {
+		said = "The runtime will take the database in the config as it finds it. If that is empty, there is no pause."
+	} else if kept != "" {
+		said += " What was left of the old one is kept as " + kept + "."
+	}
+	return p.print(map[string]string{"kept": kept}, said)
+}
+
+func (p *program) moveStore(ctx context.Context, args []string) error {
+	home, cfg, err := p.localStore()
 	if err != nil {
 		return err
 	}
 	url := append(args, cfg.Store)[0]
 	if !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
 		return usagef("tapgate store move needs a URL such as postgres://user@host/tapgate, as its argument or under store: in the config")
-	}
-	home, err := p.home()
-	if err != nil {
-		return err
 	}
 	var m moved
 	if err := home.WhileStopped(func() (err error) {

@@ -42,6 +42,8 @@ type Dialect struct {
 	Explain func(error) error
 	// Transient reports whether an error means that the server is out of reach. It is nil if there is no server.
 	Transient func(error) bool
+	// Present, if set, fails once the database has been taken away, which its connections would not notice.
+	Present func() error
 	// Reclaim gives back the space of deleted rows.
 	Reclaim func(context.Context, *sql.DB) error
 }
@@ -120,6 +122,11 @@ func (s *Store) Close() error {
 
 // Retry runs f, which must be safe to repeat, until the server answers or patience ends.
 func (s *Store) Retry(ctx context.Context, f func() error) error {
+	if s.dialect.Present != nil && s.life.Err() == nil {
+		if err := s.dialect.Present(); err != nil {
+			return err
+		}
+	}
 	for deadline := time.Now().Add(patience); ; {
 		err := f()
 		switch {
