@@ -1,6 +1,7 @@
 package api
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -8,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -40,9 +42,13 @@ func TestMCPOverHTTP(t *testing.T) {
 	session := must(mcp.NewClient(&mcp.Implementation{Name: "any-name"}, nil).Connect(ctx, transport, nil))(t)
 	defer session.Close()
 	succeeded := make(chan bool, 1)
+	var answer string
 	propose := func() core.Request {
 		go func() {
 			result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: "android_key", Arguments: map[string]string{"key": "back"}})
+			if answer = fmt.Sprint("no answer: ", err); err == nil {
+				answer = result.Content[0].(*mcp.TextContent).Text
+			}
 			succeeded <- err == nil && !result.IsError
 		}()
 		return s.NextPending()
@@ -59,6 +65,9 @@ func TestMCPOverHTTP(t *testing.T) {
 	check(t, s.as(core.Owner).RevokeToken(ctx, "agent"))
 	if got := s.Wait(r); got.State != core.Cancelled || receive(t, succeeded) || len(s.Phone.Inputs()) != 1 {
 		t.Errorf("after a revocation the request is %s, with the inputs %v", got.State, s.Phone.Inputs())
+	}
+	if !strings.Contains(answer, "revoked") || !strings.Contains(answer, r.ID) {
+		t.Errorf("the held call got %q, want to hear that its token was revoked", answer)
 	}
 }
 

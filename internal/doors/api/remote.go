@@ -184,7 +184,9 @@ func (g *remote) identify(next handler) http.HandlerFunc {
 		}
 		ctx, cancel := context.WithCancelCause(r.Context())
 		defer cancel(nil)
-		defer context.AfterFunc(holder.ctx, func() { cancel(context.Cause(holder.ctx)) })()
+		if r.Pattern != mcpPath { // a session ends with the token too, and first answers its held calls
+			defer context.AfterFunc(holder.ctx, func() { cancel(context.Cause(holder.ctx)) })()
+		}
 		next(w, r.WithContext(ctx), &caller{
 			server: g.Server, name: token.Name, role: token.Role, holder: holder,
 			peer: remotePeer(token.Name, id.Connection, id.Serial),

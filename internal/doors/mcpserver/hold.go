@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -51,6 +52,9 @@ func (s *server) hold(ctx context.Context, id string, progress *progress, asked 
 		if _, err := s.agent.Cancel(withdrawing, id); err != nil {
 			s.opts.Log.Debug("a cancelled call's request was not withdrawn", "id", id, "error", err)
 		}
+	}
+	if cause := context.Cause(s.life); err != nil && errors.Is(cause, core.Forbidden) {
+		err = cause
 	}
 	if err != nil {
 		return unanswered(id, err)

@@ -42,6 +42,10 @@ func unanswered(id string, err error) *mcp.CallToolResult {
 	if errors.Is(err, core.NotFound) {
 		return toolError(sentences(err.Error(), "Use the id from a call of yours that answered pending"))
 	}
+	if errors.Is(err, core.Forbidden) {
+		return toolError(sentences(fmt.Sprintf("Your access has ended: %v", err),
+			fmt.Sprintf("Request %s is withdrawn, unless it had begun to run. Do not try again; tell the person", id)))
+	}
 	return toolError(sentences(
 		fmt.Sprintf("The state of request %s could not be read: %v", id, err),
 		"It may have run, or may still run, so do not propose it again. Call android_request with its id"))

@@ -52,6 +52,9 @@ type server struct {
 	hangUp   context.CancelFunc
 	presence presence
 
+	// answering is read-locked by each HTTP call, so that the session ends only once they have their answers.
+	answering sync.RWMutex
+
 	catalogue catalogue
 	holds     holds
 }
@@ -89,7 +92,11 @@ func Serve(ctx context.Context, transport mcp.Transport, opts Options) error {
 }
 
 func (s *server) run(session *mcp.ServerSession) error {
-	defer context.AfterFunc(s.life, func() { _ = session.Close() })()
+	defer context.AfterFunc(s.life, func() {
+		s.answering.Lock()
+		defer s.answering.Unlock()
+		_ = session.Close()
+	})()
 	return session.Wait()
 }
 

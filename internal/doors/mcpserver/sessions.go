@@ -15,6 +15,8 @@ const (
 	maxSessions = 1000
 	// idleLimit ends the session of a client that left without saying so.
 	idleLimit = time.Hour
+	// partingLimit is how long the calls of a session that has ended get to say so.
+	partingLimit = 2 * time.Second
 )
 
 // Sessions serves MCP over streamable HTTP to one holder of a token. The
@@ -30,7 +32,8 @@ type Sessions struct {
 
 type serverKey struct{}
 
-// NewSessions returns a handler whose sessions all end when ctx does.
+// NewSessions returns a handler whose sessions all end when ctx does. A call
+// that is held then is answered with the cause, if the request's own context lasts.
 func NewSessions(ctx context.Context, opts Options) *Sessions {
 	return &Sessions{life: ctx, opts: opts, byID: map[string]*server{}, handler: mcp.NewStreamableHTTPHandler(
 		func(r *http.Request) *mcp.Server { return r.Context().Value(serverKey{}).(*server).mcp },
@@ -83,7 +86,14 @@ func (h *Sessions) begin(w http.ResponseWriter, r *http.Request) {
 
 func (h *Sessions) pass(w http.ResponseWriter, r *http.Request, s *server) {
 	defer s.presence.enter(r.Method == http.MethodGet, s.depart)()
-	h.handler.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), serverKey{}, s)))
+	ctx, cancel := context.WithCancel(context.WithValue(r.Context(), serverKey{}, s))
+	defer cancel()
+	defer context.AfterFunc(s.life, func() { time.AfterFunc(partingLimit, cancel) })()
+	if r.Method == http.MethodPost {
+		s.answering.RLock()
+		defer s.answering.RUnlock()
+	}
+	h.handler.ServeHTTP(w, r.WithContext(ctx))
 }
 
 func (h *Sessions) forget(id string) {

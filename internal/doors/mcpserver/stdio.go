@@ -19,28 +19,41 @@ const (
 	maxLine = 16 << 20
 	// lingerLimit bounds the wait for the last answers, once the input has ended.
 	lingerLimit = 10 * time.Second
+	// maxAtWork is how many calls may be making an answer at once. One that
+	// takes longer than workTime is taken to be waiting, as for a person.
+	maxAtWork = 8
+	workTime  = 250 * time.Millisecond
 )
 
 // Lines is MCP's stdio transport. Unlike the SDK's, it answers a bad line with
 // an error instead of ending the session, which would withdraw every request,
 // and it answers what was asked just before the input ended. Tool calls are the
 // exception: their agent has left.
+//
+// While the client does not read its answers, no new call starts, so they cannot pile up.
 func Lines(in io.Reader, out io.Writer) mcp.Transport {
-	return &lines{in: bufio.NewReader(in), out: out, messages: make(chan jsonrpc.Message), owed: map[jsonrpc.ID]chan struct{}{}}
+	return &lines{
+		in: bufio.NewReader(in), out: out, writing: make(chan struct{}, 1), backlog: newBacklog(), ended: make(chan struct{}),
+		owed: map[jsonrpc.ID]chan struct{}{}, atWork: map[jsonrpc.ID]*time.Timer{}, freed: make(chan struct{}, 1),
+	}
 }
 
 type lines struct {
-	in       *bufio.Reader
-	messages chan jsonrpc.Message // closed at the end of the input
-	open     context.Context
-	close    context.CancelFunc
+	in      *bufio.Reader
+	backlog *backlog
+	ended   chan struct{} // closed at the end of the input
+	open    context.Context
+	close   context.CancelFunc
 
-	writing sync.Mutex
+	writing chan struct{} // full while a line is being written
 	out     io.Writer
 
 	mu sync.Mutex
 	// owed holds a channel for each question to answer before ending. The answer closes it.
 	owed map[jsonrpc.ID]chan struct{}
+	// atWork holds the calls that count towards maxAtWork. freed rings when one leaves.
+	atWork map[jsonrpc.ID]*time.Timer
+	freed  chan struct{}
 }
 
 func (l *lines) Connect(context.Context) (mcp.Connection, error) {
@@ -50,16 +63,12 @@ func (l *lines) Connect(context.Context) (mcp.Connection, error) {
 }
 
 func (l *lines) receive() {
-	defer close(l.messages)
+	defer close(l.ended)
 	defer l.linger()
-	for {
+	for l.open.Err() == nil {
 		line, err := l.readLine()
 		if message := l.decode(line); message != nil {
-			select {
-			case l.messages <- message:
-			case <-l.open.Done():
-				return
-			}
+			l.backlog.add(l.open, message, len(line))
 		}
 		if err != nil {
 			return
@@ -128,15 +137,73 @@ func (l *lines) linger() {
 }
 
 func (l *lines) Read(ctx context.Context) (jsonrpc.Message, error) {
-	select {
-	case message, ok := <-l.messages:
-		if ok {
-			return message, nil
+	for {
+		select {
+		case q := <-l.next():
+			if l.backlog.take(q) {
+				l.start(q.message)
+				return q.message, nil
+			}
+			l.finish(q.message.(*jsonrpc.Request).ID)
+		case cancel := <-l.backlog.cancels:
+			return cancel, nil
+		case <-l.freed:
+		case <-l.ended:
+			return nil, io.EOF
+		case <-l.open.Done():
+			return nil, io.EOF
+		case <-ctx.Done():
+			return nil, io.EOF
 		}
-	case <-l.open.Done():
-	case <-ctx.Done():
 	}
-	return nil, io.EOF
+}
+
+// next is nil while no more may start.
+func (l *lines) next() <-chan queued {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.atWork) >= maxAtWork {
+		return nil
+	}
+	return l.backlog.inOrder
+}
+
+func (l *lines) start(message jsonrpc.Message) {
+	r, ok := message.(*jsonrpc.Request)
+	if !ok || !r.IsCall() {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.atWork[r.ID] = time.AfterFunc(workTime, func() {
+		l.writing <- struct{}{} // it goes on counting for as long as the output is stuck
+		<-l.writing
+		l.free(r.ID)
+	})
+}
+
+func (l *lines) free(id jsonrpc.ID) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if timer := l.atWork[id]; timer != nil {
+		timer.Stop()
+		delete(l.atWork, id)
+	}
+	select {
+	case l.freed <- struct{}{}:
+	default:
+	}
+}
+
+// finish is for a call that was answered, or needs no answer.
+func (l *lines) finish(id jsonrpc.ID) {
+	l.free(id)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if answered := l.owed[id]; answered != nil {
+		close(answered)
+		delete(l.owed, id)
+	}
 }
 
 func (l *lines) Write(_ context.Context, message jsonrpc.Message) error {
@@ -145,19 +212,14 @@ func (l *lines) Write(_ context.Context, message jsonrpc.Message) error {
 		err = l.writeLine(line)
 	}
 	if r, ok := message.(*jsonrpc.Response); ok {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		if answered := l.owed[r.ID]; answered != nil {
-			close(answered)
-			delete(l.owed, r.ID)
-		}
+		l.finish(r.ID)
 	}
 	return err
 }
 
 func (l *lines) writeLine(line []byte) error {
-	l.writing.Lock()
-	defer l.writing.Unlock()
+	l.writing <- struct{}{}
+	defer func() { <-l.writing }()
 	_, err := l.out.Write(append(line, '\n'))
 	return err
 }
