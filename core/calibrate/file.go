@@ -13,11 +13,26 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/core"
 )
 
-// MaxFileBytes holds [MaxPoints] of ordinary length.
+// MaxFileBytes holds [MaxPoints] and [MaxHarmless] of ordinary length.
 const MaxFileBytes = 2 << 20
+
+// File is what people export and share.
+type File struct {
+	Points   Points
+	Harmless Harmless
+}
+
+type fileControl struct {
+	App   string        `yaml:"app"`
+	Input adb.InputKind `yaml:"input"`
+	ID    string        `yaml:"id,omitempty"`
+	Label string        `yaml:"label,omitempty"`
+}
 
 type fileProfile struct {
 	Model      string               `yaml:"model"`
@@ -35,9 +50,9 @@ type filePoint struct {
 	Over     string `yaml:"over,omitempty"`
 }
 
-// Write writes points as YAML, grouped by profile. It names no phone's serial.
-func Write(w io.Writer, points Points) error {
-	points = slices.SortedFunc(slices.Values(points), func(a, b Point) int { return cmp.Compare(a.Profile.String(), b.Profile.String()) })
+// Write writes YAML, with the points grouped by profile. It names no phone's serial.
+func Write(w io.Writer, file File) error {
+	points := slices.SortedFunc(slices.Values(file.Points), func(a, b Point) int { return cmp.Compare(a.Profile.String(), b.Profile.String()) })
 	profiles := []fileProfile{}
 	for i, p := range points {
 		if of := p.Profile; i == 0 || of != points[i-1].Profile {
@@ -45,20 +60,27 @@ func Write(w io.Writer, points Points) error {
 		}
 		profiles[len(profiles)-1].Points[p.Name] = filePoint{p.At.String(), p.Selector.String(), p.Over.String()}
 	}
+	document := struct {
+		Profiles []fileProfile `yaml:"profiles"`
+		Harmless []fileControl `yaml:"harmless,omitempty"`
+	}{Profiles: profiles}
+	for _, c := range file.Harmless {
+		document.Harmless = append(document.Harmless, fileControl(c))
+	}
 	encoder := yaml.NewEncoder(w)
 	encoder.SetIndent(2)
-	return errors.Join(encoder.Encode(map[string][]fileProfile{"profiles": profiles}), encoder.Close())
+	return errors.Join(encoder.Encode(document), encoder.Close())
 }
 
 // Read reads what [Write] wrote, as a person may have edited it. It returns
-// every point or none, and its errors name the line.
-func Read(r io.Reader) (Points, error) {
+// all of it or nothing, and its errors name the line.
+func Read(r io.Reader) (File, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxFileBytes+1))
 	if err != nil {
-		return nil, err
+		return File{}, err
 	}
 	if len(data) > MaxFileBytes {
-		return nil, fmt.Errorf("it is larger than %d MiB; check that it came from `tapgate calibrate export`", MaxFileBytes>>20)
+		return File{}, fmt.Errorf("it is larger than %d MiB; check that it came from `tapgate calibrate export`", MaxFileBytes>>20)
 	}
 	file := reader{seen: map[slot]bool{}}
 	documents := 0
@@ -66,40 +88,67 @@ func Read(r io.Reader) (Points, error) {
 		var doc yaml.Node
 		switch err := decoder.Decode(&doc); {
 		case errors.Is(err, io.EOF) && documents == 0:
-			return nil, errors.New("it is empty; a calibration file starts with `profiles:`")
+			return File{}, errors.New("it is empty; a calibration file starts with `profiles:`")
 		case errors.Is(err, io.EOF):
-			return file.points, nil
+			return file.File, nil
 		case err != nil:
-			return nil, fmt.Errorf("not valid YAML: %s; look for tabs, no-break spaces and lines of ``` that came with a paste", strings.TrimPrefix(err.Error(), "yaml: "))
+			return File{}, fmt.Errorf("not valid YAML: %s; look for tabs, no-break spaces and lines of ``` that came with a paste", strings.TrimPrefix(err.Error(), "yaml: "))
 		case doc.Content[0].Tag == "!!null":
 			continue
 		}
 		documents++
 		if err := file.document(doc.Content[0]); err != nil {
-			return nil, err
+			return File{}, err
 		}
 	}
 }
 
-// reader gathers the points of one file.
+// reader gathers the parts of one file.
 type reader struct {
-	points Points
-	seen   map[slot]bool
+	File
+	seen map[slot]bool
 }
 
 func (r *reader) document(root *yaml.Node) error {
-	top, err := fields(root, "the file", 1, "profiles")
+	top, err := fields(root, "the file", 0, "profiles", "harmless")
 	if err != nil {
 		return err
 	}
-	if top["profiles"].Kind != yaml.SequenceNode {
-		return errorAt(top["profiles"], "profiles must be a list; start each with `- model:`")
+	if len(top) == 0 {
+		return errorAt(root, "the file lacks profiles; add it")
 	}
-	for _, entry := range top["profiles"].Content {
-		if err := r.profile(entry); err != nil {
+	if err := each(top["profiles"], "profiles must be a list; start each with `- model:`", r.profile); err != nil {
+		return err
+	}
+	return each(top["harmless"], "harmless must be a list; start each with `- app:`", r.control)
+}
+
+// each reads the entries of a list, which may be absent.
+func each(list *yaml.Node, notAList string, read func(*yaml.Node) error) error {
+	if list == nil {
+		return nil
+	}
+	if list.Kind != yaml.SequenceNode {
+		return errorAt(list, "%s", notAList)
+	}
+	for _, entry := range list.Content {
+		if err := read(entry); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+func (r *reader) control(entry *yaml.Node) error {
+	f, err := fields(entry, "a harmless control", 2, "app", "input", "id", "label")
+	if err != nil {
+		return err
+	}
+	c := core.ControlKey{App: text(f["app"]), Input: adb.InputKind(strings.ToLower(text(f["input"]))), ID: text(f["id"]), Label: text(f["label"])}
+	if err := CheckControl(c); err != nil {
+		return errorAt(entry, "%v", err)
+	}
+	r.Harmless = append(r.Harmless, c)
 	return nil
 }
 
@@ -134,10 +183,10 @@ func (r *reader) profile(entry *yaml.Node) error {
 			return err
 		case r.seen[p.slot()]:
 			return errorAt(named.Content[i], "%s is given twice for this profile; keep one", p.Name)
-		case len(r.points) == MaxPoints:
+		case len(r.Points) == MaxPoints:
 			return errorAt(named.Content[i], "there are too many points; %d are kept at most", MaxPoints)
 		}
-		r.points, r.seen[p.slot()] = append(r.points, p), true
+		r.Points, r.seen[p.slot()] = append(r.Points, p), true
 	}
 	return nil
 }
@@ -179,7 +228,7 @@ func fields(node *yaml.Node, what string, required int, keys ...string) (map[str
 			return nil, errorAt(written, "%s is given twice; keep one", key)
 		case value.Kind == yaml.AliasNode:
 			return nil, errorAt(value, "aliases are not supported; write the value out")
-		case value.Kind != yaml.ScalarNode && key != "profiles" && key != "points":
+		case value.Kind != yaml.ScalarNode && key != "profiles" && key != "harmless" && key != "points":
 			return nil, errorAt(value, "%s must be plain text, not a list or a mapping", key)
 		default:
 			values[key] = value
@@ -194,7 +243,7 @@ func fields(node *yaml.Node, what string, required int, keys ...string) (map[str
 }
 
 func text(node *yaml.Node) string {
-	if node.Tag == "!!null" {
+	if node == nil || node.Tag == "!!null" {
 		return ""
 	}
 	return node.Value

@@ -44,7 +44,7 @@ func TestStoredPointsStillRead(t *testing.T) {
 
 func TestWriteMatchesTheFixture(t *testing.T) {
 	var got bytes.Buffer
-	if err := Write(&got, sample); err != nil || got.String() != fixture(t, "points.yaml") {
+	if err := Write(&got, File{Points: sample}); err != nil || got.String() != fixture(t, "points.yaml") {
 		t.Errorf("wrote\n%s%v", &got, err)
 	}
 }
@@ -59,7 +59,7 @@ func TestReadAsPeopleSaveIt(t *testing.T) {
 		"unquoted version": strings.Replace(clean, `"2.10"`, "2.10", 1),
 		"two documents":    "---\n# mine\n" + strings.Replace(clean, "  - model: SM", "---\nprofiles:\n  - model: SM", 1) + "---\n",
 	} {
-		if got, err := Read(strings.NewReader(file)); err != nil || !reflect.DeepEqual(got, sample) {
+		if got, err := Read(strings.NewReader(file)); err != nil || !reflect.DeepEqual(got, File{Points: sample}) {
 			t.Errorf("%s: read %+v, %v", name, got, err)
 		}
 	}
@@ -88,11 +88,15 @@ func TestReadRefusesTheWholeFile(t *testing.T) {
 		"holds invisible characters":             with("Pixel 8", `"Pixel\e[2J"`),
 		"aliases are not supported":              strings.NewReplacer("420", "&d 420", "560", "*d").Replace(clean),
 		"larger than 2 MiB":                      clean + strings.Repeat("#", MaxFileBytes),
+		"harmless must be a list":                clean + "harmless: Filters\n",
+		"needs a label or an id":                 clean + "harmless: [{app: com.example.shop, input: tap}]\n",
+		`the control's app is "*"`:               clean + "harmless: [{app: '*', input: tap, label: Filters}]\n",
+		`the control's input is "launch"`:        clean + "harmless: [{app: com.example.shop, input: launch, label: Filters}]\n",
 		"max depth":                              "profiles: " + strings.Repeat("[", 20_000),
 		"5000 are kept at most":                  clean + many.String(),
 	} {
-		if got, err := Read(strings.NewReader(file)); got != nil || err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("read %d points with the error %v, want none and %q", len(got), err, want)
+		if got, err := Read(strings.NewReader(file)); got.Points != nil || err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("read %d points with the error %v, want none and %q", len(got.Points), err, want)
 		}
 	}
 }
@@ -104,10 +108,11 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 		p.Profile.Model, p.Profile.AppVersion = awkward.Draw(t, "model"), rapid.StringMatching(`[ -~]{0,8}`).Draw(t, "version")
 		p.Selector.Text = rapid.String().Draw(t, "text")
 		var file bytes.Buffer
-		if err := Write(&file, Points{p}); err != nil {
+		want := File{Points{p}, Harmless{{App: pixel.App, Input: "tap", ID: awkward.Draw(t, "id"), Label: rapid.StringN(0, 40, -1).Draw(t, "label")}}}
+		if err := Write(&file, want); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := Read(bytes.NewReader(file.Bytes())); err != nil || !reflect.DeepEqual(got, Points{p}) {
+		if got, err := Read(bytes.NewReader(file.Bytes())); err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%s read back as %+v, %v", &file, got, err)
 		}
 	})

@@ -187,10 +187,14 @@ func (ps Points) OwnNames() []string {
 	return slices.Compact(names)
 }
 
-// Change is an edit to a set of points: Remove, then Put. Both go by name and profile.
+// Change is an edit to a set of points: Remove, then Put. Both go by name and
+// profile. It may also Revoke controls, and call others Harmless.
 type Change struct {
 	Put    Points `json:"put,omitempty"`
 	Remove Points `json:"remove,omitempty"`
+
+	Harmless Harmless `json:"harmless,omitempty"`
+	Revoke   Harmless `json:"revoke,omitempty"`
 }
 
 // Apply returns the points after a change, newest first, and the change that undoes it.

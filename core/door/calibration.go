@@ -19,7 +19,9 @@ type Calibration interface {
 	Survey(ctx context.Context, s Surveying) ([]calibrate.Standing, error)
 	// Mark saves places on a screen as points of the phone's present profile.
 	Mark(ctx context.Context, m Marking) (undo calibrate.Change, err error)
-	// ChangePoints imports, removes or restores points. It needs no phone.
+	// Harmless lists the controls that an operator said only navigate, newest first.
+	Harmless(ctx context.Context) (calibrate.Harmless, error)
+	// ChangePoints imports, removes or restores points and harmless controls. It needs no phone.
 	ChangePoints(ctx context.Context, c calibrate.Change) (undo calibrate.Change, err error)
 }
 

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -90,10 +91,24 @@ func (o operatorDoor) Mark(ctx context.Context, m door.Marking) (undo calibrate.
 	return undo, nil
 }
 
-func (o operatorDoor) ChangePoints(ctx context.Context, c calibrate.Change) (undo calibrate.Change, err error) {
+func (o operatorDoor) ChangePoints(ctx context.Context, c calibrate.Change) (calibrate.Change, error) {
 	if err := o.may(core.Operator); err != nil {
+		return calibrate.Change{}, err
+	}
+	undo, err := o.changePoints(ctx, c)
+	if err != nil {
 		return undo, err
 	}
+	controls, err := o.changeHarmless(ctx, c)
+	if err != nil {
+		_, failed := o.changePoints(context.WithoutCancel(ctx), undo)
+		return calibrate.Change{}, errors.Join(err, failed)
+	}
+	undo.Harmless, undo.Revoke = controls.Harmless, controls.Revoke
+	return undo, nil
+}
+
+func (o operatorDoor) changePoints(ctx context.Context, c calibrate.Change) (undo calibrate.Change, err error) {
 	err = o.r.shelves.points.Update(ctx, pointsKey, time.Time{}, func(points *calibrate.Points) (err error) {
 		if *points, undo, err = points.Apply(c); err != nil {
 			return core.Errorf(core.Invalid, "%v; nothing was changed", err)

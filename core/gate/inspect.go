@@ -77,7 +77,11 @@ func newJudge(cfg *config.Config, plugins []core.Info) *risk.Judge {
 
 func (o operatorDoor) Judge(ctx context.Context, j door.Judging) ([]door.Element, error) {
 	return as(o, core.Viewer, func() ([]door.Element, error) {
-		known := risk.Evidence{Strings: o.r.stringsOn("")}
+		harmless, err := o.Harmless(ctx)
+		if err != nil {
+			return nil, err
+		}
+		known := risk.Evidence{Strings: o.r.stringsOn(""), Harmless: func(c core.ControlKey) bool { return slices.Contains(harmless, c) }}
 		return elements(o.r.judges.current(o.r).With(known), j)
 	})
 }

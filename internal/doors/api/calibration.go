@@ -14,7 +14,13 @@ func (o *Operator) Points(ctx context.Context) (calibrate.Points, error) {
 	return listPoints.call(ctx, o.client, none{})
 }
 
-var changePoints = define(asOperator, "PATCH /v1/calibration/points", core.Operator, "Put and remove points; the answer undoes it", door.Operator.ChangePoints)
+var listHarmless = define(asOperator, "GET /v1/calibration/harmless", core.Viewer, "List the controls that an operator called harmless", noInput(door.Operator.Harmless))
+
+func (o *Operator) Harmless(ctx context.Context) (calibrate.Harmless, error) {
+	return listHarmless.call(ctx, o.client, none{})
+}
+
+var changePoints = define(asOperator, "PATCH /v1/calibration/points", core.Operator, "Put and remove points, and add and revoke harmless controls; the answer undoes it", door.Operator.ChangePoints)
 
 func (o *Operator) ChangePoints(ctx context.Context, c calibrate.Change) (calibrate.Change, error) {
 	return changePoints.call(ctx, o.client, c)

@@ -20,22 +20,28 @@ func (p *program) exportPointsCommand() *cobra.Command {
 	var plugin string
 	cmd := &cobra.Command{
 		Use:   "export [FILE]",
-		Short: "Write the points as YAML, to share",
-		Long:  "Writes the points to FILE, or to standard output. They name models, never serials.",
+		Short: "Write the points and the harmless controls as YAML, to share",
+		Long:  "Writes the points and the harmless controls to FILE, or to standard output. They\nname models and the labels of controls, never serials.",
 		Args:  arguments("[FILE]"),
 		RunE: p.asOperator(func(ctx context.Context, o *api.Operator, args []string) error {
 			points, err := pointsOf(ctx, o, plugin)
 			if err != nil {
 				return err
 			}
-			file, err := p.encodePoints(points)
+			shared := calibrate.File{Points: points}
+			if plugin == "" {
+				if shared.Harmless, err = o.Harmless(ctx); err != nil {
+					return err
+				}
+			}
+			file, err := p.encodePoints(shared)
 			if err != nil {
 				return err
 			}
 			if len(args) == 0 || args[0] == "-" {
 				_, err = p.stdout.Write(file)
 			} else if err = os.WriteFile(args[0], file, 0o600); err == nil {
-				p.note("Wrote %s to %s.", countPoints(len(points)), args[0])
+				p.note("Wrote %s to %s.", countShared(shared), args[0])
 			}
 			return err
 		}),
@@ -44,10 +50,21 @@ func (p *program) exportPointsCommand() *cobra.Command {
 	return cmd
 }
 
+func countShared(f calibrate.File) string {
+	switch points := countPoints(len(f.Points)); len(f.Harmless) {
+	case 0:
+		return points
+	case 1:
+		return points + " and 1 harmless control"
+	default:
+		return fmt.Sprintf("%s and %d harmless controls", points, len(f.Harmless))
+	}
+}
+
 // encodePoints gives the same document with --json, so that import reads either.
-func (p *program) encodePoints(points calibrate.Points) ([]byte, error) {
+func (p *program) encodePoints(shared calibrate.File) ([]byte, error) {
 	var file bytes.Buffer
-	if err := calibrate.Write(&file, points); err != nil || !p.json {
+	if err := calibrate.Write(&file, shared); err != nil || !p.json {
 		return file.Bytes(), err
 	}
 	var document any
@@ -61,38 +78,43 @@ func (p *program) encodePoints(points calibrate.Points) ([]byte, error) {
 func (p *program) importPointsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "import FILE",
-		Short: "Add the points of an exported file: all of them, or none",
-		Long:  "Adds the points in FILE, replacing those of the same name and profile. A FILE of\n- is standard input.",
+		Short: "Add what an exported file holds: all of it, or nothing",
+		Long:  "Adds the points in FILE, replacing those of the same name and profile, and its\nharmless controls, which then no longer ask as commits. A FILE of - is standard input.",
 		Args:  arguments("FILE"),
 		RunE: p.asOperator(func(ctx context.Context, o *api.Operator, args []string) error {
-			points, err := readPoints(args[0])
+			file, err := readPoints(args[0])
 			if err != nil {
 				return fmt.Errorf("%w. Nothing was imported", err)
 			}
-			undo, err := o.ChangePoints(ctx, calibrate.Change{Put: points})
+			undo, err := o.ChangePoints(ctx, calibrate.Change{Put: file.Points, Harmless: file.Harmless})
 			if err != nil {
 				return err
+			}
+			text := fmt.Sprintf("Imported %s, replacing %d.", countShared(file), len(undo.Put))
+			for _, control := range undo.Revoke {
+				text += "\nNow harmless: " + calibrate.Describe(control)
 			}
 			return p.print(struct {
 				Imported int `json:"imported"`
 				Replaced int `json:"replaced"`
-			}{len(points), len(undo.Put)}, fmt.Sprintf("Imported %s, replacing %d.", countPoints(len(points)), len(undo.Put)))
+				Harmless int `json:"harmless,omitempty"`
+			}{len(file.Points), len(undo.Put), len(file.Harmless)}, text)
 		}),
 	}
 }
 
-func readPoints(path string) (points calibrate.Points, err error) {
+func readPoints(path string) (file calibrate.File, err error) {
 	f := os.Stdin
 	if path != "-" {
 		if f, err = os.Open(path); err != nil {
-			return nil, err
+			return file, err
 		}
 		defer f.Close()
 	}
-	if points, err = calibrate.Read(f); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if file, err = calibrate.Read(f); err != nil {
+		return file, fmt.Errorf("%s: %w", path, err)
 	}
-	return points, nil
+	return file, nil
 }
 
 func (p *program) transferCommand() *cobra.Command {

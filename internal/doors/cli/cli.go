@@ -89,6 +89,7 @@ func (p *program) root() *cobra.Command {
 		p.pauseCommand(),
 		p.resumeCommand(),
 		p.grantsCommand(),
+		p.harmlessCommand(),
 		p.policyCommand(),
 		p.logCommand(),
 	)
