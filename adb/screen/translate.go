@@ -1,5 +1,10 @@
 package screen
 
+import (
+	"slices"
+	"strings"
+)
+
 // Translated returns a tree of the same nodes in which a selector whose words
 // are nowhere on the screen also matches their translations.
 func (t *Tree) Translated(translate func(words string) []string) *Tree {
@@ -8,13 +13,22 @@ func (t *Tree) Translated(translate func(words string) []string) *Tree {
 	return &translated
 }
 
-// Translations returns what words on the screen stand for in the app's
-// default language. Only a [Tree.Translated] tree has any.
+// Translations returns what words on the screen, or one line of them, stand
+// for in the app's default language. Only a [Tree.Translated] tree has any.
 func (t *Tree) Translations(words string) []string {
 	if t == nil || t.translate == nil || words == "" {
 		return nil
 	}
-	return t.translate(words)
+	translations := t.translate(words)
+	const mostLines = 8
+	if lines := strings.Split(words, "\n"); len(lines) > 1 && len(lines) <= mostLines {
+		for i, line := range lines {
+			for _, translated := range t.Translations(line) {
+				translations = append(translations, strings.Join(slices.Concat(lines[:i], []string{translated}, lines[i+1:]), "\n"))
+			}
+		}
+	}
+	return translations
 }
 
 // fitTranslated is how well the best translation of a node's words answers a selector's.

@@ -101,7 +101,7 @@ func conversation(c *Context) *ui.View {
 	number := c.Get("number")
 	name := c.phone.contactName(number)
 	bubbles := ui.Each(c.Rows(smsTable), func(sms Row) *ui.View {
-		bubble := ui.Text(sms["body"]).ID("/message_text").Pad(16, 10).Round(20)
+		bubble := ui.Text(sms["body"]).ID("/message_text").Desc(pick(sms["type"] == smsSent, "You", name)+" said  "+sms["body"]).Pad(16, 10).Round(20)
 		row := ui.Row(bubble.Fill(0xe3e8f4), ui.Space())
 		if sms["type"] == smsSent {
 			row = ui.Row(ui.Space(), bubble.Fill(0x0b57d0).Ink(0xffffff))
@@ -122,7 +122,7 @@ func conversation(c *Context) *ui.View {
 	}
 	return ui.Column(
 		ui.Bar(c.Back, monogram(name).ID("/monogram_test_tag"), ui.Title(name)),
-		ui.List(bubbles...).ID("/message_list").FromEnd().Pad(12, 8).Gap(8),
+		ui.List(ui.Note("Today").ID("/message_text").Center()).Add(bubbles...).ID("/message_list").FromEnd().Pad(12, 8).Gap(8),
 		ui.Row(c.Field(draftField, "Text message").OnEnter(send).Grow(), button.OnTap(send)).Pad(12, 8),
 	)
 }

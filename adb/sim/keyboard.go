@@ -53,6 +53,9 @@ func (e *editing) settleFocus(content *view.Spec) {
 		if s.AutoFocus && s.Value != e.autoFocused {
 			e.autoFocused = s.Value
 			e.focusOn(s.Value)
+			if s.CursorFirst {
+				e.moveCursor(len(*s.Value))
+			}
 		}
 		present = present || s.Value != nil && s.Value == e.focus
 	})

@@ -31,16 +31,18 @@ type Chat struct {
 	Title, Field, Send Locator
 	Bubble             Locator
 	// Parse, if set, reads a bubble whose words are more than the message.
-	Parse func(words string) Message
+	Parse func(Item) Message
+	// Keep, if set, tells messages from other lines that Bubble matches.
+	Keep func(Item) bool
 }
 
-func (c Chat) list() List { return List{Row: c.Bubble, Upwards: true} }
+func (c Chat) list() List { return List{Row: c.Bubble, Keep: c.Keep, Upwards: true} }
 
 func (c Chat) message(it Item) Message {
 	if c.Parse == nil {
 		return Message{Text: it.Text}
 	}
-	return c.Parse(it.Text)
+	return c.Parse(it)
 }
 
 // With holds when the chat on the screen is the recipient's.

@@ -21,6 +21,8 @@ const maxPages = 12
 type List struct {
 	Row    Locator
 	Fields []Locator
+	// Heading says that Row only heads its fields, which follow whatever it holds.
+	Heading bool
 	// Keep, if set, tells rows from headings and advertisements.
 	Keep func(Item) bool
 	// Upwards says that the newest row is at the bottom, as in a chat.
@@ -34,6 +36,7 @@ type Item struct {
 	// Text is Node's words, and Fields are those of the list's fields, in order.
 	Text   string
 	Fields []string
+	tree   *screen.Tree
 	end    int // the order of the first node that is not its own
 }
 
@@ -56,11 +59,11 @@ func (l List) Items(tree *screen.Tree) []Item {
 	fields := Map(l.Fields, func(field Locator) []*screen.Node { return field.All(tree) })
 	var items []Item
 	for i, row := range rows {
-		it := Item{Node: row, Text: Words(row), end: math.MaxInt}
+		it := Item{Node: row, Text: Words(row), tree: tree, end: math.MaxInt}
 		if i+1 < len(rows) {
 			it.end = rows[i+1].Order
 		}
-		if len(row.Children) > 0 {
+		if len(row.Children) > 0 && !l.Heading {
 			for n := range row.All() {
 				it.end = n.Order + 1
 			}

@@ -39,18 +39,13 @@ func (p Post) Describe(id string, hosts ...string) (user, label string, err erro
 // MayUndo warns of a switch whose state the app is not known to report.
 const MayUndo = "The app may not show whether this is liked already. If it is, the tap takes the like back."
 
-// IsOn reports whether a switch is on: by its state, or by saying one of the given words.
-func IsOn(n *screen.Node, words ...string) bool {
+// IsOn reports whether a switch is on: by its state, or by saying one of the given English words.
+func (s *Session) IsOn(n *screen.Node, words ...string) bool {
 	if n == nil {
 		return false
 	}
 	for part := range n.All() {
-		for _, word := range words {
-			if SameName(Words(part), word) {
-				return true
-			}
-		}
-		if part.Selected || part.Checked {
+		if part.Selected || part.Checked || s.Says(part, words...) {
 			return true
 		}
 	}
@@ -58,12 +53,12 @@ func IsOn(n *screen.Node, words ...string) bool {
 }
 
 // TurnOn presses a switch unless it is on, since a second tap would undo the
-// first. find is asked on each look, and on is as for [IsOn]. It reports whether it tapped.
+// first. find is asked on each look, and on is as for [Session.IsOn]. It reports whether it tapped.
 func (s *Session) TurnOn(find func() (*screen.Node, error), on ...string) bool {
 	state := func(want bool) func() (*screen.Node, error) {
 		return func() (*screen.Node, error) {
 			node, err := find()
-			if err == nil && (node == nil || IsOn(node, on...) != want) {
+			if err == nil && (node == nil || s.IsOn(node, on...) != want) {
 				err = fmt.Errorf("the button reads %s", Quote(Words(node)))
 			}
 			return node, err

@@ -275,7 +275,7 @@ func (s *Session) obstacle() error {
 
 func (s *Session) showsSignIn() bool {
 	for n := range s.Tree().All() {
-		if n.Password || n.Kind() == "Button" && (SameName(Words(n), "sign in") || SameName(Words(n), "log in")) {
+		if n.Password || n.Kind() == "Button" && s.Says(n, "sign in", "log in") {
 			return true
 		}
 	}

@@ -159,6 +159,9 @@ func (v *View) Password() *View { v.spec.Password = true; return v }
 // Focus gives a field the focus, and raises the keyboard, when it first shows.
 func (v *View) Focus() *View { v.spec.AutoFocus = true; return v }
 
+// FocusAtStart is [View.Focus] with the cursor before the field's text.
+func (v *View) FocusAtStart() *View { v.spec.CursorFirst = true; return v.Focus() }
+
 // Checked makes the view checkable.
 func (v *View) Checked(on bool) *View { v.spec.Checkable, v.spec.Checked = true, on; return v }
 

@@ -2,6 +2,7 @@ package simapps
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/tapgate/tapgate/adb/sim"
@@ -84,12 +85,15 @@ func whatsApp() sim.App {
 // telegram has no resource ids. Its rows are drawn by the app, and only describe themselves.
 func telegram() sim.App {
 	const blue, cell, frame = 0x2a9ed8, "android.view.ViewGroup", "android.widget.FrameLayout"
-	stamp := func(m sim.Row) string { return either(m["own"] != "", "Sent", "Received") + " at 9:41 AM" }
+	stamp := func(c *sim.Context, m sim.Row) string {
+		return c.Say(either(m["own"] != "", "Sent at %s", "Received at %s"), "9:41 AM")
+	}
 	list := func(c *sim.Context) *ui.View {
 		rows := ui.Each(c.Rows("chats"), func(chat sim.Row) *ui.View {
 			last := lastMessage(c, chat)
-			unread := either(chat["unread"] == "", "", chat["unread"]+either(chat["unread"] == "1", " new message. ", " new messages. "))
-			words := either(chat["kind"] == "", "", chat["kind"]+". ") + chat["name"] + ". " + unread + stamp(last) + ". " + last["text"]
+			count, _ := strconv.Atoi(chat["unread"])
+			unread := either(count == 0, "", c.Say(either(count == 1, "%d new message", "%d new messages"), count)+". ")
+			words := either(chat["kind"] == "", "", c.Say(chat["kind"])+". ") + chat["name"] + ". " + unread + stamp(c, last) + ". " + last["text"]
 			return ui.Icon(chat["name"], words, c.To("chat", "chat", chat["name"])).Class(cell).Width(340).Height(72)
 		})
 		return ui.Column(ui.Bar(nil, ui.Title("Telegram").Ink(blue).Grow(), ui.Icon("○", "Search", func() {})), ui.List(rows...),
@@ -97,7 +101,7 @@ func telegram() sim.App {
 	}
 	chat := func(c *sim.Context) *ui.View {
 		bubbles := ui.Each(c.Rows("messages", "chat", c.Get("chat")), func(m sim.Row) *ui.View {
-			return bubble(ui.Text(m["text"]+"\n"+stamp(m)).Class(cell), m["own"] != "", 0xe1ffc7)
+			return bubble(ui.Text(m["text"]+"\n"+stamp(c, m)).Class(cell), m["own"] != "", 0xe1ffc7)
 		})
 		// The node named Send is twice as wide as the part that sends.
 		wide := ui.Row(ui.Space(), ui.Icon("►", "", sendDraft(c, "draft")).Fill(blue).Ink(0xffffff))

@@ -9,12 +9,13 @@ import (
 )
 
 // gmail keeps the table mail (from, address, subject, body, folder). Its effects
-// are "sent", with to, subject and body, and "archived", with subject.
+// are "sent", with to, subject and body, and "archived", with subject. A saved
+// "signature" goes below each draft.
 func gmail() sim.App {
 	open := func(c *sim.Context) {
 		c.Set("to", c.Intent.After("mailto:"))
 		c.Set("subject", cmp.Or(c.Intent.Extra("SUBJECT"), c.Intent.Query("subject")))
-		c.Set("body", cmp.Or(c.Intent.Extra("TEXT"), c.Intent.Query("body")))
+		c.Set("body", cmp.Or(c.Intent.Extra("TEXT"), c.Intent.Query("body"))+gmailSignature(c))
 	}
 	return sim.App{
 		Package: "com.google.android.gm", Label: "Gmail", Activity: ".ConversationListActivityGmail",
@@ -27,6 +28,10 @@ func gmail() sim.App {
 			{"from": "City Library", "address": "desk@example.org", "subject": "Opening hours", "body": "We now close at eight.", "folder": "archive"},
 		}},
 	}
+}
+
+func gmailSignature(c *sim.Context) string {
+	return either(c.Saved()["signature"] == "", "", "\n\n"+c.Saved()["signature"])
 }
 
 func gmailList(c *sim.Context, mails []sim.Row) *ui.View {
@@ -67,7 +72,7 @@ func gmailMail(c *sim.Context) *ui.View {
 		ui.Row(avatar(m["from"], 0xc5221f), ui.Column(ui.Text(m["from"]).ID("sender_name").Bold(), ui.Note("to me").ID("recipient_summary"))).Pad(16, 8),
 		body,
 		ui.Row(
-			ui.Button("Reply", c.To("compose", "to", m["address"], "name", m["from"], "subject", "Re: "+m["subject"])).ID("reply_button").Grow(),
+			ui.Button("Reply", c.To("compose", "to", m["address"], "name", m["from"], "subject", "Re: "+m["subject"], "body", gmailSignature(c))).ID("reply_button").Grow(),
 			ui.Button("Forward", c.To("compose", "subject", "Fwd: "+m["subject"])).ID("forward_button").Grow()).Pad(16, 12))
 }
 
@@ -81,9 +86,13 @@ func gmailCompose(c *sim.Context) *ui.View {
 		name := cmp.Or(c.Get("name"), address)
 		chips.Add(ui.Text(name).Class("android.widget.Button").ID("peoplekit_chip").Desc(name+", "+address).Fill(0xe9eef6).Round(16).Pad(12, 6))
 	}
+	body := ui.Field(c.Var("body"), "Compose email")
+	if c.Get("name") != "" && gmailSignature(c) != "" { // a reply
+		body.FocusAtStart()
+	}
 	return ui.Column(
 		ui.Bar(c.Back, ui.Title("Compose").Grow(), ui.Icon("►", "Send", send).ID("send")),
 		ui.Row(ui.Note("To").ID("to_prefix_text"), chips).Pad(16, 8),
 		ui.Column(c.Field("subject", "Subject")).Pad(16, 4),
-		ui.Column(ui.Field(c.Var("body"), "Compose email")).ID("body_wrapper").Pad(16, 4))
+		ui.Column(body).ID("body_wrapper").Pad(16, 4))
 }

@@ -44,7 +44,8 @@ func instagramRows(c *sim.Context, posts []sim.Row) *ui.View {
 		liked := p["liked"] != ""
 		heart := ui.Icon("♥", either(liked, "Liked", "Like"), flip(c, p, "liked", "liked", "unliked", "post", p["code"]))
 		list.Add(
-			ui.Row(avatar(p["user"], 0xc13584), ui.Text(p["user"]).ID("row_feed_photo_profile_name").Bold()).Pad(12, 4),
+			ui.Row(avatar(p["user"], 0xc13584), ui.Icon(p["user"], "", func() {}).Class("android.view.ViewGroup").ID("row_feed_photo_profile_name").Width(160)).
+				ID("row_feed_profile_header").Desc(c.Say("%s posted a photo", p["user"])).Pad(12, 4),
 			picture(160, 0xb9cfdd),
 			ui.Row(heart.ID("row_feed_button_like").Ink(either[uint32](liked, 0xed4956, 0x808080)),
 				ui.Icon("○", "Comment", c.To("comments", "post", p["code"])).ID("row_feed_button_comment"),
@@ -88,7 +89,8 @@ func instagramProfile(c *sim.Context) *ui.View {
 			ui.If(u["bio"] != "", ui.Text(u["bio"]).ID("profile_header_bio_text")),
 			ui.Row(
 				ui.Button(label, flip(c, u, "followed", "followed", "unfollowed", "user", u["user"])).ID("profile_header_follow_button").Grow(),
-				ui.Button("Message", c.To("chat", "chat", u["user"], "name", u["name"])).ID("profile_header_message_button").Grow()),
+				ui.Button("Message", c.To("chat", "chat", u["user"], "name", u["name"])).ID("button_text").Grow(),
+				ui.Button("Contact", func() {}).ID("button_text").Grow()),
 		).Pad(16, 8).Gap(12))
 }
 

@@ -28,7 +28,7 @@ func playStore() sim.App {
 
 func playResults(c *sim.Context) *ui.View {
 	rows := ui.Each(matching(c.Rows("apps"), c.Get("query"), "name", "developer"), func(app sim.Row) *ui.View {
-		words := app["name"] + "\n" + app["developer"] + "\nStar rating: " + app["rating"] + "\n" + app["price"]
+		words := app["name"] + "\n" + app["developer"] + "\n" + c.Say("Star rating: %s", app["rating"]) + "\n" + app["price"]
 		return ui.Row(avatar(app["name"], 0x01875f), ui.Icon(app["name"], "", nil).Width(240)).
 			Class(composed).Desc(words).OnTap(c.To("app", "package", app["package"])).Pad(20, 12)
 	})
@@ -44,7 +44,7 @@ func playPage(c *sim.Context) *ui.View {
 	if app == nil {
 		return ui.Column(ui.Bar(c.Back), ui.Text("Item not found.").Center())
 	}
-	icon := avatar(app["name"], 0x01875f).Desc("Image of app or game icon for " + app["name"])
+	icon := avatar(app["name"], 0x01875f).Desc(c.Say("Image of app or game icon for %s", app["name"]))
 	otherDevice := ui.Row(ui.Text("Tablet").Grow(), playButton("Install", func() { c.Effect("installed", "device", "Tablet") }).Width(100))
 	return ui.Column(ui.Bar(c.Back), ui.Column(
 		ui.Row(icon, ui.Column(ui.Title(app["name"]), ui.Text(app["developer"]).OnTap(func() {})).Grow()).Gap(16),

@@ -12,12 +12,13 @@ import (
 	"github.com/tapgate/tapgate/adb/sim/ui"
 )
 
-// All returns them, for [sim.Options].Apps.
+// All returns them, for [sim.Options].Apps. They are in English and Portuguese.
 func All() []sim.App {
-	return []sim.App{
-		sim.ADBKeyboard(),
-		whatsApp(), telegram(), gmail(), instagram(), x(), youTube(), spotify(), dialer(), playStore(),
+	apps := []sim.App{whatsApp(), telegram(), gmail(), instagram(), x(), youTube(), spotify(), dialer(), playStore()}
+	for i := range apps {
+		apps[i].Languages = map[string]sim.Translations{"pt": portuguese}
 	}
+	return append([]sim.App{sim.ADBKeyboard()}, apps...)
 }
 
 // first returns a table's first row with those columns and values, or nil.

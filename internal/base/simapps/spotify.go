@@ -60,9 +60,9 @@ func spotifyRow(title, subtitle string, tap func()) *ui.View {
 
 func spotifyHome(c *sim.Context) *ui.View {
 	tracks := matching(c.Rows("tracks"), c.Get("query"), "title", "artist", "album")
-	list := ui.List(ui.If(len(tracks) > 0, spotifyRow("Night Pieces", "Album • Various Artists", c.To("album"))))
+	list := ui.List(ui.If(len(tracks) > 0, spotifyRow("Night Pieces", c.Say("Album")+" • Various Artists", c.To("album"))))
 	list.Add(ui.Each(tracks, func(t sim.Row) *ui.View {
-		return spotifyRow(t["title"], "Song • "+t["artist"], func() { playFrom(c, t) })
+		return spotifyRow(t["title"], c.Say("Song")+" • "+t["artist"], func() { playFrom(c, t) })
 	})...)
 	return spotifyPage(c, ui.Bar(nil, c.Field("query", "What do you want to listen to?").Grow()), list)
 }

@@ -35,9 +35,9 @@ func xList(c *sim.Context, posts []sim.Row) *ui.View {
 	return ui.List(ui.Each(posts, func(p sim.Row) *ui.View {
 		likes, _ := strconv.Atoi(p["likes"])
 		likes += either(p["liked"] == "", 0, 1)
-		words := fmt.Sprintf("%s @%s.    %s.    2 hours ago.", p["name"], p["user"], p["text"])
+		words := fmt.Sprintf("%s @%s.    %s.          %s.", p["name"], p["user"], p["text"], c.Say("%d hours ago", 2))
 		if likes > 0 {
-			words += fmt.Sprintf("  %d %s.", likes, either(likes == 1, "like", "likes"))
+			words += "  " + c.Say(either(likes == 1, "%d like", "%d likes"), likes) + "."
 		}
 		return ui.Column(
 			ui.Text(p["name"]+" @"+p["user"]).ID("tweet_header").Bold(),
@@ -77,7 +77,7 @@ func xPost(c *sim.Context) *ui.View {
 	}
 	return ui.Column(ui.Bar(c.Back, ui.Title("Post")), xList(c, append(c.Rows("posts", "id", id), c.Rows("posts", "parent", id)...)),
 		ui.Column(
-			ui.If(drafted, ui.Note("Replying to @"+first(c, "posts", "id", id)["user"]).ID("reply_context_text")),
+			ui.If(drafted, ui.Note(c.Say("Replying to %s", "@"+first(c, "posts", "id", id)["user"])).ID("reply_context_text")),
 			ui.Row(c.Field(xField, "Post your reply").Grow(), ui.If(drafted, ui.Button("Reply", reply).ID("tweet_button"))),
 		).ID("persistent_reply").Pad(12, 8))
 }

@@ -44,9 +44,9 @@ func youTubeResults(c *sim.Context) *ui.View {
 		return ui.Column(picture(150, 0x3b4a54), ui.Icon(title, "", nil).Width(340)).Class(litho).Desc(words).OnTap(tap)
 	}
 	query := c.Get("query")
-	list := ui.List(row("Sponsored", "Sponsored - A new phone - 16 seconds - See it today - Phone Shop - play video", func() { c.Effect("advertisement") }))
+	list := ui.List(row("Sponsored", c.Say("Sponsored")+" - A new phone - 16 seconds - See it today - Phone Shop - "+c.Say("play video"), func() { c.Effect("advertisement") }))
 	list.Add(ui.Each(matching(c.Rows("videos"), query, "title", "channel"), func(v sim.Row) *ui.View {
-		words := strings.Join([]string{v["title"], v["length"], "Go to channel", v["channel"], "9.5K views", "1 year ago", "play video"}, " - ")
+		words := strings.Join([]string{v["title"], v["length"], c.Say("Go to channel"), v["channel"], "9.5K views", "1 year ago", c.Say("play video")}, " - ")
 		return row(v["title"], words, func() { watch(c, v) })
 	})...)
 	bar := either(query == "", ui.Bar(nil, ui.Title("YouTube").Ink(0xcc0000)), ui.Bar(c.Back, ui.Text(query).ID("search_query").OnTap(func() {}).Grow()))
@@ -55,7 +55,8 @@ func youTubeResults(c *sim.Context) *ui.View {
 
 func youTubeWatch(c *sim.Context) *ui.View {
 	v := first(c, "videos", "id", c.Get("id"))
-	like := ui.Icon("▲", "like this video along with 3,215 other people", flip(c, v, "liked", "liked", "unliked", "video", v["id"]))
+	words := either(v["uncounted"] == "", c.Say("like this video along with %s other people", "3,215"), "Like this video")
+	like := ui.Icon("▲", words, flip(c, v, "liked", "liked", "unliked", "video", v["id"]))
 	return ui.Column(picture(220, 0x101010).ID("watch_player"), ui.Column(
 		ui.Title(v["title"]).ID("title"),
 		ui.Row(ui.Text(v["channel"]).Grow(), subscribeButton(c, first(c, "channels", "name", v["channel"]))),
@@ -66,7 +67,7 @@ func youTubeWatch(c *sim.Context) *ui.View {
 func subscribeButton(c *sim.Context, channel sim.Row) *ui.View {
 	on := channel["subscribed"] != ""
 	tap := flip(c, channel, "subscribed", "subscribed", "unsubscribed", "channel", channel["handle"])
-	return ui.Icon(either(on, "Subscribed", "Subscribe"), either(on, "Unsubscribe from ", "Subscribe to ")+channel["name"]+".", tap).
+	return ui.Icon(either(on, "Subscribed", "Subscribe"), c.Say(either(on, "Unsubscribe from %s.", "Subscribe to %s."), channel["name"]), tap).
 		Class(litho).Width(150).Fill(0x0f0f0f).Ink(0xffffff)
 }
 

@@ -36,6 +36,7 @@ func (l letter) String() string {
 	return fmt.Sprintf("%s to %s", appkit.Quote(l.Subject), strings.ReplaceAll(l.To, ",", ", "))
 }
 
+// isDrafted checks all but the body.
 func (l letter) isDrafted() appkit.Check {
 	addressed := func(s *appkit.Session) error {
 		if shown := recipientsOn(s); !slices.Equal(addressesIn(shown), addressesIn(l.To)) {
@@ -43,7 +44,7 @@ func (l letter) isDrafted() appkit.Check {
 		}
 		return nil
 	}
-	return appkit.All(addressed, appkit.Holds(subjectField, l.Subject), appkit.Holds(bodyField, l.Body))
+	return appkit.All(addressed, appkit.Holds(subjectField, l.Subject))
 }
 
 func recipientsOn(s *appkit.Session) string {
@@ -69,10 +70,10 @@ func draft(s *appkit.Session, p letter) (appkit.Plan, error) {
 
 func send(s *appkit.Session, p letter) (appkit.Plan, error) {
 	l, err := p.checked()
-	return appkit.Plan{Summary: fmt.Sprintf("Send the email %s", l), Details: strings.Split(l.Body, "\n"), Run: func() (core.Result, error) {
+	return appkit.Plan{Summary: fmt.Sprintf("Send the email %s", l), Details: strings.Split(l.Body, "\n"), Warnings: expectedSignature(s), Run: func() (core.Result, error) {
 		s.Home(compose) // so that a draft which closes is told from one that another app covers
 		s.Open(composeLink.With(l.To, l.Subject, l.Body))
-		s.Press(sendButton, l.isDrafted(), appkit.All(appkit.Gone(sendButton), appkit.Shows(compose)))
+		s.Press(sendButton, signed(s, l.Body, l.isDrafted()), appkit.All(appkit.Gone(sendButton), appkit.Shows(compose)))
 		return appkit.Say("Sent the email %s.", l)
 	}}, err
 }
@@ -91,12 +92,12 @@ func reply(s *appkit.Session, p replyParams) (appkit.Plan, error) {
 		return nil
 	}
 	what := fmt.Sprintf("%s to %s", appkit.Quote(text), p.email)
-	return appkit.Plan{Summary: "Reply " + what, Run: func() (core.Result, error) {
+	return appkit.Plan{Summary: "Reply " + what, Warnings: expectedSignature(s), Run: func() (core.Result, error) {
 		p.open(s, p.Query)
 		s.Tap(replyButton)
 		s.Await(toSender)
 		s.Type(bodyField, text)
-		s.Press(sendButton, appkit.All(toSender, appkit.Holds(bodyField, text)), appkit.All(appkit.Gone(sendButton), p.isOpen()))
+		s.Press(sendButton, signed(s, text, toSender), appkit.All(appkit.Gone(sendButton), p.isOpen()))
 		return appkit.Say("Replied %s.", what)
 	}}, appkit.Typable(p.Query + text)
 }

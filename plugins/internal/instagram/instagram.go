@@ -3,7 +3,6 @@ package instagram
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
@@ -72,7 +71,7 @@ func follow(s *appkit.Session, p userParams) (appkit.Plan, error) {
 	return appkit.Plan{Summary: "Follow " + what, Run: func() (core.Result, error) {
 		openProfile(s, user)
 		tapped := s.TurnOn(s.Where(followButton, appkit.Named(userName, user)), "Following", "Requested")
-		if strings.EqualFold(s.Text(followButton), "Requested") {
+		if button, _ := s.Find(followButton); s.Says(button, "Requested") {
 			return appkit.Turned(tapped, "Asked to follow", what)
 		}
 		return appkit.Turned(tapped, "Followed", what)

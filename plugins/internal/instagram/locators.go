@@ -3,8 +3,9 @@ package instagram
 import "github.com/tapgate/tapgate/plugins/appkit"
 
 const (
-	taktik = "masterFuf/taktik-bot, build 410"
-	public = "public automation code"
+	taktik   = "masterFuf/taktik-bot, build 410"
+	recorded = "recorded"
+	public   = "public automation code"
 )
 
 var (
@@ -19,8 +20,12 @@ var (
 	accounts    = appkit.List{Row: known.Text("an account among search results", taktik, "id=row_search_user_username")}
 
 	posts = appkit.List{
-		Row:    known.Text("a post's author", public, "id=row_feed_photo_profile_name"),
-		Fields: []appkit.Locator{known.Text("its caption", public, "class=IgTextLayoutView")},
+		Row: known.Text("the head of a post, which names its author", recorded+"; "+public, "id=row_feed_profile_header", "id=row_feed_photo_profile_name"),
+		Fields: []appkit.Locator{
+			known.Text("its caption", recorded, "class=IgTextLayoutView"),
+			known.Text("its author, where that is text", public, "id=row_feed_photo_profile_name"),
+		},
+		Heading: true,
 	}
 	likeButton    = known.Committing("like", "the heart under a post", taktik, "id=row_feed_button_like")
 	commentButton = known.Opening("comments", "the speech bubble under a post", taktik, "id=row_feed_button_comment")
@@ -32,7 +37,7 @@ var (
 	bio           = known.Text("its biography", public, "id=profile_header_bio_text")
 	followers     = known.Text("its followers", public, "id=row_profile_header_textview_followers_count")
 	followButton  = known.Committing("follow", "the Follow button of a profile", taktik, "id=profile_header_follow_button")
-	messageButton = known.Control("message", "the Message button of a profile", taktik, "id=profile_header_message_button")
+	messageButton = known.Control("message", "the Message button of a profile", recorded+"; "+taktik, "id=button_text exact=Message", "id=profile_header_message_button")
 
 	chat = appkit.Chat{
 		Title: known.Control("title", "the name above a chat", taktik, "id=header_title"),

@@ -14,9 +14,18 @@ type post struct {
 	Caption string `json:"caption,omitempty"`
 }
 
+var (
+	posted = appkit.Pattern(`^\S+ posted `)
+	handle = appkit.Pattern(`\w[\w.]*`)
+)
+
 // postOf drops what follows the author's name, and its repetition before the caption.
 func postOf(row appkit.Item) post {
-	user, _, _ := strings.Cut(strings.TrimSpace(row.Text), " ")
+	byline := row.Fields[1]
+	if byline == "" {
+		byline = row.English(row.Text, posted())
+	}
+	user := handle().FindString(byline)
 	return post{user, strings.TrimPrefix(row.Fields[0], user+" ")}
 }
 
@@ -58,7 +67,7 @@ func (w wanted) reach(s *appkit.Session, button appkit.Locator) func() (*screen.
 		s.Open(postLink.With(w.code))
 	} else {
 		s.Home(feedTab)
-		if tab, _ := s.Find(feedTab); !appkit.IsOn(tab) { // a tap on the current tab would load other posts
+		if tab, _ := s.Find(feedTab); !s.IsOn(tab) { // a tap on the current tab would load other posts
 			s.Tap(feedTab)
 		}
 		list.Upwards = true // what feed has listed lies above

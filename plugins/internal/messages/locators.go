@@ -24,5 +24,12 @@ var (
 		Field:  known.Control("field", "the message field of a chat", openphone, "id=compose_message_text"),
 		Send:   known.Committing("send", "the send button of a chat", icehacks+"; "+public, "id=Compose:Draft:Send", "id=send_message_button_icon"),
 		Bubble: known.Text("a message", icehacks, "id=message_text"),
+		Keep:   isMessage,
 	}
 )
+
+// isMessage leaves out dates and notices. In Compose, whose ids have no
+// package, they share the messages' id but lack their description.
+func isMessage(it appkit.Item) bool {
+	return it.Node.Description != "" || it.Node.ResourceID != it.Node.ID()
+}

@@ -21,6 +21,8 @@ type page struct {
 	button *screen.Node // that takes up the offer
 }
 
+var iconWords = appkit.Pattern("^" + iconOf)
+
 var price = appkit.Pattern(`\p{Sc}\s*\d|\d[\s\p{Zs}]*\p{Sc}|\d[.,]\d\d\b|^Buy\b`)
 
 // isMain tells the page's own buttons from the small ones for other devices and other apps.
@@ -31,7 +33,7 @@ func isMain(tree *screen.Tree, n *screen.Node) bool {
 // readPage reads the page of the app with that name or, with none, of whichever app shows.
 func readPage(tree *screen.Tree, name string) (page, error) {
 	if icons := icon.All(tree); len(icons) > 0 {
-		shown := strings.TrimPrefix(icons[0].Description, iconOf)
+		shown := strings.TrimPrefix(appkit.English(tree, icons[0].Description, iconWords()), iconOf)
 		if name != "" && !appkit.SameName(shown, name) {
 			return page{}, fmt.Errorf("Google Play calls the app %s, not %s", appkit.Quote(shown), appkit.Quote(name))
 		}

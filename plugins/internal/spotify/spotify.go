@@ -33,6 +33,13 @@ type result struct {
 
 func resultOf(row appkit.Item) result { return result{row.Fields[0], row.Fields[1]} }
 
+var song = appkit.Pattern(`^Song`)
+
+func isSong(row appkit.Item) bool {
+	kind, _, _ := strings.Cut(resultOf(row).About, " •")
+	return song().MatchString(row.English(kind, song()))
+}
+
 func openResults(s *appkit.Session, query string) {
 	s.Open(searchLink.With(query))
 	s.Await(appkit.Titled(query))
@@ -68,7 +75,7 @@ func play(s *appkit.Session, p playParams) (appkit.Plan, error) {
 	case p.Query != "":
 		summary, start = "Play the first song on Spotify for "+appkit.Quote(p.Query), func() {
 			openResults(s, p.Query)
-			s.TapNode(s.First(results, "a song", func(row appkit.Item) bool { return strings.HasPrefix(resultOf(row).About, "Song") }).Node)
+			s.TapNode(s.First(results, "a song", isSong).Node)
 		}
 	}
 	return appkit.Plan{Summary: summary, Run: func() (core.Result, error) { return appkit.Report(s.Play(start)) }}, nil

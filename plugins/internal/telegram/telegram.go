@@ -26,14 +26,29 @@ func New() core.Plugin {
 
 var (
 	// "Group. Choir. 2 new messages. Received at 9:41 AM. Friday?"
-	chatKind = appkit.Pattern(`^(?:Group|Channel|Bot|Secret Chat)\. `)
-	chatRow  = appkit.Pattern(`(?s)^(.+?)\. (?:(?:Verified|Muted|Online)\. )*(?:(\d+) new messages?\. )?(?:\d+ mentions?\. )?(?:Sent|Received) [^.]*\. (.*)$`)
+	chatRow = appkit.Pattern(`(?s)^(.+?)\. (?:(?:Verified|Muted|Online)\. )*(?:(\d+) new messages?\. )?(?:\d+ mentions?\. )?(?:Sent|Received) [^.]*\. (.*)$`)
 	// "Friday?\nReceived at 9:41 AM", and then any lines on replies and reactions.
-	bubble = appkit.Pattern(`(?s)^(.*)\n(Sent|Received) `)
+	stamp = appkit.Pattern(`^(Sent|Received) `)
+	state = appkit.Pattern(`^(Verified|Muted|Online|\d+ new messages?|\d+ mentions?|(Sent|Received) .*)$`)
+	kind  = appkit.Pattern(`^(Group|Channel|Bot|Secret Chat)$`)
 )
 
+// inEnglish translates the app's own sentences in a row, and drops its kind.
+func inEnglish(row appkit.Item) string {
+	sentences := strings.Split(row.Text, ". ")
+	if len(sentences) > 1 && kind().MatchString(row.English(sentences[0], kind())) {
+		sentences = sentences[1:]
+	}
+	for i := 1; i < len(sentences); i++ {
+		if sentences[i] = row.English(sentences[i], state()); stamp().MatchString(sentences[i]) {
+			break // the message follows
+		}
+	}
+	return strings.Join(sentences, ". ")
+}
+
 func parseChat(row appkit.Item) appkit.Conversation {
-	words := chatKind().ReplaceAllString(row.Text, "")
+	words := inEnglish(row)
 	parts := chatRow().FindStringSubmatch(words)
 	if parts == nil {
 		name, rest, _ := strings.Cut(words, ". ")
@@ -43,13 +58,14 @@ func parseChat(row appkit.Item) appkit.Conversation {
 	return appkit.Conversation{Name: parts[1], Unread: unread, Last: parts[3]}
 }
 
-func parseMessage(words string) appkit.Message {
-	switch parts := bubble().FindStringSubmatch(words); {
-	case parts == nil:
-		return appkit.Message{Text: words}
-	case parts[2] == "Sent":
-		return appkit.Message{Direction: "out", Text: parts[1]}
-	default:
-		return appkit.Message{Direction: "in", Text: parts[1]}
+func parseMessage(bubble appkit.Item) appkit.Message {
+	lines := strings.Split(bubble.Text, "\n")
+	for i := len(lines) - 1; i > 0; i-- {
+		if parts := stamp().FindStringSubmatch(bubble.English(lines[i], stamp())); parts != nil {
+			return appkit.Message{Direction: directions[parts[1]], Text: strings.Join(lines[:i], "\n")}
+		}
 	}
+	return appkit.Message{Text: bubble.Text}
 }
+
+var directions = map[string]string{"Sent": "out", "Received": "in"}

@@ -9,8 +9,9 @@ var (
 
 	byNumber = known.Link("a chat, with a draft", "WhatsApp's documentation, as relayed", "https://wa.me/{DIGITS}?text={TEXT}")
 
-	newChat = known.Control("new_chat", "the New chat button of the chat list", puma, `exact="New chat" class=ImageButton`, `exact="Send message" class=Button`)
-	chats   = appkit.List{
+	newChat = known.Control("new_chat", "the New chat button of the chat list", puma+"; recorded in Portuguese",
+		"id=fab near=(id=conversations_row_contact_name)", "id=fabText", `id=fab exact="New chat"`) // other tabs have a fab too
+	chats = appkit.List{
 		Row:    known.Text("a chat's name", puma, "id=conversations_row_contact_name"),
 		Fields: []appkit.Locator{known.Text("its last message", "public automation code", "id=single_msg_tv")},
 	}

@@ -15,8 +15,11 @@ var (
 	profileLink = known.Link("a profile", public, "twitter://user?screen_name={USER}")
 	postLink    = known.Link("a post", public, "twitter://status?id={ID}")
 
-	homeBar    = known.Control("tabs", "the tab bar of the home timeline", public, "id=channels")
-	posts      = appkit.List{Row: known.Text("a post", public, "id=row"), Keep: isPost}
+	homeBar = known.Control("tabs", "the tab bar of the home timeline", public, "id=channels")
+	posts   = appkit.List{
+		Row: known.Text("a post", public, "id=row"), Keep: isPost,
+		Fields: []appkit.Locator{known.Text("its likes, rounded if they are many", "recorded", "class=TextView within=(id=inline_like)")},
+	}
 	postText   = known.Opening("post_text", "a post's text, which opens it", public, "id=tweet_content_text")
 	likeButton = known.Committing("like", "the heart under a post", public, "id=inline_like")
 

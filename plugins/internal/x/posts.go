@@ -19,24 +19,35 @@ type post struct {
 }
 
 var (
-	// A row describes itself as "City Transit @citytransit Verified. Night buses are back. 2 hours ago. 3 replies. 12 likes."
-	byline   = appkit.Pattern(`(?s)^(.*?)\s*@(\w+)(?: Verified[^.]*)?\.?\s*(.*)$`)
-	age      = appkit.Pattern(`(?s)^(.*)\.\s+\d+ (?:second|minute|hour|day|week|month|year)s? ago\b(.*)$`)
-	likes    = appkit.Pattern(`(?s)^.*\s([\d,]+) likes?\b`)
-	statusID = appkit.Pattern(`^\d{1,20}$`)
+	// A row describes itself as "City Transit @citytransit Verified.    Night buses are back.          2 hours ago.  3 replies.  12 likes."
+	// The wide gaps set its parts off in any language.
+	byline      = appkit.Pattern(`(?s)^(.*?)\s*@(\w+)(?: Verified[^.]*\.?| [^.]*\.\s{3}|\.)?\s*(.*)$`)
+	byGap       = appkit.Pattern(`(?s)^(.*)\.\s{3,}(\S.*)$`)
+	byAge       = appkit.Pattern(`(?s)^(.*)\.\s+\d+ (?:second|minute|hour|day|week|month|year)s? ago\b(.*)$`)
+	likes       = appkit.Pattern(`^(\d[\d.,\pZ]*) likes?$`)
+	wholeNumber = appkit.Pattern(`^\d+(?:[.,\pZ]\d{3})*$`)
+	noDigit     = appkit.Pattern(`\D`)
+	statusID    = appkit.Pattern(`^\d{1,20}$`)
 )
 
 func isPost(row appkit.Item) bool { return byline().MatchString(row.Text) }
 
 func postOf(row appkit.Item) post {
 	parts := byline().FindStringSubmatch(row.Text)
-	p, counts := post{Name: parts[1], User: parts[2], Text: parts[3]}, parts[3]
-	if parts = age().FindStringSubmatch(p.Text); parts != nil {
-		p.Text, counts = parts[1], parts[2]
+	p, footer := post{Name: parts[1], User: parts[2], Text: parts[3]}, parts[3]
+	if parts = byGap().FindStringSubmatch(p.Text); parts == nil {
+		parts = byAge().FindStringSubmatch(p.Text)
 	}
-	if parts = likes().FindStringSubmatch(counts); parts != nil {
-		p.Likes, _ = strconv.Atoi(strings.ReplaceAll(parts[1], ",", "")) // only digits are left
+	if parts != nil {
+		p.Text, footer = parts[1], parts[2]
 	}
+	count := wholeNumber().FindString(row.Fields[0])
+	for sentence := range strings.SplitSeq(footer+" ", ". ") {
+		if parts = likes().FindStringSubmatch(row.English(strings.TrimSpace(sentence), likes())); parts != nil {
+			count = parts[1]
+		}
+	}
+	p.Likes, _ = strconv.Atoi(noDigit().ReplaceAllString(count, "")) // none is 0
 	return p
 }
 
@@ -75,7 +86,7 @@ func like(s *appkit.Session, p appkit.Post) (appkit.Plan, error) {
 	return appkit.Plan{Summary: "Like " + w.label, Warnings: []string{appkit.MayUndo}, Run: func() (core.Result, error) {
 		row := w.reach(s, likeButton)
 		heart := s.Within(posts, w.label, w.is, likeButton)
-		if node, _ := heart(); s.Err() != nil || appkit.IsOn(node) {
+		if node, _ := heart(); s.Err() != nil || s.IsOn(node) {
 			return appkit.Turned(false, "Liked", w.label)
 		}
 		before := postOf(row).Likes
@@ -84,7 +95,7 @@ func like(s *appkit.Session, p appkit.Post) (appkit.Plan, error) {
 			switch node, _ := heart(); {
 			case err != nil:
 				return err
-			case appkit.IsOn(node) || postOf(row).Likes == before+1:
+			case s.IsOn(node) || postOf(row).Likes == before+1:
 				return nil
 			case postOf(row).Likes == before-1:
 				return fmt.Errorf("%w: the post was liked already, and the tap took the like back; like it once more", core.ErrFailed)

@@ -19,7 +19,7 @@ var (
 	query   = known.Control("query", "the words above search results", recorded, "id=search_query")
 	results = appkit.List{Row: known.Text("a search result", recorded+"; a video's wording: "+public, "class=ViewGroup clickable=true within=(id=results)"), Keep: isResult}
 
-	likeButton      = known.Committing("like", "the thumbs-up under a video", public+"; "+thanhxh, `desc="like this video along with"`, "id=like_button")
+	likeButton      = known.Committing("like", "the thumbs-up under a video", public+"; "+thanhxh, `desc="like this video along with"`, `exact="Like this video"`, "id=like_button")
 	subscribeButton = known.Committing("subscribe", "the Subscribe button of a channel", thanhxh, `desc="Subscribe to"`)
 	subscribed      = known.Text("that button, once subscribed", thanhxh, `desc="Unsubscribe from"`)
 )

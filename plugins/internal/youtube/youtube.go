@@ -39,15 +39,18 @@ type result struct {
 
 var (
 	videoRow    = appkit.Pattern(`(?s)^(.*) - (.*?) - Go to channel - (.*) - .* - .* - play video$`)
-	playlistRow = appkit.Pattern(`(?s)^Playlist - (.*) - (.*) - ([\d,]+ videos?)$`)
+	playlistRow = appkit.Pattern(`(?s)^Playlist - (.*) - (.*) - ([\d,.]+ videos?)$`)
+	ownWords    = appkit.Pattern(`^(Sponsored|Playlist|Go to channel|play video|[\d,.]+ videos?)$`)
 	videoID     = appkit.Pattern(`^[\w-]{11}$`)
 )
 
 func resultOf(row appkit.Item) result {
-	if parts := videoRow().FindStringSubmatch(row.Text); parts != nil && !strings.HasPrefix(row.Text, "Sponsored - ") {
+	english := func(part string) string { return row.English(part, ownWords()) }
+	words := strings.Join(appkit.Map(strings.Split(row.Text, " - "), english), " - ")
+	if parts := videoRow().FindStringSubmatch(words); parts != nil && !strings.HasPrefix(words, "Sponsored - ") {
 		return result{"video", parts[1], parts[3], parts[2]}
 	}
-	if parts := playlistRow().FindStringSubmatch(row.Text); parts != nil {
+	if parts := playlistRow().FindStringSubmatch(words); parts != nil {
 		return result{"playlist", parts[1], parts[2], parts[3]}
 	}
 	return result{}

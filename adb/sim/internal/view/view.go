@@ -31,7 +31,8 @@ type Spec struct {
 	Glyph                              string  // drawn, but not in the dump
 	Value                              *string // a field's text, and its identity
 	Password, Checkable, Checked       bool
-	Disabled, Selected, AutoFocus      bool
+	Disabled, Selected                 bool
+	AutoFocus, CursorFirst             bool
 	Grow, End, Center, FromEnd, Bold   bool
 	Width, Height, PadX, PadY, Gap     int
 	TextSize, Radius                   int
