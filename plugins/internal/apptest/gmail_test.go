@@ -2,8 +2,10 @@ package apptest
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 )
 
@@ -40,4 +42,44 @@ func TestGmail(t *testing.T) {
 		l.ends(core.Failed, "not on the screen", "gmail.archive", "from", "City Library", "subject", "Your")
 		l.didNothing()
 	})
+}
+
+func TestGmailShowsASignatureBeforeItSends(t *testing.T) {
+	t.Parallel()
+	l := start(t, "gmail", sim.Pixel8())
+	sign := func(signature string) {
+		l.inside("com.google.android.gm", func(c *sim.Context) { c.Saved()["signature"] = signature })
+	}
+	email := []any{"to", "sam@example.com", "subject", "Friday", "body", "Ten works"}
+	asksAbout := func(signature string) (req, question core.Request) {
+		t.Helper()
+		l.Phone.Forget()
+		req = l.Approve(l.Propose("gmail.send", params(email...)))
+		if question = l.NextPending(); question.Parent != req.ID || !strings.Contains(question.Summary, signature) {
+			t.Fatalf("the operator was asked %q", question.Summary)
+		}
+		l.didNothing()
+		return req, question
+	}
+
+	sign("Kim\nSent from a train")
+	req, question := asksAbout(`"Kim\nSent from a train"`)
+	l.Approve(question)
+	l.Wait(req)
+	l.did("sent", "body", "Ten works\n\nKim\nSent from a train")
+
+	// From now on the request itself shows it, and one approval does.
+	req = l.ends(core.Succeeded, "", "gmail.reply", "from", "Sam Lee", "subject", "Friday's agenda", "text", "Noon too")
+	l.did("sent", "body", "Noon too\n\nKim\nSent from a train")
+	if !slices.Contains(req.Warnings, `Gmail adds the signature "Kim\nSent from a train".`) {
+		t.Errorf("the request warned %q", req.Warnings)
+	}
+
+	sign("PIN 4711")
+	req, question = asksAbout(`"PIN 4711"`)
+	l.Deny(question, "")
+	if req = l.Wait(req); req.State == core.Succeeded {
+		t.Error("it went on after a denial")
+	}
+	l.didNothing()
 }

@@ -67,11 +67,19 @@ type noCamera struct{}
 
 func (noCamera) Capture(context.Context) (image.Image, error) { return nil, errors.ErrUnsupported }
 
-// onBothPhones runs a test at two screen sizes, on Android 14 and 10.
+// onBothPhones runs a test at two screen sizes, on Android 14 and 10, and
+// in the second language of an app that has one.
 func onBothPhones(t *testing.T, plugin string, test func(*testing.T, lab)) {
 	t.Parallel()
 	for _, phone := range []sim.Options{sim.Pixel8(), sim.GalaxyS9()} {
 		t.Run(phone.Model, func(t *testing.T) { test(t, start(t, plugin, phone)) })
+	}
+	if slices.Contains([]string{"whatsapp", "telegram", "gmail", "instagram", "x", "youtube", "spotify", "play"}, plugin) {
+		t.Run("in Portuguese", func(t *testing.T) {
+			l := start(t, plugin, sim.Pixel8())
+			l.Phone.SetLanguage("pt")
+			test(t, l)
+		})
 	}
 }
 
