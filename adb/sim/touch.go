@@ -114,6 +114,8 @@ func (p *Phone) press(key string) {
 		p.back()
 	case key == "HOME" && !p.locked:
 		p.goHome()
+	case key == "APP_SWITCH" && !p.locked:
+		p.showRecents()
 	case key == "NOTIFICATION":
 		p.openShade(shadeScreen)
 	default:

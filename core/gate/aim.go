@@ -15,6 +15,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/risk"
 	"github.com/tapgate/tapgate/core/internal/secrets"
+	"github.com/tapgate/tapgate/core/internal/withhold"
 )
 
 // shot is an input that has been aimed and judged on a screen. One with no
@@ -128,6 +129,9 @@ func (r *Runtime) aim(ctx context.Context, j *job, ph phone, in core.Input, seen
 			return on.deed(core.Act), err
 		}
 	}
+	if err := on.CanTake(in.Input); err != nil {
+		return deed{}, core.Errorf(core.Invalid, "%v", err)
+	}
 	if s.hasPoint() {
 		if err := r.point(ctx, j, ph, s, in.On, shown); err != nil {
 			return deed{}, err
@@ -142,6 +146,9 @@ func (r *Runtime) aim(ctx context.Context, j *job, ph phone, in core.Input, seen
 
 // checkInput refuses what could never be sent, and turns picture pixels into the phone's.
 func (r *Runtime) checkInput(ctx context.Context, ph phone, in core.Input, shown *shownLook) (core.Input, error) {
+	if (in.Kind == adb.Tap || in.Kind == adb.LongPress) && in.On == (core.Aim{}) && in.At == (screen.Point{}) {
+		return in, core.Errorf(core.Invalid, "the tap has no target: its selector is empty, and its point is 0,0; name an element or a point")
+	}
 	if in.On.Scaled {
 		if shown == nil || shown.scale <= 0 {
 			return in, core.Errorf(core.Invalid, "no picture was sent for those points to be read off; look with a picture first, or give phone pixels")
@@ -250,6 +257,9 @@ func (r *Runtime) judge(ctx context.Context, ph phone, s *shot) (deed, error) {
 	s.verdict = r.judges.current(r).With(known).Opening(s.openers).Input(s.input, s.on.State, s.on.Tree)
 	d := s.on.deed(higher(core.Act, core.RiskOf(s.verdict.Level)))
 	d.shot, d.why = s, s.verdict.Why
+	if s.hasPoint() && withhold.Touched(s.on.Tree, s.input) {
+		return d, ends(core.Denied, "the policy denies it: what lies there may belong to an app that a rule shields")
+	}
 	if s.underKeyboard() {
 		return d, ends(core.Stale, "the keyboard covers the target; press Back to close it, and look again")
 	}

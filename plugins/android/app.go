@@ -1,15 +1,18 @@
 package android
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
 func appTools() []core.Capability {
@@ -44,7 +47,7 @@ func appTools() []core.Capability {
 		Similes:     words("open url, browse, deep link"),
 		Keywords:    words("website, https, uri, intent"),
 		Prepare:     core.WithParams(prepareLink),
-		Run:         core.WithParams(sendInput),
+		Run:         core.WithParams(open),
 	}}
 }
 
@@ -89,7 +92,7 @@ func absence(app adb.App) string {
 func runApp(ctx context.Context, call *core.Call, p appParams) (result core.Result, err error) {
 	switch p.Action {
 	case "launch":
-		return sendInput(ctx, call, p.thenLook)
+		return open(ctx, call, p.thenLook)
 	case "stop":
 		result, err = done(call, call.Phone.Device().Stop(ctx, p.Package))
 	default:
@@ -99,6 +102,36 @@ func runApp(ctx context.Context, call *core.Call, p appParams) (result core.Resu
 		return result, err
 	}
 	return p.after(ctx, call, result), nil
+}
+
+// open sends a launch or a link, and says so if its app is not what came to the front.
+func open(ctx context.Context, call *core.Call, p thenLook) (core.Result, error) {
+	result, err := done(call, call.Phone.Do(ctx, *call.Intent.Input))
+	if err != nil {
+		return result, err
+	}
+	if app := call.Request.App; app != "" {
+		if state, err := awaitFront(ctx, call, app); err != nil {
+			result.Text += fmt.Sprintf("\nWhat came to the front could not be read: %v", err)
+		} else if state.App != app {
+			result.Text = notInFront(call, app, state)
+		}
+	}
+	return p.after(ctx, call, result), nil
+}
+
+// awaitFront gives the focus a moment to follow an app that has been started.
+func awaitFront(ctx context.Context, call *core.Call, app string) (state adb.State, err error) {
+	_, err = poll(ctx, 2*pollInterval, func() (_ bool, err error) {
+		state, err = call.Phone.Device().State(ctx)
+		return state.App == app || slices.Contains(state.Beside, app), err
+	})
+	return state, err
+}
+
+func notInFront(call *core.Call, app string, state adb.State) string {
+	front := printable.Line(cmp.Or(newVeil(call).state(state).App, "an unknown app"))
+	return fmt.Sprintf("%s was started, but %s is in front instead; look at the screen.", app, front)
 }
 
 func appStatus(ctx context.Context, call *core.Call, name string) (core.Result, error) {
@@ -148,7 +181,9 @@ func ensureReady(ctx context.Context, call *core.Call, p readyParams) (core.Resu
 	if err == nil && launch {
 		err = call.Phone.Do(ctx, core.Launch(p.Package))
 	}
-	if err == nil {
+	if err == nil && launch {
+		state, err = awaitFront(ctx, call, p.Package)
+	} else if err == nil {
 		state, err = call.Phone.Device().State(ctx)
 	}
 	if err != nil {
@@ -157,9 +192,13 @@ func ensureReady(ctx context.Context, call *core.Call, p readyParams) (core.Resu
 	if state.Locked {
 		return core.Result{}, errors.New("the phone is locked; ask the person to unlock it")
 	}
+	news := "Ready."
+	if launch && state.App != p.Package {
+		news = notInFront(call, p.Package, state)
+	}
 	result := report(struct {
 		Launched bool `json:"launched"`
-	}{launch}, "Ready. "+describeState(newVeil(call).state(state)))
+	}{launch}, news+" "+describeState(newVeil(call).state(state)))
 	return p.after(ctx, call, result), nil
 }
 

@@ -41,22 +41,18 @@ type Phone struct {
 	Rules policy.Rules
 }
 
-// From takes what the rules shield out of a look, whose tree must be the
-// caller's alone. Only a tree can tell that recent apps show: a look with a
-// picture must have asked for one, if [policy.Rules.ShieldsApps].
+// From takes what the rules shield out of a look. Only a tree can tell whether
+// the launcher shows recent apps, so without one its picture may be withheld.
 func (p Phone) From(ctx context.Context, look *adb.Observation) {
 	if !p.Rules.ShieldsApps() || look.Tree == nil && look.Picture == nil {
 		return
 	}
-	notifications, recents := p.fromNotifications(ctx, look), p.fromRecents(ctx, look)
+	rows, notifications := p.inNotifications(ctx, look)
+	cards, recents := p.inRecents(ctx, look)
 	if !notifications && !recents {
 		return
 	}
-	order := 0
-	for n := range look.Tree.All() {
-		n.Order = order
-		order++
-	}
+	look.Tree = without(look.Tree, append(rows, cards...))
 	if look.Picture != nil {
 		look.Picture, look.Reduced, look.PictureErr = nil, nil, errPicture
 	}
@@ -74,10 +70,26 @@ func Touched(tree *screen.Tree, in adb.Input) bool {
 	return false
 }
 
-func blank(n *screen.Node) { n.Text, n.Hint, n.Description, n.Children = "", "", standIn, nil }
+// without returns a copy of a tree in which those nodes are empty stand-ins.
+func without(tree *screen.Tree, nodes []*screen.Node) *screen.Tree {
+	withheld := map[int]bool{}
+	for _, n := range nodes {
+		withheld[n.Order] = true
+	}
+	tree = tree.Redacted()
+	order := 0
+	for n := range tree.All() {
+		if withheld[n.Order] {
+			n.Text, n.Hint, n.Description, n.Children = "", "", standIn, nil
+		}
+		n.Order = order
+		order++
+	}
+	return tree
+}
 
-func (p Phone) fromRecents(ctx context.Context, look *adb.Observation) bool {
-	var cards []*screen.Node
+// inRecents returns every card if any is shielded: a card gives its app's label, and not its package.
+func (p Phone) inRecents(ctx context.Context, look *adb.Observation) (cards []*screen.Node, shown bool) {
 	ownScreen := strings.Contains(look.State.Activity, "RecentsActivity")
 	for n := range look.Tree.All() {
 		if slices.Contains(recentsIDs, n.ID()) && !n.Visible().Empty() {
@@ -85,25 +97,22 @@ func (p Phone) fromRecents(ctx context.Context, look *adb.Observation) bool {
 		}
 	}
 	if len(cards) == 0 && !ownScreen && look.Tree != nil {
-		return false
+		return nil, false
 	}
 	recents, err := p.Device.Recents(ctx)
 	front := look.State.App
 	hosts := front == recents.Host || front == systemUI || recents.Host == "" && len(cards) > 0
 	shielded := slices.ContainsFunc(recents.Apps, func(app string) bool { return p.Rules.Shields(p.Names, app, front) })
 	if err == nil && (!hosts || !shielded) {
-		return false
+		return nil, false
 	}
 	if len(cards) == 0 && look.Tree != nil {
 		cards = look.Tree.Roots
 	}
-	for _, n := range cards { // a card gives its app's label, and not its package
-		blank(n)
-	}
-	return true
+	return cards, true
 }
 
-func (p Phone) fromNotifications(ctx context.Context, look *adb.Observation) bool {
+func (p Phone) inNotifications(ctx context.Context, look *adb.Observation) (nodes []*screen.Node, shown bool) {
 	var system []*screen.Node
 	for n := range look.Tree.All() {
 		if n.Package == systemUI {
@@ -112,7 +121,7 @@ func (p Phone) fromNotifications(ctx context.Context, look *adb.Observation) boo
 	}
 	poppedUp := slices.ContainsFunc(look.State.Covers, func(c adb.Cover) bool { return c.Name == "NotificationShade" })
 	if len(system) == 0 && look.State.App != systemUI && !poppedUp {
-		return false
+		return nil, false
 	}
 	all, err := p.Device.Notifications(ctx)
 	var free, shielded []adb.Notification
@@ -124,16 +133,16 @@ func (p Phone) fromNotifications(ctx context.Context, look *adb.Observation) boo
 		}
 	}
 	if err == nil && len(shielded) == 0 {
-		return false
+		return nil, false
 	}
 	for _, n := range system {
 		// Icons and the media player repeat a notification's words outside its row.
 		if isRow(n) && !slices.ContainsFunc(free, func(of adb.Notification) bool { return shows(n, of) }) ||
 			slices.ContainsFunc(shielded, func(of adb.Notification) bool { return quotes(n, of) }) {
-			blank(n)
+			nodes = append(nodes, n)
 		}
 	}
-	return true
+	return nodes, true
 }
 
 func isRow(n *screen.Node) bool {
