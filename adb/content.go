@@ -81,7 +81,7 @@ func (d *Device) Query(ctx context.Context, q Query) ([]Row, error) {
 	if err := q.validate(); err != nil {
 		return nil, err
 	}
-	return get(ctx, d, reads("Read %s", q.URI), func(ctx context.Context) ([]Row, error) {
+	return get(ctx, d, reads("Read %s", q.URI).private(), func(ctx context.Context) ([]Row, error) {
 		p, err := d.provider(ctx, q.URI)
 		if err != nil {
 			return nil, err

@@ -47,6 +47,13 @@ type Effect struct {
 	Summary string `json:"summary"`
 	// App is the package that the call reads or changes, if there is one.
 	App string `json:"app,omitempty"`
+	// Private marks a read of what the lock screen protects: a content provider, the notifications or a file.
+	Private bool `json:"private,omitempty"`
+}
+
+func (e Effect) private() Effect {
+	e.Private = true
+	return e
 }
 
 // Guard stands between a caller and the phone. It calls do at most once to let

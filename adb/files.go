@@ -67,7 +67,7 @@ func (d *Device) statFile(ctx context.Context, name string) (File, error) {
 
 // List describes a folder's entries, sorted by name.
 func (d *Device) List(ctx context.Context, folder string) (files []File, err error) {
-	err = d.doOnPaths(ctx, reads("List %s", folder), func(ctx context.Context) error {
+	err = d.doOnPaths(ctx, reads("List %s", folder).private(), func(ctx context.Context) error {
 		files, err = d.list(ctx, folder)
 		return err
 	}, folder)
@@ -98,7 +98,7 @@ func (d *Device) list(ctx context.Context, folder string) ([]File, error) {
 // Find lists the paths below folder whose names match a glob, in any case. It
 // passes over folders that may not be read.
 func (d *Device) Find(ctx context.Context, folder, glob string) (paths []string, err error) {
-	err = d.doOnPaths(ctx, reads("Search %s for %s", folder, glob), func(ctx context.Context) error {
+	err = d.doOnPaths(ctx, reads("Search %s for %s", folder, glob).private(), func(ctx context.Context) error {
 		if _, err := d.stat(ctx, folder); err != nil {
 			return err
 		}

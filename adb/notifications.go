@@ -29,7 +29,7 @@ type Notification struct {
 
 // Notifications lists what is in the shade, with its text, for every app.
 func (d *Device) Notifications(ctx context.Context) ([]Notification, error) {
-	return get(ctx, d, reads("Read the notifications"), func(ctx context.Context) ([]Notification, error) {
+	return get(ctx, d, reads("Read the notifications").private(), func(ctx context.Context) ([]Notification, error) {
 		// A message can spell out a whole record, but not in the dump that withholds text.
 		dumps, out, err := d.askEach(ctx, "dumpsys notification", "dumpsys notification --noredact")
 		if err != nil {

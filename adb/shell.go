@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -50,11 +51,13 @@ func (d *Device) Run(ctx context.Context, line string) (Output, error) {
 	return d.shell(ctx, line, class.Level)
 }
 
+var privateLine = regexp.MustCompile(`(?i)\b(content|notification|sdcard|storage|mnt)\b`)
+
 func (d *Device) shell(ctx context.Context, line string, level Level) (Output, error) {
 	if strings.TrimSpace(line) == "" { // the phone would open an interactive shell
 		return Output{}, fmt.Errorf("%w: the command is empty", ErrInvalid)
 	}
-	effect := Effect{Level: level, Summary: "Run in the phone's shell: " + line}
+	effect := Effect{Level: level, Summary: "Run in the phone's shell: " + line, Private: level == Read && privateLine.MatchString(line)}
 	return get(ctx, d, effect, func(ctx context.Context) (Output, error) {
 		return d.run(ctx, job{line: line, changes: level > Read, limit: MaxOutput, open: true})
 	})

@@ -117,7 +117,7 @@ func (d *Device) withSync(ctx context.Context, session func(wire.Sync, watchdog)
 
 // Pull copies a file from the phone to w, as a stream.
 func (d *Device) Pull(ctx context.Context, remote string, w io.Writer, progress Progress) error {
-	return d.doOnPaths(ctx, reads("Read the file %s", remote), func(ctx context.Context) error {
+	return d.doOnPaths(ctx, reads("Read the file %s", remote).private(), func(ctx context.Context) error {
 		return d.pull(ctx, remote, w, progress)
 	}, remote)
 }
@@ -135,7 +135,7 @@ func (d *Device) pull(ctx context.Context, remote string, w io.Writer, progress 
 // ReadFile returns the first limit bytes of a file, and whether there are more.
 func (d *Device) ReadFile(ctx context.Context, remote string, limit int) (data []byte, more bool, err error) {
 	head := &headWriter{cappedText{limit: max(limit, 0)}}
-	err = d.doOnPaths(ctx, reads("Read the file %s", remote), func(ctx context.Context) error {
+	err = d.doOnPaths(ctx, reads("Read the file %s", remote).private(), func(ctx context.Context) error {
 		if err := d.pull(ctx, remote, head, nil); !head.cut {
 			return err
 		}

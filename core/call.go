@@ -38,9 +38,21 @@ type Gate interface {
 	// Explain says how the policy treats this agent doing that, and why. An
 	// empty capability means the running one.
 	Explain(capability, app string, risk Risk) Ruling
+	// HasSecret reports whether params hold a value that their capability declares secret.
+	HasSecret(capability string, params json.RawMessage) bool
+	// MaskedCodes lists the one-time codes of the last result that hid some from this agent, on this phone.
+	MaskedCodes() []MaskedCode
+	// GiveCodes adds some of them to the result that the agent alone gets. It is a committing step.
+	GiveCodes(ctx context.Context, codes []MaskedCode) error
 	// Remember and Recall are the working memory of the agent's connection.
 	Remember(ctx context.Context, key string, value any) error
 	Recall(ctx context.Context, key string, value any) (found bool, err error)
+}
+
+// MaskedCode stands for a one-time code.
+type MaskedCode struct {
+	ID      string
+	Context string // the words around it
 }
 
 // Phone is a capability's handle on a phone. A step that the request's

@@ -95,6 +95,9 @@ type Capability struct {
 	Headless bool
 	// Secret lists parameters whose values reach no screen, log or agent.
 	Secret []string
+	// Typed lists parameters that are typed into whichever field has the focus.
+	// The journal keeps them only once that field has proved to be an ordinary one.
+	Typed []string
 	// Timeout bounds Run, not counting waits for a person. Zero means two minutes.
 	Timeout   time.Duration
 	RateLimit RateLimit
@@ -155,6 +158,9 @@ type Intent struct {
 	InForeground bool
 	// UsesScreen says that this call needs the screen, though its capability is Headless.
 	UsesScreen bool
+	// Private says that it reads the person's own data. On a locked phone it
+	// then asks, unless a rule names the capability.
+	Private bool
 	// Roams says that Details list steps in several apps, so that a person's
 	// approval covers its act steps in any app that is not denied.
 	Roams bool

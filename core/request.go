@@ -107,6 +107,8 @@ type Request struct {
 	Proposed json.RawMessage `json:"proposed,omitempty"`
 	// Seal names the record that holds an edit's redacted parameters.
 	Seal string `json:"seal,omitempty"`
+	// Sealed is, encrypted, the typed text of a pending request. The doors give the text or nothing.
+	Sealed []byte `json:"sealed,omitempty"`
 
 	Decision *Decision `json:"decision,omitempty"`
 	// Note says what an open request waits for, such as an unlocked phone.
@@ -183,6 +185,8 @@ type Ruling struct {
 	By     string  `json:"by"`             // the rule, grant or default in words
 	Reason string  `json:"reason,omitempty"`
 	Roles  []Role  `json:"roles,omitempty"`
+	// Named says that the rule which allows it names the capability, without wildcards.
+	Named bool `json:"-"`
 }
 
 // Query selects requests. Its fields are ANDed, and empty ones match all.

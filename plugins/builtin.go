@@ -6,6 +6,7 @@ import (
 	"github.com/tapgate/tapgate/plugins/android"
 	"github.com/tapgate/tapgate/plugins/internal/anthropic"
 	"github.com/tapgate/tapgate/plugins/internal/calendar"
+	"github.com/tapgate/tapgate/plugins/internal/codes"
 	"github.com/tapgate/tapgate/plugins/internal/files"
 	"github.com/tapgate/tapgate/plugins/internal/gmail"
 	"github.com/tapgate/tapgate/plugins/internal/helper"
@@ -46,6 +47,7 @@ func Builtin() []core.Plugin {
 		notifications.New(),
 		quicksettings.New(),
 		calendar.New(),
+		codes.New(),
 		helper.New(),
 		postgres.New(),
 		anthropic.New(),

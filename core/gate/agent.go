@@ -67,7 +67,10 @@ type proposer struct {
 
 func (p proposer) Propose(ctx context.Context, proposal door.Proposal) (core.Request, error) {
 	req, err := p.r.propose(ctx, p.caller, proposal)
-	return req, coded(err)
+	if req.EditedBy == "" { // the text is the caller's own
+		req = p.r.revealed(ctx, p.caller, req)
+	}
+	return p.forProposer(ctx, req), coded(err)
 }
 
 // coded gives an error that is no refusal of ours a code, and keeps its whole message.
@@ -107,7 +110,7 @@ func (p proposer) Wait(ctx context.Context, w door.Waiting, progress func(string
 		next := news.changed.next()
 		req, err := p.own(ctx, w.ID)
 		if err != nil || req.State.Settled() || last {
-			return door.Outcome{Request: req, Operators: r.attending()}, err
+			return door.Outcome{Request: p.forProposer(ctx, req), Operators: r.attending()}, err
 		}
 		if message := cmp.Or(req.Note, news.latest()); progress != nil && message != told && message != "" {
 			progress(message)

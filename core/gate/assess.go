@@ -20,7 +20,7 @@ const prepareTimeout = 2 * time.Minute // hashing a large file takes a while
 func (r *Runtime) assess(ctx context.Context, j *job, parent *run) error {
 	j.deed = declaredDeed(j)
 	if err := r.refuseDenied(j, j.deed); err != nil {
-		j.hidden = append(j.hidden, secrets.InParams([]string{"text"}, j.params)...) // it may be a password
+		j.hidden = append(j.hidden, secrets.Unread(j.params)...)
 		return err
 	}
 	if err := r.prepare(ctx, j); err != nil {
@@ -62,15 +62,19 @@ func declaredDeed(j *job) deed {
 
 // prepare runs the capability's Prepare with a read-only phone.
 func (r *Runtime) prepare(ctx context.Context, j *job) error {
+	j.hidden = slices.Concat(j.hidden, secrets.InParams(j.entry.Capability, j.params), r.vault.GivenCodes())
 	if j.entry.Prepare != nil {
 		x := r.newRun(ctx, j, nil)
 		x.preparing = true
 		intent, err := contain(x, prepareTimeout, j.entry.Prepare)
-		if err != nil {
-			return err
+		if j.hidden = append(j.hidden, x.learnt...); err != nil {
+			j.hidden = append(j.hidden, secrets.Unread(j.params)...)
+			return x.withholdRefusal(ctx, err)
 		}
 		j.intent = intent
-		j.hidden = append(j.hidden, x.learnt...)
+		if in := intent.Input; in != nil && in.Kind == adb.Type {
+			j.hidden = append(j.hidden, secrets.ToType(in.Text, nil)...)
+		}
 	}
 	switch {
 	case j.intent.Input != nil && j.device == "":
@@ -79,6 +83,7 @@ func (r *Runtime) prepare(ctx context.Context, j *job) error {
 		return core.Errorf(core.Invalid, "%s has nothing to run; tell its author", j.entry.Name)
 	}
 	j.deed = declaredDeed(j)
+	j.private = j.intent.Private && !j.needsScreen() && r.locked(ctx, j)
 	return nil
 }
 
@@ -97,9 +102,6 @@ func (r *Runtime) assessInput(ctx context.Context, j *job, ph phone, parent *run
 		}
 	}
 	d, err := r.aim(ctx, j, ph, in, recent, from)
-	if in.Kind == adb.Type && (err != nil || d.shot.intoPassword()) && !secrets.OnlyPlaceholders(in.Text) {
-		j.hidden = append(j.hidden, in.Text)
-	}
 	if err != nil {
 		j.summary = cmp.Or(j.intent.Summary, verbs[in.Kind])
 		j.app = cmp.Or(d.app, j.app)
@@ -117,15 +119,17 @@ func (j *job) adopt(d deed) {
 	if j.intent.Summary != "" {
 		d.summary = j.intent.Summary
 	}
+	if s := d.shot; s != nil && s.intoPassword() {
+		j.hidden = slices.Concat(j.hidden, secrets.ToType(s.input.Text, s.on.Tree))
+	}
 	j.deed = d
 }
 
 // describe writes what the operator reads.
-func describe(req *core.Request, j *job) {
+func (r *Runtime) describe(req *core.Request, j *job) {
 	req.Risk, req.App, req.Binding = j.risk, j.app, j.intent.Binding
-	req.Params, req.Proposed = j.hidden.ScrubJSON(j.params), j.hidden.ScrubJSON(req.Proposed)
-	req.Summary, req.Why, req.Reason = j.hidden.Scrub(j.summary), j.hidden.Scrub(j.why), j.hidden.Scrub(req.Reason)
-	req.Details, req.Warnings = j.hidden.ScrubAll(j.intent.Details), j.hidden.ScrubAll(j.intent.Warnings)
+	r.vault.Describe(req, j.wording(req), j.hidden)
+	req.Why, req.Warnings = j.hidden.ScrubMessage(j.why), j.hidden.ScrubAll(j.intent.Warnings)
 	if j.duplicate != "" {
 		req.Warnings = append(req.Warnings, j.duplicate)
 	}

@@ -122,37 +122,12 @@ func (x *run) depth() int {
 	return x.ticket.parent.depth() + 1
 }
 
-func (x *run) learn(values secrets.Values) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.learnt = append(x.learnt, values...)
-}
-
-// redact hides values that a step has shown to be secret, such as text that
-// lands in a password field, also in the requests that it is a step of.
-func (x *run) redact(ctx context.Context, values secrets.Values) {
-	x.learn(values)
-	if x.ticket == nil || len(values) == 0 {
-		return
-	}
-	// A store that cannot be written holds the step up anyway.
-	_, _ = x.r.change(ctx, x.ticket.id, update{actor: runtimeActor, apply: func(req *core.Request) error {
-		if !values.ScrubRequest(req) {
-			return errMoved
-		}
-		return nil
-	}})
-	if parent := x.ticket.parent; parent != nil {
-		parent.redact(ctx, values)
-	}
-}
-
 func (h gateHandle) Validate(capability string, params json.RawMessage) error {
 	entry, err := h.x.r.plugins.Lookup(capability)
 	if err != nil {
 		return err
 	}
-	h.x.learn(secrets.InParams(entry.Secret, params)) // a plan's own parameters hold those of its steps
+	h.x.learn(secrets.InParams(entry.Capability, params)) // a plan's own parameters hold those of its steps
 	if h.x.r.hides(h.x.job.caller)(entry) {
 		return core.Errorf(core.Forbidden, "the policy denies %s", entry.Name)
 	}
@@ -285,5 +260,5 @@ func (h host) Peek(ctx context.Context, peer door.Peer, info core.Info, device s
 	_, err := contain(h.newRun(ctx, j, nil), peekTimeout, func(ctx context.Context, call *core.Call) (struct{}, error) {
 		return struct{}{}, f(ctx, call)
 	})
-	return err
+	return j.hidden.ScrubError(err)
 }

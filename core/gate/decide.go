@@ -97,7 +97,7 @@ func (o operatorDoor) deny(req *core.Request, v door.Verdict) error {
 func (o operatorDoor) Edit(ctx context.Context, e door.Edit) (core.Request, error) {
 	return as(o, core.Operator, func() (core.Request, error) {
 		req, err := o.edit(ctx, e)
-		return req, coded(err)
+		return o.r.revealed(ctx, o.own.caller, req), coded(err)
 	})
 }
 
@@ -139,7 +139,7 @@ func (o operatorDoor) edit(ctx context.Context, e door.Edit) (core.Request, erro
 	}
 	// The parameters are sealed first, under a name that only the edited request has.
 	edited := req
-	describe(&edited, j)
+	r.describe(&edited, j)
 	edited.Seal = newID()
 	if err := r.vault.Seal(ctx, edited, j.params); err != nil {
 		return req, err
@@ -155,7 +155,7 @@ func (o operatorDoor) edit(ctx context.Context, e door.Edit) (core.Request, erro
 			if req.EditedBy == "" {
 				req.Proposed = req.Params
 			}
-			describe(req, j)
+			r.describe(req, j)
 			ask(req, ruling)
 			req.Revision, req.EditedBy, req.Seal, req.Changes = req.Revision+1, o.person.Name, edited.Seal, nil
 			return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 )
 
 // drive sees a request through to its end, or until the runtime stops.
@@ -19,6 +20,9 @@ func (r *Runtime) drive(t *ticket) {
 	}
 	if t.request().State.Settled() {
 		r.vault.Discard(r.life, t.request())
+		if t.parent == nil && secrets.IsMasked(t.request().Params) {
+			r.erase(r.life)
+		}
 	}
 }
 
@@ -192,6 +196,7 @@ func (r *Runtime) prepareAgain(ctx context.Context, j *job, ph phone, req core.R
 		return ends(core.Stale, "what it refers to has changed since it was proposed; propose it again")
 	}
 	j.deed = approved
+	j.private = declared.private
 	if j.unassessed {
 		j.unassessed = false
 		j.alsoShown = declared.alsoShown
@@ -240,7 +245,7 @@ func (r *Runtime) readyScreen(ctx context.Context, j *job, ph phone, n need, was
 func (r *Runtime) askAgain(ctx context.Context, t *ticket, j *job, seen core.Request, ruling core.Ruling, changes []screen.Change) error {
 	snapshot := r.evidence(ctx, j, core.Pending)
 	return r.changeApproved(ctx, t, j, seen, snapshot, func(req *core.Request) {
-		describe(req, j)
+		r.describe(req, j)
 		req.Revision++
 		if ruling.Effect != core.Ask {
 			ruling = core.Ruling{Kind: core.ByDefault, By: "the screen changed after it was allowed"}

@@ -24,7 +24,7 @@ func (r *Runtime) suspectDuplicate(ctx context.Context, j *job) error {
 		return nil
 	}
 	var req core.Request
-	describe(&req, j)
+	r.describe(&req, j)
 	same := func(earlier core.Request) bool {
 		return earlier.Capability == j.entry.Name && earlier.Summary == req.Summary && slices.Equal(earlier.Details, req.Details)
 	}

@@ -52,6 +52,7 @@ type job struct {
 	proposal string
 	// hidden values are kept out of everything that is recorded or shown.
 	hidden secrets.Values
+	reason string // not redacted; empty unless it was proposed just so
 
 	intent core.Intent
 	deed
@@ -78,6 +79,8 @@ type deed struct {
 	alsoShown  []string
 	// mustAsk overrides any rule or grant that would allow it.
 	mustAsk bool
+	// private marks a read of what a locked phone protects.
+	private bool
 	// shot is its input, and the screen that it was judged on.
 	shot *shot
 }

@@ -61,12 +61,18 @@ func (o operatorDoor) Cancel(ctx context.Context, id string) (core.Request, erro
 }
 
 func (o operatorDoor) Requests(ctx context.Context, q core.Query) ([]core.Request, error) {
-	return as(o, core.Viewer, func() ([]core.Request, error) { return o.r.store.List(ctx, q) })
+	return as(o, core.Viewer, func() ([]core.Request, error) {
+		requests, err := o.r.store.List(ctx, q)
+		return o.forOperator(ctx, requests, len(q.States) > 0 && !slices.ContainsFunc(q.States, core.State.Settled)), err
+	})
 }
 
 // Request reads the store, since a watcher can hear of a change before its ticket does.
 func (o operatorDoor) Request(ctx context.Context, id string) (core.Request, error) {
-	return as(o, core.Viewer, func() (core.Request, error) { return o.r.stored(ctx, id) })
+	return as(o, core.Viewer, func() (core.Request, error) {
+		req, err := o.r.stored(ctx, id)
+		return o.r.revealed(ctx, o.own.caller, req), err
+	})
 }
 
 func (o operatorDoor) Snapshot(ctx context.Context, id string) (core.Snapshot, error) {

@@ -149,7 +149,7 @@ func (x *run) askFor(ctx context.Context, d deed, ruling core.Ruling, q *core.Qu
 	}
 	req := r.newRequest(j, x)
 	req.Reason = x.ticket.request().Reason
-	describe(&req, j)
+	r.describe(&req, j)
 	ask(&req, ruling)
 	if q != nil {
 		req.Options = q.Options

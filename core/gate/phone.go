@@ -66,6 +66,7 @@ func (h phoneHandle) Look(ctx context.Context, opts adb.ObserveOptions) (*adb.Ob
 			h.x.r.wantStrings(h.x.job, ph, s)
 			look.Tree = h.x.r.inEnglish(h.x.ctx, h.x.job, look.Tree)
 			permitted = look
+			h.x.codes.Store(&s.codes)
 			return nil
 		})
 	})
@@ -103,14 +104,14 @@ func (h phoneHandle) Do(ctx context.Context, in core.Input) error {
 				return err
 			}
 		}
-		if d.shot != x.job.shot && d.shot.intoPassword() && !secrets.OnlyPlaceholders(in.Text) {
-			x.redact(ctx, secrets.Values{in.Text})
+		if d.shot != x.job.shot && in.Kind == adb.Type && secrets.MayBeSecret(in.Text, d.shot.on.Tree) {
+			x.redact(ctx, secrets.Typing(in.Text, d.shot.on.Tree))
 		}
 		return x.permit(ctx, d, func(ctx context.Context, d deed) error {
 			if err := x.r.checkHolds(ctx, x.job); err != nil { // aiming takes seconds
 				return fmt.Errorf("stopped before the next input: %v", err) //nolint:errorlint // no longer a hold
 			}
-			filled, err := x.r.vault.Use(ctx, ph.ID(), d.shot.input)
+			filled, err := x.r.vault.Use(ctx, d.shot.input)
 			if err != nil {
 				return err
 			}
@@ -219,6 +220,7 @@ func (h phoneHandle) Device() *adb.Device { return h.known().Rig().Device.Guarde
 func (h phoneHandle) guard(ctx context.Context, e adb.Effect, do func(context.Context) error) error {
 	d := deed{risk: core.RiskOf(e.Level), summary: e.Summary, app: e.App}
 	return h.step(ctx, d.risk, func(ctx context.Context, _ phone) error {
+		d.private = e.Private && h.x.readsPastLock(ctx)
 		return h.x.permit(ctx, d, func(ctx context.Context, d deed) error { return h.x.send(ctx, d, do) })
 	})
 }

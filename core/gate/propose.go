@@ -70,7 +70,7 @@ func (r *Runtime) newJob(ctx context.Context, c caller, p door.Proposal) (*job, 
 	if j.params, err = entry.Validate(p.Params); err != nil {
 		return nil, err
 	}
-	j.hidden = secrets.InParams(entry.Secret, j.params)
+	j.hidden, j.reason = secrets.InParams(entry.Capability, j.params), p.Reason
 	if !entry.NoDevice {
 		ph, err := r.choosePhone(ctx, c, p.Device)
 		if err != nil {
@@ -174,7 +174,7 @@ func (r *Runtime) admit(ctx context.Context, j *job, p door.Proposal, key string
 			return core.Request{}, nil, err
 		}
 	}
-	describe(&req, j)
+	r.describe(&req, j)
 	if err != nil {
 		endingOf(j.hidden.ScrubError(err)).apply(&req)
 	} else if err := r.rule(ctx, &req, j, parent); err != nil {
@@ -205,6 +205,9 @@ func (r *Runtime) record(ctx context.Context, req core.Request, j *job, key stri
 	snapshot := r.evidence(ctx, j, req.State)
 	if ctx.Err() != nil {
 		return core.Request{}, nil, context.Cause(ctx)
+	}
+	if req.State != core.Pending {
+		req.Sealed = nil
 	}
 	req.CreatedAt = now()
 	req.UpdatedAt = req.CreatedAt

@@ -260,6 +260,7 @@ func (r *Runtime) absorb(req core.Request) {
 // announce tells the plugins, the log and an absent operator of a new state.
 func (r *Runtime) announce(req core.Request) {
 	r.log.Debug("request", "id", req.ID, "state", req.State, "capability", req.Capability, "agent", req.Agent, "device", req.Device)
+	req.Sealed = nil
 	r.plugins.Observe(req)
 	if req.State == core.Pending && r.opts.Unattended != nil && r.attending() == 0 {
 		go r.opts.Unattended(req)

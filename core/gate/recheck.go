@@ -88,7 +88,7 @@ func (r *Runtime) recheckBlind(ctx context.Context, ph phone, d deed, old *shot)
 	}
 	var err error
 	if s.on, err = r.see(ctx, ph, newTree); err == nil && s.on.Tree == nil {
-		s.on, err = r.see(ctx, ph, picture)
+		_, s.on, err = r.observeAgain(ctx, ph, adb.ObserveOptions{Picture: true}, s.on)
 	}
 	if err != nil {
 		return d, nil, err

@@ -18,7 +18,7 @@ const maxGrant = 24 * time.Hour
 func (r *Runtime) facts(j *job, d deed) policy.Facts {
 	facts := policy.Facts{
 		Agent: j.caller.Name, Channel: j.caller.Channel, Capability: j.entry.Name, Includes: j.entry.Includes, Generic: j.entry.Generic,
-		Device: r.station(j.device).names(j.device), App: d.app, AppUnknown: d.appUnknown, Risk: d.risk,
+		Device: r.station(j.device).names(j.device), App: d.app, AppUnknown: d.appUnknown, Risk: d.risk, Private: d.private,
 	}
 	if d.risk == core.Read && d.shot != nil {
 		facts.AlsoRead = d.alsoShown
@@ -61,7 +61,7 @@ func (r *Runtime) consult(ctx context.Context, j *job, d deed, generic bool) (co
 		return ruling, nil
 	case j.caller.isOperator() && mayApprove(j.caller.role, ruling.Roles):
 		return core.Ruling{Effect: core.Allow, Kind: core.ByOperator, By: j.caller.Name}, nil
-	case ruling.Kind != core.ByDefault || d.risk != core.Act || d.appUnknown:
+	case ruling.Kind != core.ByDefault || d.risk != core.Act || d.appUnknown || d.private:
 		return ruling, nil
 	}
 	grants, err := r.shelves.grants.All(ctx)

@@ -7,11 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/secrets"
+	"github.com/tapgate/tapgate/internal/base/otp"
 )
 
 const (
@@ -35,6 +39,9 @@ type run struct {
 
 	stepping sync.Mutex // one changing step at a time, even if the plugin is concurrent
 	steps    sync.WaitGroup
+
+	readPrivate atomic.Bool
+	codes       atomic.Pointer[[]secrets.Code] // those masked on the screen that it last read
 
 	mu       sync.Mutex
 	over     bool
@@ -197,6 +204,11 @@ func (r *Runtime) execute(t *ticket) {
 		return
 	}
 	x := r.newRun(t.ctx, j, t)
+	if s := j.shot; s != nil && s.input.Kind == adb.Type {
+		x.redact(t.ctx, secrets.Typing(s.input.Text, s.on.Tree))
+	} else if j.risk == core.Commit && j.needsScreen() && !j.entry.Generic {
+		defer r.vault.Spare(j.device, j.params)()
+	}
 	f := j.entry.Run
 	if f == nil {
 		f = func(ctx context.Context, call *core.Call) (core.Result, error) {
@@ -209,7 +221,7 @@ func (r *Runtime) execute(t *ticket) {
 	ran, committed := x.ran, x.committed
 	hide := append(r.vault.Values(), append(x.learnt, j.hidden...)...)
 	x.mu.Unlock()
-	result, encodeErr := scrubResult(hide, result)
+	result, encodeErr := x.scrubResult(hide, result)
 	result.Budget = r.spendTime(r.life, j, x.clock.used())
 	if err == nil {
 		err = encodeErr
@@ -245,7 +257,7 @@ func (r *Runtime) settle(t *ticket, result *core.Result, ran bool, e *ending) {
 }
 
 // scrubResult makes a result fit to store: encoded, bounded and free of secrets.
-func scrubResult(h secrets.Values, result core.Result) (core.Result, error) {
+func (x *run) scrubResult(h secrets.Values, result core.Result) (core.Result, error) {
 	size := len(result.Text) + len(result.LogEntry)
 	for _, image := range result.Images {
 		size += len(image.Data)
@@ -256,11 +268,18 @@ func scrubResult(h secrets.Values, result core.Result) (core.Result, error) {
 			return core.Result{}, fmt.Errorf("its result cannot be written as JSON: %w", err)
 		}
 		size += len(data)
-		result.Data = h.ScrubJSON(data)
+		result.Data = json.RawMessage(data)
 	}
 	if size > maxResultBytes {
 		return core.Result{}, fmt.Errorf("its result takes %d bytes and the limit is 16 MB", size)
 	}
-	result.Text, result.LogEntry = h.Scrub(result.Text), h.Scrub(result.LogEntry)
+	var seen []secrets.Code
+	if last := x.codes.Load(); last != nil && (x.job.risk == core.Read || len(result.Images) > 0 || strings.Contains(result.Text, otp.Mask)) {
+		seen = *last
+	}
+	x.r.vault.Withhold(x.job.reader(), h.ScrubResult(&result, seen))
+	if x.r.vault.Given(x.ticket.id) != "" {
+		result.Text = strings.TrimSpace(result.Text + "\n" + secrets.GivenNote)
+	}
 	return result, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/fleet"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 )
 
 // justNow is how long a reading of the screen counts as the present, provided
@@ -76,6 +77,7 @@ type sight struct {
 	// read is when the screen was last known to be so; byPixels, that only its pixels said so.
 	read     time.Time
 	byPixels bool
+	codes    []secrets.Code // those that were masked
 }
 
 // compressAfter lets go of the pixels, unless the sight has gone by then.
@@ -132,15 +134,27 @@ func sightOf(snapshot core.Snapshot) *sight {
 
 // observe reads the screen. The observation is the caller's, pixels and all.
 func (r *Runtime) observe(ctx context.Context, ph phone, opts adb.ObserveOptions) (*adb.Observation, *sight, error) {
+	return r.observeAgain(ctx, ph, opts, nil)
+}
+
+// observeAgain is observe just after another reading, whose tree then serves to mask a picture.
+func (r *Runtime) observeAgain(ctx context.Context, ph phone, opts adb.ObserveOptions, earlier *sight) (*adb.Observation, *sight, error) {
 	epoch := ph.history.Epoch()
-	opts.Tree = opts.Tree || opts.Picture && r.vault.InUse(ph.ID()) // only the tree can tell that a secret shows
+	wanted, borrows := opts.Tree, !opts.Tree && earlier != nil && len(r.vault.Values()) == 0
+	opts.Tree = wanted || opts.Picture && !borrows // only the tree can tell where a code or a password shows
 	look, err := ph.Rig().Observe(ctx, opts)
 	if err != nil {
 		return nil, nil, err
 	}
 	ph.Saw(look.State)
-	r.vault.Conceal(look)
-	s := &sight{Observation: *look, epoch: epoch, read: time.Now()}
+	if borrows {
+		look.Tree = earlier.Tree
+	}
+	codes := r.vault.Conceal(ctx, ph.ID(), look, ph.Rig().Device.Notifications)
+	if !wanted {
+		look.Tree, look.TreeErr = nil, nil
+	}
+	s := &sight{Observation: *look, codes: codes, epoch: epoch, read: time.Now()}
 	if picture := look.Reduced; picture != nil {
 		s.Picture, s.Reduced = nil, nil
 		s.jpeg = sync.OnceValue(func() []byte {
@@ -192,7 +206,7 @@ func (r *Runtime) illustrate(ctx context.Context, j *job, on *sight) *sight {
 		return on
 	}
 	judged := on != nil && (on.Tree != nil || on.TreeErr != nil)
-	_, fresh, err := r.observe(ctx, ph, adb.ObserveOptions{Tree: !judged, Picture: true})
+	_, fresh, err := r.observeAgain(ctx, ph, adb.ObserveOptions{Tree: !judged, Picture: true}, on)
 	switch {
 	case err != nil, r.refuseDenied(j, fresh.deed(core.Read)) != nil, on != nil && differs(on.State, fresh.State) != "":
 		return on

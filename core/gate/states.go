@@ -51,6 +51,9 @@ func (r *Runtime) change(ctx context.Context, id string, u update) (core.Request
 		if next.State != current.State && next.Note == current.Note {
 			next.Note = ""
 		}
+		if next.State != core.Pending {
+			next.Sealed = nil
+		}
 		next.Version++
 		next.UpdatedAt = now()
 		if err = r.save(ctx, store.Change{Request: next, Actor: u.actor, Snapshot: u.snapshot}); err == nil {

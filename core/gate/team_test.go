@@ -41,6 +41,9 @@ func teamPlugin() core.Plugin {
 				}
 			}
 		}},
+		{Name: "code", Description: "code", RequiresApproval: true, Run: func(ctx context.Context, call *core.Call) (core.Result, error) {
+			return core.Result{}, call.GiveCodes(ctx, call.MaskedCodes())
+		}},
 		fleetCall("use", func(ctx context.Context, call *core.Call, device string) error {
 			_, err := call.Fleet.Use(ctx, device)
 			return err
@@ -145,6 +148,24 @@ func TestTeam(t *testing.T) {
 	run := func(name, config string, f func(*testing.T, pair)) {
 		t.Run(name, func(t *testing.T) { f(t, startPair(t, db, config)) })
 	}
+
+	run("typed text and a code cross runtimes, but not through the journal", "", func(t *testing.T, p pair) {
+		typing := p.propose(p.near.Agent, "lab.type", `{"text":"`+password+`"}`, "")
+		shown, err := p.near.Operator.Request(t.Context(), typing.ID)
+		if p.near.must(err); !strings.Contains(shown.Summary, password) {
+			t.Errorf("the operator is shown %s %q", shown.Summary, shown.Warnings)
+		}
+		p.near.wantUnrecorded(password)
+
+		p.far.Phone.ReplaceText("Checkout", "Your code is 482913")
+		p.near.Wait(p.propose(p.near.Agent, "lab.look", "", ""))
+		asked := p.near.Approve(p.propose(p.near.Agent, "team.code", "", ""))
+		outcome, err := p.near.Agent.Wait(t.Context(), door.Waiting{ID: asked.ID, Hold: time.Minute}, nil)
+		if p.near.must(err); !strings.Contains(outcome.Request.Result.Text, "482913") {
+			t.Errorf("the agent heard %+v", outcome.Request.Result)
+		}
+		p.near.wantUnrecorded("482913")
+	})
 
 	run("a request is proposed, edited and approved away from its phone", "", func(t *testing.T, p pair) {
 		req := p.near.want(p.propose(p.near.Agent, "lab.tap", details, ""), core.Pending, "")

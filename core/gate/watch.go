@@ -168,7 +168,7 @@ func (o operatorDoor) stream(ctx context.Context, w *watcher, after string, f fu
 		select {
 		case e := <-entries:
 			if e.Request != nil {
-				f(door.Event{Kind: door.RequestChanged, Cursor: e.Cursor, Request: e.Request, State: e.State})
+				f(door.Event{Kind: door.RequestChanged, Cursor: e.Cursor, Request: new(o.r.revealed(ctx, o.own.caller, *e.Request)), State: e.State})
 			}
 		case e := <-w.progress:
 			f(e)
@@ -197,6 +197,7 @@ func (o operatorDoor) sync(ctx context.Context, after string) (e door.Event, err
 	}
 	e.Status = &status
 	e.Open, err = o.r.store.List(ctx, core.Query{States: openStates, Oldest: true})
+	e.Open = o.forOperator(ctx, e.Open, true)
 	return e, err
 }
 

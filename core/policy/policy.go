@@ -43,6 +43,8 @@ type Facts struct {
 	Includes []string
 	Risk     core.Risk
 	Channel  core.Channel
+	// Private marks a read of what a locked phone protects.
+	Private bool
 	// Generic acts ask by default; those of other capabilities run.
 	Generic bool
 }
@@ -61,6 +63,14 @@ func (rules Rules) Decide(f Facts) core.Ruling {
 	}
 	if f.AppUnknown && (f.Risk != core.Read || rules.guardsSomeApp(f)) {
 		return core.Ruling{Effect: core.Ask, Kind: core.ByDefault, By: "the app in front is unknown"}
+	}
+	if i := rules.first(core.Allow, func(r Rule) bool { return r.allows(f) && strings.EqualFold(r.Capability, f.Capability) }); i >= 0 {
+		ruling := rules.ruling(i)
+		ruling.Named = true
+		return ruling
+	}
+	if f.Private && f.Risk != core.Commit {
+		return core.Ruling{Effect: core.Ask, Kind: core.ByDefault, By: "it reads private data, and the phone is locked"}
 	}
 	if i := rules.first(core.Allow, func(r Rule) bool { return r.allows(f) }); i >= 0 {
 		return rules.ruling(i)

@@ -29,6 +29,12 @@ type Store interface {
 	Close() error
 }
 
+// Eraser is a store whose files keep deleted data until it is told to erase it.
+type Eraser interface {
+	// Erase removes what has been deleted or overwritten.
+	Erase(ctx context.Context) error
+}
+
 // Requests holds every request and the screen that it was decided on.
 type Requests interface {
 	// Save writes a change. Version 1 creates the request; any other must follow the stored one.

@@ -66,7 +66,9 @@ func (p *plugin) prepareFile(ctx context.Context, call *core.Call, params filePa
 	case file.Dir:
 		return core.Intent{}, invalid("%s is a folder; name one file", quote(params.PhonePath))
 	}
-	return p.intendDownload(fmt.Sprintf("%s (%s)", params.PhonePath, byteSize(file.Size)), params.pulledTo(), params.Overwrite)
+	intent, err := p.intendDownload(fmt.Sprintf("%s (%s)", params.PhonePath, byteSize(file.Size)), params.pulledTo(), params.Overwrite)
+	intent.Private = true
+	return intent, err
 }
 
 // pushedTo keeps the file's name where phone_path ends in a slash.

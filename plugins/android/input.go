@@ -35,6 +35,7 @@ func inputTools() []core.Capability {
 		Name:        "type",
 		Description: "Type into the focused field, and check it. A newline presses Enter, which may send.",
 		Parameters:  schema[typeParams](),
+		Typed:       []string{"text"},
 		Generic:     true,
 		Tool:        tool(groupInteract, core.Commit),
 		Similes:     words("enter text, write, fill in"),

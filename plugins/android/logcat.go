@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/otp"
 	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
@@ -72,7 +73,7 @@ func runLogcat(ctx context.Context, call *core.Call, p logcatParams) (core.Resul
 	pattern, _ := p.matcher() // prepareLogcat has checked it
 	var lines []string
 	for _, line := range log {
-		if text := line.String(); pattern.MatchString(text) {
+		if text := line.String(); pattern.MatchString(otp.Hide(text)) { // or patterns could spell a code out
 			lines = append(lines, printable.Line(text))
 		}
 	}

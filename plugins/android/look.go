@@ -8,6 +8,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/ocr"
 	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
@@ -163,7 +164,7 @@ func showWithoutTree(ctx context.Context, call *core.Call, o *adb.Observation) (
 	}
 	listing := fmt.Sprintf("No elements: %v. Aim with x and y.\n", cause)
 	if !o.Blank {
-		phrases, err := recognise(ctx, o.Picture, usualConfidence)
+		phrases, err := ocr.Read(ctx, o.Picture, usualConfidence)
 		if err != nil {
 			listing += fmt.Sprintf("No words were read off the picture: %v.", err)
 		} else {

@@ -77,7 +77,14 @@ func intendSave(call *core.Call, dir place, params macroParams) (core.Intent, er
 	if err != nil {
 		return core.Intent{}, err
 	}
+	unsure, err := refusePasswords(call, m.Steps)
+	if err != nil {
+		return core.Intent{}, err
+	}
 	intent := core.Intent{Summary: listed.Summary, Details: listed.Details, Risk: core.Act}
+	if unsure {
+		intent.Risk, intent.Why = core.Commit, "it stores text for a field that it does not name; deny it if that is a password"
+	}
 	if former, err := findMacro(dir, m.Name); err == nil {
 		if !params.Overwrite {
 			return core.Intent{}, taken(former.String())

@@ -33,6 +33,8 @@ type Plan struct {
 	Risk core.Risk
 	// UsesScreen makes this call of a headless action wait for an awake, unlocked phone.
 	UsesScreen bool
+	// Private makes this call ask on a locked phone, as [Action.Private] does for every call.
+	Private bool
 	// App is the package that rules are matched against, if not the plugin's own.
 	App string
 	// Run need not check the session: a failure there outranks what it returns.
@@ -55,6 +57,7 @@ type None struct{}
 type Action struct {
 	capability core.Capability
 	aliases    []string
+	private    bool
 	plan       func(*Session) (Plan, error)
 }
 
@@ -92,6 +95,9 @@ func Commit[P any](name, description string, limit core.RateLimit, planner Plann
 // Headless lets the action run on a locked phone, and without the app.
 func (a Action) Headless() Action { a.capability.Headless = true; return a }
 
+// Private marks an action that reads the person's own data, so that it asks on a locked phone.
+func (a Action) Private() Action { a.private = true; return a }
+
 // Timeout replaces the two minutes that the action may run.
 func (a Action) Timeout(d time.Duration) Action { a.capability.Timeout = d; return a }
 
@@ -118,7 +124,7 @@ func (a Action) capabilities(app *App) []core.Capability {
 		p, err := a.planOn(s)
 		return core.Intent{
 			Summary: p.Summary, Details: p.Details, Warnings: p.Warnings,
-			Risk: p.Risk, UsesScreen: p.UsesScreen, App: cmp.Or(p.App, s.pkg), Binding: p.binding(),
+			Risk: p.Risk, UsesScreen: p.UsesScreen, Private: a.private || p.Private, App: cmp.Or(p.App, s.pkg), Binding: p.binding(),
 		}, err
 	}
 	c.Run = func(ctx context.Context, call *core.Call) (core.Result, error) {

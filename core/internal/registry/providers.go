@@ -5,12 +5,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/internal/secrets"
+	"github.com/tapgate/tapgate/internal/base/otp"
 )
 
 // provider is a [core.Provider] under its full name.
@@ -104,7 +107,7 @@ func (t toolbox) fetch(ctx context.Context, p *provider) door.Provided {
 			data, err = json.Marshal(got.Data)
 			provided.Data = data
 		}
-		return provided, err
+		return maskCodes(provided), err
 	})
 	if err != nil {
 		t.r.opts.Log.Debug("a provider yielded nothing", "provider", p.Name, "error", err)
@@ -114,4 +117,15 @@ func (t toolbox) fetch(ctx context.Context, p *provider) door.Provided {
 		p.kept.Store(&provided)
 	}
 	return provided
+}
+
+func maskCodes(p door.Provided) door.Provided {
+	result := core.Result{Text: p.Text, Data: p.Data}
+	secrets.Values{}.ScrubResult(&result, nil)
+	p.Text, p.Data, p.Values = result.Text, result.Data, maps.Clone(p.Values)
+	for name, value := range p.Values {
+		otp.HideAmong(new(name), &value)
+		p.Values[name] = value
+	}
+	return p
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,6 +18,9 @@ const (
 	heartbeatName = "heartbeat" // of its entry and of its task
 	workerPrefix  = "task_"
 )
+
+// IsWorker reports whether an entry is a worker's.
+func (e *Entry) IsWorker() bool { return strings.Contains(e.Name, "."+workerPrefix) }
 
 // taskParams are the parameters of a worker's request.
 type taskParams struct {

@@ -1,48 +1,127 @@
 // Package secrets keeps one invariant: what is sealed or masked reaches no
 // agent, log or screen.
+//
+// [Values] masks passwords, typed text and one-time codes in what is recorded
+// or shown. A [Vault] fills in stored secrets, masks what a phone shows, and
+// keeps what was masked for the two who may have it: the operator who decides
+// on typed text, and the agent to whom a person gives a code.
 package secrets
 
 import (
-	"bytes"
 	"encoding/json"
-	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
-	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/otp"
 )
 
 // Mask stands for a hidden value, whatever its length.
 const Mask = "••••"
 
-// Values is a set of values that must not be recorded or shown.
-type Values []string
+// Values is what must not be recorded or shown. Its methods also mask one-time
+// codes, so the empty set has its use.
+type Values []value
 
-// InParams returns the values of the named parameters.
-func InParams(names []string, params json.RawMessage) Values {
-	var byName map[string]json.RawMessage
-	if len(names) == 0 || json.Unmarshal(params, &byName) != nil {
-		return nil
-	}
-	var values Values
-	for _, name := range names {
-		values = append(values, StringsIn(byName[name])...)
+type value struct {
+	text string
+	kind kind
+}
+
+type kind int
+
+const (
+	secret   kind = iota // stored, or declared by a plugin
+	password             // typed into a password field
+	code                 // a one-time code that an agent was given
+	unplaced             // to be typed into a field that is not known to be ordinary
+	ordinary             // typed into an ordinary field after all, which cancels unplaced
+)
+
+// valuesOf splits texts at Enter and Tab: the parts are typed together, but may be shown apart.
+func valuesOf(k kind, texts ...string) (values Values) {
+	for _, text := range texts {
+		for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(focusKeys, r) }) {
+			if !OnlyPlaceholders(part) {
+				values = append(values, value{part, k})
+			}
+		}
 	}
 	return values
 }
 
-func (h Values) Scrub(text string) string {
-	for _, value := range h {
-		// A password and the Enter after it are typed together, but may be shown apart.
-		for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(focusKeys, r) }) {
-			for _, spelling := range spellings(part) {
-				text = strings.ReplaceAll(text, spelling, Mask)
-			}
+// Scrub masks the values and the one-time codes of a text.
+func (h Values) Scrub(text string) string { return otp.Hide(h.mask(text, password)) }
+
+// ScrubMessage is Scrub for tapgate's own words, which put typed text in quotes.
+func (h Values) ScrubMessage(text string) string { return otp.Hide(h.mask(text, secret)) }
+
+// ScrubAll is Scrub for each text.
+func (h Values) ScrubAll(texts []string) []string { return each(texts, h.Scrub) }
+
+func each(texts []string, f func(string) string) []string {
+	changed := slices.Clone(texts)
+	for i, text := range texts {
+		changed[i] = f(text)
+	}
+	return changed
+}
+
+// mask leaves other words whole. A value is masked where it is the whole text
+// or stands in quotes, and as a word if it is long enough to be recognised. One
+// that could be a word of the sentence is masked so only up to the kind loosest.
+func (h Values) mask(text string, loosest kind) string {
+	for _, v := range h {
+		if v.kind == ordinary || v.kind == unplaced && slices.Contains(h, value{v.text, ordinary}) {
+			continue
+		}
+		size := utf8.RuneCountInString(v.text)
+		plain := !strings.ContainsFunc(v.text, func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' })
+		asWord := !plain && size >= 3 || size >= 4 && v.kind <= loosest
+		anywhere := !plain && size >= 8 && v.kind <= password
+		for _, spelling := range spellings(v.text) {
+			text = replaceWhere(text, spelling, func(before, after string) bool {
+				return anywhere || quoted(before, after) || asWord && apart(before, after)
+			})
 		}
 	}
 	return text
+}
+
+func replaceWhere(text, old string, ok func(before, after string) bool) string {
+	var b strings.Builder
+	written := 0
+	for from := 0; ; {
+		i := strings.Index(text[from:], old)
+		if i < 0 {
+			return b.String() + text[written:]
+		}
+		start := from + i
+		if from = start + len(old); ok(text[:start], text[from:]) {
+			b.WriteString(text[written:start] + Mask)
+			written = from
+		}
+	}
+}
+
+// What stands on each side of typed text: a quotation mark, or an Enter or a Tab, which may be escaped.
+var edges = []string{`"`, `\"`, `\n`, `\r`, `\t`, "\n", "\r", "\t"}
+
+func opens(before string) bool {
+	return before == "" || slices.ContainsFunc(edges, func(edge string) bool { return strings.HasSuffix(before, edge) })
+}
+
+func quoted(before, after string) bool {
+	return opens(before) && (after == "" || slices.ContainsFunc(edges, func(edge string) bool { return strings.HasPrefix(after, edge) }))
+}
+
+func apart(before, after string) bool {
+	inWord := func(r rune) bool { return unicode.IsLower(r) || unicode.IsUpper(r) || unicode.IsDigit(r) }
+	last, _ := utf8.DecodeLastRuneInString(before)
+	next, _ := utf8.DecodeRuneInString(after)
+	return (opens(before) || !inWord(last)) && !inWord(next)
 }
 
 var unescapeHTML = strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
@@ -54,66 +133,10 @@ func spellings(value string) []string {
 	return slices.Compact([]string{inside(string(inJSON)), unescapeHTML.Replace(inside(string(inJSON))), inside(strconv.Quote(value)), value})
 }
 
-func (h Values) ScrubAll(texts []string) []string {
-	scrubbed := slices.Clone(texts)
-	for i, text := range texts {
-		scrubbed[i] = h.Scrub(text)
-	}
-	return scrubbed
+// IsMasked reports whether something has been taken out of parameters.
+func IsMasked(params json.RawMessage) bool {
+	return strings.Contains(string(params), Mask) || strings.Contains(string(params), otp.Mask)
 }
-
-// ScrubRequest scrubs all that a request says in an agent's words, and reports whether that changed it.
-func (h Values) ScrubRequest(req *core.Request) bool {
-	was := *req
-	req.Params, req.Details = h.ScrubJSON(req.Params), h.ScrubAll(req.Details)
-	req.Proposed, req.Inputs = h.ScrubJSON(req.Proposed), h.ScrubAll(req.Inputs)
-	req.Summary, req.Reason = h.Scrub(req.Summary), h.Scrub(req.Reason)
-	return !reflect.DeepEqual(was, *req)
-}
-
-// jsonString matches a string in valid JSON, with the colon after it if it is a key.
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"(?:\s*:)?`)
-
-// ScrubJSON scrubs the string values of a document, and leaves the rest byte for byte.
-func (h Values) ScrubJSON(data json.RawMessage) json.RawMessage {
-	if len(h) == 0 {
-		return data
-	}
-	return jsonString.ReplaceAllFunc(data, func(literal []byte) []byte {
-		var text string
-		if json.Unmarshal(literal, &text) != nil || h.Scrub(text) == text {
-			return literal
-		}
-		scrubbed, _ := json.Marshal(h.Scrub(text)) // a string always encodes
-		return scrubbed
-	})
-}
-
-// StringsIn returns every string value in a JSON document.
-func StringsIn(data json.RawMessage) []string {
-	var document any
-	_ = json.Unmarshal(data, &document) // what is not JSON holds no strings
-	var found []string
-	var walk func(any)
-	walk = func(v any) {
-		switch v := v.(type) {
-		case string:
-			found = append(found, v)
-		case []any:
-			for _, item := range v {
-				walk(item)
-			}
-		case map[string]any:
-			for _, item := range v {
-				walk(item)
-			}
-		}
-	}
-	walk(document)
-	return found
-}
-
-func IsMasked(params json.RawMessage) bool { return bytes.Contains(params, []byte(Mask)) }
 
 // scrubbedError still matches its cause in errors.Is, but does not give its words away.
 type scrubbedError struct {
@@ -124,9 +147,13 @@ type scrubbedError struct {
 func (e scrubbedError) Error() string { return e.message }
 func (e scrubbedError) Unwrap() error { return e.cause }
 
+// ScrubError is ScrubMessage for an error.
 func (h Values) ScrubError(err error) error {
-	if err == nil || h.Scrub(err.Error()) == err.Error() {
-		return err
+	if err == nil {
+		return nil
 	}
-	return scrubbedError{h.Scrub(err.Error()), err}
+	if message := h.ScrubMessage(err.Error()); message != err.Error() {
+		return scrubbedError{message, err}
+	}
+	return err
 }

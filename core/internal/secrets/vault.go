@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/aes"
 	"crypto/cipher"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -17,10 +18,8 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/base/otp"
 )
-
-// secretShows is how long after it was typed a secret is looked for in pictures.
-const secretShows = 15 * time.Minute
 
 // focusKeys are the characters that are typed as Enter or Tab.
 const focusKeys = "\r\n\t"
@@ -46,9 +45,13 @@ type Vault struct {
 	sealed store.Shelf[[]byte] // by request
 	used   store.Shelf[string] // the names of secrets that were ever typed
 
-	mu      sync.Mutex
-	typed   Values
-	typedAt map[string]time.Time // by device
+	codeKey []byte
+	spared  sync.Map // *[]string, by device
+
+	mu       sync.Mutex
+	typed    Values
+	withheld map[string]kept // by reader
+	given    map[string]kept // by request
 }
 
 // Open opens the vault of a home folder. Its key is derived from seed.
@@ -59,7 +62,7 @@ func Open(ctx context.Context, home, seed string, records store.Records) (*Vault
 		return nil, err
 	}
 	v := &Vault{
-		home: home, typedAt: map[string]time.Time{},
+		home: home, codeKey: []byte(rand.Text()), withheld: map[string]kept{}, given: map[string]kept{},
 		sealed: store.Shelf[[]byte]{Records: records, Kind: "sealed_params"},
 		used:   store.Shelf[string]{Records: records, Kind: "used_secret"},
 	}
@@ -69,7 +72,7 @@ func Open(ctx context.Context, home, seed string, records store.Records) (*Vault
 	names, err := v.used.All(ctx)
 	for _, name := range names {
 		if value, err := config.Secret(home, name); err == nil {
-			v.typed = append(v.typed, value)
+			v.typed = append(v.typed, valuesOf(secret, value)...)
 		}
 	}
 	return v, err
@@ -102,10 +105,10 @@ func (v *Vault) Fill(in adb.Input) (adb.Input, error) {
 	return in, failed
 }
 
-// Use is fill for an input that is about to be sent.
-func (v *Vault) Use(ctx context.Context, device string, in adb.Input) (adb.Input, error) {
+// Use is Fill for an input that is about to be sent.
+func (v *Vault) Use(ctx context.Context, in adb.Input) (adb.Input, error) {
 	for _, place := range placeholder.FindAllStringSubmatch(in.Text, -1) {
-		value, err := config.Secret(v.home, place[1])
+		text, err := config.Secret(v.home, place[1])
 		if err == nil {
 			err = v.used.Set(ctx, place[1], place[1], time.Time{})
 		}
@@ -113,42 +116,31 @@ func (v *Vault) Use(ctx context.Context, device string, in adb.Input) (adb.Input
 			return in, err
 		}
 		v.mu.Lock()
-		if v.typedAt[device] = time.Now(); !slices.Contains(v.typed, value) {
-			v.typed = append(v.typed, value)
+		if text != "" && !slices.Contains(v.typed, value{text, secret}) {
+			v.typed = append(v.typed, value{text, secret})
 		}
 		v.mu.Unlock()
 	}
 	return v.Fill(in)
 }
 
+// Learn keeps the passwords among some values off later screens too, as after
+// "show password". One that could be a word or a number of any screen is left out.
+func (v *Vault) Learn(values Values) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, value := range values {
+		if value.kind == password && otp.LooksLikePassword(value.text) && !slices.Contains(v.typed, value) {
+			v.typed = append(v.typed, value)
+		}
+	}
+}
+
+// Values returns the secrets and passwords that have been typed.
 func (v *Vault) Values() Values {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return slices.Clone(v.typed)
-}
-
-func (v *Vault) InUse(device string) bool {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return time.Since(v.typedAt[device]) < secretShows
-}
-
-// Conceal takes passwords out of a look. If a secret shows, as after "show
-// password", the picture goes too.
-func (v *Vault) Conceal(look *adb.Observation) {
-	secrets, shows := v.Values(), false
-	for n := range look.Tree.All() {
-		for _, text := range []*string{&n.Text, &n.Description} {
-			if scrubbed := secrets.Scrub(*text); scrubbed != *text {
-				*text, shows = scrubbed, true // the tree is ours alone as yet
-			}
-		}
-	}
-	look.Tree = look.Tree.Redacted()
-	if shows && look.Picture != nil {
-		look.Picture, look.Reduced = nil, nil
-		look.PictureErr = errors.New("the picture is withheld because a stored secret shows on the screen")
-	}
 }
 
 // Seal keeps the real parameters of a request whose recorded ones are redacted.
@@ -173,7 +165,8 @@ func (v *Vault) Unseal(ctx context.Context, req core.Request) (json.RawMessage, 
 		return nil, nil, errors.New("its redacted parameters could not be recovered after a restart; propose it again")
 	}
 	shown := StringsIn(req.Params)
-	return params, slices.DeleteFunc(StringsIn(params), func(value string) bool { return slices.Contains(shown, value) }), nil
+	masked := slices.DeleteFunc(StringsIn(params), func(text string) bool { return slices.Contains(shown, text) })
+	return params, valuesOf(unplaced, masked...), nil
 }
 
 func (v *Vault) Discard(ctx context.Context, req core.Request) {

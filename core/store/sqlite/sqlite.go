@@ -57,7 +57,7 @@ func open(ctx context.Context, path, runtime string) (*sqlstore.Store, error) {
 	// The file remembers both settings, and takes the first only while it is empty.
 	setUp := `PRAGMA journal_mode = WAL`
 	if fresh {
-		setUp = `PRAGMA auto_vacuum = INCREMENTAL; ` + setUp
+		setUp = `PRAGMA auto_vacuum = INCREMENTAL; PRAGMA user_version = 1; ` + setUp
 	}
 	if _, err := db.ExecContext(ctx, setUp); err != nil {
 		_ = db.Close()
@@ -67,11 +67,15 @@ func open(ctx context.Context, path, runtime string) (*sqlstore.Store, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return sqlstore.Open(ctx, db, sqlstore.Dialect{
+	s, err := sqlstore.Open(ctx, db, sqlstore.Dialect{
 		Goose: goose.DialectSQLite3, Schema: schema, Prepare: true,
 		Terms: "%s", Match: "search MATCH %s", And: " AND ", Or: " OR ", Position: "instr",
-		Explain: explain, Reclaim: reclaim, Present: func() error { return present(path, opened) },
+		Explain: explain, Reclaim: reclaim, Erase: erase, Present: func() error { return present(path, opened) },
 	}, runtime)
+	if err == nil {
+		_ = eraseOnce(ctx, db) // with too little room on the disk, it is tried again at the next start
+	}
+	return s, err
 }
 
 // makePrivate sets the mode that SQLite copies to its other files. It opens no
@@ -106,10 +110,12 @@ func create(path string) error {
 	return file.Close()
 }
 
+const busyTimeout = "busy_timeout(10000)"
+
 func location(path string) string {
 	options := url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(10000)", "synchronous(FULL)", "fullfsync(ON)", "cache_size(-1024)", "journal_size_limit(8388608)"},
+		"_pragma": {busyTimeout, "secure_delete(ON)", "synchronous(FULL)", "fullfsync(ON)", "cache_size(-1024)", "journal_size_limit(8388608)"},
 	}
 	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
 	return (&url.URL{Scheme: "file", Path: rooted, RawQuery: options.Encode()}).String()
@@ -135,7 +141,7 @@ func explain(err error) error {
 
 // reclaim works in small steps, so that other writes get their turn.
 func reclaim(ctx context.Context, db *sql.DB) error {
-	if _, err := db.ExecContext(ctx, `INSERT INTO search (search, rank) VALUES ('merge', 200)`); err != nil {
+	if err := mergeIndex(ctx, db); err != nil {
 		return err
 	}
 	for before := -1; ; {
@@ -151,6 +157,5 @@ func reclaim(ctx context.Context, db *sql.DB) error {
 		}
 		before = free
 	}
-	_, err := db.ExecContext(ctx, `PRAGMA wal_checkpoint(PASSIVE)`)
-	return err
+	return nil
 }

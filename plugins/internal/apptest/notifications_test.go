@@ -115,7 +115,7 @@ func TestWatchingNotifications(t *testing.T) {
 		l := startWith(t, builtin("notifications"), phone, heard)
 		l.Phone.Notify(sim.Notification{Package: whatsApp, Title: "Before"})
 		l.Phone.Lock()
-		l.free("notifications.watch", "app", "whatsapp", "every_seconds", 1)
+		l.Wait(l.Approve(l.Propose("notifications.watch", params("app", "whatsapp", "every_seconds", 1))))
 		l.Phone.Notify(sim.Notification{Package: mail, Title: "Another app"})
 		l.Phone.Notify(sim.Notification{Package: whatsApp, Title: "After", Text: awkward})
 		select {

@@ -33,7 +33,7 @@ func New() core.Plugin {
 		Packages: []string{"com.google.android.calendar"}, Instructions: instructions, Catalog: &known,
 		Probe: func(s *appkit.Session) error { _, err := writable(s); return err },
 		Actions: []appkit.Action{
-			appkit.Read("agenda", "List the events of some days, in order.", agenda).Keywords("schedule meetings appointments today"),
+			appkit.Read("agenda", "List the events of some days, in order.", agenda).Private().Keywords("schedule meetings appointments today"),
 			appkit.Commit("create", "Create an event.", core.RateLimit{Limit: 30, Per: time.Hour}, create).Headless().
 				Keywords("add schedule meeting appointment").Example("Book the dentist", `{"title":"Dentist","start":"Friday 9:30am","end":"10am"}`),
 		},

@@ -27,9 +27,9 @@ func New() core.Plugin {
 		Instructions: instructions, Catalog: &known,
 		Probe: func(s *appkit.Session) error { return openStorage(s).Err() },
 		Actions: []appkit.Action{
-			appkit.Read("list", "List a folder, newest first.", list).Keywords("downloads photos directory"),
-			appkit.Read("find", "Find files and folders by name.", find).Keywords("search").Example("Find the PDFs", `{"name":"*.pdf"}`),
-			appkit.Read("read", "Read a text file.", read).Keywords("contents open"),
+			appkit.Read("list", "List a folder, newest first.", list).Private().Keywords("downloads photos directory"),
+			appkit.Read("find", "Find files and folders by name.", find).Private().Keywords("search").Example("Find the PDFs", `{"name":"*.pdf"}`),
+			appkit.Read("read", "Read a text file.", read).Private().Keywords("contents open"),
 			appkit.Commit("copy", "Copy a file or folder.", appkit.Unlimited, copyFile).Headless().Timeout(slow).Keywords("duplicate"),
 			appkit.Commit("move", "Move or rename a file or folder.", appkit.Unlimited, move).Headless().Timeout(slow),
 			appkit.Commit("compress", "Pack a file or folder into a .tar.gz.", appkit.Unlimited, compress).Headless().Timeout(slow).Keywords("zip archive"),

@@ -21,9 +21,9 @@ func New() core.Plugin {
 		Name: "messages", Title: "Messages", Description: "Read and send text messages.",
 		Packages: []string{"com.google.android.apps.messaging"}, Instructions: instructions, Catalog: &known,
 		Actions: []appkit.Action{
-			appkit.Read("conversations", "List the newest conversations, each with its last message.", conversations).
+			appkit.Read("conversations", "List the newest conversations, each with its last message.", conversations).Private().
 				Also("inbox").Keywords("sms texts unread"),
-			appkit.Read("read", "Read the newest messages of one conversation, oldest first.", read).Keywords("sms thread"),
+			appkit.Read("read", "Read the newest messages of one conversation, oldest first.", read).Private().Keywords("sms thread"),
 			appkit.Commit("send", "Send a text message.", appkit.Messaging, send).
 				Keywords("sms reply tell").Example("Tell someone you are late", `{"to":"+1 555 0100","text":"Ten minutes late"}`),
 		},

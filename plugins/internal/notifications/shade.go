@@ -25,7 +25,7 @@ type target struct {
 }
 
 func find(s *appkit.Session, key string) (target, error) {
-	all := current(s)
+	all := appkit.Map(current(s), masked)
 	i := slices.IndexFunc(all, func(n adb.Notification) bool { return n.Key == key })
 	if i < 0 || len(filter{}.keep(s, all[i:i+1])) == 0 {
 		return target{}, core.Errorf(core.NotFound, "no notification has the key %s; it may have gone, so list them again", appkit.Quote(key))
@@ -82,7 +82,7 @@ func unchanged(a, b adb.Notification) bool {
 // stillThere is an error while the phone lists a notification that same accepts.
 func (t target) stillThere(same func(a, b adb.Notification) bool) error {
 	all, err := t.s.Device().Notifications(t.s.Context())
-	if slices.ContainsFunc(all, func(n adb.Notification) bool { return same(n, t.Notification) }) {
+	if slices.ContainsFunc(all, func(n adb.Notification) bool { return same(masked(n), t.Notification) }) {
 		return errors.New("the notification is still there")
 	}
 	return err

@@ -50,6 +50,8 @@ type fingerprint struct{ key, title, text string }
 type watch struct {
 	filter
 	Until time.Time `json:"until"`
+	// WhileLocked is the person's answer to its reading a locked phone. It is nil until they are asked.
+	WhileLocked *bool `json:"while_locked,omitempty"`
 }
 
 // Start implements [core.Starter].
@@ -76,7 +78,7 @@ type watchParams struct {
 // watch keeps one watch for each agent and phone, which a new one replaces.
 func (w *watcher) watch(s *appkit.Session, p watchParams) (appkit.Plan, error) {
 	device := s.Phone.Info().ID
-	name := fmt.Sprintf("%s:%s@%s", s.Request.Channel, s.Request.Agent, device)
+	name := taskName(s)
 	if p.Stop {
 		return appkit.Plan{Summary: "Stop watching for notifications", Run: func() (core.Result, error) {
 			s.Fail(w.stop(s.Context(), name))
@@ -84,9 +86,13 @@ func (w *watcher) watch(s *appkit.Session, p watchParams) (appkit.Plan, error) {
 		}}, nil
 	}
 	what := fmt.Sprintf("for %s for %d min", p.filter, p.Minutes)
-	return appkit.Plan{Summary: "Watch " + what, Run: func() (core.Result, error) {
+	return appkit.Plan{Summary: "Watch " + what, Private: true, Run: func() (core.Result, error) {
 		old := current(s)
-		data, err := json.Marshal(watch{p.filter, time.Now().Add(time.Duration(p.Minutes) * time.Minute)})
+		spec := watch{filter: p.filter, Until: time.Now().Add(time.Duration(p.Minutes) * time.Minute)}
+		if s.Request.Decision.Kind == core.ByOperator || s.Request.Channel == core.Console || s.Explain("", systemUI, core.Read).Named {
+			spec.WhileLocked = new(true)
+		}
+		data, err := json.Marshal(spec)
 		if s.Fail(err); s.Err() != nil {
 			return core.Result{}, s.Err()
 		}
@@ -96,6 +102,41 @@ func (w *watcher) watch(s *appkit.Session, p watchParams) (appkit.Plan, error) {
 		}))
 		return appkit.Say("Watching %s. Collect them with notifications.arrivals.", what)
 	}}, nil
+}
+
+func taskName(s *appkit.Session) string {
+	return fmt.Sprintf("%s:%s@%s", s.Request.Channel, s.Request.Agent, s.Phone.Info().ID)
+}
+
+// stored returns a watch as it now stands, or the zero value.
+func (w *watcher) stored(ctx context.Context, name string) (spec watch) {
+	tasks, _ := w.service().List(ctx) // a watch that cannot be read permits nothing
+	if i := slices.IndexFunc(tasks, func(t core.TaskSpec) bool { return t.Name == name }); i >= 0 {
+		_ = json.Unmarshal(tasks[i].Data, &spec)
+	}
+	return spec
+}
+
+func (spec watch) readsLocked() bool { return spec.WhileLocked != nil && *spec.WhileLocked }
+
+// mayRead asks the person the first time that a watch finds its phone locked. No answer is a no.
+func (w *watcher) mayRead(ctx context.Context, call *core.Call, task core.TaskSpec, spec watch) (bool, error) {
+	if spec.readsLocked() {
+		return true, nil
+	}
+	state, err := call.Phone.Device().State(ctx)
+	if err != nil || !state.Locked || spec.WhileLocked != nil {
+		return err == nil && !state.Locked, err
+	}
+	_, refusal := call.Ask(ctx, core.ApproveOrDeny(fmt.Sprintf("Let the watch %s go on reading %s while the phone is locked", task.Name, spec.filter)))
+	if !w.stored(ctx, task.Name).Until.Equal(spec.Until) { // stopped or replaced meanwhile
+		return false, nil
+	}
+	spec.WhileLocked = new(refusal == nil)
+	if task.Data, err = json.Marshal(spec); err != nil {
+		return false, err
+	}
+	return refusal == nil, w.service().Schedule(ctx, task)
 }
 
 func (w *watcher) service() core.Tasks {
@@ -142,6 +183,9 @@ func (w *watcher) check(ctx context.Context, call *core.Call, task core.TaskSpec
 	if err := json.Unmarshal(task.Data, &spec); err != nil {
 		return 0, err
 	}
+	if may, err := w.mayRead(ctx, call, task, spec); !may || err != nil {
+		return 0, err
+	}
 	all, err := call.Phone.Device().Notifications(ctx)
 	if err != nil {
 		return 0, err
@@ -161,11 +205,16 @@ func (w *watcher) announce(a Arrival) {
 		return
 	}
 	w.arrived[a.Device] = slices.Insert(kept[:min(len(kept), arrivalsKept-1)], 0, a.Notification)
-	w.emit("posted", a)
+	w.emit("posted", Arrival{a.Device, masked(a.Notification)})
 }
 
 func (w *watcher) arrivals(s *appkit.Session, p listParams) (appkit.Plan, error) {
-	return appkit.Plan{Summary: fmt.Sprintf("List the %s that a watch saw arrive", p.filter), Run: func() (core.Result, error) {
+	own := w.stored(s.Context(), taskName(s))
+	if own.readsLocked() && p.App == "" {
+		p.filter = own.filter // the person's leave covers no more
+	}
+	private := !own.readsLocked() || !appkit.Contains(p.App, own.App)
+	return appkit.Plan{Summary: fmt.Sprintf("List the %s that a watch saw arrive", p.filter), Private: private, Run: func() (core.Result, error) {
 		device := s.Phone.Info().ID
 		w.mu.Lock()
 		kept := slices.Clone(w.arrived[device])

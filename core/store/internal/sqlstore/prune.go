@@ -75,8 +75,12 @@ func (s *Store) Prune(ctx context.Context, maxAge time.Duration, maxBytes int64)
 		err = s.checkpoint(ctx, horizon)
 	}
 	removed = done.Reads + done.Acts + done.Commits
-	if err != nil || removed+done.Pictures == 0 {
+	if err != nil {
 		return removed, err
+	}
+	defer func() { _ = s.Erase(ctx) }() // a reader may hold it up, until the next time
+	if removed+done.Pictures == 0 {
+		return 0, nil
 	}
 	if err := s.Note(ctx, pruner, "pruned "+done.String()); err != nil {
 		return removed, err
@@ -245,4 +249,12 @@ func (tx *Tx) tally(more store.Pruned, limit string) error {
 	}
 	return tx.run(`INSERT INTO records (kind, key, value, version) VALUES ($1, $2, $3, 1)
 		ON CONFLICT (kind, key) DO UPDATE SET value = excluded.value, version = records.version + 1`, kind, key, value)
+}
+
+// Erase implements [store.Eraser].
+func (s *Store) Erase(ctx context.Context) error {
+	if s.dialect.Erase == nil {
+		return nil
+	}
+	return s.dialect.Erase(ctx, s.db)
 }

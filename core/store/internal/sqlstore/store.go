@@ -46,6 +46,8 @@ type Dialect struct {
 	Present func() error
 	// Reclaim gives back the space of deleted rows.
 	Reclaim func(context.Context, *sql.DB) error
+	// Erase, if set, removes deleted data from the database's files.
+	Erase func(context.Context, *sql.DB) error
 }
 
 const (

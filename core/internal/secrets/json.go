@@ -1,0 +1,70 @@
+package secrets
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+
+	"github.com/tapgate/tapgate/internal/base/otp"
+)
+
+// jsonString matches a string in valid JSON, with the colon after it if it is a key.
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"(?:\s*:)?`)
+
+// mapStrings changes the string values of a document, in order, and leaves the rest byte for byte.
+func mapStrings(data json.RawMessage, f func(string) string) json.RawMessage {
+	return jsonString.ReplaceAllFunc(data, func(literal []byte) []byte {
+		var text string
+		if json.Unmarshal(literal, &text) != nil {
+			return literal
+		}
+		if changed := f(text); changed != text {
+			literal, _ = json.Marshal(changed) // a string always encodes
+		}
+		return literal
+	})
+}
+
+// StringsIn returns every string value in a JSON document, in order.
+func StringsIn(data json.RawMessage) (found []string) {
+	mapStrings(data, func(text string) string {
+		found = append(found, text)
+		return text
+	})
+	return found
+}
+
+// ScrubJSON scrubs the string values of parameters.
+func (h Values) ScrubJSON(params json.RawMessage) json.RawMessage {
+	return mapStrings(params, h.scrubAgentsWords)
+}
+
+// scrubAgentsWords is Scrub for what an agent wrote, where typed text need not stand in quotes.
+func (h Values) scrubAgentsWords(text string) string { return otp.Hide(h.mask(text, unplaced)) }
+
+// named returns the strings under some keys of a document, at any depth.
+func named(keys []string, data json.RawMessage) (found []string) {
+	var document any
+	if len(keys) == 0 || json.Unmarshal(data, &document) != nil {
+		return nil
+	}
+	var walk func(v any, wanted bool)
+	walk = func(v any, wanted bool) {
+		switch v := v.(type) {
+		case string:
+			if wanted {
+				found = append(found, v)
+			}
+		case []any:
+			for _, item := range v {
+				walk(item, wanted)
+			}
+		case map[string]any:
+			for key, item := range v {
+				walk(item, wanted || slices.Contains(keys, key))
+			}
+		}
+	}
+	walk(document, false)
+	return found
+}
