@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/tapgate/tapgate/internal/base/typo"
 )
 
 // value is a piece of the file, with the name that errors call it by.
@@ -182,28 +184,9 @@ func offer[T ~string](typed T, choices []T) string {
 	guess, least := "", 3
 	for i, choice := range choices {
 		names[i] = string(choice)
-		if d := distance(string(typed), names[i]); d < least {
+		if d := typo.Slips(string(typed), names[i], least); d < least {
 			guess, least = fmt.Sprintf("did you mean %q? Otherwise ", choice), d
 		}
 	}
 	return guess + "use one of " + strings.Join(names, ", ")
-}
-
-// distance counts the letters to add, remove or replace to turn a into b.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

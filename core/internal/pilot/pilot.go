@@ -26,11 +26,10 @@ type Run struct {
 	// Report hears of each step, in order.
 	Report func(door.Step)
 
-	goal  door.Goal
-	steps int
-	told  map[string]string // what each provider last gave
-	// worded holds the capabilities that are tools, whose text says all that their data does.
-	worded map[string]bool
+	goal         door.Goal
+	steps        int
+	told         map[string]string          // what each provider last gave
+	capabilities map[string]door.Capability // by name
 }
 
 // Check fills in a goal's defaults, or says what is wrong with it.
@@ -79,10 +78,10 @@ func (r *Run) converse(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.worded = map[string]bool{}
+	r.capabilities = map[string]door.Capability{}
 	for _, plugin := range plugins {
 		for _, c := range plugin.Capabilities {
-			r.worded[c.Name] = c.Tool != nil
+			r.capabilities[c.Name] = c
 		}
 	}
 	prompt := core.Prompt{System: briefing + catalogue(plugins), Tools: tools()}

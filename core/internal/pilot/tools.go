@@ -15,6 +15,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 const (
@@ -85,7 +86,8 @@ func catalogue(plugins []door.Plugin) string {
 // call carries out one tool call. Its error is for the model to read.
 func (r *Run) call(ctx context.Context, call core.ToolCall) (string, error) {
 	var args arguments
-	switch err := json.Unmarshal(call.Arguments, &args); {
+	find := func(name string) *jsonschema.Schema { return r.capabilities[name].Parameters }
+	switch err := json.Unmarshal(schema.Normalize(call.Arguments, tools()[0].Parameters, find), &args); {
 	case call.Name != "run" && call.Name != "skills":
 		return "", r.refuse(fmt.Errorf("there is no tool %.100q; use run or skills", call.Name))
 	case err != nil:
@@ -166,7 +168,7 @@ func (r *Run) report(kind door.StepKind, req core.Request, remark string) {
 func (r *Run) outcome(req core.Request) (string, error) {
 	text := ""
 	if result := req.Result; result != nil {
-		if text = result.Text; result.Data != nil && (text == "" || !r.worded[req.Capability]) {
+		if text = result.Text; result.Data != nil && (text == "" || r.capabilities[req.Capability].Tool == nil) { // a tool's text says all that its data does
 			data, _ := json.Marshal(result.Data) // it has been stored as JSON
 			text = strings.TrimSpace(text + "\n" + string(data))
 		}

@@ -13,6 +13,8 @@ import (
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/policy"
+	"github.com/tapgate/tapgate/internal/base/schema"
+	"github.com/tapgate/tapgate/internal/base/typo"
 )
 
 var partName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]*$`)
@@ -24,16 +26,13 @@ type Entry struct {
 	Plugin core.Info
 	core.Capability
 
-	checker *checker
+	checker *schema.Checker
 }
 
 // Validate checks parameters against the schema. It returns them with their
 // defaults, in a form that is the same for all equal ones.
 func (e *Entry) Validate(params json.RawMessage) (json.RawMessage, error) {
-	values, err := decodeObject(params)
-	if err == nil {
-		params, err = e.checker.check(values, len(e.Secret) > 0)
-	}
+	params, err := e.checker.CheckJSON(params, len(e.Secret) > 0)
 	if err != nil {
 		return nil, core.Errorf(core.Invalid, "%s: %v", e.Name, err)
 	}
@@ -59,7 +58,7 @@ func (r *Registry) Lookup(name string) (*Entry, error) {
 			names = append(names, e.Name)
 		}
 	}
-	hint := suggest(name, names)
+	hint := typo.Suggest(name, names)
 	if hint == "" && p != nil && len(p.entries) > 0 {
 		names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, plugin+".") })
 		hint = "; " + plugin + " has " + strings.Join(names, ", ")
@@ -88,7 +87,7 @@ func (r *Registry) Misspelt(pattern string) error {
 	if pattern == "" || slices.ContainsFunc(names, func(name string) bool { return policy.Match(pattern, name) }) {
 		return nil
 	}
-	return fmt.Errorf("there is no capability %q%s", pattern, suggest(pattern, names))
+	return fmt.Errorf("there is no capability %q%s", pattern, typo.Suggest(pattern, names))
 }
 
 // Unknown returns an error if an entry of the config names neither a package nor a built-in plugin.
@@ -134,10 +133,10 @@ func (p *loaded) add(list *[]*Entry, c core.Capability) error {
 		e.Risk = core.Commit
 	}
 	var err error
-	if e.checker, err = newChecker(c.Parameters, "parameter"); err != nil {
+	if e.checker, err = schema.NewChecker(c.Parameters, "parameter"); err != nil {
 		return fmt.Errorf("the parameters of %s: %w", e.Name, err)
 	}
-	e.Parameters = e.checker.schema
+	e.Parameters = e.checker.Schema
 	for _, secret := range c.Secret {
 		if e.Parameters.Properties[secret] == nil {
 			return fmt.Errorf("%s has no parameter %q to keep secret", e.Name, secret)

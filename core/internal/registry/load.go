@@ -10,9 +10,12 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 // loaded is a running plugin: all that it declared, read once and checked.
@@ -126,7 +129,7 @@ func (r *Registry) setupOf(s *slot) (setup core.Setup, every *time.Duration, err
 		Log:    s.log(),
 		Secret: func(name string) (string, error) { return config.Secret(r.opts.Home, name) },
 	}
-	settings, err := decodeObject(s.entry.Settings)
+	settings, err := schema.DecodeObject(s.entry.Settings)
 	if err != nil {
 		return setup, nil, fmt.Errorf("its settings: %w", err)
 	}
@@ -138,15 +141,15 @@ func (r *Registry) setupOf(s *slot) (setup core.Setup, every *time.Duration, err
 		every = &d
 		delete(settings, "heartbeat")
 	}
-	schema := s.info.Settings
-	if schema == nil && s.entry.Package != "" {
-		schema = anyObject()
+	declared := s.info.Settings
+	if declared == nil && s.entry.Package != "" {
+		declared = &jsonschema.Schema{} // any object
 	}
-	checker, err := newChecker(schema, "setting")
+	checker, err := schema.NewChecker(declared, "setting")
 	if err != nil {
 		return setup, nil, fmt.Errorf("the schema of its settings: %w", err)
 	}
-	if setup.Settings, err = checker.check(settings, true); err != nil {
+	if setup.Settings, err = checker.Check(settings, true); err != nil {
 		return setup, nil, fmt.Errorf("plugins.%s in the config: %w", s.entry.Name, err)
 	}
 	return setup, every, nil

@@ -14,6 +14,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/base/typo"
 )
 
 // patience is how long the plugins after a slow one wait for it.
@@ -120,7 +121,7 @@ func (r *Registry) declared(ctx context.Context) []*slot {
 		if entry.Package != "" { // it takes the place of a built-in plugin of that name
 			s.plugin, s.info, s.flaw = nil, core.Info{Name: entry.Name}, nil
 		} else if s.plugin == nil {
-			s.flaw = fmt.Errorf("%w%s", errNoSuchPlugin, suggest(entry.Name, builtin))
+			s.flaw = fmt.Errorf("%w%s", errNoSuchPlugin, typo.Suggest(entry.Name, builtin))
 		}
 	}
 	r.applyToggles(ctx, slots)

@@ -18,6 +18,7 @@ import (
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/base/typo"
 )
 
 // Options are what a registry is made of. Load, Log and Changed may be nil.
@@ -134,7 +135,7 @@ func (r *Registry) slot(name string) (*slot, error) {
 	if s := named(slots, name); s != nil {
 		return s, nil
 	}
-	return nil, core.Errorf(core.NotFound, "there is no plugin %q%s", name, suggest(name, namesOf(slots)))
+	return nil, core.Errorf(core.NotFound, "there is no plugin %q%s", name, typo.Suggest(name, namesOf(slots)))
 }
 
 // plugin finds a running plugin, waiting for one that is still loading.

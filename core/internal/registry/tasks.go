@@ -10,6 +10,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/typo"
 )
 
 const minInterval = time.Second
@@ -48,7 +49,7 @@ func (l taskList) Schedule(ctx context.Context, spec core.TaskSpec) error {
 	case spec.Name == "" || spec.Name == heartbeatName:
 		return core.Errorf(core.Invalid, "a task needs a name, other than %q", heartbeatName)
 	case !known:
-		return core.Errorf(core.Invalid, "the plugin %s has no worker %q%s", l.p.info.Name, spec.Worker, suggest(spec.Worker, slices.Sorted(maps.Keys(l.p.workers))))
+		return core.Errorf(core.Invalid, "the plugin %s has no worker %q%s", l.p.info.Name, spec.Worker, typo.Suggest(spec.Worker, slices.Sorted(maps.Keys(l.p.workers))))
 	case spec.Every != 0 && spec.Every < minInterval:
 		return core.Errorf(core.Invalid, "the task %s must wait at least %v between runs", spec.Name, minInterval)
 	}

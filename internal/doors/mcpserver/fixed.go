@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 type properties = map[string]*jsonschema.Schema
@@ -71,32 +72,28 @@ func (s *server) addFixed(tool fixedTool) {
 		Type: "object", Properties: tool.properties, Required: tool.required,
 		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
 	}
-	schema, added := withCommon(own, tool.most)
+	listed, added := withCommon(own, tool.most)
 	s.catalogue.fixed = append(s.catalogue.fixed, tool.name)
-	s.mcp.AddTool(&mcp.Tool{Name: tool.name, Description: tool.description, InputSchema: schema, Annotations: annotations(tool.most)},
+	s.mcp.AddTool(&mcp.Tool{Name: tool.name, Description: tool.description, InputSchema: listed, Annotations: annotations(tool.most)},
 		func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			common, err := splitArguments(req.Params.Arguments, added)
+			common, err := splitArguments(schema.Normalize(req.Params.Arguments, own, s.parametersOf(ctx)), added)
 			if err != nil {
 				return refused(err), nil
 			}
 			call := fixedCall{req: req, common: common}
 			if err := decodeValid(common.Params, own, &call); err != nil {
-				return refused(core.Errorf(core.Invalid, "arguments of %s: %v", tool.name, err)), nil
+				return refused(core.Errorf(core.Invalid, "%s: %v", tool.name, err)), nil
 			}
 			return tool.run(ctx, call), nil
 		})
 }
 
-func decodeValid(arguments json.RawMessage, schema *jsonschema.Schema, into any) error {
-	var given any
-	if err := json.Unmarshal(arguments, &given); err != nil {
-		return err
+func decodeValid(arguments json.RawMessage, own *jsonschema.Schema, into any) error {
+	checker, err := schema.NewChecker(own, "parameter")
+	if err == nil {
+		_, err = checker.CheckJSON(arguments, false)
 	}
-	resolved, err := schema.Resolve(nil)
 	if err != nil {
-		return err
-	}
-	if err := resolved.Validate(given); err != nil {
 		return err
 	}
 	return json.Unmarshal(arguments, into)
@@ -105,7 +102,8 @@ func decodeValid(arguments json.RawMessage, schema *jsonschema.Schema, into any)
 func (s *server) pluginAction(ctx context.Context, call fixedCall) *mcp.CallToolResult {
 	proposal := call.common
 	proposal.Capability = call.Plugin + "." + strings.TrimPrefix(call.Action, call.Plugin+".")
-	proposal.Params = call.Params
+	find := s.parametersOf(ctx)
+	proposal.Params = schema.Normalize(call.Params, find(proposal.Capability), find)
 	return s.propose(ctx, call.req, proposal)
 }
 

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 // catalogue is the tools and resources on offer.
@@ -23,7 +25,9 @@ type catalogue struct {
 	fixed []string
 	// capabilities holds, by tool name, those that have a tool of their own.
 	capabilities map[string]door.Capability
-	resources    []string
+	// parameters holds the schema of every capability, by its own name.
+	parameters map[string]*jsonschema.Schema
+	resources  []string
 	// known says that the client has a list, and news that it is out of date.
 	known, news atomic.Bool
 }
@@ -66,9 +70,10 @@ func (s *server) setTools(plugins []door.Plugin, tell bool) {
 		}
 	}
 	gone := c.capabilities
-	c.capabilities = map[string]door.Capability{}
+	c.capabilities, c.parameters = map[string]door.Capability{}, map[string]*jsonschema.Schema{}
 	for _, plugin := range plugins {
 		for _, capability := range plugin.Capabilities {
+			c.parameters[capability.Name] = capability.Parameters
 			name := toolName(capability.Name)
 			if !s.offers(capability) || slices.Contains(c.fixed, name) {
 				continue
@@ -97,16 +102,38 @@ func (s *server) addCapability(c door.Capability) {
 	if !most.Valid() || c.RequiresApproval {
 		most = core.Commit
 	}
-	schema, added := withCommon(c.Parameters, most)
-	tool := &mcp.Tool{Name: toolName(c.Name), Description: c.Description, InputSchema: schema, Annotations: annotations(most)}
+	listed, added := withCommon(c.Parameters, most)
+	tool := &mcp.Tool{Name: toolName(c.Name), Description: c.Description, InputSchema: listed, Annotations: annotations(most)}
 	s.mcp.AddTool(tool, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		proposal, err := splitArguments(req.Params.Arguments, added)
+		proposal, err := splitArguments(schema.Normalize(req.Params.Arguments, c.Parameters, s.parametersOf(ctx)), added)
 		if err != nil {
 			return refused(err), nil
 		}
 		proposal.Capability = c.Name
 		return s.propose(ctx, req, proposal), nil
 	})
+}
+
+// parametersOf finds capabilities as a plan's steps name them. It asks the
+// runtime at most once, for one that is new since the tools were listed.
+func (s *server) parametersOf(ctx context.Context) schema.Capabilities {
+	refresh := sync.OnceFunc(func() {
+		if plugins, err := s.agent.Skills(ctx, ""); err == nil { // the proposal will report a failure
+			s.setTools(plugins, true)
+		}
+	})
+	return func(name string) *jsonschema.Schema {
+		if s.catalogue.parametersOf(name) == nil {
+			refresh()
+		}
+		return s.catalogue.parametersOf(name)
+	}
+}
+
+func (c *catalogue) parametersOf(name string) *jsonschema.Schema {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return cmp.Or(c.parameters[name], c.parameters["android."+strings.TrimPrefix(name, "android_")])
 }
 
 // annotations leaves out the hints that are true, which is their default.
@@ -130,16 +157,16 @@ var commonParameters = []struct {
 
 // withCommon returns a tool's schema, and the common parameters that it accepts:
 // those whose names the capability does not use itself.
-func withCommon(own *jsonschema.Schema, most core.Risk) (schema *jsonschema.Schema, added []string) {
-	schema = &jsonschema.Schema{}
+func withCommon(own *jsonschema.Schema, most core.Risk) (listed *jsonschema.Schema, added []string) {
+	listed = &jsonschema.Schema{}
 	if own != nil {
-		*schema = *own
+		*listed = *own
 	}
 	// The gate refuses unknown parameters; some model APIs refuse the keyword that says so.
-	schema.Type, schema.Types, schema.AdditionalProperties = "object", nil, nil
+	listed.Type, listed.Types, listed.AdditionalProperties = "object", nil, nil
 	properties := map[string]*jsonschema.Schema{}
-	maps.Copy(properties, schema.Properties)
-	schema.Properties = properties
+	maps.Copy(properties, listed.Properties)
+	listed.Properties = properties
 	for _, p := range commonParameters {
 		if properties[p.name] != nil {
 			continue
@@ -149,7 +176,7 @@ func withCommon(own *jsonschema.Schema, most core.Risk) (schema *jsonschema.Sche
 			properties[p.name] = &jsonschema.Schema{Type: "string", Description: p.description}
 		}
 	}
-	return schema, added
+	return listed, added
 }
 
 // splitArguments moves the common parameters out of a call's arguments.
@@ -160,7 +187,12 @@ func splitArguments(arguments json.RawMessage, common []string) (p door.Proposal
 	}
 	into := map[string]*string{"device": &p.Device, "reason": &p.Reason, "idempotency_key": &p.IdempotencyKey}
 	for _, name := range common {
-		if value, given := params[name]; given && json.Unmarshal(value, into[name]) != nil {
+		value, given := params[name]
+		switch {
+		case !given || json.Unmarshal(value, into[name]) == nil:
+		case name != "device" && json.Unmarshal(value, new(json.Number)) == nil: // a serial may have lost its leading zeros
+			*into[name] = string(value)
+		default:
 			return p, core.Errorf(core.Invalid, "%s must be a string", name)
 		}
 		delete(params, name)

@@ -1,4 +1,5 @@
-package registry
+// Package schema holds JSON values to a JSON Schema, and says in plain words why one does not fit.
+package schema
 
 import (
 	"bytes"
@@ -16,21 +17,19 @@ const (
 	maxProblems = 5       // named in one error
 )
 
-// A checker holds parameters or settings to an object schema.
-type checker struct {
-	schema   *jsonschema.Schema
+// A Checker holds parameters or settings to an object schema.
+type Checker struct {
+	Schema   *jsonschema.Schema
 	resolved *jsonschema.Resolved
 	noun     string // what a key is called
 }
 
-func anyObject() *jsonschema.Schema { return &jsonschema.Schema{Type: "object"} }
-
-// newChecker takes nil to mean no keys at all. A schema that lists its keys
+// NewChecker takes nil to mean no keys at all. A schema that lists its keys
 // allows no others unless it says so: a misspelt key must not pass for an absent one.
-func newChecker(declared *jsonschema.Schema, noun string) (*checker, error) {
+func NewChecker(declared *jsonschema.Schema, noun string) (*Checker, error) {
 	schema := declared.CloneSchemas()
 	if schema == nil {
-		schema = anyObject()
+		schema = &jsonschema.Schema{Type: "object"}
 	}
 	if schema.Type == "" && schema.Types == nil {
 		schema.Type = "object"
@@ -42,14 +41,23 @@ func newChecker(declared *jsonschema.Schema, noun string) (*checker, error) {
 		schema.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
 	}
 	resolved, err := schema.Resolve(&jsonschema.ResolveOptions{ValidateDefaults: true})
-	return &checker{schema: schema, resolved: resolved, noun: noun}, err
+	return &Checker{Schema: schema, resolved: resolved, noun: noun}, err
 }
 
-// check fills in defaults and returns canonical JSON. If values may be secret, its errors quote none.
-func (c *checker) check(values map[string]any, secret bool) (json.RawMessage, error) {
+// CheckJSON is [Checker.Check] for an object that is yet to be read.
+func (c *Checker) CheckJSON(data json.RawMessage, secret bool) (json.RawMessage, error) {
+	values, err := DecodeObject(data)
+	if err != nil {
+		return nil, err
+	}
+	return c.Check(values, secret)
+}
+
+// Check fills in defaults and returns canonical JSON. If values may be secret, its errors quote none.
+func (c *Checker) Check(values map[string]any, secret bool) (json.RawMessage, error) {
 	for name, value := range values {
 		// Models and YAML both write null for a key that is left out.
-		if property := c.schema.Properties[name]; value == nil && property != nil && !fits(property, nil) {
+		if property := c.Schema.Properties[name]; value == nil && property != nil && !fits(property, nil) {
 			delete(values, name)
 		}
 	}
@@ -58,7 +66,7 @@ func (c *checker) check(values map[string]any, secret bool) (json.RawMessage, er
 		err = c.resolved.Validate(values)
 	}
 	if err != nil {
-		problems := c.problemsOfObject("", c.schema, values)
+		problems := complaint{c.noun, secret}.problemsOfObject("", c.Schema, values)
 		switch {
 		case len(problems) > 0:
 			return nil, errors.New(strings.Join(problems[:min(len(problems), maxProblems)], "; "))
@@ -67,26 +75,25 @@ func (c *checker) check(values map[string]any, secret bool) (json.RawMessage, er
 		}
 		return nil, fmt.Errorf("the %ss do not fit their schema: %.300s", c.noun, err.Error())
 	}
+	return encode(values)
+}
+
+func encode(value any) (json.RawMessage, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	err = encoder.Encode(values)
+	err := encoder.Encode(value)
 	return bytes.TrimSpace(out.Bytes()), err
 }
 
-// decodeObject reads a JSON object, keeping integers exact. Nothing, or null, is an empty one.
-func decodeObject(data json.RawMessage) (map[string]any, error) {
+// DecodeObject reads a JSON object, keeping integers exact. Nothing, or null, is an empty one.
+func DecodeObject(data json.RawMessage) (map[string]any, error) {
 	if len(data) > maxParams {
 		return nil, fmt.Errorf("the JSON is %d bytes, and the limit is %d", len(data), maxParams)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	var value any
-	if err := decoder.Decode(&value); err != nil && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("expected a JSON object: %w", err)
-	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, errors.New("expected one JSON object, and more follows it")
+	value, err := decode(data)
+	if err != nil {
+		return nil, err
 	}
 	if value == nil {
 		return map[string]any{}, nil
@@ -96,6 +103,19 @@ func decodeObject(data json.RawMessage) (map[string]any, error) {
 		return nil, fmt.Errorf("expected a JSON object, not %s", withArticle(typeOf(value)))
 	}
 	return object, nil
+}
+
+// decode reads one value, with its numbers as [json.Number]. Nothing at all is null.
+func decode(data []byte) (value any, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	if err := decoder.Decode(&value); err != nil && !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("expected a JSON object: %w", err)
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("expected one JSON object, and more follows it")
+	}
+	return value, nil
 }
 
 // withNumbers replaces each json.Number, which the validator would take for a string.

@@ -1,4 +1,4 @@
-package registry
+package schema
 
 import (
 	"encoding/json"
@@ -8,12 +8,18 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/tapgate/tapgate/internal/base/typo"
 )
 
-// The validator decides what fits. This file only puts its refusal into words
-// that name the key and what is allowed, and never quote a value.
+// complaint only puts the validator's refusal into words that name the key and
+// what is allowed. It quotes no value but a wrong choice, and none that may be secret.
+type complaint struct {
+	noun   string
+	secret bool
+}
 
-func (c *checker) problems(path string, schema *jsonschema.Schema, value any) []string {
+func (c complaint) problems(path string, schema *jsonschema.Schema, value any) []string {
 	if schema == nil || fits(schema, value) {
 		return nil
 	}
@@ -32,11 +38,13 @@ func (c *checker) problems(path string, schema *jsonschema.Schema, value any) []
 	problem := fmt.Sprintf("%s %q must be %s", c.noun, path, allowed(schema))
 	if got := typeOf(value); schema.Type != "" && !fits(&jsonschema.Schema{Type: schema.Type}, value) {
 		problem += ", not " + withArticle(got)
+	} else if text, ok := value.(string); ok && len(schema.Enum) > 0 && !c.secret {
+		problem += fmt.Sprintf(", not %.40q", text)
 	}
 	return []string{problem}
 }
 
-func (c *checker) problemsOfObject(prefix string, schema *jsonschema.Schema, object map[string]any) []string {
+func (c complaint) problemsOfObject(prefix string, schema *jsonschema.Schema, object map[string]any) []string {
 	var problems []string
 	known := slices.Sorted(maps.Keys(schema.Properties))
 	for _, name := range slices.Sorted(maps.Keys(object)) {
@@ -63,7 +71,7 @@ func choices(name string, known []string) string {
 	if len(known) == 0 {
 		return " (it takes none)"
 	}
-	if near := nearest(name, known); len(near) > 0 {
+	if near := typo.Nearest(name, known); len(near) > 0 {
 		return fmt.Sprintf(" (did you mean %q?)", near[0])
 	}
 	return " (it takes " + strings.Join(known, ", ") + ")"
