@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/tapgate/tapgate/internal/base/onoff"
 	"github.com/tapgate/tapgate/internal/base/typo"
 )
 
@@ -158,11 +159,8 @@ func oneOf[T ~string](target *T, choices ...T) reader {
 
 func boolean(target *bool) reader {
 	return into(target, func(v value) (bool, error) {
-		switch strings.ToLower(strings.TrimSpace(v.Value)) {
-		case "true", "yes", "on":
-			return true, nil
-		case "false", "no", "off":
-			return false, nil
+		if on, ok := onoff.Parse(v.Value); ok {
+			return on, nil
 		}
 		return false, v.errorf("%s cannot be %q; use true or false", v.name, v.Value)
 	})

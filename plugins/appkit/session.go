@@ -11,6 +11,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 // Session is one use of an action. Its first failure sticks: later steps do
@@ -236,10 +237,7 @@ func (s *Session) Poll(try func() error) error {
 		if err := try(); err == nil || tries > 1 && time.Now().After(deadline) {
 			return err
 		}
-		select {
-		case <-time.After(min(interval, s.app.wait)):
-		case <-s.ctx.Done():
-		}
+		_ = wait.Sleep(s.ctx, min(interval, s.app.wait)) // the next look reports its end
 	}
 	return s.Err()
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 const (
@@ -143,10 +144,7 @@ func (n *Node[N]) onEach(ctx context.Context, nudged chan struct{}, f func(conte
 			nudge(nudged)
 			rest = retryEvery
 		}
-		select {
-		case <-time.After(rest):
-		case <-ctx.Done():
-		}
+		_ = wait.Sleep(ctx, rest) // the loop sees its end
 	}
 }
 

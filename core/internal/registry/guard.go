@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"time"
+
+	"github.com/tapgate/tapgate/internal/base/contain"
 )
 
 // How long a plugin's code may take.
@@ -27,28 +28,15 @@ func guard[T any](ctx context.Context, log *slog.Logger, limit time.Duration, f 
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not finish within %v", limit))
 		defer cancel()
 	}
-	type answer struct {
-		value T
-		err   error
-	}
-	done := make(chan answer, 1)
-	go func() {
-		a := answer{err: errors.New("it ended without returning")}
-		defer func() {
-			if p := recover(); p != nil {
-				log.Error("a plugin panicked", "panic", p, "stack", string(debug.Stack()))
-				a.err = fmt.Errorf("it panicked: %v", p)
-			}
-			done <- a
-		}()
-		a.value, a.err = f(ctx)
-	}()
 	select {
-	case a := <-done:
-		if a.err != nil && ctx.Err() != nil {
-			a.err = context.Cause(ctx)
+	case out := <-contain.Go(func() (T, error) { return f(ctx) }):
+		if p, ok := errors.AsType[*contain.Panic](out.Err); ok {
+			log.Error("a plugin panicked", "panic", p.Value, "stack", p.Stack)
 		}
-		return a.value, a.err
+		if out.Err != nil && ctx.Err() != nil {
+			out.Err = context.Cause(ctx)
+		}
+		return out.Value, out.Err
 	case <-ctx.Done():
 		var none T
 		return none, context.Cause(ctx)

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 
@@ -77,7 +78,7 @@ func (p *loaded) serve(route core.Route) http.HandlerFunc {
 	limit := cmp.Or(route.MaxBody, defaultMaxBody)
 	return func(w http.ResponseWriter, req *http.Request) {
 		body, err := io.ReadAll(http.MaxBytesReader(w, req.Body, limit))
-		if errors.As(err, new(*http.MaxBytesError)) {
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 			http.Error(w, fmt.Sprintf("the body is larger than this route's limit of %d bytes", limit), http.StatusRequestEntityTooLarge)
 			return
 		}
@@ -91,49 +92,39 @@ func (p *loaded) serve(route core.Route) http.HandlerFunc {
 			http.Error(w, "cannot read the body: "+err.Error(), http.StatusBadRequest)
 			return
 		}
-		answer, err := guard(req.Context(), p.log(), handleLimit, func(ctx context.Context) (*response, error) {
-			answer := &response{header: http.Header{}}
-			route.Handler(answer, req.WithContext(ctx))
-			answer.WriteHeader(http.StatusOK)
-			return answer, answer.err
+		recorded := httptest.NewRecorder()
+		err = attempt(req.Context(), p.log(), handleLimit, func(ctx context.Context) error {
+			answer := &limited{recorded, maxResponse}
+			if route.Handler(answer, req.WithContext(ctx)); recorded.Code < http.StatusOK {
+				return fmt.Errorf("%d is not the status of a response", recorded.Code)
+			}
+			if answer.left < 0 {
+				return errTooLarge
+			}
+			return nil
 		})
 		if err != nil {
 			p.log().Warn("a route failed", "route", route.Path, "error", err)
 			http.Error(w, "the plugin "+p.info.Name+" failed; the runtime's log says why", http.StatusInternalServerError)
 			return
 		}
-		maps.Copy(w.Header(), answer.header)
-		w.WriteHeader(answer.status)
-		_, _ = answer.body.WriteTo(w) // the caller has gone
+		maps.Copy(w.Header(), recorded.Header())
+		w.WriteHeader(recorded.Code)
+		_, _ = recorded.Body.WriteTo(w) // the caller has gone
 	}
 }
 
-// response is what a handler wrote.
-type response struct {
-	header http.Header
-	status int
-	body   bytes.Buffer
-	err    error
+// limited refuses what a handler writes past its limit.
+type limited struct {
+	http.ResponseWriter
+	left int
 }
 
-func (r *response) Header() http.Header { return r.header }
+var errTooLarge = fmt.Errorf("the response is larger than %d bytes", maxResponse)
 
-func (r *response) WriteHeader(status int) {
-	if r.status != 0 {
-		return
+func (l *limited) Write(data []byte) (int, error) {
+	if l.left -= len(data); l.left < 0 {
+		return 0, errTooLarge
 	}
-	if r.status = status; status < http.StatusOK || status > 999 {
-		r.err = fmt.Errorf("%d is not the status of a response", status)
-	}
-}
-
-func (r *response) Write(data []byte) (int, error) {
-	r.WriteHeader(http.StatusOK)
-	if r.body.Len()+len(data) > maxResponse {
-		r.err = fmt.Errorf("the response is larger than %d bytes", maxResponse)
-	}
-	if r.err != nil {
-		return 0, r.err
-	}
-	return r.body.Write(data)
+	return l.ResponseWriter.Write(data)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 const (
@@ -177,12 +178,7 @@ func (s *scheduler) hold(p *loaded, claimed task) error {
 	defer lapse.Stop()
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(lease / 3):
-			}
+		for wait.Sleep(ctx, lease/3) == nil {
 			until := time.Now().Add(lease)
 			if err := whileClaimed(ctx, func(t *task) { t.Lease = until }); err == nil {
 				lapse.Reset(time.Until(until) - stopLimit)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store/internal/sqlstore"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 // A session is the one connection that holds a runtime's advisory lock and hears its notifications.
@@ -137,10 +138,7 @@ func (n *node) rejoin(ctx context.Context) *pgx.Conn {
 			n.Halt(core.Errorf(core.Forbidden, "%v, then restart tapgate", err)) // no lost race, to be tried again
 			return nil
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(sqlstore.RetryEvery / 2):
-		}
+		_ = wait.Sleep(ctx, sqlstore.RetryEvery/2) // the loop sees its end
 	}
 	return nil
 }

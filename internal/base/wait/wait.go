@@ -6,12 +6,11 @@ import (
 	"time"
 )
 
-// Sleep returns nil once d has passed, or the error of ctx if that ends first.
+// Sleep waits until d has passed or ctx has ended. It returns why ctx ended, or nil if it has not.
 func Sleep(ctx context.Context, d time.Duration) error {
 	select {
 	case <-ctx.Done():
-		return ctx.Err()
 	case <-time.After(d):
-		return nil
 	}
+	return context.Cause(ctx)
 }

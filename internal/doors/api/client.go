@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 // Link is the way to a runtime.
@@ -103,7 +104,7 @@ func (c *client) open(ctx context.Context, e *endpoint, in any, revive bool) (io
 	// A request over the server's rate has not been looked at, so any may be sent again.
 	for began := time.Now(); err == nil && throttled(response) && time.Since(began) < patience; {
 		response.Body.Close()
-		if err = sleep(ctx, longestPause); err == nil {
+		if err = wait.Sleep(ctx, longestPause); err == nil {
 			response, err = c.roundTrip(ctx, e, in)
 		}
 	}

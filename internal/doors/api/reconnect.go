@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 const (
@@ -30,7 +31,7 @@ func (o *outage) pause(ctx context.Context, cause error) error {
 		o.since = time.Now()
 	}
 	o.stopped = o.stopped || errors.Is(cause, errStopping)
-	return sleep(ctx, min(max(o.length(), shortestPause), longestPause))
+	return wait.Sleep(ctx, min(max(o.length(), shortestPause), longestPause))
 }
 
 func (o *outage) length() time.Duration {

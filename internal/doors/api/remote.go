@@ -19,6 +19,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/wait"
 	"github.com/tapgate/tapgate/internal/doors/mcpserver"
 )
 
@@ -103,7 +104,7 @@ func (s *Server) ServeRemote(l *RemoteListener) error {
 	}
 	s.workers.Go(func() { s.countEndings(s.base, status.Runtime, head) })
 	s.workers.Go(func() {
-		for sleep(s.base, sweepEvery) == nil {
+		for wait.Sleep(s.base, sweepEvery) == nil {
 			s.tokens.sweep(s.base)
 		}
 	})

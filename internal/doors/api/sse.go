@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 // Every stream closes with one of these events. Without one, it was cut off.
@@ -65,7 +66,7 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request, run func(context
 }
 
 func (o *eventWriter) ping(ctx context.Context) {
-	for wait := firstPing; sleep(ctx, wait) == nil; wait = pingEvery {
+	for d := firstPing; wait.Sleep(ctx, d) == nil; d = pingEvery {
 		o.write([]byte(": ping\n\n"))
 	}
 }
@@ -158,14 +159,5 @@ func readEvents[Event any](body io.Reader, f func(Event)) error {
 			return fmt.Errorf("reading an event from the runtime: %w", err)
 		}
 		f(event)
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
 	}
 }

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 // Home is the absolute path of a home folder.
@@ -150,10 +152,8 @@ func until(ctx context.Context, done func() (bool, error)) error {
 		if ok, err := done(); ok || err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pollEvery):
+		if err := wait.Sleep(ctx, pollEvery); err != nil {
+			return err
 		}
 	}
 }

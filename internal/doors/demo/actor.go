@@ -13,6 +13,7 @@ import (
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/wait"
 	"github.com/tapgate/tapgate/internal/doors/mcpserver"
 )
 
@@ -57,10 +58,8 @@ func (d *Demo) perform(ctx context.Context, phone *sim.Phone, scenes []scene, pa
 func (a actor) play(ctx context.Context, steps []step) error {
 	for _, s := range steps {
 		state, err := a.call(ctx, s)
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(a.pause):
+		if err := wait.Sleep(ctx, a.pause); err != nil {
+			return err
 		}
 		if state == core.Denied {
 			return a.play(ctx, s.ifDenied)

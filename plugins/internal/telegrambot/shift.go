@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/wait"
 	"github.com/tapgate/tapgate/plugins/internal/channel"
 )
 
@@ -43,7 +44,7 @@ func (b *bot) nudge() {
 func (b *bot) listen(ctx, onDuty context.Context) {
 	var offset int64
 	var pause time.Duration
-	for sleep(onDuty, pause) {
+	for wait.Sleep(onDuty, pause) == nil {
 		updates, err := b.api.updates(onDuty, offset)
 		if onDuty.Err() != nil {
 			return // Telegram keeps them for the next shift
@@ -77,7 +78,7 @@ func (b *bot) announce(ctx, onDuty context.Context) {
 			return
 		}
 		pause = b.backOff(&b.sending, err, pause)
-		if wait := retryAfter(err); wait > 0 && sleep(onDuty, wait) {
+		if d := retryAfter(err); d > 0 && wait.Sleep(onDuty, d) == nil {
 			b.nudge()
 		}
 	}
@@ -92,12 +93,4 @@ func (b *bot) backOff(trouble *channel.Trouble, err error, last time.Duration) t
 		return 0
 	}
 	return max(min(2*last, maxPause), time.Second, retryAfter(err))
-}
-
-func sleep(ctx context.Context, d time.Duration) (awake bool) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err() == nil
 }

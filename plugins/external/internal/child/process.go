@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/tapgate/tapgate/internal/base/contain"
 )
 
 const (
@@ -259,11 +261,7 @@ func (p *Process) serve(request message) {
 }
 
 // handleSafely contains a panic, since nothing above this goroutine would.
-func (p *Process) handleSafely(request message) (result any, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%s broke: %v", request.Method, cause)
-		}
-	}()
-	return p.handle(p.life, request.Method, request.Params)
+func (p *Process) handleSafely(request message) (any, error) {
+	out := <-contain.Go(func() (any, error) { return p.handle(p.life, request.Method, request.Params) })
+	return out.Value, out.Err
 }
