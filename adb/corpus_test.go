@@ -103,11 +103,11 @@ func TestRecordedPopup(t *testing.T) {
 }
 
 func TestRecordedFocus(t *testing.T) {
-	v, ok := parseView("", "mInputShown=true", "", plainDisplay+recorded(t, "dumpsys-window/focus-filtered"), "")
+	v, _ := parseView("", "mInputShown=true", "", plainDisplay+recorded(t, "dumpsys-window/focus-filtered"), "")
 	equal(t, v.Activity, "com.android.launcher3.uioverrides.QuickstepLauncher")
-	equal(t, v.Covers, []Cover{{Name: "keyboard", Keyboard: true}})
-	if ok {
-		t.Error("a state that does not say whether the phone is locked was accepted")
+	equal(t, v.Covers, []Cover{{Name: "unknown"}, {Name: "keyboard", Keyboard: true}})
+	if !v.Locked || v.Awake {
+		t.Error("a phone that does not say so was taken to be awake and unlocked")
 	}
 }
 

@@ -22,12 +22,14 @@ type Device struct {
 
 // phone is what all Devices for one transport share.
 type phone struct {
-	features  atomic.Pointer[[]string]
-	displays  atomic.Int64 // 0 until counted
-	dumping   chan struct{}
-	focus     atomic.Pointer[field] // as last read; nil after any change
-	recording atomic.Pointer[recording]
-	helper    helper
+	features   atomic.Pointer[[]string]
+	displays   atomic.Int64 // 0 until counted
+	sdk        atomic.Int64 // 0 until read
+	plainUntil atomic.Int64 // in Unix seconds; see [Device.dump]
+	dumping    chan struct{}
+	focus      atomic.Pointer[field] // as last read; nil after any change
+	recording  atomic.Pointer[recording]
+	helper     helper
 }
 
 // Device returns the phone that e lists.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +16,8 @@ import (
 const (
 	dumpAttempts = 3
 	dumpRetry    = 150 * time.Millisecond
+	// windowsRest is how long the plain command is used once it has worked where a dump of every window failed.
+	windowsRest = 30 * time.Second
 )
 
 // stockTreeReader runs uiautomator, which suspends the phone's accessibility
@@ -25,30 +28,43 @@ func (r stockTreeReader) ReadTree(ctx context.Context) (*screen.Tree, error) {
 	return get(ctx, r.d, reads("Read the screen's elements"), r.d.dump)
 }
 
-// claimAutomation takes turns at the phone's one automation connection. A second user of it would be killed.
-func (d *Device) claimAutomation(ctx context.Context) (release func(), err error) {
+// dump avoids the plain command where it can: up to Android 13 that cuts the
+// views to the size that apps may use, counted from the top of the display, so
+// that on a phone with a cutout the lowest controls shrink or vanish.
+func (d *Device) dump(ctx context.Context) (*screen.Tree, error) {
+	// With no file there is no old dump to mistake for a new one.
+	read := func(options string, passing ...error) (*screen.Tree, error) {
+		return d.readScreen(ctx, job{line: "uiautomator dump " + options + "/dev/tty", terminal: true}, parseDump, passing...)
+	}
+	whole := d.upTo(ctx, android13) && !d.upTo(ctx, android10) && time.Now().Unix() >= d.phone.plainUntil.Load()
+	if whole {
+		if tree, err := read("--windows "); err == nil || ctx.Err() != nil || errors.Is(err, ErrNotIdle) {
+			return tree, err
+		}
+	}
+	tree, err := read("", ErrNoWindow, ErrAutomationBusy, screen.ErrEmpty, screen.ErrTruncated, screen.ErrNotXML)
+	if whole && err == nil {
+		d.phone.plainUntil.Store(time.Now().Add(windowsRest).Unix())
+	}
+	return tree, err
+}
+
+// readScreen takes its turn at the phone's one automation connection, whose
+// second user would be killed. It tries again after the errors that pass.
+func (d *Device) readScreen(ctx context.Context, j job, parse func(Output) (*screen.Tree, error), passing ...error) (*screen.Tree, error) {
 	select {
 	case d.phone.dumping <- struct{}{}:
-		return func() { <-d.phone.dumping }, nil
+		defer func() { <-d.phone.dumping }()
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-}
-
-func (d *Device) dump(ctx context.Context) (*screen.Tree, error) {
-	release, err := d.claimAutomation(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
 	for attempt := 1; ; attempt++ {
-		// With no file there is no old dump to mistake for a new one.
-		out, err := d.run(ctx, job{line: "uiautomator dump /dev/tty", terminal: true})
+		out, err := d.run(ctx, j)
 		if err != nil {
 			return nil, err
 		}
-		tree, err := parseDump(out)
-		if err == nil || attempt == dumpAttempts || errors.Is(err, ErrNotIdle) {
+		tree, err := parse(out)
+		if attempt == dumpAttempts || !isAny(err, passing...) {
 			return tree, err
 		}
 		if err := pause(ctx, dumpRetry); err != nil {
@@ -69,9 +85,20 @@ func parseDump(out Output) (*screen.Tree, error) {
 		}
 	}
 	// The status line (sic) follows with no newline, even when the XML stops short.
-	tree, err := screen.Parse([]byte(strings.TrimSuffix(strings.TrimSpace(out.Stdout), "UI hierchary dumped to: /dev/tty")))
+	return parseFront([]byte(strings.TrimSuffix(strings.TrimSpace(out.Stdout), "UI hierchary dumped to: /dev/tty")))
+}
+
+func parseFront(dump []byte) (*screen.Tree, error) {
+	tree, err := screen.Parse(dump)
 	if err != nil {
 		return nil, fmt.Errorf("read the screen's elements: %w", err)
 	}
+	if tree = tree.Front(); tree == nil {
+		return nil, ErrNoWindow
+	}
 	return tree, nil
+}
+
+func isAny(err error, kinds ...error) bool {
+	return slices.ContainsFunc(kinds, func(kind error) bool { return errors.Is(err, kind) })
 }

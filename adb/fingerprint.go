@@ -70,11 +70,7 @@ func (r *Rig) stillShows(ctx context.Context, f *fingerprint) bool {
 // digest sums a new picture from row top down. It calls taken as soon as the
 // picture is known to have been taken.
 func (r *Rig) digest(ctx context.Context, top int, taken func()) (digest screencap.Digest, err error) {
-	camera := r.Camera
-	if parts, ok := camera.(helperParts); ok { // the helper's pictures are not exact
-		camera = parts.stock.Camera
-	}
-	if stock, ok := camera.(stockCamera); ok {
+	if stock, ok := r.Camera.(stockCamera); ok {
 		err = stock.shoot(ctx, func(frame *screencap.Frame) error {
 			taken()
 			digest, err = frame.Digest(top)

@@ -39,7 +39,7 @@ func operations() map[Level]map[string][]any {
 			"Resolve": {launcherIntent(settingsApp)}, "Run": {"ls"}, "Setting": {"global", "wifi_on"}, "Stat": {aFile}, "State": nil,
 			"Storage": nil, "Switch": {WiFi}, "TimeZone": nil, "Touches": {func(screen.Point) {}}, "UnicodeKeyboard": nil, "Volume": {"music"},
 		},
-		Act: {"PressMedia": {MediaPause}, "ShowPanel": {PanelNotifications}, "StartRecording": {time.Second}, "Stop": {settingsApp}, "StopRecording": nil},
+		Act: {"RestoreKeyboard": nil, "PressMedia": {MediaPause}, "ShowPanel": {PanelNotifications}, "StartRecording": {time.Second}, "Stop": {settingsApp}, "StopRecording": nil},
 		Commit: {
 			"Call": {"+15550100"}, "HangUp": nil,
 			"ClearLock": {secret}, "ClearLog": nil, "Compress": {aFile, "/sdcard/a.tgz"}, "Copy": {aFile, "/sdcard/b"}, "Delete": {eventsAt, "_id=1"},

@@ -3,200 +3,218 @@ package adb
 import (
 	"bytes"
 	"context"
-	"errors"
-	"io"
-	"net/http"
+	"encoding/base64"
+	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"pgregory.net/rapid"
-
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/adb/sim"
-	"github.com/tapgate/tapgate/adb/sim/ui"
 	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
-func helperAPKs() (apks []Upload) {
-	for _, pkg := range []string{HelperApp, HelperTestApp} {
-		apk := sim.APK(pkg, "10.6.6")
+func apksOf(packages ...string) (apks []Upload) {
+	for _, pkg := range packages {
+		apk := sim.APK(pkg, "0.21.36")
 		apks = append(apks, Upload{Name: pkg, Content: bytes.NewReader(apk), Size: int64(len(apk))})
 	}
 	return apks
 }
 
-func (b *bench) fastest(t testing.TB) *bench {
-	b.Rig = Fastest(b.Device)
-	t.Cleanup(b.Close)
-	return b
-}
-
-func helped(t testing.TB, faults ...sim.Fault) *bench {
+func (b *bench) helped(t testing.TB) *bench {
 	t.Helper()
-	b := newBench(t, small, faults...).fastest(t)
-	check(t, b.Device.InstallHelper(t.Context(), helperAPKs()...))
+	b.Rig = Fastest(b.Device)
+	check(t, b.Device.InstallHelper(t.Context(), apksOf(HelperApp, HelperKeyboardApp)...))
+	b.phone.Forget()
 	return b
 }
 
-func (b *bench) helperRuns(t testing.TB) bool {
-	return must(b.Device.App(t.Context(), HelperApp))(t).Running
+func (b *bench) has(t testing.TB, pkg string) bool {
+	return must(b.Device.Installed(t.Context(), pkg))(t)
 }
 
 func TestTheHelperReadsWhatStockCommandsRead(t *testing.T) {
-	b := newBench(t, small).openChat(t)
-	want := b.look(t)
-	check(t, b.fastest(t).Device.InstallHelper(t.Context(), helperAPKs()...))
-	b.phone.SetFault(sim.NeverIdle, true)
-	b.phone.SetFault(sim.TalkBack, true)
-	b.look(t)
-	b.phone.Forget()
-
-	got := b.look(t)
-	if got.Tree.Describe() != want.Tree.Describe() {
-		t.Errorf("with the keyboard up, the helper reads\n%s\nwant\n%s", got.Tree.Describe(), want.Tree.Describe())
+	scenes := map[string]func(*testing.T, *bench){
+		"the keyboard": func(t *testing.T, b *bench) { b.openChat(t) },
+		"a dialog":     func(_ *testing.T, b *bench) { b.phone.ShowDialog(sim.Dialog{Title: "Pay?"}) },
+		"the shade":    func(t *testing.T, b *bench) { check(t, b.Device.ShowPanel(t.Context(), PanelNotifications)) },
+		"the lock":     func(_ *testing.T, b *bench) { b.phone.Lock() },
+		"a checkbox":   func(_ *testing.T, b *bench) { b.phone.SetFault(sim.Unlabelled, true) },
+		"on its side":  func(_ *testing.T, b *bench) { b.phone.Rotate(1) },
 	}
-	if got.Picture.Bounds() != want.Picture.Bounds() || got.Blank {
-		t.Errorf("its picture is %v (blank: %t), want %v", got.Picture.Bounds(), got.Blank, want.Picture.Bounds())
-	}
-	if b.ran("uiautomator dump") > 0 || len(b.phone.Effects()) > 0 {
-		t.Errorf("it ran %q, with the effects %v", b.phone.Commands(), b.phone.Effects())
-	}
-	var settings struct{ WakeLockTimeout int }
-	s := b.Device.runningHelper()
-	if check(t, s.request(t.Context(), http.MethodGet, s.path("/appium/settings"), nil, &settings)); settings.WakeLockTimeout != 0 {
-		t.Errorf("it keeps the screen on for %d ms", settings.WakeLockTimeout)
-	}
-}
-
-func TestTheHelperTypesExactly(t *testing.T) {
-	for _, text := range []string{"grüß dich 😃 \"100%s\"", `C:\n`, strings.Repeat("<é>", 3300)} {
-		b := helped(t).openChat(t)
-		check(t, b.typeIn(t.Context(), "draft"))
-		check(t, b.Send(t.Context(), Input{Kind: Type, Text: text, Clear: true}))
-		if got := b.node(t, draft).Text; got != text || len(b.sent()) > 0 || b.ran("input ") > 0 {
-			t.Errorf("typing %.20q left %.20q, sent %.20q and ran %d stock inputs", text, got, b.sent(), b.ran("input "))
+	for name, arrange := range scenes {
+		for _, sdk := range []int{30, 34, 35} {
+			t.Run(fmt.Sprint(name, " on ", sdk), func(t *testing.T) {
+				b := newBench(t, on(sdk), sim.EdgeHandle)
+				arrange(t, b)
+				want := b.look(t)
+				b.helped(t).phone.SetFault(sim.NeverIdle, true)
+				got := b.look(t)
+				check(t, got.TreeErr)
+				equal(t, got.State, want.State)
+				equal(t, outlineOf(got.Tree), outlineOf(want.Tree))
+				equal(t, [3]int{b.ran("uiautomator"), b.ran("am instrument"), b.ran("dumpsys window windows")}, [3]int{0, 1, 1})
+				equal(t, b.phone.Listened(), nil)
+			})
 		}
 	}
 }
 
-func TestHelperRunsKeepTheTextAndPressNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		text := strings.Repeat("a", maxHelperRun-rapid.IntRange(0, 6).Draw(t, "short")) + rapid.StringMatching(`[\\né😃]{0,12}`).Draw(t, "end")
-		runs := helperRuns(text)
-		for _, run := range runs {
-			if strings.HasSuffix(run, `\n`) || len(run) > maxHelperRun || strings.ToValidUTF8(run, "") != run {
-				t.Fatalf("a run ends in %q", run[max(0, len(run)-8):])
-			}
-		}
-		if strings.Join(runs, "") != text {
-			t.Fatal("the runs are not the text")
-		}
-	})
+// outlineOf leaves out what only one reader gives: hints, long presses, the drawing
+// order, and a mark on a view that cannot be checked.
+func outlineOf(tree *screen.Tree) (views []string) {
+	for n := range tree.All() {
+		views = append(views, fmt.Sprintln(tree.Rotation, n.Order, n.Package, n.Class, n.ResourceID, n.Text, n.Description, n.Bounds,
+			n.Clickable, n.Checkable, n.Checkable && n.Checked, n.Enabled, n.Focused, n.Scrollable, n.Password))
+	}
+	return views
 }
 
-func TestPasswordsGoPastTheHelper(t *testing.T) {
-	b := helped(t)
-	b.phone.Install(sim.App{Package: "com.example.vault", Screens: map[string]sim.Screen{
-		"main": func(c *sim.Context) *ui.View {
-			return ui.Column(c.Field("pin", "PIN").ID("pin").Password(), ui.Text(c.Get("pin")).ID("echo"))
-		},
-	}})
-	check(t, b.phone.Open("com.example.vault"))
-	b.tap(t, screen.Selector{ResourceID: "pin"})
-	check(t, b.typeIn(t.Context(), "hunter"))
-	check(t, b.Send(t.Context(), Input{Kind: Type, Text: "hunter2", Clear: true}))
-	if got := b.node(t, screen.Selector{ResourceID: "echo"}).Text; got != "hunter2" {
-		t.Errorf("the field holds %q", got)
-	}
-	if log := must(b.Device.Shell(t.Context(), "logcat -d"))(t).Stdout; strings.Contains(log, "hunter") {
-		t.Errorf("the phone's log holds the password:\n%s", log)
+func TestTheHelperGivesRecordedScreensAlike(t *testing.T) {
+	b := newBench(t, sim.Options{})
+	stock := b.Rig
+	b.helped(t)
+	for _, path := range must(filepath.Glob(testenv.Corpus(t, "screens", "*", "*.xml")))(t) {
+		check(t, b.phone.ShowDump(must(os.ReadFile(path))(t), nil))
+		want, got := must(stock.ReadTree(t.Context()))(t), must(b.ReadTree(t.Context()))(t)
+		if got.Rotation = want.Rotation; !slices.Equal(outlineOf(got), outlineOf(want)) {
+			t.Errorf("%s reads differently", path)
+		}
 	}
 }
 
-func TestAnInputIsNeverRepeatedWhenTheHelperFails(t *testing.T) {
-	tap := Input{Kind: Tap, At: screen.Point{X: 5, Y: 400}}
-	tests := []struct {
-		name   string
-		mishap func(*testing.T, *bench)
-		want   error
+// answer is what am prints for an XML in that many chunks, of which it gives those listed.
+func answer(xml string, count int, given []int, result ...string) Output {
+	var b strings.Builder
+	for _, i := range given {
+		payload := base64.StdEncoding.EncodeToString([]byte(xml[i*len(xml)/count : (i+1)*len(xml)/count]))
+		fmt.Fprintf(&b, "INSTRUMENTATION_STATUS: chunkCount=%d\r\nINSTRUMENTATION_STATUS: chunkIndex=%d\r\nINSTRUMENTATION_STATUS: payloadBase64=%s\r\nINSTRUMENTATION_STATUS_CODE: 1\r\n", count, i, payload)
+	}
+	for _, field := range result {
+		b.WriteString("INSTRUMENTATION_RESULT: " + field + "\r\n")
+	}
+	return Output{Stdout: b.String()}
+}
+
+func TestOnlyAWholeAnswerIsATree(t *testing.T) {
+	const xml = "<hierarchy rotation=\"0\"><node text=\"é😃\x07 checked=&quot;\" bounds=\"[0,0][9,9]\"><node checked=\"false\"/></node></hierarchy>"
+	all := make([]int, len(xml))
+	for i := range all {
+		all[i] = i
+	}
+	root := must(parseSnapshot(answer(xml, len(xml), all, "ok=true")))(t).Roots[0]
+	equal(t, []any{root.Text, root.Checkable, root.Children[0].Checkable}, []any{`é😃. checked="`, false, true})
+
+	for _, tt := range []struct {
+		out  Output
+		kind error
+		word string
 	}{
-		{"killed before it", func(t *testing.T, b *bench) { must(b.Device.Shell(t.Context(), helperStop))(t) }, nil},
-		{"taken over before it", func(t *testing.T, b *bench) {
-			check(t, b.Device.runningHelper().request(t.Context(), http.MethodPost, "/session", object{"capabilities": object{}}, nil))
-		}, nil},
-		{"cut off after it", func(_ *testing.T, b *bench) { b.phone.SetFault(sim.CutAfterInput, true) }, ErrCutOff},
+		{answer(xml, 3, []int{0, 2}, "ok=true"), nil, "damaged"},
+		{answer(xml, 3, []int{0, 1}, "ok=true"), nil, "stops short"},
+		{answer(xml, 1, []int{0}), nil, "stops short"},
+		{answer(xml, 1, []int{0}, "ok=true", "truncated=true"), screen.ErrTooLarge, ""},
+		{answer(xml, 1, nil, "shortMsg=Process crashed."), errHelperKilled, ""},
+		{answer(xml, 1, nil, "message=Timed out", "ok=false"), nil, "Timed out"},
+	} {
+		_, err := parseSnapshot(tt.out)
+		wantError(t, err, tt.kind, tt.word)
 	}
-	for _, tt := range tests {
-		t.Run(tt.name, func(t *testing.T) {
-			b := helped(t)
-			b.look(t)
-			tt.mishap(t, b)
-			if err := b.Send(t.Context(), tap); !errors.Is(err, tt.want) || len(b.phone.Inputs()) != 1 {
-				t.Fatalf("Send = %v after the inputs %v, want %v after one", err, b.phone.Inputs(), tt.want)
-			}
-			if look := b.look(t); look.TreeErr != nil || look.PictureErr != nil {
-				t.Errorf("the next look failed: %v, %v", look.TreeErr, look.PictureErr)
-			}
+}
+
+func TestAScreenThatCannotBeReadIsNoFailureOfTheHelper(t *testing.T) {
+	for fault, want := range map[sim.Fault]error{sim.LockedAsleep: ErrNoWindow, sim.AutomationTaken: ErrAutomationBusy} {
+		synctest.Test(t, func(t *testing.T) {
+			b := newBench(t, small, fault).helped(t)
+			wantError(t, b.look(t).TreeErr, want)
+			equal(t, []any{b.Quick(), b.ran("uiautomator")}, []any{true, 0})
 		})
 	}
 }
 
-func TestTheHelperStaysOff(t *testing.T) {
-	tests := map[string]func(*testing.T, *bench){
-		"without consent":          func(t *testing.T, b *bench) { must(b.Device.Shell(t.Context(), "rm "+helperConsent))(t) },
-		"once removed":             func(t *testing.T, b *bench) { b.look(t); check(t, b.Device.RemoveHelper(t.Context())) },
-		"when uninstalled by hand": func(t *testing.T, b *bench) { check(t, b.phone.Uninstall(HelperTestApp)) },
-		"while the screen is off":  func(_ *testing.T, b *bench) { b.phone.Sleep() },
-		"when its port is taken": func(_ *testing.T, b *bench) {
-			b.phone.Listen("tcp:6790", func(context.Context, io.ReadWriter) {})
-		},
-	}
-	for name, prepare := range tests {
-		t.Run(name, func(t *testing.T) {
-			b := helped(t)
-			prepare(t, b)
-			b.phone.Forget()
-			if b.look(t); b.ran("uiautomator dump") == 0 || b.Quick() || b.helperRuns(t) {
-				t.Errorf("the helper was used; the phone ran %q", b.phone.Commands())
-			}
-		})
-	}
-}
-
-func TestTheHelperStopsWhenIdleOrCutOff(t *testing.T) {
+func TestStockCommandsStandInForAFailedHelper(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := helped(t)
-		for _, leave := range []func(){func() { time.Sleep(HelperIdle + time.Second) }, b.Close, b.phone.Jolt} {
-			if b.node(t, screen.Selector{Text: "Settings"}); !b.helperRuns(t) {
-				t.Fatalf("reading the tree did not start it: %+v", must(b.Device.HelperStatus(t.Context()))(t))
-			}
-			leave()
-			if synctest.Wait(); b.helperRuns(t) {
-				t.Fatal("it still runs")
-			}
-		}
+		b := newBench(t, small).helped(t)
+		check(t, b.phone.Uninstall(HelperApp))
+		check(t, b.look(t).TreeErr)
+		check(t, b.look(t).TreeErr)
+		equal(t, []any{b.Quick(), b.ran("am instrument"), must(b.Device.HelperStatus(t.Context()))(t).Sound()}, []any{false, 1, false})
+
+		b.phone.Install(sim.App{Package: HelperApp})
+		time.Sleep(helperRest + time.Second)
+		check(t, b.look(t).TreeErr)
+		equal(t, []any{b.Quick(), b.ran("uiautomator"), must(b.Device.HelperStatus(t.Context()))(t).Sound()}, []any{true, 2, true})
 	})
 }
 
-// adbd sends SIGHUP to a command whose client has gone.
-func TestRealMkshStopsTheHelperOnHangUp(t *testing.T) {
-	dir := t.TempDir()
-	am := "#!/bin/sh\necho \"$1\" >>" + filepath.Join(dir, "calls") + "\n[ \"$1\" = force-stop ] || { echo up; exec sleep 2; }\n"
-	check(t, os.WriteFile(filepath.Join(dir, "am"), []byte(am), 0o700))
-	shell := exec.CommandContext(t.Context(), testenv.Program(t, "mksh"), "-c", helperLine)
-	shell.Env = []string{"PATH=" + dir + ":" + os.Getenv("PATH")}
-	out := must(shell.StdoutPipe())(t)
-	check(t, shell.Start())
-	must(out.Read(make([]byte, 8)))(t)
-	check(t, shell.Process.Signal(syscall.SIGHUP))
-	_ = shell.Wait() // it exits with the signal's status
-	if calls := string(must(os.ReadFile(filepath.Join(dir, "calls")))(t)); calls != "instrument\nforce-stop\n" {
-		t.Errorf("am was called with %q", calls)
+func TestPackagesThatOthersInstalledAreNotRun(t *testing.T) {
+	b := newBench(t, small).openChat(t)
+	b.Rig = Fastest(b.Device)
+	b.phone.Install(sim.App{Package: HelperApp})
+	b.phone.Install(sim.App{Package: HelperKeyboardApp})
+	check(t, b.look(t).TreeErr)
+	wantError(t, b.typeIn(t.Context(), "é"), ErrUntypable, "helper")
+	equal(t, []any{b.ran("am instrument"), b.LacksHelper()}, []any{0, true})
+}
+
+func TestOnlyAnAppiumServerThatTapgateInstalledIsClearedAway(t *testing.T) {
+	for _, ours := range []bool{true, false} {
+		for _, action := range []func(*bench){func(b *bench) { b.helped(t) }, func(b *bench) { check(t, b.Device.RemoveHelper(t.Context())) }} {
+			b := newBench(t, small)
+			b.phone.Install(sim.App{Package: appiumApp})
+			b.phone.Install(sim.App{Package: appiumApp + ".test"})
+			if ours {
+				check(t, b.phone.WriteFile("/data/local/tmp/tapgate-helper", nil))
+			}
+			equal(t, must(b.Device.HelperStatus(t.Context()))(t), HelperStatus{Appium: ours})
+			action(b)
+			equal(t, []bool{b.has(t, appiumApp), b.has(t, appiumApp+".test"), must(b.Device.HelperStatus(t.Context()))(t).Appium}, []bool{!ours, !ours, false})
+		}
 	}
+}
+
+func TestAHalfDoneInstallOrRemovalSaysSo(t *testing.T) {
+	b := newBench(t, small, sim.InstallRestricted)
+	wantError(t, b.Device.InstallHelper(t.Context(), apksOf(HelperApp, HelperKeyboardApp)...), ErrDenied, `"Install via USB"`)
+
+	b.phone.SetFault(sim.InstallRestricted, false)
+	wantError(t, b.Device.InstallHelper(t.Context(), append(apksOf(HelperApp), upload("no APK"))...), ErrCutOff, "NOT_APK")
+	equal(t, must(b.Device.HelperStatus(t.Context()))(t).Enabled, false)
+
+	b.helped(t).phone.Replay(sim.Reply{Command: "pm uninstall " + HelperApp, Stdout: "Failure [DELETE_FAILED_DEVICE_POLICY_MANAGER]\n", ExitCode: 1})
+	wantError(t, b.Device.RemoveHelper(t.Context()), ErrCutOff, "DELETE_FAILED")
+}
+
+func TestTheHelperPassesTheGuard(t *testing.T) {
+	b := newBench(t, small).helped(t).openChat(t)
+	_, err := Fastest(b.Device.Guarded(refuse)).ReadTree(t.Context())
+	wantError(t, err, errRefused)
+	wantError(t, Fastest(b.Device.Guarded(refuse)).CanType(t.Context(), "é"), errRefused)
+	equal(t, b.phone.Commands(), nil)
+
+	readOnly := Fastest(b.Device.Guarded(func(ctx context.Context, e Effect, do func(context.Context) error) error {
+		if e.Level != Read {
+			return errRefused
+		}
+		return do(ctx)
+	}))
+	wantError(t, readOnly.Send(t.Context(), Input{Kind: Type, Text: "é"}), errRefused)
+	equal(t, b.ran("ime set"), 0)
+}
+
+func TestALookWithTheHelperCostsOnePicture(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBench(t, slow()).helped(t)
+		b.look(t)
+		for picture, want := range map[bool]time.Duration{false: sim.PhoneTiming().HelperTree, true: sim.PhoneTiming().Raw} {
+			start := time.Now()
+			must(b.Observe(t.Context(), ObserveOptions{Tree: true, Picture: picture}))(t)
+			equal(t, time.Since(start), want)
+		}
+	})
 }

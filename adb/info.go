@@ -44,8 +44,27 @@ func parseProps(out string) map[string]string {
 func (d *Device) Info(ctx context.Context) (Info, error) {
 	return get(ctx, d, reads("Read the phone's model and version"), func(ctx context.Context) (Info, error) {
 		out, err := d.ask(ctx, "getprop")
-		return infoFrom(parseProps(out)), err
+		info := infoFrom(parseProps(out))
+		d.phone.sdk.CompareAndSwap(0, int64(info.SDK))
+		return info, err
 	})
+}
+
+// API levels, by the release that people know.
+const (
+	android10 = 29
+	android11 = 30
+	android13 = 33
+)
+
+// upTo reports that the phone is known to have that API level or a lower one.
+func (d *Device) upTo(ctx context.Context, level int64) bool {
+	if d.phone.sdk.Load() == 0 {
+		out, _ := d.ask(ctx, "getprop", "ro.build.version.sdk") // the next command will say what is wrong with the link
+		d.phone.sdk.Store(int64(number(strings.TrimSpace(out))))
+	}
+	sdk := d.phone.sdk.Load()
+	return sdk > 0 && sdk <= level
 }
 
 func infoFrom(props map[string]string) Info {

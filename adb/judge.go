@@ -28,6 +28,14 @@ var causes = []struct {
 		regexp.MustCompile(`WRITE_SECURE_SETTINGS|WRITE_SETTINGS`), ErrDenied,
 		`ask the person to turn on "USB debugging (Security settings)" (Xiaomi) or "Disable permission monitoring" (Oppo, Realme) in the developer options`,
 	},
+	{
+		regexp.MustCompile(`INSTALL_FAILED_USER_RESTRICTED`), ErrDenied,
+		`ask the person to turn on "Install via USB" in the developer options (Xiaomi), and to accept the prompt on the phone`,
+	},
+	{
+		regexp.MustCompile(`INSTALL_FAILED_(VERIFICATION_FAILURE|ABORTED)`), ErrDenied,
+		"ask the person to accept the prompt on the phone, which may be Play Protect's",
+	},
 	{regexp.MustCompile(`SecurityException|Security exception|Permission [Dd]eni|Operation not permitted`), ErrDenied, ""},
 	{regexp.MustCompile(`unable to resolve Intent|Activity class .* does not exist`), ErrNoActivity, ""},
 	{regexp.MustCompile(`Can't find service`), ErrUnsupported, "the phone may still be starting"},

@@ -1,10 +1,12 @@
 package adb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -13,6 +15,8 @@ type Lock struct {
 	Locked bool `json:"locked"`
 	// Secure says that a PIN, pattern or password is set.
 	Secure bool `json:"secure"`
+	// Unknown names those of "locked" and "secure" that the phone did not say. Each is then true.
+	Unknown []string `json:"unknown,omitempty"`
 }
 
 // Lock reads the lock screen. It does not ask locksettings, which on older
@@ -26,11 +30,40 @@ func (d *Device) lock(ctx context.Context) (Lock, error) {
 	if err != nil {
 		return Lock{}, err
 	}
-	showing, secure := find(keyguardShowing, policy), find(keyguardSecure, policy)
-	if showing == "" || secure == "" {
-		return Lock{}, unexpectedOutput("dumpsys window policy", policy)
+	var lock Lock
+	var known bool
+	if lock.Locked, known = parseLocked(policy); !known {
+		lock.Unknown = append(lock.Unknown, "locked")
 	}
-	return Lock{Locked: showing == "true", Secure: secure == "true"}, nil
+	if secure := find(keyguardSecure, keyguard(policy)); secure != "" {
+		lock.Secure = secure == "true"
+		return lock, nil
+	}
+	kind, err := d.credentialType(ctx)
+	if lock.Secure = !strings.EqualFold(kind, "none"); kind == "" {
+		lock.Unknown = append(lock.Unknown, "secure")
+	}
+	return lock, err
+}
+
+var (
+	keyguardSecure = regexp.MustCompile(` secure=(true|false)`)
+	userCredential = regexp.MustCompile(`(?m)^\s*(?:User (\d+)|CredentialType: (\w+))\s*$`)
+)
+
+// credentialType is the current user's, or "". From Android 17 the keyguard does not say if there is one.
+func (d *Device) credentialType(ctx context.Context) (string, error) {
+	parts, _, err := d.askEach(ctx, "am get-current-user", "dumpsys lock_settings")
+	if err != nil {
+		return "", err
+	}
+	var user string
+	for _, match := range userCredential.FindAllStringSubmatch(parts[1], -1) {
+		if user = cmp.Or(match[1], user); match[2] != "" && user == strings.TrimSpace(parts[0]) {
+			return match[2], nil
+		}
+	}
+	return "", nil
 }
 
 // Pattern turns dots, numbered 0 to 8 in reading order and parted by commas,
@@ -88,6 +121,8 @@ func (d *Device) changeLock(ctx context.Context, summary, verb, old string, args
 		switch {
 		case err != nil:
 			return err
+		case old == "" && slices.Contains(lock.Unknown, "secure"):
+			return fmt.Errorf("%w: the phone does not say whether it has a screen lock; ask the person to set one in Settings", ErrUnsupported)
 		case lock.Secure && old == "": // older releases would count the attempt
 			return fmt.Errorf("%w: the phone has a screen lock already, and its credential is needed", ErrInvalid)
 		case old != "":

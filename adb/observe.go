@@ -4,7 +4,6 @@ import (
 	"context"
 	"image"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/tapgate/tapgate/adb/screen"
@@ -23,11 +22,14 @@ type Observation struct {
 	PictureErr error        `json:"-"`
 	// Reduced is the picture at an agent's size, made while the tree was awaited.
 	Reduced *screen.Reduced `json:"-"`
+	// Unread is a strip of the app that Android left out of the tree; see [clip].
+	Unread screen.Rect `json:"unread,omitzero"`
 	// Blank marks the black picture of a secure window.
 	Blank bool      `json:"blank,omitempty"`
 	At    time.Time `json:"at"`
 
 	pixels *fingerprint
+	clip   clip
 }
 
 // Observe looks at the screen. With stock commands it opens at most two streams
@@ -60,13 +62,17 @@ func (r *Rig) Observe(ctx context.Context, o ObserveOptions) (*Observation, erro
 	look.pixels.dropIfLate()
 	// The tree waits for the screen to rest. If another app has come up by then,
 	// the state and the picture are of the old one.
-	if look.State.disagrees(tree) {
+	quick := r.Quick()
+	if look.State.disagrees(tree, !quick) {
 		if look, err = r.glance(ctx, o.Picture, treeRead); err != nil {
 			return nil, err
 		}
 		look.pixels = nil // the screen is on the move, so they may not be the tree's
 	}
-	look.Tree, look.TreeErr = tree, treeErr
+	if tree != nil && quick {
+		tree.Rotation = look.State.Rotation
+	}
+	look.Tree, look.TreeErr, look.Unread = tree, treeErr, look.clip.cutFrom(tree)
 	return look, nil
 }
 
@@ -75,13 +81,14 @@ func (r *Rig) Observe(ctx context.Context, o ObserveOptions) (*Observation, erro
 const quickTree = 20 * time.Millisecond
 
 // glance reads the state, and then takes the picture or starts its fingerprint.
-// The helper's pictures have a stream of their own, so they need not wait.
+// Beside the helper the picture is what takes longest, so it does not wait.
 func (r *Rig) glance(ctx context.Context, picture bool, treeRead <-chan struct{}) (*Observation, error) {
 	quick := r.Quick()
-	capture := sync.OnceValue(func() *Observation {
+	captured := make(chan *Observation, 1)
+	capture := func() {
 		img, err := r.Capture(ctx)
-		return &Observation{Picture: img, PictureErr: err, Blank: screen.Blank(img), Reduced: screen.Reduce(img)}
-	})
+		captured <- &Observation{Picture: img, PictureErr: err, Blank: screen.Blank(img), Reduced: screen.Reduce(img)}
+	}
 	if picture && quick {
 		go capture()
 	}
@@ -90,10 +97,13 @@ func (r *Rig) glance(ctx context.Context, picture bool, treeRead <-chan struct{}
 		return nil, err
 	}
 	look, at := &Observation{}, time.Now()
-	if picture {
-		look = capture()
+	if picture && !quick {
+		capture()
 	}
-	look.State, look.At = v.State, at
+	if picture {
+		look = <-captured
+	}
+	look.State, look.At, look.clip = v.State, at, v.clip
 	switch {
 	case quick:
 	case look.Picture != nil:
@@ -137,6 +147,22 @@ func (s State) same(other State) bool {
 		slices.Equal(s.Covers, other.Covers)
 }
 
-func (s State) disagrees(tree *screen.Tree) bool {
-	return tree != nil && (tree.Package() != "" && tree.Package() != s.App || tree.Rotation != s.Rotation)
+func (s State) disagrees(tree *screen.Tree, givesRotation bool) bool {
+	return tree != nil && (tree.Package() != "" && tree.Package() != s.App || givesRotation && tree.Rotation != s.Rotation)
+}
+
+// clip is where a plain dump ends up to Android 13, and where the app does. A
+// cutout makes the two differ.
+type clip struct{ dump, app screen.Size }
+
+// cutFrom returns the strip between them, if the tree stops at its edge.
+func (c clip) cutFrom(tree *screen.Tree) screen.Rect {
+	switch b := tree.Bounds(); {
+	case b.Empty():
+	case b.Bottom == c.dump.Height && b.Bottom < c.app.Height:
+		return screen.Rect{Left: b.Left, Top: b.Bottom, Right: b.Right, Bottom: c.app.Height}
+	case b.Right == c.dump.Width && b.Right < c.app.Width:
+		return screen.Rect{Left: b.Right, Top: b.Top, Right: c.app.Width, Bottom: b.Bottom}
+	}
+	return screen.Rect{}
 }

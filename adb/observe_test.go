@@ -19,7 +19,7 @@ import (
 const settingsApp = "com.android.settings"
 
 func TestLookOnEveryRelease(t *testing.T) {
-	for sdk := 26; sdk <= 36; sdk++ {
+	for sdk := 26; sdk <= 37; sdk++ {
 		t.Run(fmt.Sprint("API ", sdk), func(t *testing.T) {
 			b := newBench(t, on(sdk), sim.StaleFocus)
 			check(t, b.Send(t.Context(), Input{Kind: Launch, App: settingsApp}))

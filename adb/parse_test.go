@@ -3,6 +3,7 @@ package adb
 import (
 	"fmt"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -106,8 +107,8 @@ func TestInputChunksTypeTheText(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		text := rapid.StringMatching(`[%s a]{0,40}`).Draw(rt, "text")
 		var typed string
-		for _, chunk := range inputChunks(text) {
-			typed += strings.ReplaceAll(chunk, "%s", " ") // as the phone does
+		for _, call := range textCalls(text, keysPerCall) {
+			typed += strings.ReplaceAll(call[2], "%s", " ") // as the phone does
 		}
 		if typed != text {
 			rt.Fatalf("typed %q", typed)
@@ -221,7 +222,7 @@ func FuzzDumpsys(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, dump string) {
-		if v, ok := parseView(dump, dump, dump, dump, dump); ok && (v.Size.Width <= 0 || v.Rotation < 0 || v.Rotation > 3) {
+		if v, ok := parseView(dump, dump, dump, dump, dump); ok && (v.Size.Width <= 0 && !slices.Contains(v.Unknown, "size") || v.Rotation < 0 || v.Rotation > 3) {
 			t.Errorf("accepted the state %+v", v)
 		}
 		for _, p := range parsePanels(dump) {

@@ -54,7 +54,7 @@ type Rig struct {
 // Stock returns a rig that needs nothing installed on the phone. It cannot
 // judge an input, so to a guard on d each one is a Commit.
 func Stock(d *Device) *Rig {
-	return &Rig{d, stockTreeReader{d}, stockCamera{d}, stockToucher{d}, stockTypist{d}}
+	return &Rig{d, stockTreeReader{d}, stockCamera{d}, stockToucher{d}, stockTypist{d: d}}
 }
 
 const (

@@ -86,10 +86,16 @@ const (
 	Flashlight Switch = "flashlight"
 )
 
+// readMobileData allows for a phone with several SIM slots, which keeps the
+// switch of each subscription under its id, once it has been touched.
+const readMobileData = `v=null; case $(getprop persist.radio.multisim.config) in dsds|dsda|tsts) ` +
+	`v=$(settings get global mobile_data$(settings get global multi_sim_data_call));; esac; ` +
+	`if [ "$v" = null ]; then settings get global mobile_data; else echo "$v"; fi`
+
 var switches = map[Switch]struct{ name, read, on, off string }{
 	WiFi:       {"Wi-Fi", "settings get global wifi_on", "svc wifi enable", "svc wifi disable"},
 	Bluetooth:  {"Bluetooth", "settings get global bluetooth_on", "svc bluetooth enable", "svc bluetooth disable"},
-	MobileData: {"mobile data", "settings get global mobile_data", "svc data enable", "svc data disable"},
+	MobileData: {"mobile data", readMobileData, "svc data enable", "svc data disable"},
 	Airplane: {
 		"airplane mode", "settings get global airplane_mode_on",
 		"cmd connectivity airplane-mode enable", "cmd connectivity airplane-mode disable",

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tapgate/tapgate/adb/internal/wm"
 	"github.com/tapgate/tapgate/adb/screen"
 )
@@ -34,6 +32,9 @@ type State struct {
 	Density int         `json:"density"`
 	// Rotation counts quarter turns, from 0 to 3.
 	Rotation int `json:"rotation"`
+	// Unknown names what the phone did not say, of "awake", "locked", "size" and
+	// "windows". It then counts as off, as locked, as having no point to touch, and as covered.
+	Unknown []string `json:"unknown,omitempty"`
 }
 
 // Cover is a window that would take a touch meant for the app.
@@ -55,80 +56,107 @@ type view struct {
 	State
 	statusBar int  // its height, or 0
 	secure    bool // a window on the screen is hidden from pictures
+	clip      clip
 }
 
+// dumpInputMethod leaves out the app's and the keyboard's own dumps, each of
+// which can take seconds. Before Android 12 it cannot, and stops waiting for them.
+const dumpInputMethod = "dumpsys -t 1 input_method --dump-priority CRITICAL"
+
 var stateCommands = []string{
-	"dumpsys power | grep mWakefulness=",
-	"dumpsys input_method | grep mInputShown=",
+	"dumpsys power | grep Wakefulness",
+	dumpInputMethod + " | grep mInputShown=",
 	"dumpsys window policy",
 	"dumpsys window displays",
 	"dumpsys window windows",
 }
 
+// Releases and makers name these differently, and each has a second source.
 var (
-	wakefulness     = regexp.MustCompile(`mWakefulness=(\w+)`)
-	keyguardShowing = regexp.MustCompile(`(?s)KeyguardServiceDelegate.*?\sshowing=(true|false)`)
-	keyguardSecure  = regexp.MustCompile(`(?s)KeyguardServiceDelegate.*?\ssecure=(true|false)`)
+	wakefulness     = regexp.MustCompile(`Wakefulness(?:Locked\(\))?=(\w+)`)
+	interactive     = regexp.MustCompile(`interactiveState=(\w+)`)
+	dreaming        = regexp.MustCompile(` dreaming=(true|false)`)
+	keyguardShowing = regexp.MustCompile(` showing=(true|false)`)
+	monitorShowing  = regexp.MustCompile(`mIsShowing=(true|false)`)
 )
+
+// keyguard cuts the lock screen's part out of "dumpsys window policy".
+func keyguard(policy string) string {
+	_, section, _ := strings.Cut(policy, "KeyguardServiceDelegate")
+	return section
+}
+
+func parseAwake(power, policy string) (awake, known bool) {
+	if state := find(wakefulness, power); state != "" {
+		return state == "Awake", true
+	}
+	state := find(interactive, keyguard(policy))
+	return (state == "INTERACTIVE_STATE_AWAKE" || state == "2") && find(dreaming, keyguard(policy)) != "true", state != ""
+}
+
+func parseLocked(policy string) (locked, known bool) {
+	showing := cmp.Or(find(keyguardShowing, keyguard(policy)), find(monitorShowing, policy))
+	return showing != "false", showing != ""
+}
 
 func (d *Device) guardedView(ctx context.Context) (view, error) {
 	return get(ctx, d, reads("Read which app is in front"), d.view)
 }
 
-// stateDumps takes two streams beside the helper, whose tree would otherwise have to wait for it.
-func (d *Device) stateDumps(ctx context.Context) ([]string, Output, error) {
-	if !d.phone.helper.running() {
-		return d.askEach(ctx, stateCommands...)
-	}
-	var first []string
-	var side errgroup.Group
-	side.Go(func() (err error) {
-		first, _, err = d.askEach(ctx, stateCommands[:2]...)
-		return err
-	})
-	rest, out, err := d.askEach(ctx, stateCommands[2:]...)
-	err = cmp.Or(err, side.Wait())
-	return append(first, rest...), out, err
-}
-
 func (d *Device) view(ctx context.Context) (view, error) {
-	dumps, out, err := d.stateDumps(ctx)
+	dumps, out, err := d.askEach(ctx, stateCommands...)
 	if err != nil {
 		return view{}, err
 	}
 	v, ok := parseView(dumps[0], dumps[1], dumps[2], dumps[3], dumps[4])
 	if !ok {
-		return view{}, cmp.Or(judge("dumpsys", out), errors.New("the phone does not say its screen's size, or whether it is on and locked"))
+		return view{}, cmp.Or(judge("dumpsys", out), errors.New("the phone says nothing of its screen"))
 	}
 	return v, nil
 }
 
-// parseView fails rather than guess that a phone is awake and unlocked.
+// parseView fails only if the phone has said nothing. It never guesses that one is awake and unlocked.
 func parseView(power, inputMethod, policy, displays, windows string) (view, bool) {
 	display := wm.Parse(displays, windows)
-	awake, locked := find(wakefulness, power), find(keyguardShowing, policy)
+	awake, awakeKnown := parseAwake(power, policy)
+	locked, lockedKnown := parseLocked(policy)
 	v := view{State: State{
-		Focus: display.Focus.Title, Awake: awake == "Awake", Locked: locked == "true",
+		Focus: display.Focus.Title, Awake: awake, Locked: locked,
 		Size: display.Size, Density: display.Density, Rotation: display.Rotation,
 		Covers: covers(display),
-	}}
+	}, clip: clip{display.AppSize, display.Size}}
 	v.App, v.Activity = inFront(display)
-
 	for _, w := range display.Windows {
-		v.secure = v.secure || w.Secure
-		if titleApp, _ := wm.Component(w.Title); titleApp != "" && cmp.Or(w.Package, titleApp) != v.App {
-			v.Beside = append(v.Beside, cmp.Or(w.Package, titleApp))
-		}
-		// Up to Android 10 the open shade is the status bar, grown to the whole screen.
-		if w.Kind == wm.StatusBar && w.Frame.Bottom < v.Size.Height/6 {
-			v.statusBar = w.Frame.Bottom
-		}
+		v.add(w)
 	}
 	v.Keyboard = slices.ContainsFunc(v.Covers, func(c Cover) bool { return c.Keyboard })
 	if !v.Keyboard && strings.Contains(inputMethod, "mInputShown=true") {
 		v.Keyboard, v.Covers = true, append(v.Covers, Cover{Name: "keyboard", Keyboard: true})
 	}
-	return v, awake != "" && locked != "" && v.Size.Width > 0 && v.Size.Height > 0
+
+	known := []bool{awakeKnown, lockedKnown, v.Size != screen.Size{}, display.Listed}
+	for i, name := range []string{"awake", "locked", "size", "windows"} {
+		if !known[i] {
+			v.Unknown = append(v.Unknown, name)
+		}
+	}
+	return v, slices.Contains(known, true)
+}
+
+// add notes what a visible window means for the rest.
+func (v *view) add(w wm.Window) {
+	v.secure = v.secure || w.Secure
+	titleApp, _ := wm.Component(w.Title)
+	switch app := cmp.Or(w.Package, titleApp); {
+	case w.Kind == wm.StatusBar && w.Frame.Bottom < v.Size.Height/6: // up to Android 10 it grows into the shade
+		v.statusBar = w.Frame.Bottom
+	case w.Kind == wm.NavigationBar && w.Frame.Top > v.Size.Height/2:
+		v.clip.app.Height = min(v.clip.app.Height, w.Frame.Top)
+	case w.Kind == wm.NavigationBar && w.Frame.Left > v.Size.Width/2:
+		v.clip.app.Width = min(v.clip.app.Width, w.Frame.Left)
+	case w.Kind != wm.Vendor && titleApp != "" && app != v.App:
+		v.Beside = append(v.Beside, app)
+	}
 }
 
 // inFront prefers the window's owner to its title, which an app can choose.
@@ -146,14 +174,21 @@ func inFront(display wm.Display) (app, activity string) {
 
 // covers leaves out the system bars, which lie over every screen.
 func covers(display wm.Display) []Cover {
+	if !display.Listed {
+		return []Cover{{Name: "unknown"}}
+	}
+	front := slices.IndexFunc(display.Windows, func(w wm.Window) bool { return w.ID == display.Focus.ID })
+	if front < 0 {
+		front = slices.IndexFunc(display.Windows, func(w wm.Window) bool { return w.Kind == wm.Application })
+	}
 	var found []Cover
-	above := slices.ContainsFunc(display.Windows, func(w wm.Window) bool { return w.ID == display.Focus.ID })
-	for _, w := range display.Windows {
-		above = above && w.ID != display.Focus.ID
+	for i, w := range display.Windows {
 		for _, bounds := range w.Touchable {
-			if w.Kind == wm.Keyboard {
+			switch {
+			case w.Kind == wm.Keyboard:
 				found = append(found, Cover{Name: "keyboard", Keyboard: true, Bounds: bounds})
-			} else if w.Kind == wm.Other && above {
+			case w.Kind == wm.StatusBar, w.Kind == wm.NavigationBar:
+			case i < front || front < 0:
 				found = append(found, Cover{Name: w.Title, Bounds: bounds})
 			}
 		}

@@ -1,32 +1,37 @@
 package adb
 
 import (
+	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
-)
-
-// ADBKeyboard is a separate app that types whatever is broadcast to it.
-const (
-	unicodeKeyboardApp = "com.android.adbkeyboard"
-	unicodeKeyboard    = unicodeKeyboardApp + "/.AdbIME"
 )
 
 const (
 	// keysPerCall keeps bursts short, since fields drop characters from long ones.
 	keysPerCall    = 10
 	deletesPerCall = 100
-	bindTimeout    = 3 * time.Second
+	// longText is the length from which short bursts cost more than another way.
+	longText = 50
 )
 
-// stockTypist types ASCII with the input command, and anything else with ADBKeyboard.
-type stockTypist struct{ d *Device }
+// stockTypist types ASCII with the input command, and anything else with a borrowed keyboard.
+type stockTypist struct {
+	d      *Device
+	helped bool // the helper's keyboard may be used
+}
+
+// keyboard returns the best one to borrow, or nil.
+func (t stockTypist) keyboard(ctx context.Context) (*keyboard, error) {
+	if t.helped && t.d.helperEnabled(ctx) {
+		return t.d.findKeyboard(ctx, helperKeyboard, adbKeyboard)
+	}
+	return t.d.findKeyboard(ctx, adbKeyboard)
+}
 
 func notASCII(r rune) bool { return r < ' ' || r > '~' }
 
@@ -40,65 +45,111 @@ func (t stockTypist) CanType(ctx context.Context, text string) error {
 	if f := t.d.phone.focus.Load(); f != nil && f.password {
 		culprit = "a character of the password"
 	}
-	installed, err := t.d.UnicodeKeyboard(ctx)
+	k, err := get(ctx, t.d, reads("List the keyboards"), t.keyboard)
 	switch {
 	case errors.Is(err, ErrDenied):
-		return fmt.Errorf("%w: %s needs ADBKeyboard, and keyboards cannot be switched: %w", ErrUntypable, culprit, err)
-	case err == nil && !installed:
-		return fmt.Errorf("%w: %s is not ASCII; ask the person to install ADBKeyboard (%s) on the phone", ErrUntypable, culprit, unicodeKeyboardApp)
+		return fmt.Errorf("%w: %s needs another keyboard, and keyboards cannot be switched: %w", ErrUntypable, culprit, err)
+	case err == nil && k == nil:
+		return fmt.Errorf("%w: %s is not ASCII; ask the person to install tapgate's helper, or to install ADBKeyboard (%s), on the phone", ErrUntypable, culprit, adbKeyboard.app)
 	default:
 		return err
 	}
 }
 
-// UnicodeKeyboard reports whether ADBKeyboard is installed, which text beyond
-// ASCII needs. A phone that will not say gives [ErrDenied].
-func (d *Device) UnicodeKeyboard(ctx context.Context) (bool, error) {
-	return get(ctx, d, reads("List the keyboards"), func(ctx context.Context) (bool, error) {
-		all, err := d.ask(ctx, "ime", "list", "-a", "-s")
-		return slices.Contains(strings.Fields(all), unicodeKeyboard), err
-	})
-}
-
 func (t stockTypist) Type(ctx context.Context, text string) error {
 	return t.d.do(ctx, commits("Type %d characters", utf8.RuneCountInString(text)), func(ctx context.Context) error {
-		if strings.ContainsFunc(text, notASCII) {
-			return t.typeUnicode(ctx, text)
+		before := t.d.phone.focus.Load()
+		// Only text that can be read back is hurried.
+		hurry := len(text) >= longText && before != nil && before.editable && !before.password
+		ascii := !strings.ContainsFunc(text, notASCII)
+		if !ascii || hurry && t.helped && t.d.helperEnabled(ctx) {
+			k, err := t.keyboard(ctx)
+			switch {
+			case k != nil:
+				return t.d.typeWith(ctx, *k, text)
+			case !ascii:
+				return cmp.Or(err, fmt.Errorf("%w: the keyboard that it needs is gone", ErrUntypable))
+			}
 		}
-		var calls [][]string
-		for _, chunk := range inputChunks(text) {
-			calls = append(calls, []string{"input", "text", chunk})
+		if hurry && t.d.upTo(ctx, android11) {
+			return t.typeAtOnce(ctx, text, before.text)
 		}
-		return t.d.changeInSteps(ctx, calls...)
+		return t.d.changeInSteps(ctx, textCalls(text, keysPerCall)...)
 	})
 }
 
-// inputChunks also ends a chunk inside each "%s", which input would type as a
+// typeAtOnce is for releases on which each input command starts a Java process.
+// If the field drops characters, it takes the text back and types it in bursts.
+func (t stockTypist) typeAtOnce(ctx context.Context, text, before string) error {
+	const keysAtOnce = 250 // within the time that a command is given
+	if err := t.d.changeInSteps(ctx, textCalls(text, keysAtOnce)...); err != nil {
+		return err
+	}
+	tree, err := t.d.dump(ctx)
+	if err != nil {
+		return cutOff(err)
+	}
+	arrived := addedTo(before, focusedField(tree).text)
+	if arrived == "" || arrived == text || !isSubsequence(arrived, text) {
+		return nil // the caller reads the field back
+	}
+	return cutOff(t.d.changeInSteps(ctx, slices.Concat(keyCalls(slices.Repeat([]Keycode{keyDel}, len(arrived))), textCalls(text, keysPerCall))...))
+}
+
+// addedTo returns what was put into before to make after: all of after, if before was only a hint.
+func addedTo(before, after string) string {
+	for cursor := len(before); cursor >= 0 && len(after) >= len(before); cursor-- {
+		if strings.HasPrefix(after, before[:cursor]) && strings.HasSuffix(after, before[cursor:]) {
+			return after[cursor : cursor+len(after)-len(before)]
+		}
+	}
+	return after
+}
+
+func isSubsequence(part, whole string) bool {
+	for _, r := range part {
+		var found bool
+		if _, whole, found = strings.Cut(whole, string(r)); !found {
+			return false
+		}
+	}
+	return true
+}
+
+// textCalls also ends a call inside each "%s", which input would type as a
 // space however it is quoted.
-func inputChunks(text string) []string {
-	var chunks []string
+func textCalls(text string, size int) (calls [][]string) {
 	for text != "" {
-		chunk := text[:min(len(text), keysPerCall)]
+		chunk := text[:min(len(text), size)]
 		if i := strings.Index(chunk, "%s"); i >= 0 {
 			chunk = chunk[:i+1]
 		}
-		chunks, text = append(chunks, chunk), text[len(chunk):]
+		calls, text = append(calls, []string{"input", "text", chunk}), text[len(chunk):]
 	}
-	return chunks
+	return calls
+}
+
+func keyCalls(keys []Keycode) (calls [][]string) {
+	for batch := range slices.Chunk(keys, deletesPerCall) {
+		words := []string{"input", "keyevent"}
+		for _, key := range batch {
+			words = append(words, strconv.Itoa(int(key)))
+		}
+		calls = append(calls, words)
+	}
+	return calls
 }
 
 // Clear deletes both ways, since End stops at the end of the cursor's own line.
 func (t stockTypist) Clear(ctx context.Context, length int) error {
-	keys := []string{strconv.Itoa(int(keyMoveEnd))}
-	for _, key := range []Keycode{keyDel, keyForwardDel} {
-		keys = append(keys, slices.Repeat([]string{strconv.Itoa(int(key))}, length)...)
-	}
-	var calls [][]string
-	for batch := range slices.Chunk(keys, deletesPerCall) {
-		calls = append(calls, append([]string{"input", "keyevent"}, batch...))
-	}
+	keys := slices.Concat([]Keycode{keyMoveEnd}, slices.Repeat([]Keycode{keyDel}, length), slices.Repeat([]Keycode{keyForwardDel}, length))
 	return t.d.do(ctx, commits("Clear the focused field"), func(ctx context.Context) error {
-		return t.d.changeInSteps(ctx, calls...)
+		before := t.d.phone.focus.Load()
+		err := t.d.changeInSteps(ctx, keyCalls(keys)...)
+		if err == nil && before != nil { // the same field is typed into next
+			t.d.phone.focus.Store(&field{editable: before.editable, password: before.password})
+		}
+		return err
 	})
 }
 
@@ -112,57 +163,4 @@ func (d *Device) changeInSteps(ctx context.Context, steps ...[]string) error {
 		}
 	}
 	return nil
-}
-
-func (t stockTypist) typeUnicode(ctx context.Context, text string) (err error) {
-	restore, err := t.restoreSteps(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() {
-		// The person gets their keyboard back even if the call was cancelled.
-		if restoreErr := t.d.changeInSteps(context.WithoutCancel(ctx), restore...); restoreErr != nil {
-			err = errors.Join(err, cutOff(fmt.Errorf("the keyboard was not switched back; ask the person to choose theirs in Settings: %w", restoreErr)))
-		}
-	}()
-	if err := t.switchKeyboard(ctx); err != nil {
-		return err
-	}
-	// Naming the package keeps the text from other apps that listen for it.
-	return t.d.change(ctx, "am", "broadcast", "-a", "ADB_INPUT_B64", "-p", unicodeKeyboardApp,
-		"--es", "msg", base64.StdEncoding.EncodeToString([]byte(text)))
-}
-
-// restoreSteps are the commands that would put the keyboards back as they are now.
-func (t stockTypist) restoreSteps(ctx context.Context) ([][]string, error) {
-	current, err := t.d.setting(ctx, "secure", "default_input_method")
-	if err != nil {
-		return nil, err
-	}
-	if current == "" {
-		return nil, fmt.Errorf("%w: the phone does not say which keyboard is in use, so it could not be restored", ErrUntypable)
-	}
-	enabled, err := t.d.ask(ctx, "ime", "list", "-s")
-	if err != nil {
-		return nil, err
-	}
-	steps := [][]string{{"ime", "set", current}}
-	if !slices.Contains(strings.Fields(enabled), unicodeKeyboard) {
-		steps = append(steps, []string{"ime", "disable", unicodeKeyboard})
-	}
-	return steps, nil
-}
-
-// switchKeyboard waits for ADBKeyboard to start: a broadcast sent sooner is lost without a word.
-func (t stockTypist) switchKeyboard(ctx context.Context) error {
-	for _, verb := range []string{"enable", "set"} {
-		if err := t.d.change(ctx, "ime", verb, unicodeKeyboard); err != nil {
-			return err
-		}
-	}
-	_, err := await(ctx, bindTimeout, func() (bool, error) {
-		out, err := t.d.run(ctx, job{line: "dumpsys input_method | grep mBoundToMethod="})
-		return !strings.Contains(out.Stdout, "mBoundToMethod=false"), err
-	})
-	return err
 }

@@ -20,6 +20,8 @@ type Device struct {
 	Battery *int   `json:"battery,omitempty"` // per cent
 	Locked  bool   `json:"locked"`
 	App     string `json:"app,omitempty"` // in front
+	// LacksHelper says that installing the helper would make it quicker to read.
+	LacksHelper bool `json:"lacks_helper,omitempty"`
 
 	LeasedTo string `json:"leased_to,omitempty"` // the agent that holds its lease
 	DrivenBy string `json:"driven_by,omitempty"` // the operator who has the wheel

@@ -25,7 +25,6 @@ type installed struct {
 	saved                       map[string]string
 	tables                      map[string][]Row
 	granted                     map[string]bool
-	onStop                      func() // ends what it serves in the background
 }
 
 func (p *Phone) install(app App) *installed {
@@ -147,10 +146,6 @@ func (p *Phone) finish(closing func(*activity) bool) {
 func (p *Phone) stop(app *installed) {
 	p.finish(func(a *activity) bool { return a.task == app.Package })
 	app.pid = 0
-	if app.onStop != nil {
-		app.onStop()
-		app.onStop = nil
-	}
 	if p.media.app == app.Package {
 		p.media = playback{}
 	}

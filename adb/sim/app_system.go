@@ -187,8 +187,13 @@ var (
 	rotateToggle    = toggle{"Auto-rotate", "system/accelerometer_rotation"}
 )
 
-func (t toggle) on(p *Phone) bool      { return cmp.Or(p.settings[t.key], "0") != "0" }
-func (t toggle) set(p *Phone, on bool) { p.settings[t.key] = pick(on, "1", "0") }
+// setting gives mobile data a key for each subscription where there are two SIM slots.
+func (t toggle) setting(p *Phone) string {
+	return t.key + pick(t == dataToggle && p.faults[DualSIM], p.settings["global/multi_sim_data_call"], "")
+}
+
+func (t toggle) on(p *Phone) bool      { return cmp.Or(p.settings[t.setting(p)], "0") != "0" }
+func (t toggle) set(p *Phone, on bool) { p.settings[t.setting(p)] = pick(on, "1", "0") }
 func (t toggle) flip(p *Phone) func()  { return func() { t.set(p, !t.on(p)) } }
 
 func quickSettings(c *Context) *ui.View {

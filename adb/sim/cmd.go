@@ -36,7 +36,7 @@ func (p *Phone) findProgram(args []string) shell.Program {
 var programs = map[string]command{
 	"input": runInput, "screencap": runScreencap, "screenrecord": runScreenrecord, "uiautomator": runUIAutomator,
 	"cmd": runCmd, "pm": runPM, "logcat": runLogcat, "getevent": runGetevent,
-	"am": runActivityManager, "monkey": held(runMonkey), "wm": held(runWM), "dumpsys": held(runDumpsys), "ime": held(runIME),
+	"am": runActivityManager, "monkey": held(runMonkey), "wm": held(runWM), "dumpsys": runDumpsys, "ime": held(runIME),
 	"settings": held(runSettings), "svc": held(runSvc), "media": held(runMedia), "content": held(runContent),
 	"locksettings": held(runLockSettings), "getprop": held(runGetprop), "date": held(runDate), "df": held(runDF),
 	"ps": held(runPS), "pidof": held(runPidof), "pgrep": held(runPidof), "kill": held(runKill), "pkill": held(runPkill),

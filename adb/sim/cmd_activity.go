@@ -75,7 +75,7 @@ func runAM(p *Phone, c *call) int {
 		if verb != "broadcast" {
 			return p.amStart(c, in, wait, stop)
 		}
-		p.adbKeyboardReceives(in)
+		p.keyboardReceives(in)
 		return c.Say("Broadcasting: %s\nBroadcast completed: result=0", in.describe("0x400000"))
 	case "force-stop", "kill":
 		c.Option("--user")

@@ -13,7 +13,7 @@ import (
 )
 
 func runInput(p *Phone, c *call) int {
-	if !shell.Sleep(c, p.opts.Timing.Input) {
+	if !shell.Sleep(c, p.opts.Timing.Input+pick(p.since(android12), 0, p.opts.Timing.InputStart)) {
 		return c.Killed()
 	}
 	var gesturing time.Duration
@@ -143,6 +143,9 @@ func (p *Phone) imes() []string {
 	if p.app(adbKeyboardPackage) != nil {
 		all = append(all, adbIME)
 	}
+	if p.app(helperKeyboardPackage) != nil {
+		all = append(all, helperIME)
+	}
 	return all
 }
 
@@ -166,7 +169,7 @@ func runIME(p *Phone, c *call) int {
 	case !slices.Contains(p.imes(), id) || verb == "set" && !slices.Contains(enabled, id):
 		return c.Fail(255, "Unknown input method %s cannot be %s%s", id, pick(verb == "set", "selected", verb+"d"), user)
 	case verb == "set":
-		p.settings[currentIME] = id
+		p.settings[currentIME], p.keyboardStarts = id, time.Now().Add(p.opts.Timing.KeyboardStart)
 		return c.Say("Input method %s selected%s", id, user)
 	case verb == "disable" && p.settings[currentIME] == id:
 		p.settings[currentIME] = p.imes()[0]
@@ -176,11 +179,25 @@ func runIME(p *Phone, c *call) int {
 	return c.Say("Input method %s: %s %sd%s", id, pick(len(changed) == len(enabled), "already", "now"), verb, user)
 }
 
-// adbKeyboardReceives acts on a broadcast, if that keyboard is the current one.
-func (p *Phone) adbKeyboardReceives(in Intent) {
-	if p.settings[currentIME] != adbIME || in.Package != "" && in.Package != adbKeyboardPackage {
-		return
+func (p *Phone) keyboardBound() bool { return !time.Now().Before(p.keyboardStarts) }
+
+// keyboardReceives hands a broadcast to the current keyboard, once that has started.
+func (p *Phone) keyboardReceives(in Intent) {
+	switch {
+	case !p.keyboardBound() || in.Package != "" && in.Package != p.imePackage():
+	case p.settings[currentIME] == adbIME:
+		p.adbKeyboardReceives(in)
+	case p.settings[currentIME] == helperIME:
+		p.helperKeyboardReceives(in)
 	}
+}
+
+func (p *Phone) commitBroadcast(text string) {
+	record(p, &p.inputs, p.onInput, Input{Kind: Text, Text: text, App: p.top().app.Package})
+	p.commit(text)
+}
+
+func (p *Phone) adbKeyboardReceives(in Intent) {
 	text := in.Extra("msg")
 	switch in.Action {
 	case "ADB_INPUT_B64":
@@ -188,8 +205,7 @@ func (p *Phone) adbKeyboardReceives(in Intent) {
 		text = string(decoded)
 		fallthrough
 	case "ADB_INPUT_TEXT":
-		record(p, &p.inputs, p.onInput, Input{Kind: Text, Text: text, App: p.top().app.Package})
-		p.commit(text)
+		p.commitBroadcast(text)
 	case "ADB_CLEAR_TEXT":
 		p.editKey(selectAll)
 		p.commit("")

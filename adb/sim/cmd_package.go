@@ -49,7 +49,7 @@ func runPM(p *Phone, c *call) int {
 }
 
 // readAPK consumes the file, or -S bytes of input, and returns how it starts.
-// One no larger than Appium's server is returned whole, so that its manifest can be read.
+// A small one is returned whole, so that its manifest can be read.
 func (p *Phone) readAPK(c *call) ([]byte, error) {
 	size, err := strconv.ParseInt(c.Option("-S"), 10, 64)
 	source := io.LimitReader(c.Stdin, size)
@@ -89,6 +89,10 @@ func (p *Phone) pmInstall(c *call, verb string, apk []byte) int {
 }
 
 func (p *Phone) installAPK(c *call, apk []byte) int {
+	if p.faults[InstallRestricted] {
+		c.Say("Failure [INSTALL_FAILED_USER_RESTRICTED: Install canceled by user]")
+		return 1
+	}
 	if !bytes.HasPrefix(apk, []byte(zipSignature)) {
 		c.Say("Failure [INSTALL_PARSE_FAILED_NOT_APK: Failed to parse /data/app/vmdl%d.tmp/base.apk]", p.nextID())
 		return 1
@@ -97,8 +101,11 @@ func (p *Phone) installAPK(c *call, apk []byte) int {
 		mainScreen: func(c *Context) *ui.View { return ui.Column(ui.Title(c.act.app.Label)).Pad(24, 24) },
 	}}
 	_, _ = fmt.Fscanf(bytes.NewReader(apk), apkFormat, &app.Package, &app.Version) // another zip keeps the defaults
-	if server, ok := appiumPackage(apk); ok {
-		app = server
+	if helper, ok := helperPackage(apk); ok {
+		app = helper
+	}
+	if app.Package == snapshotPackage || app.Package == helperKeyboardPackage {
+		app.Screens = nil // they have no activity
 	}
 	if old := p.app(app.Package); old != nil {
 		old.Version = cmp.Or(app.Version, old.Version)

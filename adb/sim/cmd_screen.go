@@ -104,11 +104,13 @@ func runScreenrecord(p *Phone, c *call) int {
 	return 0
 }
 
+const automationRefusal = "UiAutomationService android.accessibilityservice.IAccessibilityServiceClient$Stub$Proxy@4f1c2d7already registered!"
+
 // claimAutomation takes the phone's one UiAutomation connection, if it is free.
 func (p *Phone) claimAutomation() (release func(), ok bool) {
 	p.with(func() {
 		if ok = !p.dumping && !p.faults[AutomationTaken]; !ok {
-			p.logf('E', "AndroidRuntime", "java.lang.IllegalStateException: UiAutomationService android.accessibilityservice.IAccessibilityServiceClient$Stub$Proxy@%salready registered!", identity(p.dumps))
+			p.logf('E', "AndroidRuntime", "java.lang.IllegalStateException: %s", automationRefusal)
 			return
 		}
 		p.dumping = true
@@ -154,6 +156,9 @@ func runUIAutomator(p *Phone, c *call) int {
 		case p.faults[FlakyDump] && p.dumps%2 == 1:
 			p.logf('E', "AndroidRuntime", "java.lang.NullPointerException\n\tat com.android.uiautomator.core.AccessibilityNodeInfoDumper.childNafCheck")
 			return 1
+		case (p.asleep || p.faults[EmptyDump]) && allWindows:
+			xml = []byte{} // with no window it writes nothing, and claims success
+			return 0
 		case p.asleep || p.faults[EmptyDump]:
 			return c.Fail(0, "ERROR: null root node returned by UiTestAutomationBridge.")
 		}

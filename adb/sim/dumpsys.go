@@ -7,16 +7,32 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/tapgate/tapgate/adb/sim/internal/shell"
 )
 
 var dumps = map[string]func(*Phone, *call){
 	"window": dumpWindow, "activity": dumpActivities, "power": dumpPower, "input_method": dumpInputMethod, "trust": dumpTrust,
 	"battery": dumpBattery, "notification": dumpNotifications, "package": dumpPackage, "media_session": dumpMediaSession,
 	"display": dumpDisplay, "SurfaceFlinger": dumpSurfaceFlinger, "input": dumpInput, "telephony.registry": dumpTelephony,
+	"lock_settings": dumpLockSettings,
 }
 
+// runDumpsys waits for a busy app after the input method manager's own state, unless that alone is asked for.
 func runDumpsys(p *Phone, c *call) int {
-	c.Option("-t")
+	const appTimeout = 5 * time.Second
+	seconds, _ := strconv.Atoi(cmp.Or(c.Option("-t"), "10"))
+	critical := c.Option("--dump-priority") == "CRITICAL" && p.since(android12)
+	waits := c.Arg(0) == "input_method" && !critical && p.has(BusyApp)
+	code := held(dumpService)(p, c)
+	if limit := time.Duration(seconds) * time.Second; waits && shell.Sleep(c, min(limit, appTimeout)) && limit < appTimeout {
+		c.Say("\n*** SERVICE 'input_method' DUMP TIMEOUT (%dms) EXPIRED ***\n", limit.Milliseconds())
+	}
+	return code
+}
+
+func dumpService(p *Phone, c *call) int {
 	name := c.Shift()
 	switch dump := dumps[name]; {
 	case name == "" || name == "-l":
@@ -41,7 +57,8 @@ func dumpActivities(p *Phone, c *call) {
 }
 
 func dumpPower(p *Phone, c *call) {
-	c.Say("POWER MANAGER (dumpsys power)\n\nPower Manager State:\n  mWakefulness=%s\n  mWakefulnessChanging=false", pick(p.asleep, "Asleep", "Awake"))
+	name := pick(p.opts.SDK == android11 && strings.EqualFold(p.opts.Manufacturer, "samsung"), "getWakefulnessLocked()", "mWakefulness")
+	c.Say("POWER MANAGER (dumpsys power)\n\nPower Manager State:\n  %s=%s\n  mWakefulnessChanging=false", name, pick(p.asleep, "Asleep", "Awake"))
 	c.Say("  mIsPowered=%t\n  mBatteryLevel=%d\n  mStayOn=%t\n", p.charging, p.battery, toggle{key: stayAwake}.on(p))
 	c.Say("Display Power: %s", pick(p.since(android14), "com.android.server.power.PowerManagerService$1@"+identity("power"), "state="+pick(p.asleep, "OFF", "ON")))
 }
@@ -49,7 +66,15 @@ func dumpPower(p *Phone, c *call) {
 func dumpInputMethod(p *Phone, c *call) {
 	shown := p.scene().keyboard != nil
 	c.Say("Current Input Method Manager state:\n  %s=%s", pick(p.since(android16), "mSelectedMethodId", "mCurMethodId"), p.settings[currentIME])
+	c.Say("  mBoundToMethod=%t", p.keyboardBound())
 	c.Say("  %smInputShown=%t", pick(p.since(android14), "", fmt.Sprintf("mShowRequested=%t mShowExplicitlyRequested=false mShowForced=false ", shown)), shown)
+}
+
+func dumpLockSettings(p *Phone, c *call) {
+	c.Say("Current lock settings service state:\n\nUser State:\n  User 0\n    Quality: 0")
+	if kind := pick(p.credential == "", "None", "Pin"); p.since(android11) {
+		c.Say("    CredentialType: %s", pick(p.since(android15), strings.ToUpper(kind), kind))
+	}
 }
 
 func dumpTrust(p *Phone, c *call) {

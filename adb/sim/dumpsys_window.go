@@ -24,8 +24,7 @@ func dumpWindow(p *Phone, c *call) {
 	}
 	if section == "" || section == "policy" {
 		c.Say("WINDOW MANAGER POLICY STATE (dumpsys window policy)\n    mAwake=%t\n    mScreenOnEarly=%[1]t mScreenOnFully=%[1]t", !p.asleep)
-		c.Say("    KeyguardServiceDelegate\n      showing=%t\n      showingAndNotOccluded=%[1]t\n      inputRestricted=%[1]t\n      occluded=false\n      secure=%t\n      dreaming=false\n",
-			p.locked, p.credential != "")
+		p.dumpKeyguard(c)
 	}
 	if section == "" || section == "displays" {
 		p.dumpDisplayContents(c, s)
@@ -35,13 +34,27 @@ func dumpWindow(p *Phone, c *call) {
 	}
 }
 
+func (p *Phone) dumpKeyguard(c *call) {
+	c.Say("    KeyguardServiceDelegate\n      showing=%t", p.locked)
+	if p.since(android17) {
+		c.Say("      inputRestricted=%t\n      occluded=false\n      trusted=false\n      simSecure=false", p.locked)
+	} else {
+		c.Say("      showingAndNotOccluded=%t\n      inputRestricted=%[1]t\n      occluded=false\n      secure=%t", p.locked, p.credential != "")
+	}
+	c.Say("      dreaming=false\n      interactiveState=%s", pick(p.since(android9), "INTERACTIVE_STATE_"+pick(p.asleep, "SLEEP", "AWAKE"), pick(p.asleep, "0", "2")))
+	if !p.since(android17) {
+		c.Say("      KeyguardStateMonitor\n        mIsShowing=%t", p.locked)
+	}
+	c.Say("")
+}
+
 func (p *Phone) dumpDisplayContents(c *call, s scene) {
 	panel, base := p.panel(), ""
 	if upright := turned(s.size, s.rotation); upright != panel || p.densityOver != 0 {
 		base = fmt.Sprintf(" base=%dx%d %ddpi", upright.X, upright.Y, p.density())
 	}
 	c.Say("WINDOW MANAGER DISPLAY CONTENTS (dumpsys window displays)\n  Display: mDisplayId=0%s", pick(p.since(android12), " rootTasks=2", ""))
-	c.Say("    init=%dx%d %ddpi%s cur=%dx%d app=%[5]dx%[7]d\n    deferred=false mLayoutNeeded=false\n", panel.X, panel.Y, p.opts.Density, base, s.size.X, s.size.Y, p.usable().Max.Y)
+	c.Say("    init=%dx%d %ddpi%s cur=%dx%d app=%dx%d\n    deferred=false mLayoutNeeded=false\n", panel.X, panel.Y, p.opts.Density, base, s.size.X, s.size.Y, p.appSize().X, p.appSize().Y)
 	if p.since(android10) {
 		p.dumpFocus(c, s)
 		c.Say("\n  DisplayRotation\n    mRotation=%d mDeferredRotationPauseCount=0\n", s.rotation)
@@ -66,14 +79,14 @@ func (p *Phone) dumpWindows(c *call, s scene) {
 		c.Say("  Window #%d %s:", len(layers)-1-i, windowName(l.title))
 		p.dumpLayer(c, l)
 	}
-	c.Say("\n  mGlobalConfiguration={1.0 [en_US] ldltr %ddpi winConfig={ mRotation=ROTATION_%d}}\n  mHasPermanentDpad=false", p.density(), 90*s.rotation)
+	c.Say("\n  mGlobalConfiguration={1.0 [en_US] ldltr %ddpi winConfig={ mBounds=Rect(0, 0 - %d, %d) mRotation=ROTATION_%d}}\n  mHasPermanentDpad=false", p.density(), s.size.X, s.size.Y, 90*s.rotation)
 	if !p.since(android10) {
 		p.dumpFocus(c, s)
 	}
 	c.Say("  mSystemBooted=true mDisplayEnabled=true\n  mRotation=%d%s", s.rotation, pick(p.since(android10), "", " mAltOrientation=false"))
 }
 
-var windowTypes = map[string]int{"BASE_APPLICATION": 1, "APPLICATION": 2, "STATUS_BAR": 2000, "INPUT_METHOD": 2011, "NAVIGATION_BAR": 2019}
+var windowTypes = map[string]int{"BASE_APPLICATION": 1, "APPLICATION": 2, "STATUS_BAR": 2000, "INPUT_METHOD": 2011, "NAVIGATION_BAR": 2019, "2226": 2226}
 
 func (p *Phone) dumpLayer(c *call, l layer) {
 	whole, shown := image.Rectangle{Max: p.size()}, l.Root != nil

@@ -45,6 +45,9 @@ const (
 	KeyboardOverlap Fault = "keyboard-overlap"
 	BlinkingCursor  Fault = "blinking-cursor"
 	StaleFocus      Fault = "stale-focus"
+	Cutout          Fault = "cutout"
+	EdgeHandle      Fault = "edge-handle"
+	BusyApp         Fault = "busy-app"
 
 	SpacedSerial  Fault = "spaced-serial"
 	NoPermissions Fault = "no-permissions"
@@ -58,6 +61,9 @@ const (
 	NoSystemKeys  Fault = "no-system-keys"
 	ContentDenied Fault = "content-denied"
 	CutAfterInput Fault = "cut-after-input"
+
+	DualSIM           Fault = "dual-sim"
+	InstallRestricted Fault = "install-restricted"
 )
 
 var faultDescriptions = map[Fault]string{
@@ -93,6 +99,9 @@ var faultDescriptions = map[Fault]string{
 	KeyboardOverlap: "apps do not make room for the keyboard",
 	BlinkingCursor:  "the text cursor blinks from one screenshot to the next",
 	StaleFocus:      "`dumpsys window` opens with an old ANR that names another app",
+	Cutout:          "a camera cutout: up to Android 13, plain dumps lose as much at the bottom",
+	EdgeHandle:      "the launcher has a window of type 2226 at the edge, as on Samsung",
+	BusyApp:         "a full `dumpsys input_method` waits 5 s for the app",
 
 	SpacedSerial:  "the phone is listed under an mDNS name with a space",
 	NoPermissions: "the phone is listed as `no permissions (…)`",
@@ -106,6 +115,9 @@ var faultDescriptions = map[Fault]string{
 	NoSystemKeys:  "`monkey` exits 251, as on an emulator",
 	ContentDenied: "the SMS and call log providers refuse the shell",
 	CutAfterInput: "the link breaks after an input has taken effect, before its reply",
+
+	DualSIM:           "two SIM slots: mobile data is the setting `mobile_data2`",
+	InstallRestricted: "installs fail with `INSTALL_FAILED_USER_RESTRICTED`, as on Xiaomi",
 }
 
 // Faults returns every fault, by name.
@@ -136,6 +148,9 @@ func (p *Phone) SetFault(f Fault, on bool) {
 			p.settings["secure/enabled_accessibility_services"] = pick(on, talkBackPackage+"/"+talkBackPackage+".TalkBackService", "")
 		case SizeOverride:
 			p.sizeOverride, p.densityOver = pick(on, p.panel().Mul(2).Div(3), image.Point{}), pick(on, p.opts.Density*2/3, 0)
+		case DualSIM:
+			p.props["persist.radio.multisim.config"] = pick(on, "dsds", "")
+			p.settings["global/multi_sim_data_call"], p.settings["global/mobile_data2"] = "2", p.settings[dataToggle.key]
 		case Landscape:
 			p.rotate(pick(on, 1, 0))
 		case UpsideDown:

@@ -15,7 +15,7 @@ type Options struct {
 	Product       string
 	Width, Height int // of the panel, upright
 	Density       int
-	SDK           int // 26 (Android 8) to 36 (Android 16)
+	SDK           int // 26 (Android 8) to 37 (Android 17)
 	Timing        Timing
 	Apps          []App            // beside the launcher, Settings and Messages, which they may replace
 	Now           func() time.Time // the phone's clock
@@ -50,10 +50,10 @@ type Timing struct {
 	Tree, TreeTimeout time.Duration // a dump; one that never finds the screen at rest
 	PNG, Raw          time.Duration // a screenshot
 	Input, Other      time.Duration
-
-	HelperTree, HelperPicture, HelperInput time.Duration // the same through Appium's server
-	// HelperStart is how long Appium's server takes to listen, and HelperDoze to notice a viewer of its frames.
-	HelperStart, HelperDoze time.Duration
+	// InputStart is added to Input up to Android 11, where the command starts a Java process.
+	InputStart    time.Duration
+	HelperTree    time.Duration // one run of the helper
+	KeyboardStart time.Duration // from choosing a keyboard until it hears broadcasts
 }
 
 // PhoneTiming models a real phone, from figures that others have published.
@@ -61,8 +61,7 @@ func PhoneTiming() Timing {
 	const ms = time.Millisecond
 	return Timing{
 		Tree: 2200 * ms, TreeTimeout: 10 * time.Second, PNG: 800 * ms, Raw: 300 * ms, Input: 150 * ms, Other: 30 * ms,
-		HelperTree: 80 * ms, HelperPicture: 50 * ms, HelperInput: 30 * ms,
-		HelperStart: 2 * time.Second, HelperDoze: 250 * ms,
+		InputStart: 550 * ms, HelperTree: 270 * ms, KeyboardStart: 200 * ms,
 	}
 }
 
@@ -76,6 +75,7 @@ const (
 	android14 = 34
 	android15 = 35
 	android16 = 36
+	android17 = 37
 )
 
 func (p *Phone) since(sdk int) bool { return p.opts.SDK >= sdk }

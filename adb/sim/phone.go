@@ -48,6 +48,7 @@ type Phone struct {
 	log      feed[logEntry]
 	replies  map[string]Reply
 	ports    map[string]func(context.Context, io.ReadWriter)
+	listened []string          // every port that has been open
 	sessions map[string][]byte // of split installs, by id: the start of the first file
 	dumps    int               // begun so far
 	dumping  bool
@@ -74,6 +75,7 @@ type hardware struct {
 	touches        feed[touchEvent]
 	touchListeners int
 	started        time.Time
+	keyboardStarts time.Time
 }
 
 // NewPhone returns a phone that is awake and unlocked, on its home screen.
@@ -254,6 +256,18 @@ func (p *Phone) ReadFile(name string) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return io.ReadAll(r)
+}
+
+// Listen serves a device service such as "tcp:9008" or "localabstract:name"
+// until stop is called. The stream is closed when serve returns.
+func (p *Phone) Listen(name string, serve func(ctx context.Context, stream io.ReadWriter)) (stop func()) {
+	p.with(func() { p.ports[name], p.listened = serve, append(p.listened, name) })
+	return func() { p.with(func() { delete(p.ports, name) }) }
+}
+
+// Listened returns every socket that anything on the phone has ever listened on.
+func (p *Phone) Listened() []string {
+	return read(p, func() []string { return slices.Clone(p.listened) })
 }
 
 func (p *Phone) app(pkg string) *installed {

@@ -27,7 +27,7 @@ type scene struct {
 	rotation int
 	windows  []layer // the app, any dialogs, then any shade or lock screen
 	keyboard *layer
-	bars     []layer // status, navigation
+	bars     []layer // status, navigation, then any edge handle
 }
 
 func (s scene) active() layer { return s.windows[len(s.windows)-1] }
@@ -39,6 +39,20 @@ func (s scene) layers() []layer {
 		all = append(all, *s.keyboard)
 	}
 	return append(all, s.bars...)
+}
+
+// accessible returns the windows that accessibility lists, back to front: none under the active one.
+func (s scene) accessible() []layer { return s.layers()[len(s.windows)-1:] }
+
+// accessibleType is the number and the name of AccessibilityWindowInfo's type.
+func (l layer) accessibleType() (int, string) {
+	switch {
+	case strings.HasSuffix(l.kind, "APPLICATION"):
+		return 1, "TYPE_APPLICATION"
+	case l.kind == "INPUT_METHOD":
+		return 2, "TYPE_INPUT_METHOD"
+	}
+	return 3, "TYPE_SYSTEM"
 }
 
 // panel is the size of the glass, upright.
@@ -80,7 +94,20 @@ func (p *Phone) px(dp int) int { return dp * p.density() / 160 }
 
 // usable is the display between the status bar and the navigation bar.
 func (p *Phone) usable() image.Rectangle {
-	return image.Rect(0, p.px(24), p.size().X, p.size().Y-p.px(48))
+	return image.Rect(0, max(p.px(24), p.cutout().Y), p.size().X, p.size().Y-p.px(48))
+}
+
+// cutout is how much of the display's width or height the camera takes.
+func (p *Phone) cutout() image.Point {
+	return turned(image.Pt(0, pick(p.faults[Cutout], p.px(52), 0)), p.currentRotation())
+}
+
+// appSize is what Display.getSize gives: the display less the navigation bar and the cutout.
+func (p *Phone) appSize() image.Point { return p.usable().Max.Sub(p.cutout()) }
+
+// showsKeyboard is false with the helper's keyboard, which has no keys.
+func (p *Phone) showsKeyboard(a *activity) bool {
+	return a.keyboard && p.imePackage() != helperKeyboardPackage
 }
 
 func (p *Phone) scene() scene {
@@ -96,14 +123,18 @@ func (p *Phone) scene() scene {
 		title := pick(p.since(android11), "NotificationShade", "StatusBar")
 		s.windows = append(s.windows, layer{p.layOut(a), title, pick(p.since(android11), "NOTIFICATION_SHADE", "STATUS_BAR"), a})
 	}
-	if a := s.active().act; a.keyboard {
+	if p.showsKeyboard(s.active().act) {
 		s.keyboard = &layer{p.chrome(p.imePackage(), p.keyboardView(), p.keyboardFrame()), "InputMethod", "INPUT_METHOD", nil}
 	}
 	usable := p.usable()
 	s.bars = []layer{
 		{p.chrome(systemUIPackage, p.statusBar(), image.Rect(0, 0, s.size.X, usable.Min.Y)), "StatusBar", "STATUS_BAR", nil},
-		{p.chrome(systemUIPackage, p.navigationBar(), image.Rect(0, usable.Max.Y, s.size.X, s.size.Y)),
-			pick(p.since(android10), "NavigationBar0", "NavigationBar"), "NAVIGATION_BAR", nil},
+		{p.chrome(pick(p.since(android15), launcherPackage, systemUIPackage), p.navigationBar(), image.Rect(0, usable.Max.Y, s.size.X, s.size.Y)),
+			pick(p.since(android15), "Taskbar", pick(p.since(android10), "NavigationBar0", "NavigationBar")), "NAVIGATION_BAR", nil},
+	}
+	if p.faults[EdgeHandle] {
+		handle := p.chrome(launcherPackage, ui.Column().Desc("Edge panels"), image.Rect(s.size.X-p.px(12), s.size.Y/5, s.size.X, s.size.Y/3))
+		s.bars = append(s.bars, layer{handle, launcherPackage + "/com.samsung.app.honeyspace.edge.edgepanel.app.CocktailBarService", "2226", nil})
 	}
 	return s
 }
@@ -122,7 +153,7 @@ func (p *Phone) layOut(a *activity) *view.Window {
 	a.settleFocus(content)
 	w := &view.Window{Package: a.app.Package, Density: p.density(), Scroll: a.scroll, Focus: a.focus}
 	area := p.usable()
-	if a.keyboard && !p.faults[KeyboardOverlap] {
+	if p.showsKeyboard(a) && !p.faults[KeyboardOverlap] {
 		area.Max.Y = p.keyboardFrame().Min.Y
 	}
 	if a.floating {
@@ -157,26 +188,26 @@ func (p *Phone) rewrite(text string) string {
 	return text
 }
 
+const xmlDeclaration = `<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>`
+
 // dump returns the document that uiautomator writes.
 func (p *Phone) dump(allWindows bool) []byte {
-	const declaration = `<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>`
 	s := p.scene()
 	if r := s.active().act.recorded; r != nil {
 		return r.current(p).xml
 	}
 	dialect := view.Dialect{Clip: image.Rectangle{Max: s.size}, Hints: p.since(android15), Surrogates: p.faults[SurrogateEmoji]}
-	if !p.since(android14) { // cut to the size that apps may use, though it starts at the top
-		dialect.Clip.Max.Y = p.usable().Max.Y
-	}
 	if !allWindows {
-		return append([]byte(declaration), s.active().Hierarchy(s.rotation, dialect)...)
+		if !p.since(android14) { // cut to the size that apps may use, though it starts at the top
+			dialect.Clip.Max = p.appSize()
+		}
+		return append([]byte(xmlDeclaration), s.active().Hierarchy(s.rotation, dialect)...)
 	}
-	xml := []byte(declaration + `<displays><display id="0">`)
-	s.windows = s.windows[len(s.windows)-1:]
-	for i, l := range slices.Backward(s.layers()) {
-		kind := pick(strings.HasSuffix(l.kind, "APPLICATION"), "TYPE_APPLICATION", pick(l.title == "InputMethod", "TYPE_INPUT_METHOD", "TYPE_SYSTEM"))
+	xml, layers := []byte(xmlDeclaration+`<displays><display id="0">`), s.accessible()
+	for i, l := range slices.Backward(layers) {
+		_, kind := l.accessibleType()
 		xml = fmt.Appendf(xml, `<window index="%d" title="%s" bounds="%s" active="%t" focused="%[4]t" accessibility-focused="false" id="%d" layer="%[5]d" type="%s">%s</window>`,
-			len(s.layers())-1-i, dialect.Escape(l.title), view.Corners(l.Root.Bounds), l.act != nil, i, kind, l.Hierarchy(s.rotation, dialect))
+			len(layers)-1-i, dialect.Escape(l.title), view.Corners(l.Root.Bounds), l.act != nil, i, kind, l.Hierarchy(s.rotation, dialect))
 	}
 	return append(xml, "</display></displays>"...)
 }

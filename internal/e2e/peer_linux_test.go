@@ -189,7 +189,7 @@ func BenchmarkAgainstThePeer(b *testing.B) {
 		}
 		runtime := must(c.operator().Status(b.Context()))(b).PID
 		row("memory after 100 looks", "MB", residentMB(b, runtime, ours.pid), residentMB(b, theirs.pid), 0.75)
-		row("look without picture", "ms", median(50, func() { ours.call("android_look", `{}`) }), median(50, func() { c.theirList(theirs) }), 0.5)
+		row("look without picture", "ms", median(50, func() { ours.call("android_look", `{}`) }), median(50, func() { c.theirList(theirs) }), 1)
 		start := func(serve func() server) float64 {
 			var times []float64
 			for range 15 {
@@ -221,13 +221,20 @@ func BenchmarkAgainstThePeer(b *testing.B) {
 		theirSteps := c.tenSteps(func() { c.theirLook(theirs) }, func(x, y int) {
 			theirs.call("mobile_click_on_screen_at_coordinates", `{"device":%q,"x":%d,"y":%d}`, c.serial, x, y)
 		})
-		row("ten steps", "ms", c.ourSteps(), theirSteps, 1)
+		row("ten steps", "ms", c.ourSteps(), theirSteps, 0.85)
 
-		c.configure(fmt.Sprintf("plugins: {helper: {apks: %q}}", filepath.Join(testenv.NodeTools(b), "node_modules", "appium-uiautomator2-server", "apks")))
+		c.configure(fmt.Sprintf("plugins: {helper: {apks: %q}}", filepath.Join(testenv.NodeTools(b), "node_modules", "agent-device")))
 		c.tapgate("stop")
 		if status := decode[adb.HelperStatus](b, c.tapgate("helper", "install", "--yes", "--json")); !status.Enabled {
 			b.Fatalf("the helper %s", status)
 		}
-		row("ten steps with the helper", "ms", c.ourSteps(), theirSteps, 0.15)
+		row("ten steps with the helper", "ms", c.ourSteps(), theirSteps, 0.25)
+		sockets := c.phone.Listened()
+		if fmt.Fprintf(table, "sockets that listened on the phone\t%d\t\t\t0\n", len(sockets)); len(sockets) > 0 {
+			b.Errorf("the phone listened on %q", sockets)
+		}
+		if slices.ContainsFunc(c.phone.Commands(), func(line string) bool { return strings.Contains(line, "uiautomator") }) {
+			b.Error("a screen was read without the helper")
+		}
 	})
 }

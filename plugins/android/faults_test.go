@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image/jpeg"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 	"testing"
@@ -19,7 +20,7 @@ var harmless = []sim.Fault{
 	sim.DroppedKeys, sim.CutText, sim.DollarIME, sim.SurrogateEmoji, sim.MultipleDisplays, sim.Folded, sim.NoGetDisplays,
 	sim.LegacyShell, sim.FlakyDump, sim.DumpWarning, sim.SizeOverride, sim.Landscape, sim.UpsideDown, sim.BlinkingCursor,
 	sim.StaleFocus, sim.SpacedSerial, sim.OfflineGhost, sim.SharedSerial, sim.ListedTwice, sim.NoSystemKeys,
-	sim.ContentDenied,
+	sim.ContentDenied, sim.Cutout, sim.EdgeHandle, sim.BusyApp,
 }
 
 // noticeable faults each have a test of what the agent is told. The notes are open.
@@ -28,6 +29,16 @@ var noticeable = map[sim.Fault]func(d *desk, switchOn func()){
 		d.Phone.Install(sim.ADBKeyboard())
 		switchOn()
 		d.refused("type", `{"text":"é"}`).says("Security settings").hides("install ADBKeyboard")
+	},
+	sim.DualSIM: func(d *desk, switchOn func()) {
+		switchOn()
+		d.ok(core.Commit, "settings", `{"action":"set","setting":"mobile_data","value":"off"}`)
+		d.ok(core.Read, "settings", `{"action":"get","setting":"mobile_data"}`).says("off")
+	},
+	sim.InstallRestricted: func(d *desk, switchOn func()) {
+		switchOn()
+		must(d.t, os.WriteFile(d.shared("a.apk"), sim.APK("com.example.a", "1"), 0o600))
+		d.ends(core.Failed, "install", jsonf(`{"action":"install","apk_path":%s}`, d.shared("a.apk"))).says("Install via USB")
 	},
 	sim.HugeScreen: picturesFitAndPointsLand,
 	sim.TallScreen: picturesFitAndPointsLand,
@@ -172,7 +183,7 @@ func TestEveryFault(t *testing.T) {
 }
 
 func TestEveryRelease(t *testing.T) {
-	for sdk := 26; sdk <= 36; sdk++ {
+	for sdk := 26; sdk <= 37; sdk++ {
 		t.Run(fmt.Sprint("API ", sdk), func(t *testing.T) {
 			t.Parallel()
 			d := start(t, "", tinyPhone(sdk))

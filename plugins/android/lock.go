@@ -3,6 +3,7 @@ package android
 import (
 	"context"
 	"regexp"
+	"slices"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
@@ -102,7 +103,10 @@ func prepareClearLock(_ context.Context, _ *core.Call, p clearLockParams) (core.
 
 func intendLock(ctx context.Context, call *core.Call, kind string) (core.Intent, error) {
 	lock, err := call.Phone.Device().Lock(ctx)
-	if err == nil && lock.Secure {
+	switch {
+	case slices.Contains(lock.Unknown, "secure"):
+		err = core.Errorf(core.Conflict, "the phone does not say whether it has a screen lock; ask the person to set one in Settings")
+	case lock.Secure:
 		err = core.Errorf(core.Conflict, "the phone has a screen lock already; android_lock_clear removes it")
 	}
 	return core.Intent{Summary: "Lock the phone with a new " + kind, Why: "it changes the screen lock", Warnings: []string{lockedOut}}, err
@@ -113,6 +117,8 @@ func lockStatus(ctx context.Context, call *core.Call) (core.Result, error) {
 	if err != nil {
 		return core.Result{}, err
 	}
-	return report(lock, "The phone is "+either(lock.Locked, "locked", "unlocked")+", and has "+
-		either(lock.Secure, "a", "no")+" PIN, pattern or password."), nil
+	locked, secure := either(lock.Locked, "is locked", "is unlocked"), either(lock.Secure, "has a", "has no")
+	locked = either(slices.Contains(lock.Unknown, "locked"), "does not say whether it is locked", locked)
+	secure = either(slices.Contains(lock.Unknown, "secure"), "does not say whether it has a", secure)
+	return report(lock, "The phone "+locked+", and "+secure+" PIN, pattern or password."), nil
 }

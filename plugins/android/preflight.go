@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"strings"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
@@ -41,7 +42,7 @@ const (
 
 const (
 	oldestSDK  = 26 // Android 8
-	newestSDK  = 36 // Android 16
+	newestSDK  = 37 // Android 17
 	lowBattery = 15
 	lowStorage = 500e6
 	askDoctor  = "put the output of `tapgate doctor --device SERIAL` in a bug ticket"
@@ -92,19 +93,23 @@ func RunPreflight(ctx context.Context, phone *adb.Device, look func(context.Cont
 	return found
 }
 
-// checkReach looks at the limits of Android's own commands, which a working helper lifts.
-func checkReach(ctx context.Context, phone *adb.Device) (checks []Check) {
-	if helper, err := phone.HelperStatus(ctx); err == nil && helper.Enabled {
-		if helper.Sound() {
-			return []Check{{Name: "helper", Status: OK, Detail: helper.String()}}
-		}
-		checks = append(checks, problem("helper", Warn, "it does not work, so Android's own commands are used", "see why with `tapgate helper status`"))
+// checkReach looks at the limits of Android's own commands, most of which a working helper lifts.
+func checkReach(ctx context.Context, phone *adb.Device) []Check {
+	helper := check(ctx, "helper", phone.HelperStatus, Warn, gradeHelper)
+	checks := []Check{helper}
+	if helper.Status != OK {
+		checks = append(checks, check(ctx, "unicode", phone.UnicodeKeyboard, Warn, gradeKeyboard))
 	}
-	return append(checks,
-		check(ctx, "unicode", phone.UnicodeKeyboard, Warn, gradeKeyboard),
-		check(ctx, "accessibility", func(ctx context.Context) (string, error) {
-			return phone.Setting(ctx, "secure", "enabled_accessibility_services")
-		}, Warn, gradeAccessibility))
+	return append(checks, check(ctx, "accessibility", func(ctx context.Context) (string, error) {
+		return phone.Setting(ctx, "secure", "enabled_accessibility_services")
+	}, Warn, gradeAccessibility))
+}
+
+func gradeHelper(s adb.HelperStatus) Check {
+	if !s.Enabled {
+		return passIf(false, Warn, "not installed, so a screen takes seconds to read, and one with a video cannot be read", "run `tapgate helper install`")
+	}
+	return passIf(s.Sound(), Warn, either(s.Sound(), s.String(), "it does not work, so Android's own commands are used"), "see why with `tapgate helper status`")
 }
 
 // check grades what read returns. unreadable is the status if it returns an error.
@@ -135,11 +140,14 @@ func passIf(good bool, otherwise Status, detail, remedy string) Check {
 
 func gradeRelease(i adb.Info) Check {
 	return passIf(i.SDK >= oldestSDK && i.SDK <= newestSDK, Warn,
-		fmt.Sprintf("%s %s, Android %s (API %d)", i.Manufacturer, i.Name, i.Android, i.SDK), "use Android 8 to 16, whose commands tapgate knows")
+		fmt.Sprintf("%s %s, Android %s (API %d)", i.Manufacturer, i.Name, i.Android, i.SDK), "use Android 8 to 17, whose commands tapgate knows")
 }
 
 func gradeState(s adb.State) Check {
 	detail := fmt.Sprintf("%s at %d dpi, %s, %s", s.Size, s.Density, onOff(s.Awake), either(s.Locked, "locked", "unlocked"))
+	if len(s.Unknown) > 0 {
+		return passIf(false, Fail, "the phone does not say: "+strings.Join(s.Unknown, ", "), askDoctor)
+	}
 	if s.Locked {
 		return passIf(false, Fail, detail, "unlock the phone")
 	}
@@ -188,7 +196,7 @@ func gradePicture(o *adb.Observation) Check {
 }
 
 func gradeKeyboard(installed bool) Check {
-	return passIf(installed, Warn, either(installed, "any text can be typed", "only ASCII can be typed"), "install ADBKeyboard (com.android.adbkeyboard)")
+	return passIf(installed, Warn, either(installed, "any text can be typed", "only ASCII can be typed"), "install the helper, or ADBKeyboard (com.android.adbkeyboard)")
 }
 
 func gradeAccessibility(services string) Check {

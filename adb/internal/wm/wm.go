@@ -1,8 +1,7 @@
-// Package wm reads the window manager's dumps, from Android 8 to 16.
+// Package wm reads the window manager's dumps, from Android 8 to 17.
 package wm
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,6 +13,7 @@ import (
 // Display is the default display.
 type Display struct {
 	Size              screen.Size // zero if the dump does not say
+	AppSize           screen.Size // less the navigation bar and any cutout, up to Android 13
 	Density, Rotation int
 	// Focus takes the keys. Its Title is empty if no window does.
 	Focus Window
@@ -21,6 +21,8 @@ type Display struct {
 	App, Activity string
 	// Windows are the visible ones, topmost first.
 	Windows []Window
+	// Listed says that the dump lists windows, visible or not.
+	Listed bool
 }
 
 // Window is one window.
@@ -29,7 +31,7 @@ type Window struct {
 	Kind               Kind
 	Secure             bool
 	Frame              screen.Rect
-	// Touchable is where it takes touches.
+	// Touchable is where it takes touches. An empty one stands for an extent that is not known.
 	Touchable []screen.Rect
 }
 
@@ -42,7 +44,12 @@ const (
 	StatusBar
 	NavigationBar
 	Keyboard
+	Application // an activity's
+	Vendor      // of a type that a maker has added to the system, such as Samsung's edge handle
 )
+
+// firstVendorType lies well above Android's own, which end near 2040.
+const firstVendorType = 2100
 
 // Android 8 prints types and flags as numbers, and later releases as names.
 var kinds = map[string]Kind{
@@ -50,6 +57,7 @@ var kinds = map[string]Kind{
 	"NAVIGATION_BAR": NavigationBar, "2019": NavigationBar,
 	"NAVIGATION_BAR_PANEL": NavigationBar, "2024": NavigationBar,
 	"INPUT_METHOD": Keyboard, "2011": Keyboard,
+	"BASE_APPLICATION": Application, "1": Application, "APPLICATION": Application, "2": Application,
 }
 
 const (
@@ -60,9 +68,11 @@ const (
 var (
 	displayHead = regexp.MustCompile(`Display: mDisplayId=(\d+)`)
 	currentSize = regexp.MustCompile(`cur=(\d+)x(\d+)`)
+	appSize     = regexp.MustCompile(` app=(\d+)x(\d+)`)
+	anySize     = regexp.MustCompile(`mGlobalConfiguration=.*? mBounds=Rect\(0, 0 - (\d+), (\d+)\)`)
+	anyRotation = regexp.MustCompile(`mGlobalConfiguration=.*? mRotation=ROTATION_(0|90|180|270)\b`)
 	baseDensity = regexp.MustCompile(`init=.* (\d+)dpi.* cur=`)
 	anyDensity  = regexp.MustCompile(`mGlobalConfiguration=.*? (\d+)dpi`)
-	rotation    = regexp.MustCompile(`(?m)(?:^ *|apps=\d+ +)mRotation=([0-3])\b`) // task snapshots have one too, mid-line
 	focus       = regexp.MustCompile(`mCurrentFocus=Window\{(\w+) u\d+ (.*)\}`)
 	focusedApp  = regexp.MustCompile(`mFocusedApp=.*?ActivityRecord\{\w+ u\d+ ([^\s}]+)`)
 
@@ -86,13 +96,17 @@ func Parse(displays, windows string) Display {
 		}
 		return groups(pattern, windows)
 	}
-	size := groups(currentSize, displays)
 	d := Display{
-		Size:     screen.Size{Width: number(size[1]), Height: number(size[2])},
-		Density:  cmp.Or(number(groups(baseDensity, displays)[1]), number(groups(anyDensity, windows)[1])),
-		Rotation: number(either(rotation)[1]),
-		Windows:  visibleWindows(windows),
+		Size: size(groups(currentSize, displays)), AppSize: size(groups(appSize, displays)),
+		Density: number(groups(baseDensity, displays)[1]), Rotation: rotation(displays, windows),
 	}
+	if d.Size == (screen.Size{}) {
+		d.Size = size(groups(anySize, windows))
+	}
+	if d.Density == 0 {
+		d.Density = number(groups(anyDensity, windows)[1])
+	}
+	d.Windows, d.Listed = visibleWindows(windows)
 	d.App, d.Activity = Component(either(focusedApp)[1])
 
 	focused := either(focus)
@@ -101,6 +115,23 @@ func Parse(displays, windows string) Display {
 		d.Focus = d.Windows[i]
 	}
 	return d
+}
+
+// rotation passes over those of task snapshots and configurations, which stand in mid-line.
+func rotation(displays, windows string) int {
+	for _, dump := range []string{displays, windows} {
+		for line := range strings.Lines(dump) {
+			before, after, _ := strings.Cut(line, "mRotation=")
+			word := strings.TrimSpace(after[:min(2, len(after))])
+			if len(word) != 1 || word < "0" || word > "3" {
+				continue
+			}
+			if earlier := strings.Fields(before); len(earlier) == 0 || strings.HasPrefix(earlier[len(earlier)-1], "apps=") {
+				return number(word)
+			}
+		}
+	}
+	return number(groups(anyRotation, windows)[1]) / 90
 }
 
 // Component splits PACKAGE/CLASS, and expands a class that starts with a dot.
@@ -131,30 +162,43 @@ func defaultDisplay(dump string) string {
 	return dump
 }
 
-func visibleWindows(dump string) []Window {
-	var windows []Window
+func visibleWindows(dump string) (windows []Window, listed bool) {
 	for block := range strings.SplitSeq(dump, "  Window #") {
-		head := windowHead.FindStringSubmatch(block)
+		first, _, _ := strings.Cut(block, "\n")
+		head := windowHead.FindStringSubmatch(first)
 		if head == nil {
 			continue
 		}
+		listed = true
 		body := block[len(head[0]):] // an app chooses its title
-		shown := strings.Contains(body, "isVisible=true") ||
-			!strings.Contains(body, "isVisible=") && strings.Contains(body, "Surface: shown=true")
-		if shown && number(groups(displayID, body)[1]) == 0 {
+		if visible(body) && number(groups(displayID, body)[1]) == 0 {
 			windows = append(windows, parseWindow(head[1], head[2], body))
 		}
 	}
-	return windows
+	return windows, listed
+}
+
+// visible goes by the best sign that the release prints. With none, a window may be.
+func visible(body string) bool {
+	for _, sign := range []string{"isVisible=", "Surface: shown=", "mHasSurface="} {
+		if _, value, found := strings.Cut(body, sign); found {
+			return !strings.HasPrefix(value, "false")
+		}
+	}
+	return true
 }
 
 func parseWindow(id, title, body string) Window {
 	set := strings.Fields(groups(flags, body)[1])
+	kind, corners := groups(windowType, body)[1], groups(frame, body)
 	w := Window{
 		ID: id, Title: title, Package: groups(owner, body)[1],
-		Kind:   kinds[groups(windowType, body)[1]],
+		Kind:   kinds[kind],
 		Secure: hasFlag(set, "SECURE", flagSecure),
-		Frame:  rect(groups(frame, body)),
+		Frame:  rect(corners),
+	}
+	if number(kind) >= firstVendorType {
+		w.Kind = Vendor
 	}
 	switch given := region.FindStringSubmatch(body); {
 	case hasFlag(set, "NOT_TOUCHABLE", flagNotTouchable):
@@ -162,7 +206,7 @@ func parseWindow(id, title, body string) Window {
 		for _, part := range regionPart.FindAllStringSubmatch(given[1], -1) {
 			w.Touchable = append(w.Touchable, rect(part))
 		}
-	case !w.Frame.Empty():
+	case !w.Frame.Empty(), corners[0] == "":
 		w.Touchable = []screen.Rect{w.Frame}
 	}
 	return w
@@ -183,6 +227,14 @@ func groups(pattern *regexp.Regexp, text string) []string {
 		return match
 	}
 	return make([]string, 1+pattern.NumSubexp())
+}
+
+// size is zero unless both sides are known.
+func size(match []string) screen.Size {
+	if s := (screen.Size{Width: number(match[1]), Height: number(match[2])}); s.Width > 0 && s.Height > 0 {
+		return s
+	}
+	return screen.Size{}
 }
 
 func rect(match []string) screen.Rect {

@@ -79,7 +79,6 @@ func New(opts Options) *Fleet {
 // Run tracks the servers until ctx ends, and returns when all its work has.
 func (f *Fleet) Run(ctx context.Context) {
 	var work sync.WaitGroup
-	defer f.closeRigs()
 	defer work.Wait()
 	f.loadAliases(ctx)
 	f.recallClaims(ctx)
@@ -92,16 +91,6 @@ func (f *Fleet) Run(ctx context.Context) {
 		case <-f.wake:
 		case <-f.nextPoll():
 			f.pollStalest(ctx, &work)
-		}
-	}
-}
-
-func (f *Fleet) closeRigs() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for l := range f.links() {
-		if l.rig != nil {
-			l.rig.Close()
 		}
 	}
 }
@@ -123,7 +112,7 @@ func (f *Fleet) launch(ctx context.Context, work *sync.WaitGroup) {
 		for _, l := range s.links {
 			if l.unidentified() && !l.asked {
 				l.asked = true
-				work.Go(func() { f.identify(ctx, l) })
+				work.Go(func() { f.admit(ctx, l) })
 			}
 		}
 	}

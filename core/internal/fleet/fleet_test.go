@@ -368,3 +368,41 @@ func BenchmarkPoll(b *testing.B) {
 		r.read(b.Context(), l)
 	}
 }
+
+func TestAKeyboardThatARestartStrandedComesBack(t *testing.T) {
+	for _, starting := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			const borrowed = "com.android.adbkeyboard/.AdbIME"
+			p := phone("A1")
+			p.Install(sim.ADBKeyboard())
+			own := p.Setting("secure", "default_input_method")
+			p.PutSetting("secure", "default_input_method", borrowed)
+			p.PutSetting("secure", "enabled_input_methods", own+":"+borrowed)
+			if err := p.WriteFile("/data/local/tmp/tapgate-keyboard", []byte(own+" "+borrowed+" false\n")); err != nil {
+				t.Fatal(err)
+			}
+			p.SetFault(sim.IMEDenied, starting)
+			start(t, p).resolve("A1")
+			if starting {
+				p.SetFault(sim.IMEDenied, false)
+				time.Sleep(time.Minute)
+			}
+			if current, enabled := p.Setting("secure", "default_input_method"), p.Setting("secure", "enabled_input_methods"); current != own || enabled != own {
+				t.Errorf("the keyboard is %s, of %s", current, enabled)
+			}
+		})
+	}
+}
+
+func TestAPhoneLacksTheHelperUntilItIsInstalled(t *testing.T) {
+	p := start(t, phone("A1")).resolve("A1")
+	if !p.Info().LacksHelper {
+		t.Error("a new phone has the helper")
+	}
+	if err := p.Rig().Device.InstallHelper(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if p.Saw(adb.State{}); p.Info().LacksHelper {
+		t.Error("it is still offered")
+	}
+}

@@ -32,7 +32,7 @@ func (f *Fleet) recallClaims(ctx context.Context) {
 
 // identify asks a new link who it is, and gives it its phone.
 func (f *Fleet) identify(ctx context.Context, l *link) {
-	vitals := introduce(ctx, l.rig.Device)
+	vitals := introduce(ctx, l.rig)
 	f.await(ctx, func() bool { return !f.awaitsCable(l) })
 	if ctx.Err() != nil {
 		return

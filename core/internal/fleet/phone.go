@@ -78,6 +78,7 @@ func (f *Fleet) describe(id string, l *link) core.Device {
 		Model: cmp.Or(l.vitals.model, strings.ReplaceAll(l.entry.Model, "_", " ")),
 		State: l.entry.State, Remedy: l.entry.Remedy(),
 		Android: l.vitals.android, SDK: l.vitals.sdk, Locked: l.vitals.locked, App: l.vitals.app,
+		LacksHelper: l.vitals.lacksHelper,
 	}
 	if l.unidentified() {
 		connecting := adb.Entry{State: "connecting"}

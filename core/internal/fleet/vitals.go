@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -17,9 +18,10 @@ const (
 	stateLife   = 5 * time.Second
 	batteryLife = time.Minute
 	pollGap     = time.Second
-	// askTimeout is less than patience, so that a phone that hangs is still listed in time.
-	askTimeout   = 6 * time.Second
-	readsAtATime = 16
+	// Together the timeouts are less than patience, so that a phone that hangs is still listed in time.
+	restoreTimeout = 1500 * time.Millisecond
+	askTimeout     = 6 * time.Second
+	readsAtATime   = 16
 )
 
 // vitals is what a link has said of its phone.
@@ -27,6 +29,7 @@ type vitals struct {
 	hardware, model, android string
 	sdk, battery             int
 	hasBattery, locked       bool
+	lacksHelper              bool
 	app                      string
 }
 
@@ -34,7 +37,8 @@ func (v *vitals) see(state adb.State) { v.locked, v.app = state.Locked, state.Ap
 
 // introduce reads all of the vitals. What cannot be read stays empty: a phone
 // that is still starting takes commands all the same.
-func introduce(ctx context.Context, d *adb.Device) vitals {
+func introduce(ctx context.Context, rig *adb.Rig) vitals {
+	d := rig.Device
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	var v vitals
@@ -42,7 +46,31 @@ func introduce(ctx context.Context, d *adb.Device) vitals {
 	info, _ := d.Info(ctx)
 	v.model, v.android, v.sdk = info.Name, info.Android, info.SDK
 	measure(ctx, d, true)(&v)
+	_, _ = d.HelperStatus(ctx) // the rig remembers the answer
+	v.lacksHelper = rig.LacksHelper()
 	return v
+}
+
+// admit identifies a new link, and undoes any typing that a restart cut off. It
+// keeps trying that, since a phone answers adb well before it can switch keyboards.
+func (f *Fleet) admit(ctx context.Context, l *link) {
+	const tries, gap = 60, 5 * time.Second
+	restore := func() (settled bool) {
+		ctx, cancel := context.WithTimeout(ctx, restoreTimeout)
+		defer cancel()
+		err := l.rig.Device.RestoreKeyboard(ctx)
+		return err == nil || errors.Is(err, adb.ErrUnavailable)
+	}
+	settled := restore()
+	f.identify(ctx, l)
+	for try := 0; !settled && try < tries; try++ {
+		select {
+		case <-time.After(gap):
+			settled = restore()
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // measure reads the vitals that change, and returns how to record them.
@@ -67,7 +95,7 @@ func (f *Fleet) learn(l *link, record func(*vitals)) {
 	f.mu.Lock()
 	before := l.vitals
 	record(&l.vitals)
-	l.stateRead = time.Now()
+	l.stateRead, l.vitals.lacksHelper = time.Now(), l.rig.LacksHelper()
 	changed := l.vitals != before
 	f.mu.Unlock()
 	if changed {

@@ -19,13 +19,14 @@ import (
 func (p *program) helperCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "helper",
-		Short: "Manage the app that makes a phone quick to read and touch",
-		Long: `The helper is Appium's UiAutomator2 server. It reads a screen at once, even a
-video, and types any text. It has not been tried with tapgate on a real phone.`,
+		Short: "Manage the apps that make a phone quick to read, and type any text",
+		Long: `The helper is two small apps from agent-device. It reads a screen at once, even
+a video, types any text, and opens no port. It has not been tried with tapgate
+on a real phone.`,
 	}
 	cmd.AddCommand(
-		p.helperAction("install", "Install it, after saying what it exposes", true),
-		p.helperAction("status", "Say whether it is installed and running", false),
+		p.helperAction("install", "Install it, after saying what it does", true),
+		p.helperAction("status", "Say whether it is installed and working", false),
 		p.helperAction("remove", "Uninstall it", true),
 	)
 	return cmd

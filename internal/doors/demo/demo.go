@@ -88,6 +88,7 @@ func (d *Demo) open(ctx context.Context, opts gate.Options) (err error) {
 		return err
 	}
 	opts.Plugins = append(slices.Clip(opts.Plugins), lamp.Plugin{})
+	opts.Rig = adb.Stock // the helper is not offered, since no command reaches these phones
 	opts.Home, opts.ADB = d.Home, adb.NewClient(adb.Options{Dial: d.server.Dial})
 	if d.runtime, err = gate.Open(ctx, opts); err != nil {
 		return err

@@ -134,7 +134,7 @@ func assumptions(d *adb.Device) []assumption {
 		{"display", "aiming", expect(d.Display, "a size and a density", func(s adb.Display) bool { return s.Size.Width > 0 && s.Density > 0 })},
 		{"foreground", "rules about apps", expect(d.State, "the app in front", func(s adb.State) bool { return s.App != "" || !s.Awake })},
 		{"activities", "screen_state", readable(d.Activities)},
-		{"lock", "the lock tools", readable(d.Lock)},
+		{"lock", "the lock tools", expect(d.Lock, "whether it is locked and has a credential", func(l adb.Lock) bool { return len(l.Unknown) == 0 })},
 		{"packages", "apps", expect(d.Packages, "any package", some)},
 		{"profiles", "apps, logcat and record", readable(d.Profiles)},
 		{"launching", "app", func(ctx context.Context) error {

@@ -214,8 +214,8 @@ func TestTheHelperIsTriedAndTheRuntimesIsNoClash(t *testing.T) {
 	}
 	install := func(o doctor.Options) {
 		var apks []adb.Upload
-		for _, app := range []string{adb.HelperApp, adb.HelperTestApp} {
-			apk := sim.APK(app, "10.6.6")
+		for _, app := range []string{adb.HelperApp, adb.HelperKeyboardApp} {
+			apk := sim.APK(app, "0.21.36")
 			apks = append(apks, adb.Upload{Name: app, Content: bytes.NewReader(apk), Size: int64(len(apk))})
 		}
 		entries, err := o.ADB.Devices(t.Context())
@@ -230,12 +230,15 @@ func TestTheHelperIsTriedAndTheRuntimesIsNoClash(t *testing.T) {
 		wantWords(t, r.String(), false, "ADBKeyboard")
 	}
 	alone := options(t, newPhone(t, "A1", 0))
+	offer, err := doctor.ExaminePhone(t.Context(), alone, "A1")
+	must(t, err)
+	wantWords(t, offer.String(), true, "tapgate helper install")
 	install(alone)
 	examine(alone, "a tree and a picture in")
 
 	install(o)
 	g.Restart()
-	_, err := g.Operator.Look(t.Context(), door.Looking{})
+	_, err = g.Operator.Look(t.Context(), door.Looking{})
 	must(t, err)
-	examine(o, "the runtime or another tool is using it")
+	examine(o, "a tree and a picture in")
 }

@@ -2,26 +2,21 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/plugins/android"
 )
 
-// tryHelper starts the helper, if the person has installed it, and reads the screen through it.
+// tryHelper reads the screen through the helper, if the person has installed it.
 func (o Options) tryHelper(ctx context.Context, phone *adb.Device) []android.Check {
 	if status, err := phone.HelperStatus(ctx); err != nil || !status.Enabled {
 		return nil
 	}
-	rig := adb.Fastest(phone)
-	defer rig.Close()
-	look, err := o.look(ctx, rig, adb.ObserveOptions{Tree: true})
 	start := time.Now()
-	if err == nil && rig.Quick() {
-		look, err = o.look(ctx, rig, adb.ObserveOptions{Tree: true, Picture: true})
-	}
+	look, err := o.look(ctx, adb.Fastest(phone), adb.ObserveOptions{Tree: true, Picture: true})
 	took := time.Since(start)
 	status, _ := phone.HelperStatus(ctx) // it answered a moment ago
 
@@ -29,10 +24,10 @@ func (o Options) tryHelper(ctx context.Context, phone *adb.Device) []android.Che
 	switch {
 	case err != nil, !look.State.Awake:
 		c = warn("helper", "not tried", "go to the home screen, and check again")
-	case status.Running && look.Tree != nil && look.Picture != nil:
+	case status.Sound() && look.Tree != nil && look.Picture != nil:
 		c = pass("helper", fmt.Sprintf("a tree and a picture in %d ms", took.Milliseconds()))
-	case strings.Contains(status.Problem, "already listens"):
-		c = warn("helper", "not tried: the runtime or another tool is using it", "run `tapgate stop`, and check again")
+	case errors.Is(look.TreeErr, adb.ErrAutomationBusy):
+		c = warn("helper", "not tried: another tool is reading the phone", "stop that tool, and check again")
 	default:
 		c = fail("helper", "it did not start, or did not read the screen", "put this report in a bug ticket, or run `tapgate helper remove`")
 	}

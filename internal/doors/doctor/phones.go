@@ -8,9 +8,7 @@ import (
 	"strings"
 
 	"github.com/tapgate/tapgate/adb"
-	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/policy"
 	"github.com/tapgate/tapgate/plugins/android"
 )
@@ -108,11 +106,6 @@ func (o Options) look(ctx context.Context, rig *adb.Rig, opts adb.ObserveOptions
 	if err != nil {
 		return nil, err
 	}
-	if errors.Is(look.TreeErr, adb.ErrAutomationBusy) {
-		if tree := o.treeFromRuntime(ctx, rig.Device); tree != nil {
-			look.Tree, look.TreeErr = tree, nil
-		}
-	}
 	apps := map[string]bool{look.State.App: true}
 	for n := range look.Tree.All() {
 		apps[n.Package] = true
@@ -123,18 +116,4 @@ func (o Options) look(ctx context.Context, rig *adb.Rig, opts adb.ObserveOptions
 		}
 	}
 	return look, nil
-}
-
-// treeFromRuntime is for a phone whose one automation connection may be held by
-// the runtime's helper. It is nil if that is not so.
-func (o Options) treeFromRuntime(ctx context.Context, phone *adb.Device) *screen.Tree {
-	if helper, err := phone.HelperStatus(ctx); err != nil || !helper.Enabled {
-		return nil
-	}
-	operator, err := o.Runtime(ctx)
-	if err != nil {
-		return nil
-	}
-	snapshot, _ := operator.Look(ctx, door.Looking{Device: phone.Entry().Serial}) // the first failure is the one to report
-	return snapshot.Tree
 }

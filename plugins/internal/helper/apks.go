@@ -13,21 +13,21 @@ import (
 )
 
 const (
-	npmPackage = "appium-uiautomator2-server"
-	version    = "10.6.6"
+	npmPackage = "agent-device"
+	version    = "0.21.36"
 )
 
 // released pins the files of that version, so that it does not matter where they came from.
-var released = []struct{ name, sha256 string }{
-	{"appium-uiautomator2-server-v" + version + ".apk", "8ff760a2a86b487f53090fbdcd5b0360e67d02bb811887d527a9557b0d59c80d"},
-	{"appium-uiautomator2-server-debug-androidTest.apk", "e6f729287d72351388fd66597c35b69988b9091a7011954bf92a55d416cb1e1c"},
+var released = []struct{ folder, name, sha256 string }{
+	{"snapshot-helper", "agent-device-android-snapshot-helper-" + version + ".apk", "1cd408c9a561e62f82a92e6faee2180e340d7a9283190d38d33703c8897b8328"},
+	{"ime-helper", "agent-device-android-ime-helper-" + version + ".apk", "ae67e8f61a4f5161fb080de3f2dc045e2d70abc4fa804b68f234dd08e1f7d398"},
 }
 
 func (p *plugin) apks(ctx context.Context, progress func(string)) ([]adb.Upload, error) {
 	if p.APKs != "" {
 		return load(p.APKs)
 	}
-	fetched := filepath.Join(p.dir, "node_modules", npmPackage, "apks")
+	fetched := filepath.Join(p.dir, "node_modules", npmPackage)
 	if apks, err := load(fetched); err == nil {
 		return apks, nil
 	}
@@ -40,10 +40,14 @@ func (p *plugin) apks(ctx context.Context, progress func(string)) ([]adb.Upload,
 	return load(fetched)
 }
 
-// load reads the files whole, so that the bytes which were checked are the ones sent.
+// load takes a folder that holds the files, or the unpacked npm package. It
+// reads them whole, so that the bytes which were checked are the ones sent.
 func load(folder string) (apks []adb.Upload, err error) {
 	for _, file := range released {
-		path := filepath.Join(folder, file.name)
+		path := filepath.Join(folder, "android", file.folder, "dist", file.name)
+		if _, err := os.Stat(path); err != nil {
+			path = filepath.Join(folder, file.name)
+		}
 		content, err := os.ReadFile(path)
 		if err != nil {
 			return nil, fmt.Errorf("%w; that file is in the npm package %s@%s", err, npmPackage, version)

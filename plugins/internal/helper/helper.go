@@ -1,5 +1,5 @@
-// Package helper is the plugin that installs and removes Appium's UiAutomator2
-// server, through which a phone is read and touched many times faster.
+// Package helper is the plugin that installs and removes two of agent-device's
+// apps, which read any screen many times faster and type any text.
 package helper
 
 import (
@@ -12,17 +12,17 @@ import (
 	"github.com/tapgate/tapgate/core"
 )
 
-// exposure is what a person must know before installing. docs/helper.md says where each fact comes from.
-var exposure = []string{
-	"While it runs, it listens on the phone's ports 6790 and 7810, on every network and with no password. " +
-		"Any app on the phone, and anyone on the same Wi-Fi, can then see the screen, tap and type, past tapgate. Use it only on networks that you trust.",
-	fmt.Sprintf("tapgate starts it to read the screen, and stops it %d minutes after the last use or as soon as the phone is disconnected.", int(adb.HelperIdle.Minutes())),
-	"It writes the text that it types to the phone's log. Passwords are typed without it.",
-	"It is a debug build that anyone can sign updates for, since its key is public. It has not been tried with tapgate on a real phone.",
+// cautions are what a person should know before installing. docs/helper.md says where each fact comes from.
+var cautions = []string{
+	"It is two small apps: one reads the screen when tapgate starts it, and the other is a keyboard that tapgate borrows while it types. Neither opens a port.",
+	"Their signing key is public, so accept no update to them from anywhere else. They have not been tried with tapgate on a real phone.",
+	clearsAppium,
 }
 
+const clearsAppium = "If an earlier tapgate installed Appium's server on this phone, that is uninstalled."
+
 type settings struct {
-	APKs string `json:"apks,omitempty" jsonschema:"a folder with the helper's two APKs, for a machine without npm"`
+	APKs string `json:"apks,omitempty" jsonschema:"a folder with the helper's two APKs, or its unpacked npm package, for a machine without npm"`
 }
 
 type plugin struct {
@@ -41,8 +41,8 @@ func New() core.Plugin { return &plugin{} }
 func (*plugin) Info() core.Info {
 	return core.Info{
 		Name: "helper", DisplayName: "Helper", Version: version, Settings: core.SchemaOf[settings](),
-		Description: "Speeds up reading, touching and typing with an app on the phone.",
-		TargetApps:  []string{adb.HelperApp, adb.HelperTestApp},
+		Description: "Reads any screen quickly and types any text, with two small apps on the phone.",
+		TargetApps:  adb.HelperApps(),
 		Instructions: "Every tool uses the helper by itself where it is installed. Propose helper.install only if the person asks, " +
 			"or if a screen that never rests must be read or text beyond ASCII typed.",
 	}
@@ -61,19 +61,19 @@ func (p *plugin) Capabilities() []core.Capability {
 		{
 			Name: "install", Description: "Install the helper, which reads any screen at once and types any text.",
 			RequiresApproval: true, Headless: true, Timeout: 10 * time.Minute, Run: p.install,
-			Keywords: []string{"faster", "unicode", "uiautomator2", "appium"},
+			Keywords: []string{"faster", "unicode", "emoji", "video"},
 			Prepare: intend(core.Intent{
-				Summary: "Install Appium's UiAutomator2 server " + version + " and let tapgate run it",
-				Why:     "it installs software", Warnings: exposure,
+				Summary: "Install the helper (agent-device " + version + ") and let tapgate run it",
+				Why:     "it installs software", Warnings: cautions,
 			}),
 		},
 		{
 			Name: "remove", Description: "Uninstall the helper, and go back to Android's own commands.",
 			RequiresApproval: true, Headless: true, Run: remove,
-			Prepare: intend(core.Intent{Summary: "Uninstall Appium's UiAutomator2 server", Why: "it uninstalls software"}),
+			Prepare: intend(core.Intent{Summary: "Uninstall the helper", Why: "it uninstalls software", Warnings: []string{clearsAppium}}),
 		},
 		{
-			Name: "status", Description: "Say whether the helper is installed and running.",
+			Name: "status", Description: "Say whether the helper is installed and working.",
 			Risk: core.Read, Run: status, Prepare: intend(core.Intent{Summary: "Check the helper"}),
 		},
 	}

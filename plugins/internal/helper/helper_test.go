@@ -26,7 +26,7 @@ func wantText(t *testing.T, req core.Request, text string) {
 }
 
 func TestTheRealPackagesAreInstalledUsedAndRemoved(t *testing.T) {
-	g := start(t, filepath.Join(testenv.NodeTools(t), "node_modules", npmPackage, "apks"))
+	g := start(t, filepath.Join(testenv.NodeTools(t), "node_modules", npmPackage))
 	g.Phone.SetFault(sim.NeverIdle, true)
 	readable := func() bool {
 		look, err := g.Operator.Look(t.Context(), door.Looking{})
@@ -37,14 +37,14 @@ func TestTheRealPackagesAreInstalledUsedAndRemoved(t *testing.T) {
 	}
 
 	req := g.Propose("helper.install", "")
-	if req.State != core.Pending || req.Risk != core.Commit || !strings.Contains(strings.Join(req.Warnings, " "), "same Wi-Fi") {
+	if req.State != core.Pending || req.Risk != core.Commit || !strings.Contains(strings.Join(req.Warnings, " "), "signing key is public") {
 		t.Fatalf("installing is %s as %s, with the warnings %q", req.State, req.Risk, req.Warnings)
 	}
 	wantText(t, g.Wait(g.Approve(req)), version+" is installed")
 	if !readable() {
 		t.Error("the helper did not read it")
 	}
-	wantText(t, g.Run("helper.status", ""), "is running")
+	wantText(t, g.Run("helper.status", ""), "is installed")
 
 	wantText(t, g.Run("helper.remove", ""), "not installed")
 	if readable() {

@@ -158,6 +158,10 @@ func (s *Screen) advice() (text widget.Text) {
 	}
 	if len(state.Status.Agents) > 0 {
 		text.Add(canvas.Plain("When an agent wants to do something on a phone, it appears here for you to approve or deny."))
+		if i := slices.IndexFunc(state.Devices, func(d core.Device) bool { return d.LacksHelper && d.Ready() }); i >= 0 {
+			text.Add()
+			text = append(text, widget.HelperOffer(state.Devices[i])...)
+		}
 		return text
 	}
 	text.Add(canvas.Strong("Connect an agent"))

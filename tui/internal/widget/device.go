@@ -51,6 +51,18 @@ func DeviceFacts(d core.Device) (text Text) {
 	text.Field("Groups", strings.Join(d.Groups, ", "))
 	text.Field("Leased to", d.LeasedTo)
 	text.Field("Driven by", d.DrivenBy)
+	if d.LacksHelper && d.Ready() {
+		text.Add()
+		text = append(text, HelperOffer(d)...)
+	}
+	return text
+}
+
+// HelperOffer says what a phone without the helper would gain by it.
+func HelperOffer(d core.Device) (text Text) {
+	text.Add(canvas.Strong("Make " + d.Name() + " faster"))
+	text.Add(canvas.Plain("With the helper, it is read at once, even in a video, and takes any text."))
+	text.Add(canvas.Accent.Text("tapgate helper install --device " + d.ID))
 	return text
 }
 

@@ -57,7 +57,9 @@ func builtin(name string) Program {
 }
 
 func leave(p *Process) int {
-	p.shell.leaving = p.Name
+	if p.shell.leaving = p.Name; p.Name == "break" || p.Name == "continue" {
+		return 0
+	}
 	if code, err := strconv.Atoi(p.Arg(0)); err == nil {
 		return code & 0xff
 	}
