@@ -51,6 +51,10 @@ func (t *Tree) FindAll(s Selector) []*Node {
 	if s == (Selector{Nth: s.Nth}) { // there is nothing for Nth to count
 		return nil
 	}
+	return t.lookup().remember("all ", s, func() []*Node { return t.findAll(s) })
+}
+
+func (t *Tree) findAll(s Selector) []*Node {
 	found := t.bestMatches(s, (*Selector).fitWords)
 	if len(found) == 0 && t != nil && t.translate != nil && (s.asksForWords() || s.Hint != "") {
 		found = t.bestMatches(s, t.fitTranslated)
@@ -73,10 +77,19 @@ func (t *Tree) FindAll(s Selector) []*Node {
 
 func (t *Tree) bestMatches(s Selector, fitWords func(*Selector, *Node) fit) []*Node {
 	s.Text, s.TextExact, s.Description, s.Hint = tidy(s.Text), tidy(s.TextExact), tidy(s.Description), tidy(s.Hint)
+	if near := s.Near; near != nil {
+		s.Near = nil
+		if t.lookup() == nil || t.translate != nil {
+			return nearest(t.bestMatches(s, fitWords), t.FindAll(*near))
+		}
+		return nearestOfMany(t.index.remember("matches ", s, func() []*Node {
+			return slices.SortedStableFunc(slices.Values(t.bestMatches(s, fitWords)), inDumpOrder)
+		}), t.FindAll(*near))
+	}
 	related := t.relations(s)
 	var found []*Node
 	best := fitPart
-	for n := range t.All() {
+	for n := range t.candidates(s) {
 		if !s.fitsNames(n) {
 			continue
 		}
@@ -94,9 +107,6 @@ func (t *Tree) bestMatches(s Selector, fitWords func(*Selector, *Node) fit) []*N
 			best, found = fit, nil
 		}
 		found = append(found, n)
-	}
-	if s.Near != nil {
-		return nearest(found, t.FindAll(*s.Near))
 	}
 	return found
 }

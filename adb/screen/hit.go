@@ -43,7 +43,7 @@ func (t *Tree) Under(p Point) iter.Seq[*Node] {
 			}
 		}
 		if top != nil {
-			top.walkUnder(p, yield)
+			top.walkUnder(p, t.index, yield)
 		}
 	}
 }
@@ -56,22 +56,31 @@ func (n *Node) above(other *Node) bool {
 
 // walkUnder looks inside n even when p is outside it, because the children of
 // web and Compose nodes overflow their parents.
-func (n *Node) walkUnder(p Point, yield func(*Node) bool) bool {
+func (n *Node) walkUnder(p Point, x *index, yield func(*Node) bool) bool {
 	inside := n.Bounds.Contains(p)
 	if n.Scrollable && !inside {
 		return true
 	}
-	byOrder := func(a, b *Node) int { return cmp.Compare(a.drawingOrder, b.drawingOrder) }
-	children := n.Children
-	if !slices.IsSortedFunc(children, byOrder) {
-		children = slices.SortedStableFunc(slices.Values(children), byOrder)
+	var children []*Node
+	if x != nil {
+		children = x.stacks[n].at(p, nil)
+	} else {
+		children = n.inDrawingOrder()
 	}
 	for _, c := range slices.Backward(children) {
-		if !c.walkUnder(p, yield) {
+		if !c.walkUnder(p, x, yield) {
 			return false
 		}
 	}
 	return !inside || n.hidden || yield(n)
+}
+
+func (n *Node) inDrawingOrder() []*Node {
+	byOrder := func(a, b *Node) int { return cmp.Compare(a.drawingOrder, b.drawingOrder) }
+	if slices.IsSortedFunc(n.Children, byOrder) {
+		return n.Children
+	}
+	return slices.SortedStableFunc(slices.Values(n.Children), byOrder)
 }
 
 // Aim returns where to tap for n: its centre or, if another control takes a

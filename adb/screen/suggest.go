@@ -116,16 +116,20 @@ func withRelatives(base Selector, n *Node) []Selector {
 // wordsInside returns selectors for the first few labels in n, leaving out
 // the subtree of skip unless that is n itself.
 func wordsInside(n, skip *Node) []Selector {
-	const enough = 3
+	const enough, farthest = 3, 100
 	var found []Selector
 	if s, ok := lastingWords(n); ok && n != skip {
 		found = append(found, s)
 	}
+	seen := 0
 	for _, c := range n.Children {
 		if c == skip {
 			continue
 		}
 		for inner := range c.All() {
+			if seen++; seen > farthest {
+				return found
+			}
 			if s, ok := lastingWords(inner); ok {
 				if found = append(found, s); len(found) >= enough {
 					return found

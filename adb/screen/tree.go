@@ -16,6 +16,7 @@ type Tree struct {
 	Rotation int     // quarter turns, 0 to 3
 
 	translate func(words string) []string
+	index     *index
 }
 
 // All yields every node in the dump's order, parents before children.
