@@ -28,6 +28,9 @@ type shot struct {
 	follows bool
 	// declared is why it commits whatever the screen says, if it does.
 	declared string
+	// by and aim are who aimed it, and at what.
+	by  *job
+	aim core.Aim
 	// openers are the controls that are trusted to only open a form.
 	openers []screen.Selector
 	// seenChanging are the changes that a person was shown when asked about it again.
@@ -116,7 +119,7 @@ func (r *Runtime) aim(ctx context.Context, j *job, ph phone, in core.Input, seen
 	if (on.State.Locked || !on.State.Awake) && shown != nil && !shown.State.Locked && !j.caller.isOperator() {
 		on = shown.sight // it waits for the phone, and is rechecked against what the agent saw
 	}
-	s := &shot{input: in.Input, on: on}
+	s := &shot{input: in.Input, on: on, by: j, aim: in.On}
 	if !s.opens() {
 		// Before aiming: even "no such element" says something about a denied app.
 		if d := on.deed(core.Act); r.refuseDenied(j, d) != nil {
@@ -253,8 +256,11 @@ func onScreen(in adb.Input, size screen.Size) error {
 
 // judge says what an aimed input is: its risk, its app and its summary.
 func (r *Runtime) judge(ctx context.Context, ph phone, s *shot) (deed, error) {
-	known := risk.Evidence{Strings: r.stringsOn(ph.ID())}
+	known := risk.Evidence{Typed: r.judges.typed.into(ph.ID(), s), Strings: r.stringsOn(ph.ID())}
 	s.verdict = r.judges.current(r).With(known).Opening(s.openers).Input(s.input, s.on.State, s.on.Tree)
+	if s.vouched() {
+		s.verdict = risk.Verdict{Level: adb.Act, Why: "its plugin knows the target", Target: s.verdict.Target, Label: s.verdict.Label}
+	}
 	d := s.on.deed(higher(core.Act, core.RiskOf(s.verdict.Level)))
 	d.shot, d.why = s, s.verdict.Why
 	if s.hasPoint() && withhold.Touched(s.on.Tree, s.input) {

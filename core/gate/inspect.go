@@ -21,6 +21,7 @@ type judges struct {
 	config *config.Config
 	judge  *risk.Judge
 	era    int
+	typed  typing
 }
 
 func (js *judges) forget() {
@@ -82,14 +83,14 @@ func (o operatorDoor) Judge(ctx context.Context, j door.Judging) ([]door.Element
 			return nil, err
 		}
 		known := risk.Evidence{Strings: o.r.stringsOn(""), Harmless: func(c core.ControlKey) bool { return slices.Contains(harmless, c) }}
-		return elements(o.r.judges.current(o.r).With(known), j)
+		return elements(ctx, o.r.judges.current(o.r).With(known), j)
 	})
 }
 
 // Inspect is [door.Phones.Judge] with no runtime, for a saved screen. One that
 // has no State.Size is taken to be as large as its tree. apks are the paths of
 // the files of the app on it, if they are at hand.
-func Inspect(cfg *config.Config, plugins []core.Plugin, j door.Judging, apks ...string) ([]door.Element, error) {
+func Inspect(ctx context.Context, cfg *config.Config, plugins []core.Plugin, j door.Judging, apks ...string) ([]door.Element, error) {
 	own, err := apk.Open(apks...)
 	if err != nil {
 		return nil, err
@@ -101,10 +102,10 @@ func Inspect(cfg *config.Config, plugins []core.Plugin, j door.Judging, apks ...
 		}
 		return own
 	}}
-	return elements(newJudge(cfg, infosOf(plugins)).With(known), j)
+	return elements(ctx, newJudge(cfg, infosOf(plugins)).With(known), j)
 }
 
-func elements(judge *risk.Judge, j door.Judging) ([]door.Element, error) {
+func elements(ctx context.Context, judge *risk.Judge, j door.Judging) ([]door.Element, error) {
 	tree, state := j.Screen.Tree, j.Screen.State
 	if state.Size == (screen.Size{}) {
 		state = adb.State{App: tree.Package(), Awake: true, Size: screen.Size{Width: tree.Bounds().Right, Height: tree.Bounds().Bottom}}
@@ -124,9 +125,13 @@ func elements(judge *risk.Judge, j door.Judging) ([]door.Element, error) {
 		}
 		return []door.Element{element(tree, hit, verdict)}, nil
 	}
-	list := make([]door.Element, len(all))
+	tree = tree.Indexed()
+	list, control := make([]door.Element, len(all)), judge.Controls(tree)
 	for i, e := range all {
-		list[i] = element(tree, e, judge.Control(tree, e.Node))
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		list[i] = element(tree, e, control(e.Node))
 	}
 	return list, nil
 }

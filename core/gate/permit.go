@@ -262,6 +262,9 @@ func (x *run) send(ctx context.Context, d deed, do func(context.Context) error) 
 		made := view{known: true, epoch: history.Changed(c.seat(), c.Name)}
 		if d.shot != nil && d.shot.input.Kind != "" && sent(err) {
 			x.r.connections.setView(c.seat()+x.job.device, made)
+			if !c.isOperator() {
+				x.r.judges.typed.note(x.job.device, d.shot)
+			}
 			x.mu.Lock()
 			x.view = made
 			x.mu.Unlock()

@@ -38,6 +38,9 @@ func summarize(s *shot, app string) string {
 	case adb.Type:
 		words = typingInWords(s)
 	}
+	if s.verdict.Flips != "" && !s.hitsKeyboard() {
+		words += " (" + s.verdict.Flips + ")"
+	}
 	if s.hitsKeyboard() {
 		words += " on the keyboard"
 	}

@@ -18,6 +18,8 @@ type Evidence struct {
 	Strings func(app string) Strings
 	// Harmless reports whether the operator said that a control only navigates.
 	Harmless func(core.ControlKey) bool
+	// Typed is what agents have typed into the field that has the focus.
+	Typed []string
 }
 
 // With returns a Judge that also goes by e.

@@ -26,6 +26,11 @@ type Verdict struct {
 	Label string `json:"label,omitempty"`
 	// Unidentified marks a commit for want of knowledge, not on evidence.
 	Unidentified bool `json:"unidentified,omitempty"`
+	// Unrecognised marks an unidentified input whose target is certain, and
+	// about which nothing is known either way.
+	Unrecognised bool `json:"unrecognised,omitempty"`
+	// Flips is "on → off" or "off → on" for an input on a switch that shows its position.
+	Flips string `json:"flips,omitempty"`
 	// Teachable is set when the input asks only because its control is not
 	// recognised, and names what the operator may call harmless. It is zero
 	// where no key would tell that control from one that commits.
@@ -108,6 +113,11 @@ func (j *Judge) Control(tree *screen.Tree, n *screen.Node) Verdict {
 		return j.taught(j.tap(tree, p))
 	}
 	return j.press(tree, newTarget(n, p))
+}
+
+// Controls returns [Judge.Control] for many nodes of one tree.
+func (j *Judge) Controls(tree *screen.Tree) func(*screen.Node) Verdict {
+	return func(n *screen.Node) Verdict { return j.Control(tree, n) }
 }
 
 // NeedsTree reports whether the verdict on in can depend on the UI tree.

@@ -31,7 +31,7 @@ of its languages are judged by their default wording, as on the live screen.`,
 			var elements []door.Element
 			switch {
 			case len(args) > 0:
-				elements, err = p.inspectFile(args[0], judging, apks)
+				elements, err = p.inspectFile(cmd.Context(), args[0], judging, apks)
 			case len(apks) > 0:
 				return usagef("--apk goes with a saved screen; the strings of a live one are read from the phone")
 			default:
@@ -75,7 +75,7 @@ func (p *program) inspectPhone(ctx context.Context, device string, j door.Judgin
 	return o.Judge(ctx, j)
 }
 
-func (p *program) inspectFile(path string, j door.Judging, apks []string) ([]door.Element, error) {
+func (p *program) inspectFile(ctx context.Context, path string, j door.Judging, apks []string) ([]door.Element, error) {
 	cfg, err := p.loadConfig()
 	if err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func (p *program) inspectFile(path string, j door.Judging, apks []string) ([]doo
 	if j.Screen.Tree, err = readTree(path); err != nil {
 		return nil, err
 	}
-	return gate.Inspect(cfg, p.plugins(), j, apks...)
+	return gate.Inspect(ctx, cfg, p.plugins(), j, apks...)
 }
 
 // readDump reads no more than the parser needs to refuse a file that is too large.
