@@ -26,7 +26,8 @@ func (r *Runtime) suspectDuplicate(ctx context.Context, j *job) error {
 	var req core.Request
 	r.describe(&req, j)
 	same := func(earlier core.Request) bool {
-		return earlier.Capability == j.entry.Name && earlier.Summary == req.Summary && slices.Equal(earlier.Details, req.Details)
+		// Typed text that the earlier one shows is as yet masked in this one.
+		return earlier.Capability == j.entry.Name && j.hidden.Scrub(earlier.Summary) == req.Summary && slices.Equal(j.hidden.ScrubAll(earlier.Details), req.Details)
 	}
 	doubtful, err := r.store.List(ctx, core.Query{States: []core.State{core.Unknown}, Device: j.device, Limit: doubtLookBack})
 	for _, earlier := range doubtful {

@@ -102,7 +102,7 @@ func (r *Runtime) orFirstTry(ctx context.Context, c caller, p door.Proposal, ref
 		first, notFound := r.keyed(ctx, key)
 		params, invalid := entry.Validate(p.Params)
 		j := &job{entry: entry, params: params, device: first.Device}
-		if notFound == nil && invalid == nil && repeats(j, first) && (p.IdempotencyKey == "" || p.Device == "" || p.Device == first.Device) {
+		if notFound == nil && invalid == nil && r.repeats(j, first) && (p.IdempotencyKey == "" || p.Device == "" || p.Device == first.Device) {
 			return first, nil
 		}
 	}
@@ -113,7 +113,7 @@ func (r *Runtime) orFirstTry(ctx context.Context, c caller, p door.Proposal, ref
 func (r *Runtime) firstTry(ctx context.Context, j *job, key string) (core.Request, bool, error) {
 	if key != "" {
 		first, err := r.keyed(ctx, key)
-		if err == nil && !repeats(j, first) {
+		if err == nil && !r.repeats(j, first) {
 			return core.Request{}, false, core.Errorf(core.Conflict,
 				"that idempotency key belongs to request %s, which asked for something else; use a new key", first.ID)
 		}
@@ -144,7 +144,10 @@ func (r *Runtime) keyed(ctx context.Context, key string) (core.Request, error) {
 	return r.store.Keyed(ctx, key)
 }
 
-func repeats(j *job, first core.Request) bool {
+func (r *Runtime) repeats(j *job, first core.Request) bool {
+	if t := r.queue.ticket(first.ID); t != nil {
+		first.Params = t.work().params // with nothing masked
+	}
 	sameParams := bytes.Equal(first.Params, j.params) || first.EditedBy != "" || secrets.IsMasked(first.Params)
 	return first.Capability == j.entry.Name && first.Device == j.device && sameParams
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
 )
 
 const password = "hunter2-x9"
@@ -125,6 +127,35 @@ func TestSecretParametersAreRedacted(t *testing.T) {
 	})
 	l.want(l.Run("shop.pin", `{"text":"`+password+`"}`), core.Failed, "did not match")
 	l.wantNowhere(password)
+}
+
+func TestMaskedTextStillTellsARetryFromAnotherRequest(t *testing.T) {
+	l := start(t, "")
+	l.Run("lab.tap", `{"text":"Note"}`)
+	propose := func(params string) error {
+		_, err := l.Agent.Propose(t.Context(), door.Proposal{Capability: "lab.type", Params: []byte(params), IdempotencyKey: "k"})
+		return err
+	}
+	l.must(propose(`{"text":"one"}`))
+	l.must(propose(`{"text":"one"}`))
+	if err := propose(`{"text":"two"}`); !errors.Is(err, core.Conflict) {
+		t.Errorf("other text under the same key: %v", err)
+	}
+}
+
+func TestRepeatingTypedTextThatWasCutOffIsWarnedOf(t *testing.T) {
+	l := start(t, "", core.Capability{
+		Name: "say", RequiresApproval: true, Parameters: core.SchemaOf[aimParams](),
+		Prepare: func(context.Context, *core.Call) (core.Intent, error) {
+			return core.Intent{Input: new(core.Type("hello"))}, nil
+		},
+		Run: func(context.Context, *core.Call) (core.Result, error) { return core.Result{}, core.ErrUnknown },
+	})
+	l.Run("lab.tap", `{"text":"Note"}`)
+	l.want(l.Run("shop.say", ""), core.Unknown, "")
+	if warnings := l.Propose("shop.say", "").Warnings; !strings.Contains(strings.Join(warnings, " "), "the same request") {
+		t.Errorf("the warnings are %q", warnings)
+	}
 }
 
 func TestEveryLineBreakIsShownAsEnter(t *testing.T) {
