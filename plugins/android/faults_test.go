@@ -37,6 +37,7 @@ var noticeable = map[sim.Fault]func(d *desk, switchOn func()){
 	},
 	sim.InstallRestricted: func(d *desk, switchOn func()) {
 		switchOn()
+		must(d.t, os.MkdirAll(d.shared(""), 0o700))
 		must(d.t, os.WriteFile(d.shared("a.apk"), sim.APK("com.example.a", "1"), 0o600))
 		d.ends(core.Failed, "install", jsonf(`{"action":"install","apk_path":%s}`, d.shared("a.apk"))).says("Install via USB")
 	},
