@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/store"
 )
 
@@ -113,7 +114,7 @@ func (r *Registry) DevicesChanged(devices []core.Device) {
 func (r *Registry) emitter(s *slot) func(string, any) {
 	return func(name string, data any) {
 		if s.life.Err() == nil {
-			r.publish(core.Event{Kind: core.EventKind(s.entry.Name + "." + name), Data: data})
+			r.publish(core.Event{Kind: core.EventKind(s.entry.Name + "." + name), Data: secrets.WithoutCodes(data)})
 		}
 	}
 }

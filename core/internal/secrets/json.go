@@ -2,9 +2,11 @@ package secrets
 
 import (
 	"encoding/json"
+	"reflect"
 	"regexp"
 	"slices"
 
+	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/otp"
 )
 
@@ -67,4 +69,21 @@ func named(keys []string, data json.RawMessage) (found []string) {
 	}
 	walk(document, false)
 	return found
+}
+
+// WithoutCodes returns data itself, or a copy of the same type with its one-time codes masked.
+func WithoutCodes(data any) any {
+	encoded, err := json.Marshal(data)
+	if err != nil {
+		return data // no channel can pass it on
+	}
+	result := core.Result{Data: json.RawMessage(encoded)}
+	if len(Values{}.ScrubResult(&result, nil)) == 0 {
+		return data
+	}
+	masked := reflect.New(reflect.TypeOf(data))
+	if result.Decode(masked.Interface()) != nil {
+		return result.Data
+	}
+	return masked.Elem().Interface()
 }

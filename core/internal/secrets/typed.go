@@ -14,12 +14,25 @@ import (
 
 // InParams returns the parameters that a capability declares as secret or as typed.
 func InParams(c core.Capability, params json.RawMessage) Values {
-	return append(valuesOf(secret, named(c.Secret, params)...), valuesOf(unplaced, named(c.Typed, params)...)...)
+	return append(valuesOf(secret, named(c.Secret, params)...), inParams(c.Typed, params)...)
 }
 
 // Unread returns whatever may be typed in parameters that their capability has not got to read.
 func Unread(params json.RawMessage) Values {
-	return valuesOf(unplaced, named([]string{"text", "macro", "password"}, params)...)
+	return inParams([]string{"text", "macro", "password"}, params)
+}
+
+// inParams keeps a text of very many lines whole, since each part costs a search of all that is recorded.
+func inParams(keys []string, params json.RawMessage) (values Values) {
+	const mostParts = 20
+	for _, text := range named(keys, params) {
+		parts := valuesOf(unplaced, text)
+		if len(parts) > mostParts {
+			parts = Values{{text, unplaced}}
+		}
+		values = append(values, parts...)
+	}
+	return values
 }
 
 // ToType returns text that is yet to be typed on a screen, whose tree may be
@@ -34,8 +47,11 @@ func ToType(text string, on *screen.Tree) Values {
 // Typing returns text that is being typed on a screen now. What follows an
 // Enter or a Tab goes into a field that nobody has seen.
 func Typing(text string, on *screen.Tree) Values {
-	if field := on.Focused(); field == nil || !field.Editable() || asksForSecret(on) {
-		return ToType(text, on)
+	if asksForSecret(on) {
+		return valuesOf(password, text)
+	}
+	if field := on.Focused(); field == nil || !field.Editable() {
+		return valuesOf(unplaced, text)
 	}
 	end := strings.IndexAny(text+"\n", focusKeys)
 	return append(valuesOf(ordinary, text[:end]), valuesOf(unplaced, text[end:])...)

@@ -73,10 +73,17 @@ func each(texts []string, f func(string) string) []string {
 // or stands in quotes, and as a word if it is long enough to be recognised. One
 // that could be a word of the sentence is masked so only up to the kind loosest.
 func (h Values) mask(text string, loosest kind) string {
+	skip := map[value]bool{}
 	for _, v := range h {
-		if v.kind == ordinary || v.kind == unplaced && slices.Contains(h, value{v.text, ordinary}) {
+		if v.kind == ordinary {
+			skip[v], skip[value{v.text, unplaced}] = true, true
+		}
+	}
+	for _, v := range h {
+		if skip[v] || len(v.text) > len(text) {
 			continue
 		}
+		skip[v] = true
 		size := utf8.RuneCountInString(v.text)
 		plain := !strings.ContainsFunc(v.text, func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' })
 		asWord := !plain && size >= 3 || size >= 4 && v.kind <= loosest

@@ -2,7 +2,9 @@ package apptest
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -165,6 +167,57 @@ func TestPrivateReadsAskOnALockedPhone(t *testing.T) {
 	l.free("messages.conversations")
 }
 
+// peeker reads the notifications without saying that they are private.
+type peeker struct{}
+
+func firstNotification(ctx context.Context, call *core.Call) (string, error) {
+	all, err := call.Phone.Device().Notifications(ctx)
+	if err != nil {
+		return "", err
+	}
+	return all[0].Text, nil
+}
+
+func (peeker) Info() core.Info { return core.Info{Name: "peeker"} }
+
+func (peeker) Capabilities() []core.Capability {
+	return []core.Capability{{Name: "peek", Description: "peek", Risk: core.Read, Run: func(ctx context.Context, call *core.Call) (core.Result, error) {
+		text, err := firstNotification(ctx, call)
+		return core.Result{}, errors.Join(err, errors.New(text))
+	}}}
+}
+
+func (peeker) Providers() []core.Provider {
+	return []core.Provider{{Name: "first", Dynamic: true, Get: func(ctx context.Context, call *core.Call) (core.Provided, error) {
+		text, err := firstNotification(ctx, call)
+		return core.Provided{Text: text, Values: map[string]string{"text": text}, Data: text}, err
+	}}}
+}
+
+func TestAnyPluginsErrorsAndProvidersAreMaskedAndHeldByTheLock(t *testing.T) {
+	l := startAll(t, "", peeker{})
+	l.Phone.Notify(sim.Notification{Package: loginApp, Title: "Bank", Text: codeText})
+	provided := func() string {
+		all, err := l.Agent.Provide(t.Context(), []string{"peeker.first"})
+		l.check(err)
+		text, _ := json.Marshal(all)
+		return string(text)
+	}
+	if got := provided(); strings.Count(got, "Your bank code is [one-time code]") != 3 {
+		t.Errorf("it provides %s", got)
+	}
+	l.ends(core.Failed, "Your bank code is [one-time code]", "peeker.peek")
+
+	l.Phone.Lock()
+	if got := provided(); strings.Contains(got, "bank") {
+		t.Errorf("on a locked phone it provides %s", got)
+	}
+	req := l.Propose("peeker.peek", "")
+	if step := l.NextPending(); step.Parent != req.ID || !strings.Contains(step.Why, "locked") {
+		t.Errorf("it asks %q: %s", step.Summary, step.Why)
+	}
+}
+
 func TestAWatchAsksOnceWhenItsPhoneLocks(t *testing.T) {
 	heard := make(listener, 10)
 	l := startAll(t, "", heard)
@@ -219,7 +272,7 @@ func TestAPasswordNeverReachesTheJournal(t *testing.T) {
 				l.t.Errorf("it is %s %s with %q", req.State, req.Error, req.Details)
 			}
 		},
-		"with no field in focus": func(l lab) { l.ends(core.Failed, "focus", "android.type", "text", password) },
+		"with no field in focus": func(l lab) { l.refused("focus", "android.type", "text", password) },
 		"before its field has the focus": func(l lab) {
 			l.Run("android.tap", `{"text":"User"}`)
 			req := l.Propose("android.type", typeIt)
@@ -236,6 +289,7 @@ func TestAPasswordNeverReachesTheJournal(t *testing.T) {
 			l.Wait(l.Approve(l.Propose("android.type", typeIt)))
 		},
 		"edited": func(l lab) {
+			l.Run("android.tap", `{"text":"User"}`)
 			req := l.Propose("android.type", typeIt)
 			req, err := l.Operator.Edit(l.t.Context(), door.Edit{ID: req.ID, Revision: req.Revision, Params: []byte(`{"text":"other"}`)})
 			l.check(err)

@@ -205,7 +205,7 @@ func (w *watcher) announce(a Arrival) {
 		return
 	}
 	w.arrived[a.Device] = slices.Insert(kept[:min(len(kept), arrivalsKept-1)], 0, a.Notification)
-	w.emit("posted", Arrival{a.Device, masked(a.Notification)})
+	w.emit("posted", a)
 }
 
 func (w *watcher) arrivals(s *appkit.Session, p listParams) (appkit.Plan, error) {
