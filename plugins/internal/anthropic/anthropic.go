@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"net/http"
 
-	sdk "github.com/anthropics/anthropic-sdk-go"
-	"github.com/anthropics/anthropic-sdk-go/option"
-	"github.com/anthropics/anthropic-sdk-go/packages/param"
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/internal/llm"
@@ -34,6 +34,9 @@ func complete(ctx context.Context, server llm.Server, model string, prompt core.
 	}
 	if server.Key != "" {
 		options = append(options, option.WithAPIKey(server.Key))
+	}
+	if server.Key != "" && server.URL != "" { // gateways may know only the header of the API's first version
+		options = append(options, option.WithHeader("X-Api-Key", server.Key))
 	}
 	// The one service, not a client: that would link in the others, and read keys from the environment.
 	service := sdk.NewMessageService(options...)
@@ -89,7 +92,7 @@ func turn(message core.Message) sdk.MessageParam {
 
 func reply(answer *sdk.Message) (core.Message, error) {
 	switch answer.StopReason {
-	case sdk.StopReasonMaxTokens, "model_context_window_exceeded":
+	case sdk.StopReasonMaxTokens, sdk.StopReasonModelContextWindowExceeded, sdk.StopReasonSchemaEnforcementFailed:
 		return core.Message{}, llm.ErrCutShort
 	case sdk.StopReasonRefusal:
 		return core.Message{}, llm.ErrDeclined

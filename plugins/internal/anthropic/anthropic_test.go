@@ -33,7 +33,8 @@ func TestAToolCallAndItsResult(t *testing.T) {
 		"messages":[{"role":"user","content":[{"type":"text","text":"Go"}]},
 			{"role":"assistant","content":` + content + `},
 			{"role":"user","content":[{"type":"tool_result","tool_use_id":"toolu_1","is_error":true,"content":[{"type":"text","text":"Denied"}]},{"type":"text","text":"News"}]}]}`)
-	if got.Path != "/v1/messages" || got.Header.Get("X-Api-Key") != llmtest.Key || got.Header.Get("Anthropic-Version") != "2023-06-01" {
+	if got.Path != "/v1/messages" || got.Header.Get("X-Api-Key") != llmtest.Key || got.Header.Get("Authorization") != "Bearer "+llmtest.Key ||
+		got.Header.Get("Anthropic-Version") != "2026-10-21" {
 		t.Errorf("sent to %s with %v", got.Path, got.Header)
 	}
 }

@@ -1,5 +1,5 @@
-// Package openai connects any server that speaks OpenAI's Chat Completions
-// API, which includes most that run models locally.
+// Package openai connects OpenAI's models through its Responses API, and any
+// server that speaks its Chat Completions API, as most that run models locally do.
 package openai
 
 import (
@@ -7,10 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"regexp"
 
-	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/shared"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/internal/llm"
@@ -26,84 +25,45 @@ func New() core.Plugin {
 	})
 }
 
+var (
+	openAIsOwn = regexp.MustCompile(`^$|^https://([^/]+\.)?api\.openai\.com(/|$)`)
+	// From gpt-5.6 on, Chat Completions refuses tools to a model that reasons, whichever proxy is in between.
+	needsResponses = regexp.MustCompile(`^gpt-(5\.([6-9]|\d\d)|[6-9])`)
+)
+
+func usesResponses(url, model string) bool {
+	return openAIsOwn.MatchString(url) || needsResponses.MatchString(model)
+}
+
 func complete(ctx context.Context, server llm.Server, model string, prompt core.Prompt) (core.Message, error) {
-	var response *http.Response
-	options := []option.RequestOption{option.WithEnvironmentProduction(), option.WithResponseInto(&response)}
+	if usesResponses(server.URL, model) {
+		return respond(ctx, server, model, prompt)
+	}
+	return chat(ctx, server, model, prompt)
+}
+
+// options are for one service, not a client: that would link in the others, and read keys from the environment.
+func options(server llm.Server, response **http.Response) []option.RequestOption {
+	all := []option.RequestOption{option.WithEnvironmentProduction(), option.WithResponseInto(response)}
 	if server.URL != "" {
-		options = append(options, option.WithBaseURL(server.URL))
+		all = append(all, option.WithBaseURL(server.URL))
 	}
 	if server.Key != "" {
-		options = append(options, option.WithAPIKey(server.Key))
+		all = append(all, option.WithAPIKey(server.Key))
 	}
-	params, err := request(model, prompt)
-	if err != nil {
-		return core.Message{}, err
-	}
-	// The one service, not a client: that would link in the others, and read keys from the environment.
-	service := sdk.NewChatCompletionService(options...)
-	answer, err := service.New(ctx, params)
-	if err != nil {
-		return core.Message{}, server.Failure(err, response, model)
-	}
-	return reply(answer)
+	return all
 }
 
-func request(model string, prompt core.Prompt) (sdk.ChatCompletionNewParams, error) {
-	params := sdk.ChatCompletionNewParams{Model: model}
-	if prompt.System != "" {
-		params.Messages = append(params.Messages, sdk.SystemMessage(prompt.System))
-	}
-	for _, tool := range prompt.Tools {
-		function := shared.FunctionDefinitionParam{Name: tool.Name, Description: sdk.String(tool.Description)}
-		schema, err := json.Marshal(tool.Parameters)
-		if err = errors.Join(err, json.Unmarshal(schema, &function.Parameters)); err != nil {
-			return params, err
-		}
-		params.Tools = append(params.Tools, sdk.ChatCompletionFunctionTool(function))
-	}
-	for _, message := range prompt.Messages {
-		for _, result := range message.Results {
-			if result.Failed { // the API has no flag for it
-				result.Text = "Error: " + result.Text
-			}
-			params.Messages = append(params.Messages, sdk.ToolMessage(result.Text, result.ID))
-		}
-		if message.FromModel {
-			params.Messages = append(params.Messages, modelTurn(message))
-		} else if message.Text != "" {
-			params.Messages = append(params.Messages, sdk.UserMessage(message.Text))
-		}
-	}
-	return params, nil
+func parametersOf(tool core.ModelTool) (parameters map[string]any, err error) {
+	schema, err := json.Marshal(tool.Parameters)
+	err = errors.Join(err, json.Unmarshal(schema, &parameters))
+	return parameters, err
 }
 
-func modelTurn(message core.Message) sdk.ChatCompletionMessageParamUnion {
-	turn := sdk.AssistantMessage(message.Text)
-	for _, call := range message.Calls {
-		turn.OfAssistant.ToolCalls = append(turn.OfAssistant.ToolCalls, sdk.ChatCompletionMessageToolCallUnionParam{
-			OfFunction: &sdk.ChatCompletionMessageFunctionToolCallParam{
-				ID:       call.ID,
-				Function: sdk.ChatCompletionMessageFunctionToolCallFunctionParam{Name: call.Name, Arguments: string(call.Arguments)},
-			},
-		})
+// textOf says in words that a call failed, since neither API has a flag for it.
+func textOf(result core.ToolResult) string {
+	if result.Failed {
+		return "Error: " + result.Text
 	}
-	return turn
-}
-
-func reply(answer *sdk.ChatCompletion) (core.Message, error) {
-	if len(answer.Choices) == 0 {
-		return core.Message{}, llm.ErrNoMessage
-	}
-	choice := answer.Choices[0]
-	switch {
-	case choice.FinishReason == "length":
-		return core.Message{}, llm.ErrCutShort
-	case choice.FinishReason == "content_filter" || choice.Message.Refusal != "":
-		return core.Message{}, llm.ErrDeclined
-	}
-	message := core.Message{Text: choice.Message.Content}
-	for _, call := range choice.Message.ToolCalls {
-		message.Calls = append(message.Calls, core.ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: json.RawMessage(call.Function.Arguments)})
-	}
-	return message, nil
+	return result.Text
 }

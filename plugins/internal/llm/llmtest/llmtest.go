@@ -109,7 +109,7 @@ func Failures(t *testing.T, plugin func() core.Plugin, s Script) {
 		{"a rate limit that stays", []Answer{refusal(429, "slow down")}, "rate limit or quota is used up (429: slow down)", 3},
 		{"overloaded", []Answer{refusal(529, "Overloaded")}, "overloaded or failing (529: Overloaded)", 3},
 		{"a wrong key is not repeated", []Answer{refusal(401, "bad key "+Key)}, "refused the API key (401: bad key (the key))", 1},
-		{"an unknown model", []Answer{refusal(404, "no such model")}, `has no model "m1"`, 1},
+		{"an unknown model", []Answer{refusal(404, "no such model")}, `m1", or the URL is wrong`, 1},
 		{"a prompt too long", []Answer{refusal(400, "too long")}, "refused the prompt (400: too long)", 1},
 		{"a local server's bare error", []Answer{{400, `{"error":"no tools"}`}}, "(400: no tools)", 1},
 		{"a local server's flat error", []Answer{{400, `{"object":"error","message":"no tools"}`}}, "(400: no tools)", 1},
