@@ -111,12 +111,19 @@ type Aim struct {
 	Selector screen.Selector
 	Locator  string       // the plugin's own, "PLUGIN.NAME", or a point that the user named
 	Node     *screen.Node // from an earlier look; it must still be there
+	// Scroll, "up" or "down", makes a swipe scroll the screen's main list.
+	Scroll string
 	// Scaled says that the input's points were read off the picture last shown.
 	Scaled bool
 }
 
 // Tap returns a tap on a target.
 func Tap(on Aim) Input { return Input{Input: adb.Input{Kind: adb.Tap}, On: on} }
+
+// Scroll returns a swipe that shows what lies "up" or "down" in the screen's main list.
+func Scroll(direction string) Input {
+	return Input{Input: adb.Input{Kind: adb.Swipe}, On: Aim{Scroll: direction}}
+}
 
 // Type returns the typing of text into the focused field.
 func Type(text string) Input { return Input{Input: adb.Input{Kind: adb.Type, Text: text}} }

@@ -179,6 +179,10 @@ func (r *Runtime) point(ctx context.Context, j *job, ph phone, s *shot, aim core
 	switch {
 	case err != nil:
 		return err
+	case aim.Scroll == "up", aim.Scroll == "down":
+		s.input = s.on.Scroll(aim.Scroll == "down")
+	case aim.Scroll != "":
+		return core.Errorf(core.Invalid, "a scroll goes up or down, not %s", quote(aim.Scroll))
 	case aim.Locator != "":
 		spot, commits, err := r.locate(ctx, j, ph, &s.on.Observation, aim.Locator)
 		if err != nil {

@@ -106,7 +106,7 @@ func scrollFind(ctx context.Context, call *core.Call, p scrollFindParams) (core.
 				either(ended, "the list has ended", "the list goes on"))
 			return result, errors.Join(missing, err)
 		}
-		if err := call.Phone.Do(ctx, scroll(scrollingArea(o), p.Direction)); err != nil {
+		if err := call.Phone.Do(ctx, core.Scroll(p.Direction)); err != nil {
 			return core.Result{}, err
 		}
 		earlier = o
@@ -120,19 +120,4 @@ func whereabouts(tree *screen.Tree, n *screen.Node) string {
 		}
 	}
 	return "at " + n.Visible().Center().String()
-}
-
-// scrollingArea is the largest list that is tall enough to scroll in, else the screen.
-func scrollingArea(o *adb.Observation) screen.Rect {
-	whole := uncovered(o.State)
-	var best screen.Rect
-	for n := range o.Tree.All() {
-		if area := n.Visible().Intersect(whole); n.Scrollable && area.Area() > best.Area() {
-			best = area
-		}
-	}
-	if best.Height() < whole.Height()/4 {
-		return whole
-	}
-	return best
 }

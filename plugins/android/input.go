@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
 const (
@@ -54,7 +56,7 @@ func inputTools() []core.Capability {
 		Run:         core.WithParams(sendInput),
 	}, {
 		Name:        "scroll",
-		Description: "Scroll about half a screen; down shows what lies below.",
+		Description: "Scroll the main list by almost half; down shows what lies below.",
 		Parameters:  schema[scrollParams](oneOf("direction", "up down")),
 		Generic:     true,
 		Includes:    []string{swipeCapability},
@@ -84,10 +86,13 @@ type thenLook struct {
 func intend(in core.Input) (core.Intent, error) { return core.Intent{Input: &in}, nil }
 
 func sendInput(ctx context.Context, call *core.Call, p thenLook) (core.Result, error) {
-	result, err := done(call, call.Phone.Do(ctx, *call.Intent.Input))
+	var remarks []string
+	hear := func(remark string) { remarks = append(remarks, printable.Line(remark)) }
+	result, err := done(call, call.Phone.Do(adb.WithRemarks(ctx, hear), *call.Intent.Input))
 	if err != nil {
 		return result, err
 	}
+	result.Text = strings.Join(append([]string{result.Text}, slices.Compact(remarks)...), "\n")
 	return p.after(ctx, call, result), nil
 }
 
@@ -242,36 +247,8 @@ type scrollParams struct {
 	thenLook
 }
 
-func prepareScroll(ctx context.Context, call *core.Call, p scrollParams) (core.Intent, error) {
-	state, err := call.Phone.Device().State(ctx)
-	if err != nil {
-		return core.Intent{}, err
-	}
-	return intend(scroll(uncovered(state), p.Direction))
-}
-
-// uncovered is the screen above the keyboard, on which a swipe would type.
-func uncovered(state adb.State) screen.Rect {
-	area := screen.Rect{Right: state.Size.Width, Bottom: state.Size.Height}
-	if state.Keyboard {
-		area.Bottom /= 2
-	}
-	for _, cover := range state.Covers {
-		if cover.Keyboard && cover.Bounds.Top > state.Size.Height/4 {
-			area.Bottom = cover.Bounds.Top
-		}
-	}
-	return area
-}
-
-// scroll moves slowly enough that the list is not flung past what it hides.
-func scroll(area screen.Rect, direction string) core.Input {
-	middle, reach := area.Center(), area.Height()/5
-	if direction == "up" {
-		reach = -reach
-	}
-	from, to := screen.Point{X: middle.X, Y: middle.Y + reach}, screen.Point{X: middle.X, Y: middle.Y - reach}
-	return core.Input{Input: adb.Input{Kind: adb.Swipe, At: from, To: to, Duration: 450 * time.Millisecond}}
+func prepareScroll(_ context.Context, _ *core.Call, p scrollParams) (core.Intent, error) {
+	return intend(core.Scroll(p.Direction))
 }
 
 type keyParams struct {

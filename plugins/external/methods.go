@@ -154,6 +154,7 @@ type inputParams struct {
 	adb.Input
 	DurationMS int             `json:"duration_ms"`
 	Selector   screen.Selector `json:"selector"`
+	Scroll     string          `json:"scroll"`
 }
 
 func input(s *session, p inputParams) (any, error) {
@@ -161,7 +162,7 @@ func input(s *session, p inputParams) (any, error) {
 		return nil, fmt.Errorf("an input of the kind %q cannot be aimed by a selector; tap the element first", p.Kind)
 	}
 	p.Duration = millis(p.DurationMS)
-	return nil, s.call.Phone.Do(s.ctx, core.Input{Input: p.Input, On: core.Aim{Selector: p.Selector}})
+	return nil, s.call.Phone.Do(s.ctx, core.Input{Input: p.Input, On: core.Aim{Selector: p.Selector, Scroll: p.Scroll}})
 }
 
 type shellParams struct {

@@ -1,6 +1,6 @@
 // pi-droid's composed steps, and the limits that a plugin sets on its own loops.
 import { setTimeout as sleep } from "node:timers/promises";
-import { launchApp, scrollDown, scrollUp, state, tap, waitForActivity, wakeScreen } from "./phone.mjs";
+import { launchApp, phone, state, tap, waitForActivity, wakeScreen } from "./phone.mjs";
 import { checkSelector, dumpUiTree, findElement } from "./screen.mjs";
 
 /**
@@ -108,11 +108,10 @@ export async function findAndTap(selector, o = {}) {
 
 /** @param {Selector} selector @param {Options & {direction?: "down" | "up", maxScrolls?: number}} [o] */
 export async function scrollToFind(selector, o = {}) {
-  const { size } = await state(o);
-  const scroll = o.direction === "up" ? scrollUp : scrollDown;
+  const scroll = o.direction === "up" ? "up" : "down";
   return search(selector, o, 1 + (o.maxScrolls ?? 10), async () => {
-    charge(o, scroll.name, size);
-    await scroll(size.width, size.height, o);
+    charge(o, scroll === "up" ? "scrollUp" : "scrollDown", {});
+    await phone("input", o, { kind: "swipe", scroll });
   });
 }
 
