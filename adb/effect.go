@@ -3,7 +3,11 @@ package adb
 import (
 	"context"
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
+
+	"github.com/tapgate/tapgate/adb/screen"
 )
 
 // Level says how much an operation changes. Levels are ordered.
@@ -47,12 +51,27 @@ type Effect struct {
 	Summary string `json:"summary"`
 	// App is the package that the call reads or changes, if there is one.
 	App string `json:"app,omitempty"`
+	// Owners are the packages whose own folders the call names.
+	Owners []string `json:"owners,omitempty"`
 	// Private marks a read of what the lock screen protects: a content provider, the notifications or a file.
 	Private bool `json:"private,omitempty"`
 }
 
 func (e Effect) private() Effect {
 	e.Private = true
+	return e
+}
+
+var appFolder = regexp.MustCompile(`(?i)\b(?:android/+(?:media|data|obb)|data/+(?:data|user(?:_de)?/+\d+))/+([\w.]+)`)
+
+// naming adds the owners of the paths in each text.
+func (e Effect) naming(texts ...string) Effect {
+	for _, text := range texts {
+		// Shared storage ignores invisible characters in a name.
+		for _, folder := range appFolder.FindAllStringSubmatch(path.Clean(screen.Plain(text)), -1) {
+			e.Owners = append(e.Owners, folder[1])
+		}
+	}
 	return e
 }
 

@@ -29,7 +29,7 @@ func (d *Device) doOnPaths(ctx context.Context, e Effect, operation func(context
 			return fmt.Errorf("%w: %q is not an absolute path such as /sdcard/Download/notes.txt", ErrInvalid, p)
 		}
 	}
-	return d.do(ctx, e, operation)
+	return d.do(ctx, e.naming(paths...), operation)
 }
 
 // Stat describes a file or folder.

@@ -58,7 +58,7 @@ func (d *Device) shell(ctx context.Context, line string, level Level) (Output, e
 		return Output{}, fmt.Errorf("%w: the command is empty", ErrInvalid)
 	}
 	effect := Effect{Level: level, Summary: "Run in the phone's shell: " + line, Private: level == Read && privateLine.MatchString(line)}
-	return get(ctx, d, effect, func(ctx context.Context) (Output, error) {
+	return get(ctx, d, effect.naming(strings.Fields(line)...), func(ctx context.Context) (Output, error) {
 		return d.run(ctx, job{line: line, changes: level > Read, limit: MaxOutput, open: true})
 	})
 }

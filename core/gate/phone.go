@@ -218,7 +218,7 @@ func (h phoneHandle) Wake(ctx context.Context) error {
 func (h phoneHandle) Device() *adb.Device { return h.known().Rig().Device.Guarded(h.guard) }
 
 func (h phoneHandle) guard(ctx context.Context, e adb.Effect, do func(context.Context) error) error {
-	d := deed{risk: core.RiskOf(e.Level), summary: e.Summary, app: e.App}
+	d := deed{risk: core.RiskOf(e.Level), summary: e.Summary, app: e.App, alsoShown: e.Owners}
 	return h.step(ctx, d.risk, func(ctx context.Context, _ phone) error {
 		d.private = e.Private && h.x.readsPastLock(ctx)
 		return h.x.permit(ctx, d, func(ctx context.Context, d deed) error { return h.x.send(ctx, d, do) })

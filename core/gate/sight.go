@@ -14,6 +14,7 @@ import (
 	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/fleet"
 	"github.com/tapgate/tapgate/core/internal/secrets"
+	"github.com/tapgate/tapgate/core/internal/withhold"
 )
 
 // justNow is how long a reading of the screen counts as the present, provided
@@ -150,6 +151,7 @@ func (r *Runtime) observeAgain(ctx context.Context, ph phone, opts adb.ObserveOp
 	if borrows {
 		look.Tree = earlier.Tree
 	}
+	withhold.Phone{Device: ph.Rig().Device, Names: ph.names(ph.ID()), Rules: r.config().Policy}.From(ctx, look)
 	codes := r.vault.Conceal(ctx, ph.ID(), look, ph.Rig().Device.Notifications)
 	if !wanted {
 		look.Tree, look.TreeErr = nil, nil

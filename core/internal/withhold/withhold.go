@@ -136,10 +136,13 @@ func (p Phone) inNotifications(ctx context.Context, look *adb.Observation) (node
 		return nil, false
 	}
 	for _, n := range system {
-		// Icons and the media player repeat a notification's words outside its row.
-		if isRow(n) && !slices.ContainsFunc(free, func(of adb.Notification) bool { return shows(n, of) }) ||
-			slices.ContainsFunc(shielded, func(of adb.Notification) bool { return quotes(n, of) }) {
+		words := screen.Plain(n.Text)
+		switch {
+		case isRow(n) && !slices.ContainsFunc(free, func(of adb.Notification) bool { return shows(n, of) }):
 			nodes = append(nodes, n)
+		case words != "" && slices.ContainsFunc(free, func(of adb.Notification) bool { return words == screen.Plain(of.Title) }):
+		case slices.ContainsFunc(shielded, func(of adb.Notification) bool { return quotes(n, of) }):
+			nodes = append(nodes, n) // an icon or the media player repeats its words outside its row
 		}
 	}
 	return nodes, true
