@@ -58,6 +58,12 @@ func responseRequest(model string, prompt core.Prompt) (responses.ResponseNewPar
 // neverReasons matches the older models, which refuse a request for their reasoning.
 var neverReasons = regexp.MustCompile(`^(ft:)?(chat)?gpt-[34]`)
 
+type callOutput struct {
+	Type   string `json:"type"`
+	CallID string `json:"call_id"`
+	Output string `json:"output"`
+}
+
 func itemsOf(message core.Message) (items []item) {
 	if native := []json.RawMessage(nil); json.Unmarshal(message.Native, &native) == nil {
 		for _, raw := range native {
@@ -66,9 +72,7 @@ func itemsOf(message core.Message) (items []item) {
 		return items
 	}
 	for _, result := range message.Results {
-		output := responses.ResponseInputItemParamOfFunctionCallOutput(textOf(result))
-		output.OfFunctionCallOutput.CallID = param.NewOpt(result.ID)
-		items = append(items, output)
+		items = append(items, param.Override[item](callOutput{"function_call_output", result.ID, textOf(result)}))
 	}
 	role := responses.EasyInputMessageRoleUser
 	if message.FromModel {
@@ -100,7 +104,7 @@ func responseReply(answer *responses.Response) (core.Message, error) {
 			return core.Message{}, llm.ErrDeclined
 		}
 		if output.Type == "function_call" {
-			message.Calls = append(message.Calls, core.ToolCall{ID: output.CallID, Name: output.Name, Arguments: json.RawMessage(output.Arguments.OfString)})
+			message.Calls = append(message.Calls, core.ToolCall{ID: output.CallID, Name: output.Name, Arguments: json.RawMessage(output.AsFunctionCall().Arguments)})
 		}
 	}
 	return message, nil
