@@ -78,7 +78,7 @@ func (r *Rig) Observe(ctx context.Context, o ObserveOptions) (*Observation, erro
 
 // quickTree is how long a look waits for its tree before it fingerprints the
 // pixels. A tree that comes as soon is cheaper to read again than pixels are.
-const quickTree = 20 * time.Millisecond
+const quickTree = 250 * time.Millisecond
 
 // glance reads the state, and then takes the picture or starts its fingerprint.
 // Beside the helper the picture is what takes longest, so it does not wait.

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"bufio"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -59,23 +60,23 @@ func (l *adbdLink) serve(ctx context.Context) {
 	defer stop()
 	context.AfterFunc(ctx, func() { l.conn.Close() })
 	l.maxData = pick[uint32](l.phone.since(android9), 1<<20, 256<<10)
-	for {
-		header, payload, err := l.receive()
+	for in := bufio.NewReader(l.conn); ; {
+		header, payload, err := l.receive(in)
 		if err != nil || l.handle(ctx, header, payload) != nil {
 			return
 		}
 	}
 }
 
-func (l *adbdLink) receive() (header adbdHeader, payload []byte, err error) {
-	if err := binary.Read(l.conn, binary.LittleEndian, &header); err != nil {
+func (l *adbdLink) receive(in io.Reader) (header adbdHeader, payload []byte, err error) {
+	if err := binary.Read(in, binary.LittleEndian, &header); err != nil {
 		return header, nil, err
 	}
 	if header.Magic != ^binary.LittleEndian.Uint32(header.Command[:]) || header.Length > l.maxData {
 		return header, nil, errors.New("bad header")
 	}
 	payload = make([]byte, header.Length)
-	_, err = io.ReadFull(l.conn, payload)
+	_, err = io.ReadFull(in, payload)
 	return header, payload, err
 }
 
@@ -86,9 +87,12 @@ func (l *adbdLink) send(command string, arg0, arg1 uint32, payload []byte) error
 			header.Checksum += uint32(b)
 		}
 	}
+	head, _ := binary.Append(nil, binary.LittleEndian, header) // its size is fixed
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	return errors.Join(binary.Write(l.conn, binary.LittleEndian, header), writeAll(l.conn, payload))
+	parts := pick(len(payload) == 0, net.Buffers{head}, net.Buffers{head, payload})
+	_, err := parts.WriteTo(l.conn)
+	return err
 }
 
 func (l *adbdLink) handle(ctx context.Context, header adbdHeader, payload []byte) error {
@@ -148,11 +152,10 @@ func (l *adbdLink) open(ctx context.Context, peer uint32, name string) error {
 	stream.id, l.streams[l.lastID] = l.lastID, stream
 	l.mu.Unlock()
 	err := l.send("OKAY", stream.id, peer, nil)
-	ours, theirs := net.Pipe()
-	buffer := make([]byte, min(l.maxData, 256<<10))
-	l.running.Go(func() { l.phone.run(ctx, service, theirs) })
-	l.running.Go(func() { l.deliver(ctx, stream, ours) })
-	l.running.Go(func() { l.forward(ctx, stream, ours, buffer) })
+	socket := newSocket(int(min(l.maxData, 256<<10)))
+	l.running.Go(func() { l.phone.run(ctx, service, socket) })
+	l.running.Go(func() { l.deliver(ctx, stream, socket.input) })
+	l.running.Go(func() { l.forward(ctx, stream, socket) })
 	return err
 }
 
@@ -171,10 +174,9 @@ func (l *adbdLink) deliver(ctx context.Context, stream *adbdStream, to io.Writer
 }
 
 // forward passes the service's output to the peer, and closes the stream after it.
-func (l *adbdLink) forward(ctx context.Context, stream *adbdStream, from io.Reader, buffer []byte) {
-	for {
-		n, err := from.Read(buffer)
-		if err != nil || l.send("WRTE", stream.id, stream.peer, buffer[:n]) != nil {
+func (l *adbdLink) forward(ctx context.Context, stream *adbdStream, from *socket) {
+	for data := from.take(nil); len(data) > 0; data = from.take(data) {
+		if l.send("WRTE", stream.id, stream.peer, data) != nil {
 			break
 		}
 		select {

@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -32,12 +33,13 @@ func (r Refusal) Error() string { return string(r) }
 type Conn struct {
 	ctx  context.Context //nolint:containedctx // the connection lives for one call
 	conn net.Conn
+	in   *bufio.Reader
 	stop func() bool
 }
 
 // Bind ties conn to ctx.
 func Bind(ctx context.Context, conn net.Conn) *Conn {
-	return &Conn{ctx: ctx, conn: conn, stop: context.AfterFunc(ctx, func() { _ = conn.Close() })}
+	return &Conn{ctx: ctx, conn: conn, in: bufio.NewReader(conn), stop: context.AfterFunc(ctx, func() { _ = conn.Close() })}
 }
 
 // Close ends the connection, which hangs up on a running command.
@@ -47,7 +49,7 @@ func (c *Conn) Close() {
 }
 
 func (c *Conn) Read(p []byte) (int, error) {
-	n, err := c.conn.Read(p)
+	n, err := c.in.Read(p)
 	return n, c.cause(err)
 }
 
