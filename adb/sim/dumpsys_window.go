@@ -16,7 +16,7 @@ func (a *activity) record() string {
 }
 
 func dumpWindow(p *Phone, c *call) {
-	s, section := p.scene(), c.Arg(0)
+	section := c.Arg(0)
 	if section == "" {
 		c.Say("WINDOW MANAGER LAST ANR (dumpsys window lastanr)")
 		stale := "com.example.frozen/com.example.frozen.MainActivity"
@@ -27,10 +27,10 @@ func dumpWindow(p *Phone, c *call) {
 		p.dumpKeyguard(c)
 	}
 	if section == "" || section == "displays" {
-		p.dumpDisplayContents(c, s)
+		p.dumpDisplayContents(c, p.scene())
 	}
 	if section == "" || section == "windows" {
-		p.dumpWindows(c, s)
+		p.dumpWindows(c, p.scene())
 	}
 }
 
