@@ -5,9 +5,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/gate/gatetest"
 	"github.com/tapgate/tapgate/tui/internal/consoletest"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 )
@@ -21,6 +23,12 @@ func TestPhonesComeAndGoWithRemedies(t *testing.T) {
 	c.Want("Attach a phone")
 	c.Server.Plug(c.Phone)
 	c.Want("(API 34)", "unlocked", tillApp)
+}
+
+func TestTheHelperIsOfferedForAPhoneWithoutIt(t *testing.T) {
+	phone := smallPhone(t, "A1")
+	c := consoletest.Start(t, gatetest.Options{Phones: []*sim.Phone{phone}, Rig: adb.Fastest})
+	c.Press(keys.ShowDevices).Want("tapgate helper install --device A1")
 }
 
 func TestPreflightLogAndAlias(t *testing.T) {

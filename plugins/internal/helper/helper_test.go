@@ -101,7 +101,7 @@ func TestOtherWindowsReachNeitherTheAgentNorTheRecheck(t *testing.T) {
 		g.Deny(key, "")
 	}
 
-	send := g.Propose("android.tap", `{"description":"Send"}`)
+	send := g.Propose("android.tap", `{"text":"Send"}`)
 	g.Phone.SetBattery(12, false) // the status bar changes
 	wantText(t, g.Wait(g.Approve(send)), "")
 	effects := g.Phone.Effects()
