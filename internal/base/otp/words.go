@@ -37,7 +37,8 @@ var (
 		error exit status response result return http fault source qr bar dress sort swift bic ifsc branch product item tracking order
 		booking reservation flight tax hs color colour version build key op uni en de trans geo
 		gutschein rabatt aktions fehler buchungs kortings fout промо штрих`)
-	otherKindsAfter = set(`promo promotionnel promocional promozionale postal postale pocztowy erreur error errore erro descuento desconto sconto
+	otherKindsAfter = set("promocional " + //nolint:misspell // Spanish
+		`promo promotionnel promozionale postal postale pocztowy erreur error errore erro descuento desconto sconto
 		réduction rabatowy barras barres rastreio rastreamento seguimiento suivi reserva réservation área review conduct
 		ошибки товара заказа pos bưu giảm`)
 	otherKindEndings = strings.Fields(`号 號 优惠 優惠 折扣 编 編 二维 条形 错误代 エラー クーポン 郵便 バー qr 할인 쿠폰 오류`)
