@@ -32,7 +32,8 @@ type App struct {
 // phone is looked at or touched, so only the handlers in it may change anything.
 type Screen func(c *Context) *ui.View
 
-// Filter says which intents an app takes. Filters are tried in order.
+// Filter says which intents an app takes. Filters are tried in order. One for
+// the action MAIN gives the app a second icon, which the phone lists first.
 type Filter struct {
 	Action string // "VIEW" stands for android.intent.action.VIEW
 	Prefix string // of the data; "" takes any data that comes with Action, unless that is VIEW

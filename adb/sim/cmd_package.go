@@ -167,6 +167,9 @@ func (p *Phone) pmResolve(c *call, all bool) int {
 		narrowed.Package = cmp.Or(in.Package, candidate.Package)
 		if app, filter := p.resolve(narrowed); app == candidate && (app.launchable() || !slices.Contains(in.Categories, categoryLauncher)) {
 			found = append(found, app.component(cmp.Or(filter, &Filter{}).Screen))
+			if filter != nil && slices.Contains(in.Categories, categoryLauncher) { // a second icon
+				found = append(found, app.component(mainScreen))
+			}
 		}
 	}
 	switch {
@@ -174,6 +177,8 @@ func (p *Phone) pmResolve(c *call, all bool) int {
 		return c.Say("No %s found", pick(all, "activities", "activity"))
 	case bare:
 		return c.Say("%s", strings.Join(pick(all, found, found[:1]), "\n"))
+	case !all && len(found) > 1 && in.Package != "":
+		return c.Say("priority=0 preferredOrder=0 match=0x0 specificIndex=-1 isDefault=false\nandroid/com.android.internal.app.ResolverActivity")
 	case !all:
 		return c.Say("%strue\n%s", match, found[0])
 	}

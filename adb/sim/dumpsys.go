@@ -46,6 +46,10 @@ func dumpService(p *Phone, c *call) int {
 }
 
 func dumpActivities(p *Phone, c *call) {
+	if c.Arg(0) == "recents" {
+		dumpRecents(p, c)
+		return
+	}
 	c.Say("ACTIVITY MANAGER ACTIVITIES (dumpsys activity activities)\nDisplay #0 (activities from top to bottom):")
 	for i, a := range slices.Backward(p.stack) {
 		c.Say("    * Hist  #%d: %s\n      packageName=%s processName=%[3]s", i, a.record(), a.app.Package)

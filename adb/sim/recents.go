@@ -33,3 +33,15 @@ func (p *Phone) showRecents() {
 	}
 	p.stack = append(p.stack, a)
 }
+
+func dumpRecents(p *Phone, c *call) {
+	c.Say("ACTIVITY MANAGER RECENT TASKS (dumpsys activity recents)")
+	if p.since(android9) {
+		c.Say("mRecentsUid=%d\nmRecentsComponent=ComponentInfo{%s/com.android.quickstep.RecentsActivity}", p.app(launcherPackage).uid, launcherPackage)
+	}
+	c.Say("  Recent tasks:")
+	for i, top := range p.recentTasks() {
+		c.Say("  * Recent #%d: %s{%s #%d A=%s}", i, pick(p.since(android11), "Task", "TaskRecord"), identity(top.task), top.id, top.task)
+		c.Say("    %s=%s", pick(p.since(android10), "mActivityComponent", "realActivity"), top.app.component(mainScreen))
+	}
+}

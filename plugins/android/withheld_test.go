@@ -19,7 +19,7 @@ func TestADeniedAppDoesNotShowInTheShade(t *testing.T) {
 	want(t, "pictures in a look", len(a.images), 0)
 	d.ends(core.Failed, "screenshot", `{}`).says("withheld")
 	d.call("tap", `{"text":"overdue"}`).says("not on the screen")
-	d.ends(core.Denied, "tap", `{"text":"withheld"}`)
+	d.ends(core.Denied, "tap", `{"selector":"withheld nth=1"}`)
 	d.call("key", `{"key":"back","look":true}`).says("Settings")
 }
 
