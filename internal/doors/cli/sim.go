@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/internal/doors/demo"
 )
@@ -88,6 +89,9 @@ func (s simulation) phone() (phone *sim.Phone, err error) {
 		dump, err := readDump(s.screen)
 		if err != nil {
 			return nil, err
+		}
+		if _, err := screen.ParseSaved(dump); errors.Is(err, screen.ErrNotXML) {
+			return nil, fmt.Errorf("%s: %w", s.screen, err)
 		}
 		picture, _ := os.ReadFile(strings.TrimSuffix(s.screen, ".xml") + ".png") // without one, the nodes are drawn
 		if err := phone.ShowDump(dump, picture); err != nil {
