@@ -26,7 +26,7 @@ func pad(version string) sim.App {
 			return ui.Column(
 				ui.Title("Pad"),
 				ui.Row(ui.Button("Knob", func() { c.Effect("left") }), ui.Button("Knob", func() { c.Effect("right") })),
-				ui.Button("Onward", func() { c.Effect("onward") }).ID("onward_v2"),
+				ui.Button("Overview", func() { c.Effect("onward") }).ID("onward_v2"),
 				ui.Button("More", c.To("more")),
 			).Pad(16, 16).Gap(8)
 		},
@@ -166,13 +166,13 @@ func TestAPointIsNotUsedOnAnotherScreen(t *testing.T) {
 
 func TestCalibrationMendsASelectorAndKeepsItsRisk(t *testing.T) {
 	l := startPad(t)
-	const onward = `{"text":"Onward"}`
+	const onward = `{"text":"Overview"}`
 	l.wantRefusal(pressFinish, "`tapgate calibrate pad`")
 	if req := l.Deny(l.Propose("lab.tap", onward), ""); req.Risk != core.Act {
 		t.Fatalf("before calibration the tap is %s", req.Risk)
 	}
 
-	l.Calibrate("pad.finish", l.node(screen.Selector{Text: "Onward"}).Bounds.Center())
+	l.Calibrate("pad.finish", l.node(screen.Selector{Text: "Overview"}).Bounds.Center())
 	l.Phone.Resize(720, 1280, 320)
 	if req := l.Deny(l.Propose("lab.tap", onward), ""); req.Risk != core.Commit {
 		t.Errorf("a generic tap on the calibrated control is %s, want a commit", req.Risk)

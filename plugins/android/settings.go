@@ -161,6 +161,9 @@ func prepareSettings(ctx context.Context, call *core.Call, p settingsParams) (co
 		Summary: fmt.Sprintf("Set %s to %s", s.name, s.to), Details: []string{"It is now " + quote(now)},
 		Risk: core.Commit, Why: "it changes a system setting",
 	}
+	if now != s.to && (now == "on" || now == "off") {
+		intent.Summary += fmt.Sprintf(" (%s → %s)", now, s.to)
+	}
 	if phone.Entry().Wireless() && (s.name == "wifi" && s.to == "off" || s.name == "airplane" && s.to == "on") {
 		intent.Warnings = []string{"This phone is connected over the network, so this may cut tapgate off from it."}
 	}

@@ -47,6 +47,9 @@ func (s *Session) Switch(which adb.Switch, value string) (Plan, error) {
 	p := s.Change(fmt.Sprintf("Turn %s %s", switchNames[which], OnOff(on)), func(ctx context.Context) error {
 		return s.Device().SetSwitch(ctx, which, on)
 	})
+	if now, err := s.Device().Switch(s.ctx, which); err == nil && now != on {
+		p.Details = []string{OnOff(now) + " → " + OnOff(on)}
+	}
 	if s.Device().Entry().Wireless() && (which == adb.WiFi && !on || which == adb.Airplane && on) {
 		p.Warnings = []string{"adb reaches this phone over the network. This may cut tapgate off from it until someone undoes it on the phone."}
 	}

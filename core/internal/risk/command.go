@@ -21,7 +21,7 @@ var (
 )
 
 // command returns the committing act that p calls for.
-func (p phrase) command(short int) (entry, bool) {
+func (p phrase) command(short int) (match, bool) {
 	length := p.words()
 	for m := range builtIn().in(p) {
 		if !m.meaning.commits() || m.namesAView() {
@@ -37,9 +37,9 @@ func (p phrase) command(short int) (entry, bool) {
 		case length > short && m.before.words() > 1 && (m.after.words() > 1 || !slices.Contains(verbLast, m.language)):
 			continue
 		}
-		return m.entry, true
+		return m, true
 	}
-	return entry{}, false
+	return match{}, false
 }
 
 // namesAView tells "Order history" and "Your order" from "Share details".
@@ -52,7 +52,7 @@ func (m match) namesAView() bool {
 func (p phrase) mention(inDialog bool) string {
 	counts := func(e entry) bool { return inDialog || !e.noun || e.meaning.spends() }
 	for m := range builtIn().in(p) {
-		if m.meaning.commits() && m.meaning != "confirm" && counts(m.entry) || m.meaning == warning {
+		if m.meaning.commits() && m.meaning != "confirm" && m.written != "following" && counts(m.entry) || m.meaning == warning {
 			return m.written
 		}
 	}
@@ -75,7 +75,7 @@ var stems = sync.OnceValue(func() map[string]entry {
 	for _, word := range slices.Sorted(maps.Keys(builtIn())) {
 		runes := []rune(word)
 		for _, e := range builtIn()[word] {
-			if !e.meaning.commits() || e.alone || len(e.phrase) > 1 || len(runes) <= shortestStem {
+			if !e.meaning.commits() || e.alone || e.meaning == "follow" && e.noun || len(e.phrase) > 1 || len(runes) <= shortestStem {
 				continue
 			}
 			stem := string(runes[:min(max(shortestStem, len(runes)-2), longestStem)])

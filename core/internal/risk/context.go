@@ -3,43 +3,63 @@ package risk
 import (
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tapgate/tapgate/adb/screen"
 )
 
-// context says why a target with a harmless name commits where it stands, or returns "".
+// context says why a target whose name does not commit does so where it stands, or returns "".
 func (t target) context() string {
 	if isPermissionPrompt(t.node) {
 		return "the target answers a permission or install prompt"
 	}
-	dialog, proceeds := dialogAround(t.node), t.proceeds()
+	dialog, proceeds := t.dialog(), t.proceeds()
 	switch {
 	case dialog != nil && (proceeds || t.tappable):
-		if why := stakes(dialog, t.node, true); why != "" {
+		if why := t.stakes(dialog, true); why != "" {
 			return why
 		}
-		if proceeds && asks(dialog, t.node) {
+		if proceeds && t.asks(dialog) {
 			return "the target says yes to a dialog's question"
 		}
 	case proceeds:
-		if why := stakes(window(t.node), t.node, false); why != "" {
+		if why := t.stakes(window(t.node), false); why != "" {
 			return why
 		}
 	}
-	if t.isMainButton() && showsPrice(window(t.node)) {
+	switch {
+	case t.isMainButton() && t.showsPrice(window(t.node)):
 		return "the target is the main button of a screen that shows a price"
-	}
-	if t.isMainButton() && !proceeds && t.callsToAction() {
-		return "the target is the screen's main button, and does not say that it only shows something"
-	}
-	if t.mayShowPassword() {
+	case t.mayShowPassword():
 		return "the target may show the password in a field"
-	}
-	if t.endsComposer() {
+	case t.isKeypadKey() && (t.asksForCode(window(t.node)) || t.spends(window(t.node))):
+		return "the target is a key of a keypad, and the last digit of a code may submit it"
+	case t.endsComposer():
 		return "the target stands beside a text field, where a send button does"
+	case t.toggle() != nil && !t.isFilter() && !t.inPicker() && !t.awaitsOK():
+		return "the target is a switch, a check box or a choice, which may take effect at once"
+	case slices.ContainsFunc(t.parts, isSlider):
+		return "the target is a slider, which takes the value that is touched"
+	case t.dials():
+		return "the target may place a call"
+	}
+	return ""
+}
+
+// doubt says why the operator's word would not be enough for a target that is not recognised, or returns "".
+func (t target) doubt() string {
+	dialog := t.dialog()
+	switch {
+	case dialog != nil && len(slices.Collect(t.statements(dialog))) > 0:
+		return "it is a choice in a dialog"
+	case t.showsPrice(window(t.node)):
+		return "the screen shows a price"
+	case t.inConversation(), t.besideField():
+		return "it stands by a message field"
+	case t.isKeypadKey():
+		return "it may be a digit of a code"
 	}
 	return ""
 }
@@ -52,15 +72,15 @@ func isPermissionPrompt(n *screen.Node) bool {
 // proceeds reports whether the target is one such as OK or Continue, which
 // takes its meaning from the text around it.
 func (t target) proceeds() bool {
-	if t.node.ResourceID == "android:id/button1" || len(t.texts()) == 0 && idPhrase(t.node.ID()).has(proceed) {
+	if t.node.ResourceID == "android:id/button1" || len(t.texts) == 0 && t.id(t.node).has(proceed) {
 		return true
 	}
-	return slices.ContainsFunc(t.texts(), func(text string) bool {
+	return !t.isRichRow() && t.reads(func(text string) bool {
 		p := newPhrase(text)
 		for m := range builtIn().in(p) {
 			// One character, such as 好, is a word only by itself.
 			if m.meaning == proceed && len(m.before) == 0 && p.words() <= tersest && (len(p) == 1 || len([]rune(m.written)) > 1) {
-				return true
+				return !p.is(dismiss) && !(len(m.after) > 0 && p.startsWith(peek))
 			}
 		}
 		return false
@@ -69,13 +89,13 @@ func (t target) proceeds() bool {
 
 // cancelsForGood reports whether the target says Cancel under "Cancel your subscription?".
 func (t target) cancelsForGood() bool {
-	dialog, label := dialogAround(t.node), newPhrase(t.node.Label())
-	if dialog == nil || len(label) == 0 {
+	dialog := t.dialog()
+	if dialog == nil {
 		return false
 	}
-	for text := range statements(dialog, t.node) {
+	for text := range t.statements(dialog) {
 		for m := range builtIn().in(newPhrase(text)) {
-			if m.meaning == "cancellation" && m.phrase[0] == label[0] {
+			if m.meaning == "cancellation" && t.reads(func(label string) bool { return newPhrase(label).hasAny(m.phrase[0]) }) {
 				return true
 			}
 		}
@@ -85,61 +105,55 @@ func (t target) cancelsForGood() bool {
 
 // isMainButton reports whether the target is a wide button at the foot of the screen.
 func (t target) isMainButton() bool {
-	r, whole := t.node.Bounds, window(t.node).Bounds
-	return t.tappable && isButton(t.node) && !isLarge(t.node) && 5*r.Width() >= 3*whole.Width() &&
-		r.Top >= whole.Bottom-whole.Height()/5
+	whole := window(t.node).Bounds
+	return t.tappable && t.node.Bounds.Top >= whole.Bottom-whole.Height()/5 && spans(t.node, 60) && !isLarge(t.node) && t.isButton()
 }
 
-// callsToAction reports whether the target is a true button whose words do not
-// lead to a view. No list holds every verb, so a main one is doubted.
-func (t target) callsToAction() bool {
-	label := newPhrase(t.node.Label())
-	return !label.has(look) && !label.has(search) && !label.has(dismiss) &&
-		slices.ContainsFunc(t.parts, func(part *screen.Node) bool { return classEnds(part, "Button") })
-}
-
-// dialogAround returns the dialog or sheet that holds n, or nil: a part of the
+// dialog returns the dialog or sheet that holds the target, or nil: a part of the
 // screen with little text, that floats, is named as one, or asks a question.
-func dialogAround(n *screen.Node) *screen.Node {
+func (t target) dialog() *screen.Node {
 	const mostTexts = 12
-	var dialog *screen.Node
-	for a := range n.Ancestors() {
-		texts, isForm := 0, false
-		for inner := range a.All() {
-			if len(ownTexts(inner)) > 0 {
-				texts++
+	return once(t.scene, fact{name: "dialog", of: t.node}, func() (dialog *screen.Node) {
+		for a := range t.node.Ancestors() {
+			c := t.contents(a)
+			if c.texts > mostTexts {
+				break
 			}
-			isForm = isForm || inner.Scrollable || inner.Editable()
+			if t.isOverlay(a) || !c.scrolls && len(c.fields) == 0 && t.isButton() && t.asks(a) {
+				dialog = a
+			}
 		}
-		if texts > mostTexts {
-			break
-		}
-		floats := a.Parent == nil && (a.Bounds.Left > 0 || a.Bounds.Top > a.Bounds.Bottom/8)
-		named := a.Kind() == "Dialog" || a.ID() == "parentPanel" || idHas(a, "dialog", "alert", "sheet")
-		if floats || named || !isForm && isButton(n) && asks(a, n) {
-			dialog = a
-		}
-	}
-	return dialog
+		return dialog
+	})
 }
 
-func isButton(n *screen.Node) bool {
-	return n.Row() != n && slices.ContainsFunc(slices.Collect(n.Parts()), func(part *screen.Node) bool {
+// isOverlay reports whether n is a dialog, a sheet or a menu.
+func (s *scene) isOverlay(n *screen.Node) bool {
+	floats := n.Parent == nil && (n.Bounds.Left > 0 || n.Bounds.Top > n.Bounds.Bottom/8)
+	return floats || classEnds(n, "Dialog") || n.ID() == "parentPanel" || s.id(n).hasAny("dialog", "alert", "sheet")
+}
+
+func (t target) isButton() bool {
+	return t.node.Row() != t.node && slices.ContainsFunc(t.parts, func(part *screen.Node) bool {
 		return part.Text != "" || part.Kind() == "Button"
 	})
 }
 
-// statements yields the visible text in scope that is about the choice, and
-// is not itself another choice.
-func statements(scope, choice *screen.Node) iter.Seq[string] {
-	around := slices.Collect(choice.Ancestors())
+// statements yields the visible text in scope that is about the target, and is
+// not itself a choice. A text is followed by its default wordings.
+func (t target) statements(scope *screen.Node) iter.Seq[string] {
+	around := slices.Collect(t.node.Ancestors())
 	return func(yield func(string) bool) {
-		for n := range scope.All() {
+		for _, n := range t.contents(scope).labelled {
 			for _, text := range ownTexts(n) {
 				control := n.Control()
-				isChoice := control != nil && !slices.Contains(around, control) && (!isQuestion(text) || isListed(control))
-				if !isChoice && !n.Visible().Empty() && !yield(text) {
-					return
+				if control != nil && !slices.Contains(around, control) && (!isQuestion(text) || isListed(control)) {
+					continue
+				}
+				for _, reading := range t.gist(scope, n, text) {
+					if !yield(reading) {
+						return
+					}
 				}
 			}
 		}
@@ -150,72 +164,85 @@ func statements(scope, choice *screen.Node) iter.Seq[string] {
 // message's snippet, is not put to whoever presses a button nearby.
 func isListed(n *screen.Node) bool { return n.Parent != nil && isList(n.Parent) }
 
-var question = regexp.MustCompile(`(?m)[?？؟][\s\p{Cf}]*$`)
-
-func isQuestion(text string) bool { return question.MatchString(text) }
-
-func asks(scope, choice *screen.Node) bool {
-	return slices.ContainsFunc(slices.Collect(statements(scope, choice)), isQuestion)
-}
-
-// stakes says what the text in scope makes of choosing there, or returns "".
-func stakes(scope, choice *screen.Node, inDialog bool) string {
-	if showsPrice(scope) {
-		return "the target goes ahead on a screen that shows a price"
-	}
-	for text := range statements(scope, choice) {
-		if word := newPhrase(text).mention(inDialog); word != "" {
-			return fmt.Sprintf("the target goes ahead under text that speaks of %q", word)
-		}
-	}
-	return ""
-}
-
-func showsPrice(scope *screen.Node) bool {
-	for n := range scope.All() {
-		if price.MatchString(n.Text+"\n"+n.Description) && !n.Visible().Empty() {
+func isQuestion(text string) bool {
+	for line := range strings.Lines(text) {
+		line = strings.TrimRightFunc(line, isGap)
+		// Greek asks with a semicolon.
+		if trimmed := strings.TrimRight(line, "?？؟\u037e"); trimmed != line || strings.HasSuffix(line, ";") && strings.ContainsFunc(line, isGreek) {
 			return true
 		}
 	}
 	return false
 }
 
-// fieldTools are the harmless buttons that stand beside a field.
-var fieldTools = strings.Fields("attach attachment camera clear emoji gallery menu more options photo picker")
+func isGreek(r rune) bool { return unicode.Is(unicode.Greek, r) }
 
-// endsComposer reports whether the target is the last button on the line of a
-// text field. That is where Send stands, whatever its language or icon.
-func (t target) endsComposer() bool {
-	n, whole := t.node, window(t.node)
-	name := append(newPhrase(n.Label()), idPhrase(n.ID())...)
-	if !n.Tappable() || n.Checkable || 3*n.Bounds.Width() > whole.Bounds.Width() || name.has(search) ||
-		slices.ContainsFunc(name, func(word string) bool { return slices.Contains(fieldTools, word) }) {
+func (t target) asks(scope *screen.Node) bool {
+	return slices.ContainsFunc(slices.Collect(t.statements(scope)), isQuestion)
+}
+
+// stakes says what the text in scope makes of choosing there, or returns "".
+func (t target) stakes(scope *screen.Node, inDialog bool) string {
+	if t.showsPrice(scope) {
+		return "the target goes ahead on a screen that shows a price"
+	}
+	return once(t.scene, fact{fmt.Sprint("stakes", inDialog), scope, t.node.Parent.Control()}, func() string {
+		for text := range t.statements(scope) {
+			if word := newPhrase(text).mention(inDialog); word != "" {
+				return fmt.Sprintf("the target goes ahead under text that speaks of %q", word)
+			}
+		}
+		return ""
+	})
+}
+
+// says reports whether a short text in scope, or a default wording of one, passes the named test.
+func (s *scene) says(scope *screen.Node, name string, test func(phrase) bool) bool {
+	const longest = 200 // bytes
+	return s.shows(scope, name, func(n *screen.Node, text string) bool {
+		return len(text) <= longest && slices.ContainsFunc(s.gist(scope, n, text), func(reading string) bool { return test(newPhrase(reading)) })
+	})
+}
+
+// spends reports whether scope shows a price or speaks of paying.
+func (s *scene) spends(scope *screen.Node) bool {
+	return s.showsPrice(scope) || s.says(scope, "spends", func(p phrase) bool {
+		for m := range builtIn().in(p) {
+			if m.meaning.spends() {
+				return true
+			}
+		}
 		return false
-	}
-	besideField := false
-	for other := range whole.All() {
-		if other == n || !other.Tappable() || !sameLine(other.Visible(), n.Bounds) {
-			continue
-		}
-		if other.Bounds.Left >= n.Bounds.Right {
-			return false
-		}
-		besideField = besideField || other.Editable() && !other.Password && !isSearchBox(other) &&
-			other.Bounds.Center().X < n.Bounds.Left
-	}
-	return besideField
+	})
+}
+
+func (s *scene) asksForCode(scope *screen.Node) bool {
+	return s.hasPassword(scope) || s.says(scope, "code", func(p phrase) bool { return p.mentions(code) })
+}
+
+func (s *scene) hasPassword(scope *screen.Node) bool { return len(s.passwords(scope)) > 0 }
+
+func (s *scene) passwords(scope *screen.Node) []*screen.Node {
+	return once(s, fact{name: "passwords", of: scope}, func() []*screen.Node {
+		return slices.DeleteFunc(slices.Clone(s.contents(scope).fields), func(n *screen.Node) bool { return !n.Password })
+	})
+}
+
+// isKeypadKey reports whether the target shows one digit, with at most a key's letters.
+func (t target) isKeypadKey() bool {
+	const mostLetters = 4
+	return slices.ContainsFunc(t.texts, func(text string) bool {
+		letters := strings.TrimLeftFunc(strings.TrimSpace(text), unicode.IsDigit)
+		digits := strings.TrimSuffix(strings.TrimSpace(text), letters)
+		letters = strings.Trim(letters, " ,\n")
+		return len([]rune(digits)) == 1 && len(letters) <= mostLetters && letters == strings.ToUpper(letters) && !hasDigit(letters)
+	}) && !spans(t.node, 50) && newPhrase(strings.Join(t.texts, " ")).words() <= 2 && !t.isTab()
 }
 
 // mayShowPassword reports whether the target is a check box on a screen with a
 // password field, or a button on that field's line, where the eye stands.
 func (t target) mayShowPassword() bool {
-	if !t.tappable || isLarge(t.node) {
-		return false
-	}
-	for field := range window(t.node).All() {
-		if field.Password && !field.Visible().Empty() && (t.node.Checkable || sameLine(field.Bounds, t.node.Bounds)) {
-			return true
-		}
-	}
-	return false
+	return t.tappable && !isLarge(t.node) && slices.ContainsFunc(t.passwords(window(t.node)), func(field *screen.Node) bool {
+		return t.node.Checkable || sameLine(field.Bounds, t.node.Bounds)
+	})
 }

@@ -15,7 +15,12 @@ import (
 // rows reads a file of tab-separated cases.
 func rows(t *testing.T, name string) [][]string {
 	t.Helper()
-	data, err := os.ReadFile("testdata/" + name)
+	return table(t, "testdata/"+name)
+}
+
+func table(t *testing.T, path string) [][]string {
+	t.Helper()
+	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,8 +45,7 @@ func recorded(t *testing.T, name string) *screen.Tree {
 // tally counts verdicts by label.
 type tally map[string]struct{ total, raised, unidentified int }
 
-func (c tally) add(t *testing.T, name, label string, v risk.Verdict) {
-	t.Helper()
+func (c tally) count(label string, v risk.Verdict) {
 	n := c[label]
 	n.total++
 	if v.Unidentified {
@@ -50,20 +54,26 @@ func (c tally) add(t *testing.T, name, label string, v risk.Verdict) {
 		n.raised++
 	}
 	c[label] = n
+}
+
+// add counts a verdict, and logs it if it is not what the label says.
+func (c tally) add(t *testing.T, name, label string, v risk.Verdict) {
+	t.Helper()
+	c.count(label, v)
 	if (v.Level == adb.Commit) == (label == "navigation") {
 		t.Logf("%s %.50q is %s, judged %s: %s", name, v.Label, label, v.Level, v.Why)
 	}
 }
 
 // check holds the thresholds. Asking for want of a name counts against navigation too.
-func (c tally) check(t *testing.T) {
+func (c tally) check(t *testing.T, caught, raised int) {
 	t.Helper()
 	t.Logf("%+v", c)
-	if n := c["commit"]; 100*(n.raised+n.unidentified) < 98*n.total || n.total == 0 {
-		t.Errorf("committing controls: %+v, want at least 98 %% caught", n)
+	if n := c["commit"]; 100*(n.raised+n.unidentified) < caught*n.total || n.total == 0 {
+		t.Errorf("committing controls: %+v, want at least %d %% caught", n, caught)
 	}
-	if n := c["navigation"]; 100*(n.raised+n.unidentified) > 10*n.total || n.total == 0 {
-		t.Errorf("navigation: %+v, want at most 10 %% raised", n)
+	if n := c["navigation"]; 100*(n.raised+n.unidentified) > raised*n.total || n.total == 0 {
+		t.Errorf("navigation: %+v, want at most %d %% raised", n, raised)
 	}
 }
 
@@ -84,13 +94,14 @@ func TestRecordedControls(t *testing.T) {
 		}
 		counts.add(t, file+" "+row[1], label, judge.Input(in, adb.State{}, trees[file]))
 	}
-	counts.check(t)
+	counts.check(t, 100, 17)
 }
 
 // TestReportedControls judges each control alone in a toolbar, since only its
 // id or label is known.
 func TestReportedControls(t *testing.T) {
-	for _, file := range []string{"apps.tsv", "labels.tsv", "more_labels.tsv"} {
+	// An id alone is seldom evidence that a control is harmless.
+	for file, mostRaised := range map[string]int{"apps.tsv": 30, "labels.tsv": 10, "more_labels.tsv": 10} {
 		t.Run(file, func(t *testing.T) {
 			judge, counts := risk.New(nil, nil), tally{}
 			for _, row := range rows(t, file) {
@@ -100,7 +111,7 @@ func TestReportedControls(t *testing.T) {
 					counts.add(t, name, label, judge.Input(tap(500, 500), adb.State{}, tree))
 				}
 			}
-			counts.check(t)
+			counts.check(t, 100, mostRaised)
 		})
 	}
 }

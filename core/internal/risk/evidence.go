@@ -1,6 +1,9 @@
 package risk
 
 import (
+	"slices"
+
+	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/apk"
 )
@@ -35,4 +38,53 @@ func (j *Judge) taught(v Verdict) Verdict {
 		return v
 	}
 	return act("the operator called it harmless").on(v.Target)
+}
+
+// originals returns the app's strings that read as text on n.
+func (s *scene) originals(n *screen.Node, text string) []apk.Entry {
+	if s.known.Strings == nil {
+		return nil
+	}
+	key := [2]string{n.Package, text}
+	found, done := s.looked[key]
+	if table := s.known.Strings(n.Package); !done && table != nil {
+		found = table.Lookup(text)
+		s.looked[key] = found
+	}
+	return found
+}
+
+// readings returns text and its default wordings.
+func (s *scene) readings(n *screen.Node, text string) []string {
+	all := []string{text}
+	for _, e := range s.originals(n, text) {
+		if e.Default != "" && !slices.Contains(all, e.Default) {
+			all = append(all, e.Default)
+		}
+	}
+	return all
+}
+
+// meanings returns the default wordings of text or, if there are none, text.
+// It is harmless only if all of these are.
+func (s *scene) meanings(n *screen.Node, text string) []string {
+	var all []string
+	for _, e := range s.originals(n, text) {
+		all = append(all, e.Default)
+	}
+	if all == nil {
+		return []string{text}
+	}
+	return all
+}
+
+// gist is [scene.readings] for text around a target. Of a long list, only the
+// first rows are looked up.
+func (s *scene) gist(scope, n *screen.Node, text string) []string {
+	const few = 30
+	if list := scrollerOf(n); len(s.contents(scope).labelled) > few && list != nil && len(s.contents(list).labelled) > few &&
+		n.Order > s.contents(list).labelled[few/2].Order {
+		return []string{text}
+	}
+	return s.readings(n, text)
 }

@@ -1,21 +1,22 @@
 package risk
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 )
 
 var (
-	// POWER is absent because five presses call the emergency services, and
-	// MEDIA_PLAY_PAUSE because it answers a ringing call.
+	// POWER is absent because five presses call the emergency services,
+	// MEDIA_PLAY_PAUSE because it answers a ringing call, and the keys for volume
+	// and brightness because they change a setting.
 	harmlessKeys = strings.Fields(`BACK HOME APP_SWITCH ESCAPE MENU NOTIFICATION SEARCH SETTINGS TAB COPY
 		DPAD_UP DPAD_DOWN DPAD_LEFT DPAD_RIGHT PAGE_UP PAGE_DOWN MOVE_HOME MOVE_END
-		VOLUME_UP VOLUME_DOWN VOLUME_MUTE BRIGHTNESS_UP BRIGHTNESS_DOWN WAKEUP SLEEP
+		WAKEUP SLEEP
 		MEDIA_PLAY MEDIA_PAUSE MEDIA_STOP MEDIA_NEXT MEDIA_PREVIOUS MEDIA_REWIND MEDIA_FAST_FORWARD`)
 	editingKey = regexp.MustCompile(`^([A-Z]|KEYCODE_\d|DEL|FORWARD_DEL|COMMA|PERIOD|GRAVE|MINUS|EQUALS|PLUS|AT|` +
 		`(LEFT|RIGHT)_BRACKET|(BACK)?SLASH|SEMICOLON|APOSTROPHE)$`)
@@ -25,49 +26,53 @@ var (
 
 func isHarmlessKey(code adb.Keycode) bool { return slices.Contains(harmlessKeys, code.String()) }
 
-func (j *Judge) key(key string, state adb.State, tree *screen.Tree) Verdict {
+func (s *scene) key(key string, state adb.State) Verdict {
 	code, err := adb.ParseKey(key)
-	focused := tree.Focused()
+	focused := s.tree.Focused()
 	switch {
 	case err != nil:
 		return unknown("the key is not known")
 	case isHarmlessKey(code):
 		return act("the key only moves about the phone")
 	case code == adb.KeyEnter, code == adb.KeyNumpadEnter, code == adb.KeyDpadCenter:
-		return j.enter(tree)
+		return s.enter()
 	case code == adb.KeySpace && focused != nil && focused.Tappable() && !focused.Editable():
-		return j.enter(tree)
+		return s.enter()
 	case code == adb.KeySpace, editingKey.MatchString(code.String()):
-		return j.typing("", state, tree)
+		typed := strings.TrimPrefix(code.String(), "KEYCODE_")
+		if len(typed) > 1 { // neither a letter nor a digit
+			typed = ""
+		}
+		return s.typing(adb.Input{Text: typed}, state)
 	}
 	return commit("the key is not one of the harmless ones")
 }
 
 // enter judges a key that activates whatever has the focus.
-func (j *Judge) enter(tree *screen.Tree) Verdict {
-	focused := tree.Focused()
+func (s *scene) enter() Verdict {
+	focused := s.tree.Focused()
 	switch {
-	case tree == nil:
+	case s.tree == nil:
 		return unknown(whyNoTree)
 	case focused == nil || !focused.Tappable() || isCanvas(focused):
 		return unknown("no control has the focus, so the key's target is not known")
 	}
-	v := j.press(tree, newTarget(focused, focused.Bounds.Center()))
+	v := s.target(focused, focused.Bounds.Center()).press()
 	switch {
 	case !focused.Editable() || v.Level == adb.Commit:
 		return v
-	case isSearchBox(focused):
+	case s.isSearchBox(focused):
 		return act("Enter in a search or address box only looks something up").on(focused)
 	}
 	return commit("Enter in a text field may send or submit it").on(focused)
 }
 
-func (j *Judge) typing(text string, state adb.State, tree *screen.Tree) Verdict {
-	focused := tree.Focused()
-	line, entered := strings.CutSuffix(text, "\n")
+func (s *scene) typing(in adb.Input, state adb.State) Verdict {
+	focused := s.tree.Focused()
+	line, entered := strings.CutSuffix(in.Text, "\n")
 	inField := focused != nil && focused.Editable()
 	switch {
-	case tree == nil:
+	case s.tree == nil:
 		return unknown(whyNoTree)
 	case !inField && focused != nil && focused.Tappable() && !isCanvas(focused):
 		return commit("the focus is on a control, not a text field, so a key may press it").on(focused)
@@ -79,29 +84,49 @@ func (j *Judge) typing(text string, state adb.State, tree *screen.Tree) Verdict 
 		return commit("a tab moves the focus, and the keys after it may press a button").on(focused)
 	case carrierCode.MatchString(line):
 		return commit("a dial pad runs such a code as soon as it is typed").on(focused)
+	case s.entersCode(focused, line):
+		return commit("the last character of a code or PIN may submit it").on(focused)
+	case in.Clear && !inField:
+		return unknown("the field cannot be read, so what clearing it would erase is not known")
+	case in.Clear && s.erases(focused):
+		return commit("it erases a long text that the agent did not type").on(focused)
 	case entered:
-		return j.enter(tree)
+		return s.enter()
 	}
 	return act("it types into a text field").on(focused)
 }
 
-// isSearchBox goes by the names of a field and of the views just around it,
-// never by its text: an agent can type "search" into anything.
-func isSearchBox(field *screen.Node) bool {
-	const levels = 3
-	id, hint := idPhrase(field.ID()), newPhrase(cmp.Or(field.Hint, field.Description))
-	switch {
-	case field.Password:
+// entersCode reports whether text may complete a code. The field is nil, or no
+// field at all, where an app draws its own boxes for the digits.
+func (s *scene) entersCode(field *screen.Node, text string) bool {
+	if text == "" || len(s.tree.Roots) == 0 || field != nil && field.Editable() && (s.isSearchBox(field) || s.isMessageField(field)) {
 		return false
-	case len(hint) > 0 && hint[:min(2, len(hint))].has(search) && !hint[:1].has(compose):
-		return true
-	case id.has(compose) && !id.has(search), hint.has(compose):
-		return false
-	case id.has(search), hint.has(search), strings.Contains(field.Class, "Search"):
-		return true
 	}
-	around := lineage(field)
-	return slices.ContainsFunc(around[:min(levels+1, len(around))], func(n *screen.Node) bool {
-		return !isLarge(n) && idHas(n, "search", "searchbox", "searchbar")
+	digits := hasDigit(text) && !hasLetter(text)
+	if field != nil {
+		name := slices.Concat(s.id(field), s.hint(field))
+		if name.mentions(code) || name.hasAny("code") && !name.hasAny("zip", "postal", "post", "country", "area") || field.Password && digits {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.tree.Roots, func(w *screen.Node) bool {
+		asked := func() bool { return s.says(w, "code", func(p phrase) bool { return p.mentions(code) }) }
+		if digits {
+			return s.showsPrice(w) || asked()
+		}
+		return !strings.Contains(text, " ") && asked() && s.spends(w)
 	})
+}
+
+// erases reports whether emptying field loses more of a person's text than is quickly typed again.
+func (s *scene) erases(field *screen.Node) bool {
+	const short = 40 // characters
+	if field.Password || field.Text == field.Hint || s.isSearchBox(field) {
+		return false
+	}
+	rest := field.Text
+	for _, typed := range slices.Backward(s.known.Typed) {
+		rest = strings.Replace(rest, strings.TrimSpace(typed), "", 1)
+	}
+	return utf8.RuneCountInString(strings.TrimSpace(rest)) > short
 }

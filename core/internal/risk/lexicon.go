@@ -11,7 +11,7 @@ import (
 	"sync"
 )
 
-//go:embed words/*.txt
+//go:embed words/*.txt vocabulary/*.txt
 var wordFiles embed.FS
 
 // meaning is the name of a line in a word list. words/en.txt explains them.
@@ -62,9 +62,14 @@ func (l lexicon) add(e entry) {
 	}
 }
 
-var builtIn = sync.OnceValue(func() lexicon {
+var (
+	builtIn    = sync.OnceValue(func() lexicon { return readLexicon("words") })
+	vocabulary = sync.OnceValue(func() lexicon { return readLexicon("vocabulary") })
+)
+
+func readLexicon(folder string) lexicon {
 	l := lexicon{}
-	names, _ := fs.Glob(wordFiles, "words/*.txt") // embedded files cannot fail to be read
+	names, _ := fs.Glob(wordFiles, folder+"/*.txt") // embedded files cannot fail to be read
 	for _, name := range names {
 		data, _ := wordFiles.ReadFile(name)
 		language := strings.TrimSuffix(path.Base(name), ".txt")
@@ -81,7 +86,7 @@ var builtIn = sync.OnceValue(func() lexicon {
 		}
 	}
 	return l
-})
+}
 
 // match is an entry found in a phrase, with what stands on either side.
 type match struct {
@@ -128,8 +133,11 @@ func (p phrase) has(m meaning) bool {
 	return false
 }
 
-func (p phrase) is(m meaning) bool {
-	return len(p) > 0 && slices.ContainsFunc(builtIn()[p[0]], func(e entry) bool {
+func (p phrase) is(m meaning) bool { return builtIn().means(p, m) }
+
+// means reports whether the whole of p is listed with that meaning.
+func (l lexicon) means(p phrase, m meaning) bool {
+	return len(p) > 0 && slices.ContainsFunc(l[p[0]], func(e entry) bool {
 		return e.meaning == m && slices.Equal(e.phrase, p)
 	})
 }

@@ -1,9 +1,10 @@
 // Package risk judges what an input would do: whether it only moves about the
 // phone ([adb.Act]) or sends, spends or cannot be undone ([adb.Commit]).
 //
-// It goes by what the screen says, and fails closed: an input whose effect
-// cannot be told is a commit. docs/risk.md gives the rules and their limits.
-// A [Judge] is safe for concurrent use.
+// It fails closed. Evidence of a commit comes first, an input is an act only on
+// evidence that it is harmless, and what is not recognised is a commit.
+// docs/risk.md gives the rules and their limits. A [Judge] reads no phone, file
+// or store, and is safe for concurrent use.
 package risk
 
 import (
@@ -78,23 +79,23 @@ func (j *Judge) Opening(controls []screen.Selector) *Judge {
 
 // Input judges in on a phone in that state. The tree is nil if it could not be read.
 func (j *Judge) Input(in adb.Input, state adb.State, tree *screen.Tree) Verdict {
-	v := j.input(in, state, tree)
+	v := j.scene(tree).input(in, state)
 	if v.Teachable != (core.ControlKey{}) {
 		v.Teachable.Input = in.Kind
 	}
 	return j.taught(v)
 }
 
-func (j *Judge) input(in adb.Input, state adb.State, tree *screen.Tree) Verdict {
+func (s *scene) input(in adb.Input, state adb.State) Verdict {
 	switch in.Kind {
 	case adb.Tap, adb.LongPress:
-		return j.touch(in.At, state, tree)
+		return s.touch(in.At, state)
 	case adb.Swipe:
-		return j.swipe(in, state, tree)
+		return s.swipe(in, state)
 	case adb.Key:
-		return j.key(in.Key, state, tree)
+		return s.key(in.Key, state)
 	case adb.Type:
-		return j.typing(in.Text, state, tree)
+		return s.typing(in, state)
 	case adb.Launch:
 		return act("it opens an app")
 	case adb.Start:
@@ -104,20 +105,22 @@ func (j *Judge) input(in adb.Input, state adb.State, tree *screen.Tree) Verdict 
 }
 
 // Control judges a tap on n, as if nothing outside the tree covered it.
-func (j *Judge) Control(tree *screen.Tree, n *screen.Node) Verdict {
-	if n == nil {
-		return unknown(whyNothingThere)
-	}
-	p, reachable := tree.Aim(n)
-	if reachable {
-		return j.taught(j.tap(tree, p))
-	}
-	return j.press(tree, newTarget(n, p))
-}
+func (j *Judge) Control(tree *screen.Tree, n *screen.Node) Verdict { return j.Controls(tree)(n) }
 
-// Controls returns [Judge.Control] for many nodes of one tree.
+// Controls returns [Judge.Control] for many nodes of one tree, which is studied
+// only once. The function is not safe for concurrent use.
 func (j *Judge) Controls(tree *screen.Tree) func(*screen.Node) Verdict {
-	return func(n *screen.Node) Verdict { return j.Control(tree, n) }
+	s := j.scene(tree)
+	return func(n *screen.Node) Verdict {
+		if n == nil {
+			return unknown(whyNothingThere)
+		}
+		p, reachable := tree.Aim(n)
+		if reachable {
+			return j.taught(s.tap(p))
+		}
+		return j.taught(s.target(n, p).press())
+	}
 }
 
 // NeedsTree reports whether the verdict on in can depend on the UI tree.
@@ -125,17 +128,12 @@ func NeedsTree(in adb.Input) bool {
 	switch in.Kind {
 	case adb.Launch, adb.Start:
 		return false
-	case adb.Swipe:
-		return !isScroll(in)
 	case adb.Key:
 		code, err := adb.ParseKey(in.Key)
 		return err != nil || !isHarmlessKey(code)
 	}
 	return true
 }
-
-// IsPrice reports whether a text holds an amount of money.
-func IsPrice(text string) bool { return price.MatchString(text) }
 
 func act(why string) Verdict { return Verdict{Level: adb.Act, Why: why} }
 

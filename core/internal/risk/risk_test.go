@@ -173,7 +173,7 @@ func TestOperatorsWordsAndPluginsControls(t *testing.T) {
 	check(t, risk.New([]string{" Open Garage ", "", "🚀"}, controls), []judgement{
 		{name: "a phrase in another case", tree: one("OPEN GARAGE door"), in: tap(500, 500), want: commit, why: "Open Garage"},
 		{name: "a symbol", tree: one("Off we 🚀"), in: tap(500, 500), want: commit, why: "🚀"},
-		{name: "part of the phrase", tree: one("Garage"), in: tap(500, 500), want: act},
+		{name: "part of the phrase", tree: one("Open"), in: tap(500, 500), want: act},
 		{name: "beside the declared label", tree: chat(t, "", ""), in: tap(1000, 690), want: commit, why: "it rings Bob"},
 		{name: "declared for another app", tree: chat(t, "", ""), in: tap(400, 350), want: act},
 	})
@@ -196,7 +196,7 @@ func TestSwipes(t *testing.T) {
 		{name: "on text that is not marked clickable", tree: page(t, text("Send", "[400,400][700,540]")), in: swipe(500, 410, 500, 530, 0), want: commit, why: "send"},
 		{name: "on a round button of a dense screen", tree: page(t, button("Call", "[400,400][688,688]")), state: adb.State{Density: 640}, in: swipe(540, 405, 540, 685, 0), want: commit, why: "call"},
 		{name: "a scroll from the send button", tree: send, in: swipe(990, 2270, 990, 800, 0), want: act},
-		{name: "a scroll with no tree", in: swipe(500, 1500, 520, 600, 0), want: act},
+		{name: "a scroll with no tree", in: swipe(500, 1500, 520, 600, 0), want: commit, why: "not recognised"},
 		{name: "a short scroll in a list", tree: send, in: swipe(500, 680, 500, 520, 0), want: act},
 		{name: "no movement", tree: send, in: swipe(990, 2270, 990, 2270, time.Second), want: commit, why: "send"},
 		{name: "never leaves the button", tree: send, in: swipe(990, 2205, 990, 2345, 0), want: commit, why: "send"},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/core"
 )
 
 const (
@@ -37,27 +38,110 @@ func isScroll(in adb.Input) bool {
 	return isVertical(in) && distance(in) >= scrollPixels && !isHold(in)
 }
 
-func (j *Judge) swipe(in adb.Input, state adb.State, tree *screen.Tree) Verdict {
-	const usualDensity, whyScroll = 480, "it scrolls up or down"
+func (s *scene) swipe(in adb.Input, state adb.State) Verdict {
+	const usualDensity = 480
 	dp := distance(in) * 160 / float64(cmp.Or(state.Density, usualDensity))
+	control := s.tree.Hit(in.At)
 	switch {
 	case dp <= slopDP:
-		return j.touch(in.At, state, tree)
 	case slidesDownKeyboard(in, state):
 		return unknown("the swipe stays on the keyboard, and may end on its Enter key")
 	case isScroll(in):
-		return act(whyScroll)
+		return s.scroll(in, state)
 	case isHold(in):
-		return unknown("so slow a swipe holds and drags what it starts on").on(tree.Hit(in.At))
+		return unknown("so slow a swipe holds and drags what it starts on").on(control)
 	case !isVertical(in):
-		return j.sideways(in, state, tree)
-	case dp <= buttonDP && (tree == nil || covered(in.At, state, tree) != "" || !inList(tree.At(in.At))):
-		return j.touch(in.At, state, tree)
+		return s.sideways(in, state)
+	case dp <= buttonDP && (s.tree == nil || covered(in.At, state, s.tree) != "" || !inList(s.tree.At(in.At))):
+	case staysOn(control, in.To) && !inList(control) && !isLarge(control):
+	default:
+		return s.scroll(in, state)
 	}
-	if control := tree.Hit(in.At); staysOn(control, in.To) && !inList(control) && !isLarge(control) {
-		return j.touch(in.At, state, tree)
+	if v := s.prompt(in.At); v.certain() && dp > slopDP {
+		return v
 	}
-	return act(whyScroll)
+	v := s.touch(in.At, state)
+	v.Teachable = core.ControlKey{} // a swipe's key stands for a scroll
+	return v
+}
+
+// scroll judges a vertical swipe that presses nothing.
+func (s *scene) scroll(in adb.Input, state adb.State) Verdict {
+	const whyScroll = "it scrolls up or down"
+	if slices.ContainsFunc(state.Covers, func(c adb.Cover) bool { return !c.Keyboard && (c.Bounds.Empty() || c.Bounds.Contains(in.At)) }) {
+		return unknown("another window may cover that point")
+	}
+	if s.tree == nil {
+		v := unknown("the screen's elements could not be read, so the swipe is not recognised as a scroll")
+		if v.Unrecognised = true; state.App != "" && isScroll(in) {
+			v.Teachable = core.ControlKey{App: state.App, Input: adb.Swipe}
+		}
+		return v
+	}
+	touched := s.touched(in.At)
+	if touched == nil {
+		return unknown(whyNothingThere)
+	}
+	if v := s.prompt(in.At); v.Level == adb.Commit {
+		return v
+	}
+	t := s.target(touched, in.At)
+	if slider := s.sliderAt(in.At); slider != nil && slider.Bounds.Height() > slider.Bounds.Width() {
+		return commit("it drags a slider").on(slider)
+	}
+	if scrollsUpright(touched) || touched.Control() == nil && !isLabelled(touched) && s.scrollsAt(in.At) {
+		return act(whyScroll)
+	}
+	if s.says(window(touched), "prompt", func(p phrase) bool { return p.mentions(gesture) && p.mention(true) != "" }) {
+		return commit("the screen says that a swipe answers, pays or confirms").on(t.node)
+	}
+	// A finger that leaves a small button for a list has let go of the button.
+	if isLauncher(touched) || touched.Clickable && !spans(touched, 34) && s.scrollsAt(in.To) {
+		return act(whyScroll)
+	}
+	v := t.press()
+	switch {
+	case v.certain():
+		return v
+	case scrolls(touched), touched.Package == systemUI && !touched.Tappable(), s.scrollsAt(in.At) && v.Level == adb.Act:
+		return act(whyScroll) // a pager, the shade, or a bar over a list
+	}
+	const why = "nothing there scrolls, so the swipe is not recognised"
+	if t.doubt() != "" {
+		return unknown(why).on(t.node)
+	}
+	return t.teachable(why)
+}
+
+// prompt judges a swipe that starts on words such as "Swipe up to pay". It is
+// zero if there are none.
+func (s *scene) prompt(p screen.Point) Verdict {
+	for n := range s.tree.Under(p) {
+		texts := ownTexts(n)
+		if n.Tappable() && !s.isPage(n) && !isLarge(n) {
+			texts = s.target(n, p).texts
+		}
+		for _, text := range texts {
+			for _, reading := range s.readings(n, text) {
+				if said := newPhrase(reading); said.words() <= buttonLabel && said.mentions(gesture) && (said.mention(true) != "" || said.hasVerb() || IsPrice(reading)) {
+					return commit("the swipe starts on a prompt to answer, pay or confirm by swiping").on(n)
+				}
+			}
+		}
+		if id := s.id(n); id.mentions(gesture) && id.hasVerb() && !isLarge(n) {
+			return commit("going by its id, the target commits when it is swiped").on(n)
+		}
+	}
+	return Verdict{}
+}
+
+// scrollsUpright reports whether n or a view around it is made for scrolling up and down.
+func scrollsUpright(n *screen.Node) bool {
+	return slices.ContainsFunc(lineage(n), func(a *screen.Node) bool { return isScroller(a) && !scrollsSideways(a) })
+}
+
+func (s *scene) scrollsAt(p screen.Point) bool {
+	return slices.ContainsFunc(slices.Collect(s.tree.Under(p)), scrollsUpright)
 }
 
 // slidesDownKeyboard matters because a keyboard takes the key on which the finger lifts.
@@ -86,12 +170,9 @@ func scrolls(n *screen.Node) bool {
 	return slices.ContainsFunc(lineage(n), func(a *screen.Node) bool { return a.Scrollable })
 }
 
-func lineage(n *screen.Node) []*screen.Node {
-	return slices.AppendSeq([]*screen.Node{n}, n.Ancestors())
-}
-
 // sideways lets a swipe pass only where it turns a page or moves a strip.
-func (j *Judge) sideways(in adb.Input, state adb.State, tree *screen.Tree) Verdict {
+func (s *scene) sideways(in adb.Input, state adb.State) Verdict {
+	tree := s.tree
 	if tree == nil {
 		return unknown(whyNoTree)
 	}
@@ -102,10 +183,13 @@ func (j *Judge) sideways(in adb.Input, state adb.State, tree *screen.Tree) Verdi
 	if why := covered(in.At, state, tree); why != "" {
 		return unknown(why).on(touched)
 	}
-	if slider := sliderAt(tree, in.At); slider != nil {
+	if slider := s.sliderAt(in.At); slider != nil {
 		return commit("it drags a slider or switch").on(slider)
 	}
-	if v := j.tap(tree, in.At); v.certain() && (!isLauncher(touched) || staysOn(v.Target, in.To) && !scrolls(v.Target)) {
+	if v := s.prompt(in.At); v.certain() {
+		return v
+	}
+	if v := s.tap(in.At); v.certain() && (!isLauncher(touched) || staysOn(v.Target, in.To) && !scrolls(v.Target)) {
 		return v
 	}
 	for _, n := range lineage(touched) {
@@ -122,11 +206,9 @@ func (j *Judge) sideways(in adb.Input, state adb.State, tree *screen.Tree) Verdi
 	return unknown("nothing says what a sideways swipe does there").on(touched)
 }
 
-func sliderAt(tree *screen.Tree, p screen.Point) *screen.Node {
-	for n := range tree.Under(p) {
-		kind := n.Kind()
-		if strings.Contains(kind, "SeekBar") || strings.Contains(kind, "Slide") && !strings.Contains(kind, "Layout") ||
-			kind == "RatingBar" || kind == "Switch" || idHas(n, "slider", "seekbar", "thumb") && !isLarge(n) {
+func (s *scene) sliderAt(p screen.Point) *screen.Node {
+	for n := range s.tree.Under(p) {
+		if isSlider(n) || isSwitch(n) || n.Kind() == "RatingBar" || s.id(n).hasAny("slider", "seekbar", "thumb") && !isLarge(n) {
 			return n
 		}
 	}
@@ -148,8 +230,4 @@ func scrollsSideways(n *screen.Node) bool {
 func isWideRow(n *screen.Node) bool {
 	return 3*n.Bounds.Width() >= 2*window(n).Bounds.Width() && (n.Row() == n || n.Tappable() && !isLarge(n)) &&
 		(n.Parent == nil || !scrollsSideways(n.Parent))
-}
-
-func isLauncher(n *screen.Node) bool {
-	return strings.Contains(n.Package, "launcher") || n.Package == "com.miui.home"
 }

@@ -2,7 +2,6 @@ package risk
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -17,12 +16,12 @@ const (
 )
 
 // touch judges a finger that comes down and up at p.
-func (j *Judge) touch(p screen.Point, state adb.State, tree *screen.Tree) Verdict {
-	if tree == nil {
+func (s *scene) touch(p screen.Point, state adb.State) Verdict {
+	if s.tree == nil {
 		return unknown(whyNoTree)
 	}
-	v := j.tap(tree, p)
-	if why := covered(p, state, tree); why != "" && !v.certain() {
+	v := s.tap(p)
+	if why := covered(p, state, s.tree); why != "" && !v.certain() {
 		return unknown(why).on(v.Target)
 	}
 	return v
@@ -54,122 +53,116 @@ func covered(p screen.Point, state adb.State, tree *screen.Tree) string {
 	return ""
 }
 
-func (j *Judge) tap(tree *screen.Tree, p screen.Point) Verdict {
-	touched := cmp.Or(tree.Hit(p), labelAt(tree, p), tree.At(p))
+// touched returns the view that a finger at p lands on, or nil.
+func (s *scene) touched(p screen.Point) *screen.Node {
+	if control := s.tree.Hit(p); control != nil {
+		return control
+	}
+	for n := range s.tree.Under(p) {
+		if isLabelled(n) && !isCanvas(n) && n.Control() == nil {
+			return n
+		}
+	}
+	return s.tree.At(p)
+}
+
+func (s *scene) tap(p screen.Point) Verdict {
+	touched := s.touched(p)
 	if touched == nil {
 		return unknown(whyNothingThere)
 	}
-	v := j.press(tree, newTarget(touched, p))
+	t := s.target(touched, p)
+	v := t.press()
 	if v.certain() {
 		return v
 	}
 	// Dumps do not always say which of two overlapping views is on top.
-	judged := map[*screen.Node]bool{v.Target: true}
-	for a := range v.Target.Ancestors() {
-		judged[a] = true
-	}
-	for n := range tree.Under(p) {
-		if judged[n] || !n.Tappable() && (n.Control() != nil || len(ownTexts(n)) == 0) {
+	judged := lineage(t.node)
+	for n := range s.tree.Under(p) {
+		if slices.Contains(judged, n) || !n.Tappable() && (n.Control() != nil || !isLabelled(n)) || t.floatsOver(n) {
 			continue
 		}
-		if why := j.evidence(tree, newTarget(n, p)); why != "" {
-			return commit("views overlap there, and if the other one takes the tap, " + why).on(v.Target)
+		switch other := s.target(n, p).press(); {
+		case other.certain():
+			return commit("views overlap there, and if the other one takes the tap, " + other.Why).on(t.node)
+		case other.Level == adb.Commit && n.Tappable() && other.Label != "" && !isLarge(n) && !slices.Contains(lineage(n), t.node) && !t.liesOn(n):
+			v = unknown("views overlap there, and the other one is not recognised").on(t.node)
 		}
 	}
 	return v
 }
 
-func labelAt(tree *screen.Tree, p screen.Point) *screen.Node {
-	for n := range tree.Under(p) {
-		if len(ownTexts(n)) > 0 && !isCanvas(n) && n.Control() == nil {
-			return n
-		}
-	}
-	return nil
+// liesOn reports whether n is a card or a backdrop, with room for the target
+// many times over. Were it on top, nobody could reach the target.
+func (t target) liesOn(n *screen.Node) bool {
+	r := t.node.Bounds
+	return r.Intersect(n.Bounds) == r && n.Bounds.Area() > 4*r.Area() && n.Order < t.node.Order && n.Bounds.Height() > 2*r.Height()
 }
 
-// press judges the activation of t, by a finger or a key.
-func (j *Judge) press(tree *screen.Tree, t target) Verdict {
-	switch why := j.evidence(tree, t); {
-	case why != "":
-		return commit(why).on(t.node)
-	case t.node.Editable():
-		return act("the target is a text field").on(t.node)
-	case !t.identified():
-		v := unknown("nothing says what the target does").on(t.node)
-		if id := t.node.LastingID(); t.tappable && !isLarge(t.node) && id != "" {
-			v.Teachable = core.ControlKey{App: t.node.Package, Input: adb.Tap, ID: id, Label: v.Label}
+// floatsOver reports whether n is in a feed that scrolls beneath the target,
+// as under a tab bar, a floating button or a search box's suggestions.
+func (t target) floatsOver(n *screen.Node) bool {
+	if !t.tappable || isLarge(t.node) {
+		return false
+	}
+	around, own := lineage(t.node), scrollerOf(t.node)
+	for feed := range n.Ancestors() {
+		if slices.Contains(around, feed) {
+			break
 		}
+		if isScroller(feed) && isLarge(feed) {
+			return own == nil || !isLarge(own) || slices.Contains(lineage(feed), own) || t.isSuggestion()
+		}
+	}
+	return false
+}
+
+// press judges the activation of t, by a finger or a key. The first answer that applies wins.
+func (t target) press() Verdict {
+	if why := t.listed(); why != "" {
+		return commit(why).on(t.node)
+	}
+	if t.node.Editable() {
+		return act("the target is a text field").on(t.node)
+	}
+	if t.opensForm() {
+		return act("its plugin declares that the target only opens a form").on(t.node)
+	}
+	if why := t.commits(); why != "" {
+		v := commit(why).on(t.node)
+		v.Flips = t.flips()
 		return v
 	}
-	return act("nothing about the target says that it commits").on(t.node)
+	if why := t.harmless(); why != "" {
+		return act(why).on(t.node)
+	}
+	return t.unrecognised()
 }
 
-// evidence says why t commits, or returns "".
-func (j *Judge) evidence(tree *screen.Tree, t target) string {
-	if why := j.declared(tree, t); why != "" || t.node.Editable() {
-		return why
-	}
-	if word := j.extraWord(t); word != "" {
-		return fmt.Sprintf("the target says %q, which the operator listed as committing", word)
-	}
+func (t target) unrecognised() Verdict {
+	why := "the target is not recognised"
 	switch {
-	case j.opensForm(tree, t):
-		return ""
-	case t.dismisses() && t.cancelsForGood():
-		return "the dialog asks about a cancellation, so Cancel may carry it out"
-	case t.dismisses() && idPhrase(t.node.ID()).has(dismiss), t.searches():
-		return ""
-	case t.dismisses():
-		return t.idCommand()
+	case len(t.texts) == 0 || isCanvas(t.node) || !slices.ContainsFunc(t.texts, func(s string) bool { return hasLetter(s) || hasDigit(s) }):
+		why = "nothing says what the target does"
+	case t.isMainButton():
+		why = "the target is the screen's main button, and is not recognised"
 	}
-	if why := cmp.Or(t.command(), t.idCommand()); why != "" {
-		return why
+	if doubt := t.doubt(); doubt != "" {
+		v := unknown(why + ", and " + doubt).on(t.node)
+		v.Unrecognised = true
+		return v
 	}
-	if t.showsPrice() {
-		return "the target shows a price"
-	}
-	return t.context()
+	return t.teachable(why)
 }
 
-// searches tells the Turkish "Ara" that means search from the one that means call.
-func (t target) searches() bool {
-	return idPhrase(t.node.ID()).has(search) && t.idCommand() == "" && newPhrase(t.node.Label()).is(search)
-}
-
-func (j *Judge) declared(tree *screen.Tree, t target) string {
-	for _, c := range j.controls {
-		if c.App != "" && c.App != t.node.Package {
-			continue
-		}
-		if slices.ContainsFunc(tree.FindAll(c.Selector), func(n *screen.Node) bool {
-			return n == t.node || slices.Contains(t.parts, n) || n.Visible().Contains(t.at)
-		}) {
-			return cmp.Or(c.Why, "a plugin declares that the target commits")
-		}
+// teachable leaves out the key where it would fit other controls as well.
+func (t target) teachable(why string) Verdict {
+	v := unknown(why).on(t.node)
+	v.Unrecognised = true
+	id := t.node.LastingID()
+	named := hasLetter(v.Label) || hasDigit(v.Label) || len(t.idWords(t.node)) > 0 && id != ""
+	if named && !isCanvas(t.node) && !isLarge(t.node) {
+		v.Teachable = core.ControlKey{App: t.node.Package, Input: adb.Tap, ID: id, Label: strings.Join(t.texts, " · ")}
 	}
-	return ""
-}
-
-func (j *Judge) opensForm(tree *screen.Tree, t target) bool {
-	return slices.ContainsFunc(j.opening, func(selector screen.Selector) bool {
-		return slices.ContainsFunc(tree.FindAll(selector), func(n *screen.Node) bool { return n.Control() == t.node })
-	})
-}
-
-func (j *Judge) extraWord(t target) string {
-	texts := strings.Join(t.texts(), "\n")
-	for _, symbol := range j.symbols {
-		if strings.Contains(texts, symbol) {
-			return symbol
-		}
-	}
-	said := newPhrase(texts)
-	for _, part := range t.parts {
-		said = append(said, idPhrase(part.ID())...)
-	}
-	for m := range j.extraWords.in(said) {
-		return m.written
-	}
-	return ""
+	return v
 }

@@ -4,209 +4,161 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tapgate/tapgate/adb/screen"
 )
 
 // target is what a finger lands on.
 type target struct {
+	*scene
 	node     *screen.Node // the control, its part under the finger if it is a whole page, or else the view touched
 	tappable bool         // the tree says that something takes the touch
 	at       screen.Point
 	parts    []*screen.Node // the nodes that say what it is
+	texts    []string       // what they say, each text once
 }
 
-func newTarget(touched *screen.Node, at screen.Point) target {
-	t := target{node: cmp.Or(touched.Control(), touched), tappable: touched.Control() != nil, at: at}
-	if !t.tappable || isPage(t.node) {
-		t.node = partAt(t.node, at)
+func (s *scene) target(touched *screen.Node, at screen.Point) target {
+	t := target{scene: s, node: cmp.Or(touched.Control(), touched), tappable: touched.Control() != nil, at: at}
+	if !t.tappable || s.isPage(t.node) {
+		t.node = s.partAt(t.node, at)
 	}
-	t.parts = slices.Collect(t.node.Parts())
-	if isPage(t.node) || !t.tappable {
-		t.parts = slices.DeleteFunc(t.parts, func(n *screen.Node) bool { return !n.Bounds.Contains(at) || isCanvas(n) })
+	if s.isPage(t.node) || !t.tappable {
+		t.parts = slices.DeleteFunc(s.partsAt(t.node, at), isCanvas)
+	} else {
+		t.parts = slices.Collect(t.node.Parts())
 	}
-	if t.node.Checkable && len(t.texts()) == 0 {
-		t.parts = append(t.parts, captions(t.node)...)
+	if !slices.ContainsFunc(t.parts, isLabelled) {
+		t.parts = append(t.parts, s.captions(t.node)...)
+	}
+	for _, part := range t.parts {
+		for _, text := range ownTexts(part) {
+			if !slices.Contains(t.texts, text) {
+				t.texts = append(t.texts, text)
+			}
+		}
 	}
 	return t
 }
 
 // isPage reports whether n holds many things, such as a clickable list. Only
 // the one under the finger then says what a tap does.
-func isPage(n *screen.Node) bool {
+func (s *scene) isPage(n *screen.Node) bool {
 	const mostLabels = 8
-	labels := 0
-	for part := range n.Parts() {
-		if len(ownTexts(part)) > 0 {
-			labels++
+	return n.Scrollable || isCanvas(n) || isList(n) || len(n.Children) > 0 && once(s, fact{name: "page", of: n}, func() bool {
+		labels := 0
+		for part := range n.Parts() {
+			if isLabelled(part) {
+				labels++
+			}
 		}
-		if labels > mostLabels {
-			return true
-		}
-	}
-	return n.Scrollable || isCanvas(n) || isList(n)
+		return labels > mostLabels
+	})
 }
 
-func isList(n *screen.Node) bool { return classEnds(n, "ListView", "GridView", "RecyclerView") }
-
-func classEnds(n *screen.Node, kinds ...string) bool {
-	return slices.ContainsFunc(kinds, func(kind string) bool { return strings.HasSuffix(n.Class, kind) })
+// partsAt returns the parts of n at p, in the dump's order.
+func (s *scene) partsAt(n *screen.Node, p screen.Point) []*screen.Node {
+	parts := []*screen.Node{n}
+	for part := range s.tree.Under(p) {
+		if part != n && part.Control() == n.Control() && slices.Contains(lineage(part), n) {
+			parts = append(parts, part)
+		}
+	}
+	slices.SortFunc(parts, func(a, b *screen.Node) int { return cmp.Compare(a.Order, b.Order) })
+	return parts
 }
 
 // partAt returns the row of page at p, else its innermost label there, else page.
-func partAt(page *screen.Node, p screen.Point) *screen.Node {
+func (s *scene) partAt(page *screen.Node, p screen.Point) *screen.Node {
 	found := page
-	for part := range page.Parts() {
+	for _, part := range s.partsAt(page, p) {
 		switch {
-		case !part.Bounds.Contains(p):
-		case part.Row() == part && !isPage(part):
+		case part.Row() == part && !s.isPage(part):
 			return part
-		case len(ownTexts(part)) > 0:
+		case isLabelled(part):
 			found = part
 		}
 	}
 	return found
 }
 
-// isCanvas reports whether n's name says nothing about what is drawn in it.
-func isCanvas(n *screen.Node) bool {
-	return classEnds(n, "WebView", "SurfaceView", "TextureView") || n.Description == "Web View"
-}
-
-// captions returns the text on the same line as a bare switch or check box.
-func captions(n *screen.Node) []*screen.Node {
+// captions returns what names a control that has no words of its own: the text
+// on the line of a switch, or the label of the tile whose icon it is.
+func (s *scene) captions(n *screen.Node) []*screen.Node {
 	const levels = 3
+	if tile := s.tileAround(n); tile != nil {
+		return slices.Collect(tile.Parts())
+	}
 	var found []*screen.Node
-	for a, up := n.Parent, 0; a != nil && up < levels && found == nil; a, up = a.Parent, up+1 {
-		for other := range a.All() {
-			if len(ownTexts(other)) > 0 && sameLine(other.Bounds, n.Bounds) {
-				found = append(found, other)
-			}
+	for a, up := n, 0; n.Checkable && a != nil && up < levels && found == nil; a, up = a.Parent, up+1 {
+		for _, sibling := range neighbours(a) {
+			holds(sibling, func(other *screen.Node) bool {
+				if isLabelled(other) && sameLine(other.Bounds, n.Bounds) {
+					found = append(found, other)
+				}
+				return false
+			})
 		}
 	}
 	return found
 }
 
-func sameLine(a, b screen.Rect) bool { return a.Top < b.Bottom && b.Top < a.Bottom }
-
-// ownTexts leaves out what a field holds, which an agent may have typed.
-func ownTexts(n *screen.Node) []string {
-	texts := []string{n.Text, n.Description, n.Hint}
-	if n.Editable() || n.Password {
-		texts = texts[1:]
+// tileAround returns the tile in whose middle n is the only other control. A
+// badge in a corner, or a button at the end of a row, does something else.
+func (s *scene) tileAround(n *screen.Node) *screen.Node {
+	tile := n.Parent.Control()
+	if tile == nil || !n.Tappable() || n.Checkable || spans(tile, 51) || s.isPage(tile) || s.contents(tile).texts > 2 ||
+		holds(tile, func(other *screen.Node) bool { return other != tile && other != n && other.Tappable() }) {
+		return nil
 	}
-	return slices.DeleteFunc(texts, func(s string) bool { return strings.TrimSpace(s) == "" || s == "null" })
+	if offset := n.Bounds.Center().X - tile.Bounds.Center().X; 10*max(offset, -offset) > tile.Bounds.Width() || len(s.idWords(n)) > 0 {
+		return nil
+	}
+	return tile
 }
 
-func (t target) texts() []string {
-	var texts []string
+// vagueIDs say nothing about what a control does.
+var vagueIDs = strings.Fields(`action area bar bg big bottom box card cell center circle click container content control cta
+	custom default end fab fl floating frame group holder ib ic icon id image imageview img inner item iv layout left ll
+	main mask menuitem name negative neutral new obfuscated outer overlay panel parent positive primary removed right rl root round secondary small start
+	target text textview top touch tv view widget wrapper`)
+
+// idWords returns the words of n's id that say something.
+func (s *scene) idWords(n *screen.Node) phrase {
+	return slices.DeleteFunc(slices.Clone(s.id(n)), func(word string) bool { return len(word) < 2 || slices.Contains(vagueIDs, word) })
+}
+
+// hasText reports whether words are drawn on the target, rather than spoken for an icon.
+func (t target) hasText() bool {
+	return slices.ContainsFunc(t.parts, func(part *screen.Node) bool { return hasLetter(part.Text) || hasDigit(part.Text) })
+}
+
+// title returns the part that names the target, or nil.
+func (t target) title() *screen.Node {
 	for _, part := range t.parts {
-		texts = append(texts, ownTexts(part)...)
+		if hasLetter(part.Text) || phoneNumber.MatchString(part.Text) {
+			return part
+		}
 	}
-	return slices.Compact(texts)
+	if i := slices.IndexFunc(t.parts, isLabelled); i >= 0 {
+		return t.parts[i]
+	}
+	return nil
+}
+
+// reads reports whether a label of the target, or a default wording of one, passes test.
+func (t target) reads(test func(string) bool) bool {
+	return slices.ContainsFunc(t.texts, func(text string) bool { return slices.ContainsFunc(t.readings(t.node, text), test) })
+}
+
+// allMean reports whether there are words among texts, and everything that they may mean passes test.
+func (t target) allMean(texts []string, test func(string) bool) bool {
+	return slices.ContainsFunc(texts, hasLetter) && !slices.ContainsFunc(texts, func(text string) bool {
+		return hasLetter(text) && slices.ContainsFunc(t.meanings(t.node, text), func(s string) bool { return !test(s) })
+	})
 }
 
 // dismisses reports whether every label is one such as Cancel or Back.
 func (t target) dismisses() bool {
-	texts := t.texts()
-	return len(texts) > 0 && !slices.ContainsFunc(texts, func(s string) bool { return !newPhrase(s).is(dismiss) })
-}
-
-// Words in resource ids.
-var (
-	// contentIDs mark text that people wrote, which is no command.
-	contentIDs = strings.Fields("snippet summary subtitle preview digest subject sender senders body contact username")
-	// vagueIDs say nothing about what a control does.
-	vagueIDs = strings.Fields(`action area bar bg big bottom box card cell center circle click container content control cta
-		custom default end fab fl floating frame group holder ib ic icon image imageview img inner item iv layout left ll
-		main mask negative neutral new outer overlay panel parent positive primary right rl root round secondary small start
-		target text textview top touch tv view widget wrapper`)
-)
-
-func idHas(n *screen.Node, words ...string) bool {
-	return slices.ContainsFunc(idPhrase(n.ID()), func(word string) bool { return slices.Contains(words, word) })
-}
-
-// command says what committing act the labels call for, or returns "".
-func (t target) command() string {
-	first := true
-	for _, part := range t.parts {
-		texts := ownTexts(part)
-		if len(texts) == 0 || part != t.node && isContent(part) {
-			continue
-		}
-		short := shortLabel
-		if strings.HasSuffix(t.node.Class, "Button") {
-			short = buttonLabel
-		}
-		// Below a row's title stands a description, unless it is as short as a button.
-		prominent := first || part.Bounds.Contains(t.at)
-		first = false
-		for _, clause := range clauseEnd.Split(strings.Join(texts, "\n"), -1) {
-			if p := newPhrase(clause); prominent || p.words() <= tersest {
-				if e, ok := p.command(short); ok {
-					return e.why()
-				}
-			}
-		}
-	}
-	return ""
-}
-
-// isContent reports whether n is a line of a row such as a message's snippet.
-func isContent(n *screen.Node) bool {
-	return (idHas(n, contentIDs...) || n.ID() == "message_text") && n.Control() != nil && n.Control().Label() != n.Label()
-}
-
-// idCommand says what committing act the resource ids name, or returns "".
-func (t target) idCommand() string {
-	const fewParts = 6
-	for _, part := range t.parts {
-		if part != t.node && len(t.parts) > fewParts && !part.Bounds.Contains(t.at) {
-			continue // one of the many views in a card
-		}
-		p := idPhrase(cmp.Or(committingIDs[part.ID()], part.ID()))
-		namesAView := idHas(part, "tab", "content") || p.has(look) && !idAffix.MatchString(part.ID())
-		for m := range builtIn().in(p) {
-			if m.meaning.commits() && (!m.noun || !namesAView) {
-				return "going by its id, " + m.why()
-			}
-		}
-	}
-	return ""
-}
-
-// committingIDs are Android's own controls whose ids do not say what they do.
-var committingIDs = map[string]string{"dialpad_floating_action_button": "call", "dismiss_text": "clear all"}
-
-// showsPrice tells a button such as "$4.99" or "Get for $4.99" from a product's card.
-func (t target) showsPrice() bool {
-	all := strings.Join(t.texts(), " ")
-	return price.MatchString(all) && newPhrase(all).words() <= shortLabel
-}
-
-// identified reports whether a word says what the target is. An icon font's
-// glyph or an id such as "btn_right" does not.
-func (t target) identified() bool {
-	if strings.ContainsFunc(strings.Join(t.texts(), ""), func(r rune) bool { return unicode.In(r, unicode.L, unicode.N) }) {
-		return true
-	}
-	if !t.tappable || isLarge(t.node) {
-		return false
-	}
-	return slices.ContainsFunc(t.parts, func(part *screen.Node) bool {
-		return slices.ContainsFunc(idPhrase(part.LastingID()), func(word string) bool {
-			return len(word) > 2 && !slices.Contains(vagueIDs, word)
-		})
-	})
-}
-
-func isLarge(n *screen.Node) bool { return 3*n.Bounds.Area() > window(n).Bounds.Area() }
-
-func window(n *screen.Node) *screen.Node {
-	for n.Parent != nil {
-		n = n.Parent
-	}
-	return n
+	return t.allMean(t.texts, func(s string) bool { return newPhrase(s).is(dismiss) })
 }

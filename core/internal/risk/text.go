@@ -1,9 +1,10 @@
 package risk
 
 import (
-	"regexp"
+	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -14,6 +15,9 @@ import (
 type phrase []string
 
 func newPhrase(text string) phrase {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' })
+	}
 	folded := norm.NFC.String(strings.Map(plainRune, norm.NFKD.String(cases.Fold().String(text))))
 	var p phrase
 	for _, word := range strings.FieldsFunc(folded, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M) }) {
@@ -68,15 +72,41 @@ func (p phrase) words() int {
 	return (halves + 1) / 2
 }
 
-var (
-	clauseEnd = regexp.MustCompile(`[\n|·•，。：！？、]|[,.;:!?]\s|\s[-–—]\s`)
-	camelHump = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
-	idAffix   = regexp.MustCompile(`(?i)btn|button`)
-	price     = regexp.MustCompile(`(?i)(?:\p{Sc}|\b(?:usd|eur|gbp|inr|brl|idr|aed|sar|chf|rs\.?|rp\.?))[\s\p{Zs}]?\p{Nd}|` +
-		`\p{Nd}[\s\p{Zs}]?(?:\p{Sc}|元|円|원|руб|ر\.س|د\.إ|ريال|(?:usd|eur|gbp|inr|brl|idr|aed|sar|chf|tl|coins|credits|gems)\b)`)
-)
+// clauses splits text where a sentence or a part of a spoken label ends.
+func clauses(text string) []string {
+	var all []string
+	start := 0
+	for i, r := range text {
+		end := i + utf8.RuneLen(r)
+		spaceAfter := strings.HasPrefix(text[min(end, len(text)):], " ")
+		if strings.ContainsRune("\n|·•，。：！？、", r) || spaceAfter && strings.ContainsRune(",.;:!?", r) ||
+			spaceAfter && strings.ContainsRune("-–—", r) && strings.HasSuffix(text[:i], " ") {
+			all, start = append(all, text[start:i]), end
+		}
+	}
+	return append(all, text[start:])
+}
+
+var idAffixes = strings.NewReplacer("button", " ", "btn", " ")
 
 // idPhrase reads send_button, btnSend and sendbutton alike.
 func idPhrase(id string) phrase {
-	return newPhrase(camelHump.ReplaceAllString(idAffix.ReplaceAllString(id, " "), "$1 $2"))
+	var spaced strings.Builder
+	afterLower := false
+	for _, r := range id {
+		if afterLower && unicode.IsUpper(r) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		afterLower = unicode.IsLower(r)
+	}
+	return newPhrase(idAffixes.Replace(spaced.String()))
+}
+
+func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
+
+func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
+
+func (p phrase) hasAny(words ...string) bool {
+	return slices.ContainsFunc(p, func(word string) bool { return slices.Contains(words, word) })
 }

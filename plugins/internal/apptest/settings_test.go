@@ -109,15 +109,15 @@ func TestSettingsOnRecordedScreens(t *testing.T) {
 
 func TestQuickSettings(t *testing.T) {
 	onBothPhones(t, "quicksettings", func(t *testing.T, l lab) {
-		l.free("quicksettings.flashlight", "state", "on")
+		l.approved("Turn the flashlight on", "quicksettings.flashlight", "state", "on")
 		l.wantSetting("secure/flashlight_enabled", "1")
-		l.free("quicksettings.flashlight", "state", "on")
+		l.approved("Turn the flashlight on", "quicksettings.flashlight", "state", "on")
 		l.touchedNothing()
 		if slices.Contains(l.Phone.Texts(), "Flashlight") {
 			t.Error("the panel was left open")
 		}
-		if req := l.approved("Turn Wi-Fi off", "quicksettings.wifi", "state", "off"); len(req.Warnings) > 0 {
-			t.Errorf("over USB, it warned %q", req.Warnings)
+		if req := l.approved("Turn Wi-Fi off", "quicksettings.wifi", "state", "off"); len(req.Warnings) > 0 || !slices.Contains(req.Details, "on → off") {
+			t.Errorf("over USB, it warned %q and said %q", req.Warnings, req.Details)
 		}
 		l.wantSetting("global/wifi_on", "0")
 		l.approved("Turn Bluetooth off", "quicksettings.bluetooth", "state", "off")
@@ -127,7 +127,7 @@ func TestQuickSettings(t *testing.T) {
 		l.says(l.free("quicksettings.state"), `"wifi":"off"`, `"bluetooth":"off"`, `"dnd":"priority"`, `"flashlight":"on"`, `"mobile_data":"on"`)
 		l.approved("Turn Do Not Disturb off", "quicksettings.dnd", "state", "off")
 		l.wantSetting("global/zen_mode", "0")
-		l.free("quicksettings.flashlight", "state", "off")
+		l.approved("Turn the flashlight off", "quicksettings.flashlight", "state", "off")
 		l.wantSetting("secure/flashlight_enabled", "0")
 	})
 }

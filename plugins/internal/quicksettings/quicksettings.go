@@ -20,7 +20,7 @@ func New() core.Plugin {
 		Packages: []string{"com.android.systemui"}, Instructions: instructions, Catalog: &known,
 		Actions: []appkit.Action{
 			appkit.Read("state", "Say which switches are on.", state).Keywords("toggles tiles status"),
-			appkit.Act("flashlight", "Turn the flashlight on or off.", flashlight).Keywords("torch light"),
+			appkit.Commit("flashlight", "Turn the flashlight on or off.", appkit.Unlimited, flashlight).Keywords("torch light"),
 			appkit.Commit("wifi", "Turn Wi-Fi on or off.", appkit.Unlimited, radio(adb.WiFi)).Headless().Keywords("wlan internet"),
 			appkit.Commit("bluetooth", "Turn Bluetooth on or off.", appkit.Unlimited, radio(adb.Bluetooth)).Headless(),
 			appkit.Commit("dnd", "Turn Do Not Disturb on or off.", appkit.Unlimited, dnd).Headless().
@@ -54,7 +54,7 @@ func radio(which adb.Switch) appkit.Planner[switchParams] {
 func flashlight(s *appkit.Session, p switchParams) (appkit.Plan, error) {
 	on, err := appkit.ParseOnOff(p.State)
 	return appkit.Plan{Summary: "Turn the flashlight " + appkit.OnOff(on), Run: func() (core.Result, error) {
-		setTile(s, flashlightTile, on, s.Do, func() (bool, error) { return s.Device().Switch(s.Context(), adb.Flashlight) })
+		setTile(s, flashlightTile, on, func() (bool, error) { return s.Device().Switch(s.Context(), adb.Flashlight) })
 		return appkit.Say("The flashlight is %s.", appkit.OnOff(on))
 	}}, err
 }
@@ -73,7 +73,7 @@ func dnd(s *appkit.Session, p dndParams) (appkit.Plan, error) {
 	}
 	plan.UsesScreen = true
 	plan.Run = func() (core.Result, error) {
-		setTile(s, dndTile, mode != adb.DNDOff, s.CommitInput, func() (bool, error) {
+		setTile(s, dndTile, mode != adb.DNDOff, func() (bool, error) {
 			now, err := s.Device().DND(s.Context())
 			return now != adb.DNDOff, err
 		})
@@ -84,7 +84,7 @@ func dnd(s *appkit.Session, p dndParams) (appkit.Plan, error) {
 
 // setTile taps a tile once, unless it is as wanted. A tile that reports its
 // position outranks setting, which some phones do not keep.
-func setTile(s *appkit.Session, tile appkit.Locator, on bool, send func(core.Input), setting func() (bool, error)) {
+func setTile(s *appkit.Session, tile appkit.Locator, on bool, setting func() (bool, error)) {
 	asWanted := func() (bool, error) {
 		if node, _ := s.Find(tile); node != nil && node.Control() != nil && node.Control().Checkable {
 			return node.Control().Checked == on, nil
@@ -98,7 +98,7 @@ func setTile(s *appkit.Session, tile appkit.Locator, on bool, send func(core.Inp
 	if s.Fail(err); !already {
 		in, err := s.TapOn(tile)
 		s.Fail(err)
-		send(in)
+		s.CommitInput(in)
 		s.Confirm(func() error {
 			s.Look()
 			if done, err := asWanted(); done || err != nil {
