@@ -94,6 +94,9 @@ type Request struct {
 	Warnings []string `json:"warnings,omitempty"`
 	App      string   `json:"app,omitempty"`
 	Target   *Target  `json:"target,omitempty"`
+	// Unrecognised is the control, if the request asks only because that is not
+	// recognised. An operator may then call it harmless.
+	Unrecognised *ControlKey `json:"unrecognised,omitempty"`
 	// Changes is how the screen differs from the one approved in the last revision.
 	Changes []screen.Change `json:"changes,omitempty"`
 	// Options are the answers, if the request is a plugin's question.

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/printable"
 )
@@ -23,6 +24,15 @@ type Harmless []core.ControlKey
 
 var teachable = []adb.InputKind{adb.Tap, adb.LongPress, adb.Swipe, adb.Key, adb.Type}
 
+// Has reports whether a control is among them.
+func (h Harmless) Has(c core.ControlKey) bool { return slices.Contains(h, plainControl(c)) }
+
+// plainControl gives labels that look the same one form, as a file's editor may not keep it.
+func plainControl(c core.ControlKey) core.ControlKey {
+	c.Label = screen.Plain(c.Label)
+	return c
+}
+
 // CheckControl says why a control cannot be called harmless, if it cannot.
 func CheckControl(c core.ControlKey) error {
 	switch {
@@ -30,7 +40,7 @@ func CheckControl(c core.ControlKey) error {
 		return fmt.Errorf("the control's app is %.80q; give a package such as com.android.settings", c.App)
 	case !slices.Contains(teachable, c.Input):
 		return fmt.Errorf("the control's input is %.40q; give one of %v", c.Input, teachable)
-	case c.ID == "" && c.Label == "" && c.Input != adb.Swipe:
+	case c.ID == "" && screen.Plain(c.Label) == "" && c.Input != adb.Swipe:
 		return errors.New("the control needs a label or an id")
 	case len(c.ID)+len(c.Label) > maxLabel || !utf8.ValidString(c.ID) || !utf8.ValidString(c.Label):
 		return fmt.Errorf("the control's label and id must be text of up to %d bytes", maxLabel)
@@ -70,6 +80,7 @@ func (h Harmless) Apply(c Change) (after Harmless, undo Change, err error) {
 		if err := CheckControl(control); err != nil {
 			return nil, Change{}, err
 		}
+		control = plainControl(control)
 		if delete(revoked, control); !kept[control] {
 			kept[control], after, undo.Revoke = true, append(after, control), append(undo.Revoke, control)
 		}
@@ -90,7 +101,7 @@ func (h Harmless) Apply(c Change) (after Harmless, undo Change, err error) {
 func setOf(h Harmless) map[core.ControlKey]bool {
 	set := make(map[core.ControlKey]bool, len(h))
 	for _, control := range h {
-		set[control] = true
+		set[plainControl(control)] = true
 	}
 	return set
 }

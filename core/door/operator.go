@@ -154,6 +154,9 @@ type Verdict struct {
 	Approve  bool   `json:"approve"`
 	Reason   string `json:"reason,omitempty"`
 	Answer   string `json:"answer,omitempty"` // one of a question's options
+	// Harmless also remembers that the request's Unrecognised control only
+	// navigates, which makes it an act from now on.
+	Harmless bool `json:"harmless,omitempty"`
 	// Grant also lets this agent act on this phone for that long: in the
 	// request's app, or with AllApps in every app that is not denied.
 	Grant   time.Duration `json:"grant,omitempty"`

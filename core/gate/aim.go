@@ -31,6 +31,8 @@ type shot struct {
 	// by and aim are who aimed it, and at what.
 	by  *job
 	aim core.Aim
+	// calledHarmless says that only an operator's word makes it an act.
+	calledHarmless bool
 	// openers are the controls that are trusted to only open a form.
 	openers []screen.Selector
 	// seenChanging are the changes that a person was shown when asked about it again.
@@ -260,7 +262,7 @@ func onScreen(in adb.Input, size screen.Size) error {
 
 // judge says what an aimed input is: its risk, its app and its summary.
 func (r *Runtime) judge(ctx context.Context, ph phone, s *shot) (deed, error) {
-	known := risk.Evidence{Typed: r.judges.typed.into(ph.ID(), s), Strings: r.stringsOn(ph.ID())}
+	known := risk.Evidence{Typed: r.judges.typed.into(ph.ID(), s), Strings: r.stringsOn(ph.ID()), Harmless: r.operatorsWord(ctx, s)}
 	s.verdict = r.judges.current(r).With(known).Opening(s.openers).Input(s.input, s.on.State, s.on.Tree)
 	if s.vouched() {
 		s.verdict = risk.Verdict{Level: adb.Act, Why: "its plugin knows the target", Target: s.verdict.Target, Label: s.verdict.Label}
@@ -280,8 +282,8 @@ func (r *Runtime) judge(ctx context.Context, ph phone, s *shot) (deed, error) {
 	if err != nil {
 		return d, err
 	}
-	if why := cmp.Or(s.declared, calibrated); why != "" && d.risk != core.Commit {
-		d.risk, d.why = core.Commit, why
+	if why := cmp.Or(s.declared, calibrated); why != "" && !s.knownCommit() {
+		d.risk, d.why, s.verdict.Teachable = core.Commit, why, core.ControlKey{}
 	}
 	if s.opens() {
 		app, err := openedApp(ctx, ph, &s.input)
@@ -295,6 +297,7 @@ func (r *Runtime) judge(ctx context.Context, ph phone, s *shot) (deed, error) {
 			return d, core.Errorf(core.Forbidden, "a secret is typed only into a password field; tap the password field first")
 		}
 		d.risk, d.why, d.mustAsk = core.Commit, "it types a stored secret", true
+		s.verdict.Teachable = core.ControlKey{}
 	}
 	d.summary = summarize(s, r.appName(d.app))
 	return d, nil

@@ -133,7 +133,7 @@ func (r *Runtime) describe(req *core.Request, j *job) {
 	if j.duplicate != "" {
 		req.Warnings = append(req.Warnings, j.duplicate)
 	}
-	req.Target = nil
+	req.Target, req.Unrecognised = nil, unrecognised(j)
 	if j.shot != nil {
 		req.Target = j.shot.target()
 		req.Warnings = append(req.Warnings, j.shot.warnings()...)

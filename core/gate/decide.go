@@ -21,9 +21,20 @@ func (o operatorDoor) Decide(ctx context.Context, v door.Verdict) (core.Request,
 	if len(v.Reason) > maxReasonBytes {
 		return core.Request{}, core.Errorf(core.Limited, "the reason is longer than %d bytes; shorten it", maxReasonBytes)
 	}
+	if v.Harmless && !v.Approve {
+		return core.Request{}, core.Errorf(core.Invalid, "only an approval can call a control harmless; set approve, or leave harmless out")
+	}
 	if !v.Approve {
 		return o.r.change(ctx, v.ID, update{actor: o.person.Name, apply: func(req *core.Request) error { return o.deny(req, v) }})
 	}
+	req, err := o.approveAndGrant(ctx, v)
+	if err != nil || !v.Harmless {
+		return req, err
+	}
+	return req, o.callHarmless(ctx, req)
+}
+
+func (o operatorDoor) approveAndGrant(ctx context.Context, v door.Verdict) (core.Request, error) {
 	// The grant is stored first, so that it is there for the agent's next call.
 	var grant door.Grant
 	req, err := o.r.change(ctx, v.ID, update{actor: o.person.Name, apply: func(req *core.Request) (err error) {
@@ -70,6 +81,9 @@ func (o operatorDoor) mayChange(req *core.Request, revision int) error {
 func (o operatorDoor) approve(req *core.Request, v door.Verdict) error {
 	if err := o.mayChange(req, v.Revision); err != nil {
 		return err
+	}
+	if v.Harmless && req.Unrecognised == nil {
+		return core.Errorf(core.Invalid, "request %s cannot be called harmless, since it asks for another reason than a control that is not recognised (%s); it was not approved", req.ID, req.Why)
 	}
 	d := &core.Decision{Approved: true, Kind: core.ByOperator, By: o.person.Name, Role: o.person.Role, Reason: v.Reason, At: now()}
 	if len(req.Options) > 0 {

@@ -3,10 +3,11 @@ package gate
 import (
 	"context"
 	"errors"
-	"slices"
+	"fmt"
 	"strings"
 	"time"
 
+	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/core/store"
@@ -18,10 +19,40 @@ func (r *Runtime) harmless() store.Shelf[calibrate.Harmless] {
 	return store.Shelf[calibrate.Harmless]{Records: r.store, Kind: "harmless"}
 }
 
-// calledHarmless answers for the judge. If the store cannot be read, the control asks.
-func (r *Runtime) calledHarmless(ctx context.Context, control core.ControlKey) bool {
-	controls, _, err := r.harmless().Get(ctx, pointsKey)
-	return err == nil && slices.Contains(controls, control)
+// operatorsWord answers for the judge of a shot. If the store cannot be read, the control asks.
+func (r *Runtime) operatorsWord(ctx context.Context, s *shot) func(core.ControlKey) bool {
+	s.calledHarmless = false
+	return func(control core.ControlKey) bool {
+		controls, _, err := r.harmless().Get(ctx, pointsKey)
+		s.calledHarmless = err == nil && controls.Has(control)
+		return s.calledHarmless
+	}
+}
+
+// knownCommit reports whether there is evidence that a shot commits, and not just none that it is harmless.
+func (s *shot) knownCommit() bool {
+	return s.verdict.Level == adb.Commit && !s.verdict.Unrecognised
+}
+
+// unrecognised returns a job's control if nothing else makes the job a commit,
+// and if remembering it would keep nothing that must stay hidden.
+func unrecognised(j *job) *core.ControlKey {
+	if j.shot == nil || j.appUnknown || !j.inline && declaredDeed(j).risk == core.Commit {
+		return nil
+	}
+	control := j.shot.verdict.Teachable
+	if calibrate.CheckControl(control) != nil || j.hidden.Scrub(control.Label) != control.Label {
+		return nil
+	}
+	return &control
+}
+
+// callHarmless remembers the control of a request that has just been approved.
+func (o operatorDoor) callHarmless(ctx context.Context, req core.Request) error {
+	if _, err := o.changeHarmless(ctx, calibrate.Change{Harmless: calibrate.Harmless{*req.Unrecognised}}); err != nil {
+		return fmt.Errorf("request %s was approved, but its control will ask again: %w", req.ID, err)
+	}
+	return nil
 }
 
 func (o operatorDoor) Harmless(ctx context.Context) (calibrate.Harmless, error) {

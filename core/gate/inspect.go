@@ -82,7 +82,7 @@ func (o operatorDoor) Judge(ctx context.Context, j door.Judging) ([]door.Element
 		if err != nil {
 			return nil, err
 		}
-		known := risk.Evidence{Strings: o.r.stringsOn(""), Harmless: func(c core.ControlKey) bool { return slices.Contains(harmless, c) }}
+		known := risk.Evidence{Strings: o.r.stringsOn(""), Harmless: harmless.Has}
 		return elements(ctx, o.r.judges.current(o.r).With(known), j)
 	})
 }

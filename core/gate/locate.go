@@ -91,7 +91,7 @@ func profile(ctx context.Context, ph phone, state adb.State, pkg string) (calibr
 // calibratedCommit says why an input commits if it lands on the control that a
 // person marked for a committing locator, whichever tool makes it.
 func (r *Runtime) calibratedCommit(ctx context.Context, s *shot) (why string, err error) {
-	if s.verdict.Target == nil || s.verdict.Level == adb.Commit && !s.verdict.Unrecognised || s.input.Kind == adb.Swipe {
+	if s.verdict.Target == nil || s.knownCommit() || s.input.Kind == adb.Swipe {
 		return "", nil
 	}
 	points, err := r.points(ctx)

@@ -20,6 +20,7 @@ func (r *Runtime) facts(j *job, d deed) policy.Facts {
 		Agent: j.caller.Name, Channel: j.caller.Channel, Capability: j.entry.Name, Includes: j.entry.Includes, Generic: j.entry.Generic,
 		Device: r.station(j.device).names(j.device), App: d.app, AppUnknown: d.appUnknown, Risk: d.risk, Private: d.private,
 	}
+	facts.CalledHarmless = d.shot != nil && d.shot.calledHarmless
 	if d.risk == core.Read && d.shot != nil {
 		facts.AlsoRead = d.alsoShown
 	}
@@ -99,7 +100,7 @@ func ask(req *core.Request, ruling core.Ruling) {
 	req.State, req.Decision, req.Roles = core.Pending, nil, ruling.Roles
 	because := ruling.By
 	if ruling.Kind == core.ByRule {
-		because = cmp.Or(ruling.Reason, ruling.By)
+		because, req.Unrecognised = cmp.Or(ruling.Reason, ruling.By), nil
 	}
 	switch {
 	case req.Risk != core.Commit || req.Why == "":

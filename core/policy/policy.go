@@ -45,6 +45,9 @@ type Facts struct {
 	Channel  core.Channel
 	// Private marks a read of what a locked phone protects.
 	Private bool
+	// CalledHarmless marks an act that would be a commit but for an operator's
+	// word. The rules that deny or ask for commits still hold for it.
+	CalledHarmless bool
 	// Generic acts ask by default; those of other capabilities run.
 	Generic bool
 }
@@ -181,7 +184,8 @@ func (r Rule) matches(f Facts) bool {
 	if r.Effect != core.Allow { // what restricts reaches every way to the same thing
 		apps, capabilities = append(apps, f.AlsoRead...), append(capabilities, f.Includes...)
 	}
-	return Match(r.Agent, f.Agent) && Match(string(r.Channel), string(f.Channel)) && r.matchesRisk(f.Risk) &&
+	return Match(r.Agent, f.Agent) && Match(string(r.Channel), string(f.Channel)) &&
+		(r.matchesRisk(f.Risk) || f.CalledHarmless && r.Effect != core.Allow && r.matchesRisk(core.Commit)) &&
 		matchesAny(r.Capability, capabilities) && matchesAny(r.Device, f.Device) &&
 		(r.App == "" || slices.ContainsFunc(apps, r.namesApp))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/doors/api"
@@ -40,6 +41,7 @@ not approved until you repeat the command.`,
 	}
 	durationFlag(cmd, &v.Grant, "grant", "also let this agent act in this app, on this phone, for this `LONG`")
 	cmd.Flags().BoolVar(&v.AllApps, "all-apps", false, "make the grant cover every app that is not denied")
+	cmd.Flags().BoolVar(&v.Harmless, "harmless", false, "also remember that its control, which was not recognised, only navigates")
 	cmd.Flags().StringVar(&v.Answer, "answer", "", "the `OPTION` to choose, if the request is a question")
 	cmd.Flags().StringVar(&v.Reason, "reason", "", "`TEXT` for the agent and the journal")
 	countFlag(cmd, &v.Revision, "revision", 1, "approve only if it is at revision `N`")
@@ -71,6 +73,9 @@ func (p *program) decide(ctx context.Context, o *api.Operator, v door.Verdict, d
 		_ = os.Remove(p.seenFile(r.ID))
 	}
 	text := fmt.Sprintf("%s %s: %s", done, r.ID, printable.Line(r.Summary))
+	if v.Harmless && r.Unrecognised != nil {
+		text += "\nA " + calibrate.Describe(*r.Unrecognised) + " is now an act; `tapgate harmless` lists such controls."
+	}
 	if v.Grant > 0 {
 		text += fmt.Sprintf("\n%s may act without asking for %s; `tapgate grants` shows where.", printable.Line(r.Agent), v.Grant)
 	}

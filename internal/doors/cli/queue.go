@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/doors/api"
 )
@@ -29,6 +30,9 @@ func (p *program) queueCommand() *cobra.Command {
 			p.markSeen(requests...)
 			return printList(p, requests, "Nothing is waiting.", []string{"ID", "RISK", "AGENT", "DEVICE", "EXPIRES", "SUMMARY"},
 				func(r core.Request) []string {
+					if r.Unrecognised != nil {
+						r.Summary += " (not recognised)"
+					}
 					if r.Revision > 1 {
 						r.Summary += fmt.Sprintf(" (revision %d: %s)", r.Revision, revised(r))
 					}
@@ -78,6 +82,9 @@ func describeRequest(r core.Request) string {
 	f.add("Summary", append([]string{r.Summary}, r.Details...)...)
 	f.add("Risk", string(r.Risk))
 	f.add("Asks because", r.Why)
+	if r.Unrecognised != nil && r.State == core.Pending {
+		f.add("Not recognised", calibrate.Describe(*r.Unrecognised), "If it only navigates, approve with --harmless.")
+	}
 	f.add("Warning", r.Warnings...)
 	f.add("Changed", describeChanges(r.Changes)...)
 	f.add("Answers", r.Options...)

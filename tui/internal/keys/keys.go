@@ -51,6 +51,9 @@ func New(rebound map[string][]string) (Map, error) {
 			return nil, fmt.Errorf("console.keys: %w", err)
 		}
 	}
+	for _, action := range []Action{Harmless, ListHarmless} {
+		m.yield(action)
+	}
 	for i, a := range m {
 		for _, b := range m[:i] {
 			shared := slices.IndexFunc(a.Keys, func(key string) bool { return slices.Contains(b.Keys, key) })
@@ -86,6 +89,18 @@ func (m Map) rebind(action string, keys []string) error {
 		m[i].Keys = append(m[i].Keys, Name(key))
 	}
 	return nil
+}
+
+// yield drops an action's first key if the user has given that to another on
+// its screen, so that a config from before the action existed still loads.
+func (m Map) yield(action Action) {
+	own := &m[m.index(action)]
+	taken := slices.ContainsFunc(m, func(b Binding) bool {
+		return b.Action != action && (b.Scope == own.Scope || b.Scope == Everywhere) && slices.Contains(b.Keys, own.Keys[0])
+	})
+	if taken && slices.Equal(own.Keys, Map(table).Binding(action).Keys) {
+		own.Keys = own.Keys[1:]
+	}
 }
 
 func (m Map) index(a Action) int {

@@ -68,6 +68,12 @@ func TestEveryDefaultKeyCanBePressed(t *testing.T) {
 	}
 }
 
+func TestAConfigThatUsesTheHarmlessKeyStillLoads(t *testing.T) {
+	if m, err := New(map[string][]string{"deny": {"h"}}); err != nil || m.Key(Deny) != "h" || m.Key(Harmless) != "alt+h" {
+		t.Errorf("got %v, %v", m, err)
+	}
+}
+
 func TestRebinding(t *testing.T) {
 	tests := []struct{ name, action, key, wantKey, wantErr string }{
 		{"another letter", "approve", "A", "A", ""},

@@ -29,16 +29,18 @@ const (
 	ShowPlugins   Action = "plugins"
 	ShowJournal   Action = "journal"
 
-	Approve  Action = "approve"
-	Confirm  Action = "confirm"
-	Deny     Action = "deny"
-	Edit     Action = "edit"
-	Grant    Action = "grant"
-	GrantAll Action = "grant_all"
-	Revoke   Action = "revoke"
-	Mark     Action = "mark"
-	MarkAll  Action = "mark_all"
-	Run      Action = "run"
+	Approve      Action = "approve"
+	Confirm      Action = "confirm"
+	Deny         Action = "deny"
+	Edit         Action = "edit"
+	Grant        Action = "grant"
+	GrantAll     Action = "grant_all"
+	Revoke       Action = "revoke"
+	Harmless     Action = "harmless"
+	ListHarmless Action = "list_harmless"
+	Mark         Action = "mark"
+	MarkAll      Action = "mark_all"
+	Run          Action = "run"
 
 	Preflight Action = "preflight"
 	Logcat    Action = "logcat"
@@ -121,6 +123,8 @@ var table = []Binding{
 	{Grant, Queue, []string{"g"}, "grant", "Approve, and let this agent act in this app for 15 minutes"},
 	{GrantAll, Queue, []string{"G"}, "grant all apps", "Approve, and let this agent act in every app for 15 minutes"},
 	{Revoke, Queue, []string{"x"}, "revoke", "Revoke a grant"},
+	{Harmless, Queue, []string{"h", "alt+h"}, "call harmless", "Approve a control that is not recognised, and remember that it only navigates"},
+	{ListHarmless, Queue, []string{"H", "alt+H"}, "list harmless", "List the controls that were called harmless, and revoke one"},
 	{Mark, Queue, []string{"space"}, "mark", "Mark an act, to decide several at once"},
 	{MarkAll, Queue, []string{"M"}, "mark all", "Mark every act in the list"},
 	{Run, Queue, []string{"r"}, "run", "Find a capability and run it yourself"},

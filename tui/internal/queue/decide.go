@@ -43,6 +43,7 @@ func (s *Screen) waitingCommands() []page.Command {
 	commands := append(s.markedCommands(), []page.Command{
 		{Action: keys.Approve, Hint: true, Disabled: cannot, Run: func() { s.approve(r, approval(r)) }},
 		{Action: keys.Deny, Hint: true, Disabled: cannot, Run: func() { s.deny(r) }},
+		{Action: keys.Harmless, Hint: true, Disabled: cmp.Or(cannot, cannotCallHarmless(r)), Run: func() { s.callHarmless(r) }},
 		{Action: keys.Edit, Hint: true, Disabled: cmp.Or(cannot, cannotEdit(r)), Run: func() { s.edit(r) }},
 		{Action: keys.Grant, Hint: true, Disabled: cmp.Or(cannot, cannotGrant(r)), Run: func() { s.grant(r, false) }},
 		{Action: keys.GrantAll, Disabled: cmp.Or(cannot, cannotGrant(r)), Run: func() { s.grant(r, true) }},
@@ -104,6 +105,9 @@ func (s *Screen) approve(r *core.Request, verdict door.Verdict) {
 	if verdict.Grant > 0 {
 		yes = "Approve and grant"
 	}
+	if verdict.Harmless {
+		yes = "Approve as harmless"
+	}
 	if question {
 		next, yes = func() { s.answer(r) }, "Answer"
 	}
@@ -120,7 +124,7 @@ func (s *Screen) approve(r *core.Request, verdict door.Verdict) {
 				}
 			},
 		})
-	case r.Risk == core.Commit && !question:
+	case r.Risk == core.Commit && !question && !verdict.Harmless:
 		v.confirming = true
 	default:
 		next()
@@ -193,6 +197,8 @@ func receipt(v door.Verdict, decided []core.Request) string {
 		return "Denied" + what
 	case v.Answer != "":
 		return "Answered: " + v.Answer
+	case v.Harmless:
+		return "Approved, and remembered as harmless" + what
 	case v.Grant > 0:
 		return fmt.Sprintf("Approved. %s may act for %.0f minutes; commits still ask.", decided[0].Agent, v.Grant.Minutes())
 	}

@@ -175,6 +175,7 @@ func (s *Screen) Commands() []page.Command {
 	}
 	return append(commands,
 		s.revokeCommand(),
+		page.Command{Action: keys.ListHarmless, Run: s.listHarmless},
 		page.Command{Action: keys.Run, Hint: len(s.waiting.Items()) == 0, Disabled: s.env.State.CannotDecide(), Run: s.pickCapability},
 		page.Command{Action: keys.Next, Hint: true, Run: func() { s.stepFocus(1) }},
 		page.Command{Action: keys.Previous, Run: func() { s.stepFocus(-1) }})

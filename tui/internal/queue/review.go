@@ -100,6 +100,8 @@ func stakes(r *core.Request) string {
 	switch {
 	case len(r.Options) > 0:
 		return "a question"
+	case r.Unrecognised != nil:
+		return "not recognised"
 	case r.Risk == core.Commit:
 		return "COMMIT: may be final"
 	case r.Risk == core.Act:
@@ -135,6 +137,9 @@ func (s *Screen) drawButtons(c canvas.Canvas) {
 	default:
 		button(keys.Approve, "Approve", approve)
 		button(keys.Deny, "Deny", canvas.Danger)
+		if cannotCallHarmless(v.request) == "" {
+			button(keys.Harmless, "Harmless", approve)
+		}
 		if cannotEdit(v.request) == "" {
 			button(keys.Edit, "Edit", canvas.Muted)
 		}

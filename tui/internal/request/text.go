@@ -12,6 +12,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/live"
@@ -68,6 +69,9 @@ func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widge
 	}
 	if r.Why != "" && r.State == core.Pending {
 		item(bullet, canvas.Muted.Text("Asks because: "), canvas.Plain(r.Why))
+	}
+	if r.Unrecognised != nil && r.State == core.Pending {
+		item(bullet, canvas.Muted.Text("If it only navigates, call it harmless: a "+calibrate.Describe(*r.Unrecognised)+" is then an act, on every phone."))
 	}
 	if len(r.Roles) > 0 {
 		item(bullet, canvas.Muted.Text(fmt.Sprint("Only for the roles ", r.Roles)))
@@ -146,6 +150,8 @@ func RiskTag(r *core.Request) canvas.Span {
 	switch {
 	case len(r.Options) > 0:
 		return canvas.Warning.Strong("ASKS  ")
+	case r.Unrecognised != nil:
+		return canvas.Warning.Text("unsure")
 	case r.Risk == core.Commit:
 		return canvas.Danger.Strong("COMMIT")
 	}
@@ -154,7 +160,10 @@ func RiskTag(r *core.Request) canvas.Span {
 
 // Color is that of a request's frame and target.
 func Color(r *core.Request) canvas.Color {
-	if r.Risk == core.Commit && len(r.Options) == 0 {
+	switch {
+	case r.Unrecognised != nil:
+		return canvas.Warning
+	case r.Risk == core.Commit && len(r.Options) == 0:
 		return canvas.Danger
 	}
 	return canvas.Accent
