@@ -34,6 +34,30 @@ func TestActTakesOneKeyAndCommitTwo(t *testing.T) {
 	}
 }
 
+func TestAControlIsCalledHarmlessWithOneKey(t *testing.T) {
+	c := atTill(t)
+	c.Phone.ReplaceText("Help", "Frobnicate")
+	c.Phone.ReplaceText("Total: 12 EUR", "Welcome") // beside a price, no control is harmless
+	c.Phone.ReplaceText("Checkout", "Till")
+	pay := asks(c, "android.tap", "Pay")
+	c.Read().Press(keys.Harmless)
+	wantState(t, c, pay, core.Pending)
+	c.Deny(pay, "")
+	c.Want("Nothing is waiting.")
+
+	odd := asks(c, "android.tap", "Frobnicate")
+	c.Want("unsure", "not recognised").Press(keys.Harmless).Want("Not approved")
+	c.Read().Press(keys.Harmless).Want("remembered as harmless")
+	wantState(t, c, odd, core.Succeeded)
+	if again := c.Run("android.tap", `{"text":"Frobnicate"}`); again.Risk != core.Act {
+		t.Errorf("it is now a %s", again.Risk)
+	}
+
+	c.Press(keys.ListHarmless).Want(`tap on "Frobnicate" in ` + tillApp).Key("enter").Want("Asks again")
+	asks(c, "android.tap", "Frobnicate")
+	c.Want("unsure")
+}
+
 func TestDenialReachesTheAgent(t *testing.T) {
 	c := atTill(t)
 	pay := asks(c, "android.tap", "Pay")

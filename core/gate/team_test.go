@@ -13,6 +13,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
 	"github.com/tapgate/tapgate/core/store"
@@ -181,6 +182,16 @@ func TestTeam(t *testing.T) {
 		if _, err := p.far.Operator.Decide(t.Context(), door.Verdict{ID: req.ID}); !errors.Is(err, core.Conflict) {
 			t.Errorf("a second decision = %v, want a conflict", err)
 		}
+	})
+
+	run("a control is called harmless, and revoked, away from its phone", allowAct, func(t *testing.T, p pair) {
+		p.far.show(oddShop(shopApp))
+		req := p.propose(p.near.Agent, "lab.tap", frobnicate, "")
+		p.near.want(p.near.Decide(harmless(req)), core.Succeeded, "")
+		p.near.want(p.propose(p.near.Agent, "lab.tap", frobnicate, ""), core.Succeeded, "")
+		_, err := p.near.Operator.ChangePoints(t.Context(), calibrate.Change{Revoke: calibrate.Harmless{*req.Unrecognised}})
+		p.near.must(err)
+		p.near.want(p.propose(p.near.Agent, "lab.tap", frobnicate, ""), core.Pending, "")
 	})
 
 	run("an end is told once, even before its runtime's card has arrived", "", func(t *testing.T, p pair) {
