@@ -74,6 +74,21 @@ func TestAMissingFieldCostsOnlyWhatDependsOnIt(t *testing.T) {
 	}
 }
 
+func TestARecordedDumpWithoutOneFieldIsStillRead(t *testing.T) {
+	for _, api := range []string{"26", "29", "33", "36"} {
+		windows := recorded(t, "dumpsys-window/windows-api"+api)
+		id := find(regexp.MustCompile(`Window\{(\w+) u0 com.android.settings/`), windows)
+		displays := plainDisplay + "  mCurrentFocus=Window{" + id + " u0 com.android.settings/.Settings}\n"
+		for _, field := range slices.Compact(slices.Sorted(slices.Values(fieldName.FindAllString(windows, -1)))) {
+			v, ok := parseView("mWakefulness=Awake", "", unlockedPolicy, displays, strings.ReplaceAll(windows, " "+field, " renamed="))
+			// Without these, a bar, a corner or a hidden window may take a touch.
+			if uncovered := len(v.Covers) == 0 || slices.Contains([]string{"ty=", "fl=", "mHasSurface="}, field); !ok || v.App != settingsApp || v.Unknown != nil || !uncovered {
+				t.Errorf("API %s without %s: %+v", api, field, v.State)
+			}
+		}
+	}
+}
+
 // coversAll reports whether nothing that was covered is now taken to be clear.
 func coversAll(now, before []Cover) bool {
 	return !slices.ContainsFunc(before, func(was Cover) bool {
