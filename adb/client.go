@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/adb/internal/wire"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 // callTimeout bounds a call that has no reason to take longer.
@@ -100,10 +101,10 @@ func (c *Client) Devices(ctx context.Context) ([]Entry, error) {
 // ctx ends. While the server cannot be reached it reports no phones and the
 // error, and keeps trying.
 func (c *Client) Track(ctx context.Context, report func([]Entry, error)) {
-	wait, reported := firstRetry, ""
+	delay, reported := firstRetry, ""
 	for {
 		err := c.track(ctx, func(entries []Entry) {
-			wait, reported = firstRetry, ""
+			delay, reported = firstRetry, ""
 			report(entries, nil)
 		})
 		if ctx.Err() != nil {
@@ -113,10 +114,10 @@ func (c *Client) Track(ctx context.Context, report func([]Entry, error)) {
 			reported = err.Error()
 			report(c.keepOnly(nil), err)
 		}
-		if pause(ctx, wait) != nil {
+		if wait.Sleep(ctx, delay) != nil {
 			return
 		}
-		wait = min(2*wait, lastRetry)
+		delay = min(2*delay, lastRetry)
 	}
 }
 

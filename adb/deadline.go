@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 func timedOut(after time.Duration) error {
@@ -44,15 +46,6 @@ func (w watchdog) close() {
 	w.cancel(nil)
 }
 
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
 // await polls until done reports true or fails, or limit has passed.
 func await(ctx context.Context, limit time.Duration, done func() (bool, error)) (bool, error) {
 	deadline := time.Now().Add(limit)
@@ -60,7 +53,7 @@ func await(ctx context.Context, limit time.Duration, done func() (bool, error)) 
 		if ok, err := done(); ok || err != nil || time.Now().After(deadline) {
 			return ok, err
 		}
-		if err := pause(ctx, 100*time.Millisecond); err != nil {
+		if err := wait.Sleep(ctx, 100*time.Millisecond); err != nil {
 			return false, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 // A dump that crashes or finds no window often works a moment later. One that
@@ -67,7 +68,7 @@ func (d *Device) readScreen(ctx context.Context, j job, parse func(Output) (*scr
 		if attempt == dumpAttempts || !isAny(err, passing...) {
 			return tree, err
 		}
-		if err := pause(ctx, dumpRetry); err != nil {
+		if err := wait.Sleep(ctx, dumpRetry); err != nil {
 			return nil, err
 		}
 	}

@@ -13,13 +13,14 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/printable"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 func appTools() []core.Capability {
 	return []core.Capability{{
 		Name:        "app",
 		Description: "Launch or force-stop an app, or read its status. android_device_info lists the packages.",
-		Parameters:  schema[appParams](oneOf("action", "launch stop status")),
+		Parameters:  schema.Of[appParams](),
 		Risk:        core.Read,
 		Generic:     true,
 		Tool:        tool(groupApps, core.Act),
@@ -31,7 +32,7 @@ func appTools() []core.Capability {
 	}, {
 		Name:        "ensure_ready",
 		Description: "Wake the phone, and bring an app to the front unless it is there. A locked phone waits for the person.",
-		Parameters:  schema[readyParams](),
+		Parameters:  schema.Of[readyParams](),
 		Generic:     true,
 		Tool:        tool(groupApps, core.Act),
 		Similes:     words("wake up, turn screen on"),
@@ -41,7 +42,7 @@ func appTools() []core.Capability {
 	}, {
 		Name:        "open_link",
 		Description: "Open a URL or deep link, in a given app if package is set.",
-		Parameters:  schema[linkParams](),
+		Parameters:  schema.Of[linkParams](),
 		Generic:     true,
 		Tool:        tool(groupApps, core.Commit),
 		Similes:     words("open url, browse, deep link"),
@@ -52,7 +53,7 @@ func appTools() []core.Capability {
 }
 
 type appParams struct {
-	Action  string `json:"action"`
+	Action  string `json:"action" enum:"launch stop status"`
 	Package string `json:"package"`
 	thenLook
 }

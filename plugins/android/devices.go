@@ -10,31 +10,31 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/printable"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 func devicesTool() core.Capability {
 	return core.Capability{
 		Name:        "devices",
 		Description: "List phones; switch the one that your calls go to; register an alias; lease one to keep other agents off it.",
-		Parameters: schema[devicesParams](oneOf("action", "list discover switch register unregister refresh lease release"),
-			number("minutes", 1, 240, 15)),
-		Risk:     core.Read,
-		Generic:  true,
-		NoDevice: true,
-		Tool:     tool(groupDevices, core.Act),
-		Similes:  words("list phones, select device, reserve phone"),
-		Keywords: words("serial, alias, active, fleet"),
-		Prepare:  core.WithParams(prepareDevices),
-		Run:      core.WithParams(runDevices),
+		Parameters:  schema.Of[devicesParams](),
+		Risk:        core.Read,
+		Generic:     true,
+		NoDevice:    true,
+		Tool:        tool(groupDevices, core.Act),
+		Similes:     words("list phones, select device, reserve phone"),
+		Keywords:    words("serial, alias, active, fleet"),
+		Prepare:     core.WithParams(prepareDevices),
+		Run:         core.WithParams(runDevices),
 	}
 }
 
 type devicesParams struct {
-	Action  string `json:"action"`
+	Action  string `json:"action" enum:"list discover switch register unregister refresh lease release"`
 	Alias   string `json:"alias,omitempty"`
 	Serial  string `json:"serial,omitempty"`
 	Device  string `json:"device,omitempty" jsonschema:"Serial or alias"` // as in every other tool
-	Minutes int    `json:"minutes,omitempty" jsonschema:"of a lease"`
+	Minutes int    `json:"minutes,omitempty" jsonschema:"of a lease" default:"15" range:"1 240"`
 }
 
 // phone returns the ID of the phone that is meant, which is the active one if none is named.

@@ -12,13 +12,14 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 func (p *plugin) fileTool() core.Capability {
 	return core.Capability{
 		Name:        "file",
 		Description: "push copies a file to the phone; pull copies one from it. A relative host_path lies in the shared folder.",
-		Parameters:  schema[fileParams](oneOf("action", "push pull")),
+		Parameters:  schema.Of[fileParams](),
 		Generic:     true,
 		Headless:    true,
 		Tool:        tool(groupFiles, core.Commit),
@@ -30,7 +31,7 @@ func (p *plugin) fileTool() core.Capability {
 }
 
 type fileParams struct {
-	Action    string `json:"action"`
+	Action    string `json:"action" enum:"push pull"`
 	PhonePath string `json:"phone_path"`
 	HostPath  string `json:"host_path,omitempty"`
 	Overwrite bool   `json:"overwrite,omitempty"`

@@ -9,6 +9,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 // timePerScroll covers a swipe and the slowest read of a tree.
@@ -18,7 +19,7 @@ func findTools() []core.Capability {
 	return []core.Capability{{
 		Name:        "find_and_tap",
 		Description: "Tap an element, looking again if it has not appeared yet.",
-		Parameters:  schema[findParams](number("retries", 0, 10, 3)),
+		Parameters:  schema.Of[findParams](),
 		Generic:     true,
 		Includes:    []string{tapCapability},
 		Tool:        tool(groupAutomate, core.Commit),
@@ -29,22 +30,21 @@ func findTools() []core.Capability {
 	}, {
 		Name:        "scroll_find",
 		Description: "Scroll until an element shows or the list ends. Returns the screen.",
-		Parameters: schema[scrollFindParams](oneOf("direction", "up down"), byDefault("direction", "down"),
-			number("max_scrolls", 1, 50, 10)),
-		Generic:  true,
-		Includes: []string{lookCapability, observeCapability, scrollCapability, swipeCapability},
-		Tool:     tool(groupAutomate, core.Act),
-		Similes:  words("scroll to, scroll until"),
-		Keywords: words("search list, off screen"),
-		Prepare:  core.WithParams(prepareScrollFind),
-		Run:      core.WithParams(scrollFind),
+		Parameters:  schema.Of[scrollFindParams](),
+		Generic:     true,
+		Includes:    []string{lookCapability, observeCapability, scrollCapability, swipeCapability},
+		Tool:        tool(groupAutomate, core.Act),
+		Similes:     words("scroll to, scroll until"),
+		Keywords:    words("search list, off screen"),
+		Prepare:     core.WithParams(prepareScrollFind),
+		Run:         core.WithParams(scrollFind),
 	}}
 }
 
 type findParams struct {
 	named
 	Description string `json:"description,omitempty"`
-	Retries     int    `json:"retries,omitempty"`
+	Retries     int    `json:"retries,omitempty" default:"3" range:"0 10"`
 	thenLook
 }
 
@@ -73,8 +73,8 @@ func prepareFindAndTap(ctx context.Context, call *core.Call, p findParams) (core
 
 type scrollFindParams struct {
 	sought
-	Direction  string `json:"direction,omitempty"`
-	MaxScrolls int    `json:"max_scrolls,omitempty"`
+	Direction  string `json:"direction,omitempty" enum:"up down" default:"down"`
+	MaxScrolls int    `json:"max_scrolls,omitempty" default:"10" range:"1 50"`
 }
 
 func prepareScrollFind(_ context.Context, _ *core.Call, p scrollFindParams) (core.Intent, error) {

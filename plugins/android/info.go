@@ -9,14 +9,16 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/onoff"
 	"github.com/tapgate/tapgate/internal/base/printable"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 func infoTool() core.Capability {
 	return core.Capability{
 		Name:        "device_info",
 		Description: "Model, battery and network; or the installed apps.",
-		Parameters:  schema[infoParams](oneOf("what", "all battery network device apps"), byDefault("what", "all")),
+		Parameters:  schema.Of[infoParams](),
 		Risk:        core.Read,
 		Headless:    true,
 		Tool:        tool(groupDevices, core.Read),
@@ -28,7 +30,7 @@ func infoTool() core.Capability {
 }
 
 type infoParams struct {
-	What string `json:"what,omitempty"`
+	What string `json:"what,omitempty" enum:"all battery network device apps" default:"all"`
 }
 
 type infoData struct {
@@ -92,10 +94,8 @@ func describeBattery(b adb.Battery) string {
 
 func describeNetwork(n adb.Network) string {
 	return fmt.Sprintf("Wi-Fi %s%s, mobile data %s, airplane mode %s",
-		onOff(n.WiFi), either(n.SSID == "", "", " and connected to "+quote(n.SSID)), onOff(n.MobileData), onOff(n.Airplane))
+		onoff.Word(n.WiFi), either(n.SSID == "", "", " and connected to "+quote(n.SSID)), onoff.Word(n.MobileData), onoff.Word(n.Airplane))
 }
-
-func onOff(on bool) string { return either(on, "on", "off") }
 
 type appsData struct {
 	Apps     []string      `json:"apps"`

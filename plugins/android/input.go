@@ -13,10 +13,10 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/printable"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 const (
-	longestGestureMS = 60_000
 	// afterLookTimeout leaves room for a tree that fails after ten seconds, and OCR.
 	afterLookTimeout = 45 * time.Second
 )
@@ -25,7 +25,7 @@ func inputTools() []core.Capability {
 	return []core.Capability{{
 		Name:        "tap",
 		Description: "Tap or long-press one of: an element, a selector, a named point, text/resource_id, or x and y.",
-		Parameters:  schema[tapParams](between("long_press_ms", 0, longestGestureMS)),
+		Parameters:  schema.Of[tapParams](),
 		Generic:     true,
 		Tool:        tool(groupInteract, core.Commit),
 		Similes:     words("click, press, touch, long press"),
@@ -36,7 +36,7 @@ func inputTools() []core.Capability {
 	}, {
 		Name:        "type",
 		Description: "Type into the focused field, and check it. A newline presses Enter, which may send.",
-		Parameters:  schema[typeParams](),
+		Parameters:  schema.Of[typeParams](),
 		Typed:       []string{"text"},
 		Generic:     true,
 		Tool:        tool(groupInteract, core.Commit),
@@ -47,7 +47,7 @@ func inputTools() []core.Capability {
 	}, {
 		Name:        "swipe",
 		Description: "Swipe from one point to another.",
-		Parameters:  schema[swipeParams](number("duration_ms", 1, longestGestureMS, 300)),
+		Parameters:  schema.Of[swipeParams](),
 		Generic:     true,
 		Tool:        tool(groupInteract, core.Commit),
 		Similes:     words("drag, slide, fling"),
@@ -57,7 +57,7 @@ func inputTools() []core.Capability {
 	}, {
 		Name:        "scroll",
 		Description: "Scroll the main list by almost half; down shows what lies below.",
-		Parameters:  schema[scrollParams](oneOf("direction", "up down")),
+		Parameters:  schema.Of[scrollParams](),
 		Generic:     true,
 		Includes:    []string{swipeCapability},
 		Tool:        tool(groupInteract, core.Commit),
@@ -68,7 +68,7 @@ func inputTools() []core.Capability {
 	}, {
 		Name:        "key",
 		Description: "Press a key: back, home, enter, or any Android key name or code.",
-		Parameters:  schema[keyParams](),
+		Parameters:  schema.Of[keyParams](),
 		Generic:     true,
 		Tool:        tool(groupInteract, core.Commit),
 		Similes:     words("press key, go back, go home"),
@@ -142,7 +142,7 @@ type tapParams struct {
 	X *float64 `json:"x,omitempty"`
 	Y *float64 `json:"y,omitempty"`
 	scaled
-	LongPressMS int `json:"long_press_ms,omitempty"`
+	LongPressMS int `json:"long_press_ms,omitempty" range:"0 60000"`
 	thenLook
 }
 
@@ -155,6 +155,10 @@ func (p tapParams) input() (core.Input, error) {
 	in := core.Tap(core.Aim{})
 	if p.LongPressMS > 0 {
 		in.Kind, in.Duration = adb.LongPress, millis(p.LongPressMS)
+	}
+	described := p.Selector != "" || p.Point != "" || p.named != named{}
+	if p.Element != nil && *p.Element == 0 && (described || p.X != nil && *p.X != 0 || p.Y != nil && *p.Y != 0) {
+		p.Element = nil // some clients fill in every parameter
 	}
 	ways := strings.Fields(either(p.Element != nil, "element ", "") + either(p.Selector != "", "selector ", "") +
 		either(p.Point != "", "point ", "") + either(p.named != named{}, "text/resource_id", ""))
@@ -223,7 +227,7 @@ type swipeParams struct {
 	Y1         float64 `json:"y1"`
 	X2         float64 `json:"x2"`
 	Y2         float64 `json:"y2"`
-	DurationMS int     `json:"duration_ms,omitempty"`
+	DurationMS int     `json:"duration_ms,omitempty" default:"300" range:"1 60000"`
 	scaled
 	thenLook
 }
@@ -243,7 +247,7 @@ func prepareSwipe(ctx context.Context, call *core.Call, p swipeParams) (core.Int
 }
 
 type scrollParams struct {
-	Direction string `json:"direction"`
+	Direction string `json:"direction" enum:"up down"`
 	thenLook
 }
 

@@ -6,13 +6,14 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 func (p *plugin) installTool() core.Capability {
 	return core.Capability{
 		Name:        "install",
 		Description: "Install an APK from the shared folder, uninstall a package, or check that one is installed and its version.",
-		Parameters:  schema[installParams](oneOf("action", "install uninstall version check")),
+		Parameters:  schema.Of[installParams](),
 		Risk:        core.Read,
 		Generic:     true,
 		Headless:    true,
@@ -25,7 +26,7 @@ func (p *plugin) installTool() core.Capability {
 }
 
 type installParams struct {
-	Action  string `json:"action"`
+	Action  string `json:"action" enum:"install uninstall version check"`
 	Package string `json:"package,omitempty"`
 	APKPath string `json:"apk_path,omitempty"`
 }

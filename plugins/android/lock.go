@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 const lockedOut = "The new secret is not shown here. Approve only if you know it, or you will be locked out."
@@ -17,7 +18,7 @@ func lockTools() []core.Capability {
 	tools := []core.Capability{{
 		Name:        "lock_clear",
 		Description: "Remove the screen lock. A wrong credential counts as a failed unlock: never guess.",
-		Parameters:  schema[clearLockParams](),
+		Parameters:  schema.Of[clearLockParams](),
 		Secret:      []string{"credential"},
 		Similes:     words("remove pin, remove pattern"),
 		Prepare:     core.WithParams(prepareClearLock),
@@ -27,7 +28,7 @@ func lockTools() []core.Capability {
 	}, {
 		Name:        "lock_set_pin",
 		Description: "Lock a phone that has no lock with a PIN.",
-		Parameters:  schema[pinParams](),
+		Parameters:  schema.Of[pinParams](),
 		Secret:      []string{"pin"},
 		Similes:     words("set passcode"),
 		Prepare: core.WithParams(func(ctx context.Context, call *core.Call, p pinParams) (core.Intent, error) {
@@ -42,7 +43,7 @@ func lockTools() []core.Capability {
 	}, {
 		Name:        "lock_set_pattern",
 		Description: "Lock a phone that has no lock with a pattern: 4 or more dots from 0 to 8, such as 0,1,2,5.",
-		Parameters:  schema[patternParams](),
+		Parameters:  schema.Of[patternParams](),
 		Secret:      []string{"pattern"},
 		Similes:     words("set unlock pattern"),
 		Prepare: core.WithParams(func(ctx context.Context, call *core.Call, p patternParams) (core.Intent, error) {
@@ -63,7 +64,7 @@ func lockTools() []core.Capability {
 	return append(tools, core.Capability{
 		Name:        "lock_status",
 		Description: "Whether the phone is locked, and has a PIN, pattern or password.",
-		Parameters:  schema[noParams](),
+		Parameters:  schema.Of[noParams](),
 		Risk:        core.Read,
 		Headless:    true,
 		Tool:        tool(groupLocks, core.Read),

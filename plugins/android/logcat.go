@@ -5,37 +5,37 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"time"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/otp"
 	"github.com/tapgate/tapgate/internal/base/printable"
+	"github.com/tapgate/tapgate/internal/base/schema"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 func logcatTool() core.Capability {
 	return core.Capability{
 		Name:        "logcat",
 		Description: "capture lets the log run for duration_ms, then gives its last lines; search gives those that match a regular expression.",
-		Parameters: schema[logcatParams](oneOf("action", "capture search clear"),
-			between("lines", 1, 20_000), number("duration_ms", 0, 60_000, 5000)),
-		Risk:     core.Read,
-		Generic:  true,
-		Headless: true,
-		Tool:     tool(groupSystem, core.Commit),
-		Similes:  words("system log, read logs"),
-		Keywords: words("crash, exception, debug, stack trace"),
-		Prepare:  core.WithParams(prepareLogcat),
-		Run:      core.WithParams(runLogcat),
+		Parameters:  schema.Of[logcatParams](),
+		Risk:        core.Read,
+		Generic:     true,
+		Headless:    true,
+		Tool:        tool(groupSystem, core.Commit),
+		Similes:     words("system log, read logs"),
+		Keywords:    words("crash, exception, debug, stack trace"),
+		Prepare:     core.WithParams(prepareLogcat),
+		Run:         core.WithParams(runLogcat),
 	}
 }
 
 type logcatParams struct {
-	Action     string `json:"action"`
+	Action     string `json:"action" enum:"capture search clear"`
 	Filter     string `json:"filter,omitempty" jsonschema:"such as: ActivityManager:W *:S"`
 	Pattern    string `json:"pattern,omitempty"`
-	Lines      int    `json:"lines,omitempty" jsonschema:"200; for search 1000"`
-	DurationMS int    `json:"duration_ms,omitempty"`
+	Lines      int    `json:"lines,omitempty" jsonschema:"200; for search 1000" range:"1 20000"`
+	DurationMS int    `json:"duration_ms,omitempty" default:"5000" range:"0 60000"`
 }
 
 func (p logcatParams) matcher() (*regexp.Regexp, error) {
@@ -94,10 +94,7 @@ func readLog(ctx context.Context, phone *adb.Device, p logcatParams) ([]adb.LogL
 		options.Lines = cmp.Or(p.Lines, 1000)
 	} else {
 		// The phone keeps the lines meanwhile, and one read then gets them all.
-		select {
-		case <-ctx.Done():
-		case <-time.After(millis(p.DurationMS)):
-		}
+		_ = wait.Sleep(ctx, millis(p.DurationMS)) // the read reports its end
 	}
 	return phone.Log(ctx, options)
 }

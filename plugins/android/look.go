@@ -10,13 +10,14 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/ocr"
 	"github.com/tapgate/tapgate/internal/base/printable"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 func (p *plugin) screenTools() []core.Capability {
 	return []core.Capability{{
 		Name:        "look",
 		Description: "Read the screen: its app, text and numbered elements. Start here.",
-		Parameters:  schema[view](),
+		Parameters:  schema.Of[view](),
 		Risk:        core.Read,
 		Includes:    []string{observeCapability},
 		Tool:        tool(groupScreen, core.Read),
@@ -27,7 +28,7 @@ func (p *plugin) screenTools() []core.Capability {
 	}, {
 		Name:        "observe",
 		Description: "The same as android_look.",
-		Parameters:  schema[withImage](),
+		Parameters:  schema.Of[withImage](),
 		Risk:        core.Read,
 		Includes:    []string{lookCapability},
 		Tool:        tool(groupScreen, core.Read),
@@ -38,7 +39,7 @@ func (p *plugin) screenTools() []core.Capability {
 	}, {
 		Name:        "ui_dump",
 		Description: "The screen's tree of views, with ids and bounds.",
-		Parameters:  schema[noParams](),
+		Parameters:  schema.Of[noParams](),
 		Risk:        core.Read,
 		Includes:    []string{lookCapability, observeCapability},
 		Tool:        tool(groupScreen, core.Read),
@@ -49,7 +50,7 @@ func (p *plugin) screenTools() []core.Capability {
 	}, {
 		Name:        "screenshot",
 		Description: "A picture of the screen, scaled down.",
-		Parameters:  schema[screenshotParams](byDefault("include_base64", true)),
+		Parameters:  schema.Of[screenshotParams](),
 		Risk:        core.Read,
 		Includes:    []string{lookCapability, observeCapability},
 		Tool:        tool(groupScreen, core.Read),
@@ -60,7 +61,7 @@ func (p *plugin) screenTools() []core.Capability {
 	}, {
 		Name:        "screen_state",
 		Description: "The app in front, size, lock and keyboard. Fast.",
-		Parameters:  schema[stateParams](),
+		Parameters:  schema.Of[stateParams](),
 		Risk:        core.Read,
 		Tool:        tool(groupScreen, core.Read),
 		Similes:     words("foreground app, current activity"),
@@ -70,7 +71,7 @@ func (p *plugin) screenTools() []core.Capability {
 	}, {
 		Name:        "ocr",
 		Description: "Read words off the screen's picture, or a saved one, with their positions.",
-		Parameters:  schema[ocrParams](number("confidence_threshold", 0, 100, usualConfidence)),
+		Parameters:  schema.Of[ocrParams](),
 		Risk:        core.Read,
 		Includes:    []string{lookCapability, observeCapability},
 		Tool:        tool(groupScreen, core.Read),

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/printable"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 var (
@@ -27,7 +28,7 @@ func (p *plugin) macroTool() core.Capability {
 	return core.Capability{
 		Name:        "macro",
 		Description: "Save, list or run named lists of steps.",
-		Parameters:  schema[macroParams](oneOf("action", "run list save")),
+		Parameters:  schema.Of[macroParams](),
 		Risk:        core.Read,
 		Generic:     true,
 		Tool:        tool(groupAutomate, core.Commit),
@@ -39,7 +40,7 @@ func (p *plugin) macroTool() core.Capability {
 }
 
 type macroParams struct {
-	Action    string `json:"action"`
+	Action    string `json:"action" enum:"run list save"`
 	Name      string `json:"name,omitempty"`
 	Macro     string `json:"macro,omitempty" jsonschema:"JSON with steps, as for android_plan"`
 	Dir       string `json:"dir,omitempty"`

@@ -22,7 +22,7 @@ const (
 
 type ocrParams struct {
 	ScreenshotPath      string  `json:"screenshot_path,omitempty"`
-	ConfidenceThreshold float64 `json:"confidence_threshold,omitempty"`
+	ConfidenceThreshold float64 `json:"confidence_threshold,omitempty" default:"50" range:"0 100"`
 }
 
 func (p *plugin) ocr(ctx context.Context, call *core.Call, params ocrParams) (core.Result, error) {

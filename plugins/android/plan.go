@@ -12,6 +12,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 )
 
 func planTool() core.Capability {
-	parameters := schema[planParams]()
+	parameters := schema.Of[planParams]()
 	oneStep := parameters.Properties["steps"].Items
 	oneStep.Properties["params"] = &jsonschema.Schema{Type: "object"}
 	oneStep.AdditionalProperties = nil // some model APIs refuse the keyword, so a step checks itself

@@ -9,7 +9,9 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/onoff"
 	"github.com/tapgate/tapgate/internal/base/printable"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 // Preflight is the Data of android.preflight.
@@ -52,7 +54,7 @@ func preflightTool() core.Capability {
 	return core.Capability{
 		Name:        "preflight",
 		Description: "Check that the phone can be read and driven, with a remedy for each problem.",
-		Parameters:  schema[noParams](),
+		Parameters:  schema.Of[noParams](),
 		Risk:        core.Read,
 		Headless:    true,
 		Tool:        tool(groupDevices, core.Read),
@@ -144,7 +146,7 @@ func gradeRelease(i adb.Info) Check {
 }
 
 func gradeState(s adb.State) Check {
-	detail := fmt.Sprintf("%s at %d dpi, %s, %s", s.Size, s.Density, onOff(s.Awake), either(s.Locked, "locked", "unlocked"))
+	detail := fmt.Sprintf("%s at %d dpi, %s, %s", s.Size, s.Density, onoff.Word(s.Awake), either(s.Locked, "locked", "unlocked"))
 	if len(s.Unknown) > 0 {
 		return passIf(false, Fail, "the phone does not say: "+strings.Join(s.Unknown, ", "), askDoctor)
 	}

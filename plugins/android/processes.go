@@ -10,13 +10,14 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/printable"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 func processesTool() core.Capability {
 	return core.Capability{
 		Name:        "processes",
 		Description: "List processes by size, kill one, or read memory use. To end an app, use android_app.",
-		Parameters:  schema[processParams](oneOf("action", "list kill memory")),
+		Parameters:  schema.Of[processParams](),
 		Risk:        core.Read,
 		Generic:     true,
 		Headless:    true,
@@ -29,7 +30,7 @@ func processesTool() core.Capability {
 }
 
 type processParams struct {
-	Action string `json:"action"`
+	Action string `json:"action" enum:"list kill memory"`
 	PID    int    `json:"pid,omitempty"`
 	Filter string `json:"filter,omitempty" jsonschema:"part of a name"`
 }

@@ -8,13 +8,14 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 func (p *plugin) recordTool() core.Capability {
 	return core.Capability{
 		Name:        "record",
 		Description: "Record the screen, without sound. pull saves the video in the shared folder.",
-		Parameters:  schema[recordParams](oneOf("action", "start stop pull status"), number("max_seconds", 1, 180, 180)),
+		Parameters:  schema.Of[recordParams](),
 		Risk:        core.Read,
 		Generic:     true,
 		Headless:    true,
@@ -28,8 +29,8 @@ func (p *plugin) recordTool() core.Capability {
 }
 
 type recordParams struct {
-	Action     string `json:"action"`
-	MaxSeconds int    `json:"max_seconds,omitempty"`
+	Action     string `json:"action" enum:"start stop pull status"`
+	MaxSeconds int    `json:"max_seconds,omitempty" default:"180" range:"1 180"`
 	HostPath   string `json:"host_path,omitempty"`
 }
 

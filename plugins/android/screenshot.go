@@ -17,7 +17,7 @@ import (
 const keptScreenshots = 50
 
 type screenshotParams struct {
-	IncludeBase64 bool `json:"include_base64,omitempty" jsonschema:"false saves a full-size PNG instead"`
+	IncludeBase64 bool `json:"include_base64,omitempty" jsonschema:"false saves a full-size PNG instead" default:"true"`
 }
 
 func (p *plugin) screenshot(ctx context.Context, call *core.Call, params screenshotParams) (core.Result, error) {

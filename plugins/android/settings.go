@@ -9,13 +9,14 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/onoff"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 const settingNames = "wifi, bluetooth, airplane, mobile_data, location, auto_rotate, dnd, brightness, volume, screen_timeout (ms), or system|secure|global:KEY"
 
 func settingsTool() core.Capability {
-	parameters := schema[settingsParams](oneOf("action", "get set"),
-		oneOf("stream", "music ring alarm notification call system"), byDefault("stream", "music"))
+	parameters := schema.Of[settingsParams]()
 	parameters.Properties["setting"].Description = settingNames
 	return core.Capability{
 		Name:        "settings",
@@ -33,10 +34,10 @@ func settingsTool() core.Capability {
 }
 
 type settingsParams struct {
-	Action  string `json:"action"`
+	Action  string `json:"action" enum:"get set"`
 	Setting string `json:"setting"`
 	Value   string `json:"value,omitempty" jsonschema:"on, off or a number"`
-	Stream  string `json:"stream,omitempty"`
+	Stream  string `json:"stream,omitempty" enum:"music ring alarm notification call system" default:"music"`
 }
 
 // setting is one thing that can be read, and the change that a call asks of it.
@@ -77,11 +78,8 @@ func (p settingsParams) setting(ctx context.Context, phone *adb.Device) (setting
 }
 
 func parseOnOff(value string) (bool, error) {
-	switch value {
-	case "on", "true", "1", "enable", "enabled":
-		return true, nil
-	case "off", "false", "0", "disable", "disabled":
-		return false, nil
+	if on, ok := onoff.Parse(value); ok {
+		return on, nil
 	}
 	return false, invalid("the value must be on or off, not %s", quote(value))
 }
@@ -89,11 +87,11 @@ func parseOnOff(value string) (bool, error) {
 func switchSetting(phone *adb.Device, s adb.Switch, value string) setting {
 	on, err := parseOnOff(value)
 	return setting{
-		name: string(s), to: onOff(on), badValue: err,
+		name: string(s), to: onoff.Word(on), badValue: err,
 		set: func(ctx context.Context) error { return phone.SetSwitch(ctx, s, on) },
 		get: func(ctx context.Context) (string, error) {
 			on, err := phone.Switch(ctx, s)
-			return onOff(on), err
+			return onoff.Word(on), err
 		},
 	}
 }

@@ -8,13 +8,14 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 func shellTool() core.Capability {
 	return core.Capability{
 		Name:        "shell",
 		Description: "Run a command in the phone's shell. Always asks, so prefer another tool.",
-		Parameters:  schema[shellParams](number("timeout_ms", 1, 600_000, 30_000)),
+		Parameters:  schema.Of[shellParams](),
 		Risk:        core.Commit,
 		Generic:     true,
 		Headless:    true,
@@ -28,7 +29,7 @@ func shellTool() core.Capability {
 
 type shellParams struct {
 	Command   string `json:"command"`
-	TimeoutMS int    `json:"timeout_ms,omitempty"`
+	TimeoutMS int    `json:"timeout_ms,omitempty" default:"30000" range:"1 600000"`
 }
 
 // prepareShell puts the command to the rules of a hidden app that it names, or

@@ -12,21 +12,22 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/schema"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 const (
-	longestWaitMS = 120_000
+	longestWaitMS = 120_000 // as in the range of timeout_ms
 	pollInterval  = 250 * time.Millisecond
 	// spareTime lets the read that is under way when a wait ends finish.
 	spareTime = time.Minute
 )
 
 func waitTools() []core.Capability {
-	timeout := number("timeout_ms", 0, longestWaitMS, 10_000)
 	return []core.Capability{{
 		Name:        "wait",
 		Description: "Wait until an element appears or, with none named, the screen stops changing. Returns the screen.",
-		Parameters:  schema[waitParams](timeout),
+		Parameters:  schema.Of[waitParams](),
 		Risk:        core.Read,
 		Timeout:     millis(longestWaitMS) + spareTime,
 		Includes:    []string{lookCapability, observeCapability},
@@ -34,11 +35,11 @@ func waitTools() []core.Capability {
 		Similes:     words("wait for element, wait until loaded"),
 		Keywords:    words("appear, disappear, spinner, settle"),
 		Prepare:     core.WithParams(prepareWait),
-		Run:         core.WithParams(wait),
+		Run:         core.WithParams(runWait),
 	}, {
 		Name:        "wait_activity",
 		Description: "Wait until an app, or one of its activities, is in front.",
-		Parameters:  schema[activityParams](timeout),
+		Parameters:  schema.Of[activityParams](),
 		Risk:        core.Read,
 		Timeout:     millis(longestWaitMS) + spareTime,
 		Tool:        tool(groupAutomate, core.Read),
@@ -59,10 +60,8 @@ func poll(ctx context.Context, timeout time.Duration, check func() (bool, error)
 		if holds || err != nil || last {
 			return holds, err
 		}
-		select {
-		case <-ctx.Done():
-			return false, context.Cause(ctx)
-		case <-time.After(pollInterval):
+		if err := wait.Sleep(ctx, pollInterval); err != nil {
+			return false, err
 		}
 	}
 }
@@ -86,7 +85,7 @@ func (s sought) parse() (screen.Selector, error) {
 type waitParams struct {
 	sought
 	Gone      bool `json:"gone,omitempty" jsonschema:"until it disappears"`
-	TimeoutMS int  `json:"timeout_ms,omitempty"`
+	TimeoutMS int  `json:"timeout_ms,omitempty" default:"10000" range:"0 120000"`
 }
 
 func (p waitParams) condition() (string, error) {
@@ -107,7 +106,7 @@ func prepareWait(_ context.Context, _ *core.Call, p waitParams) (core.Intent, er
 	return core.Intent{Summary: "Wait until " + condition}, err
 }
 
-func wait(ctx context.Context, call *core.Call, p waitParams) (core.Result, error) {
+func runWait(ctx context.Context, call *core.Call, p waitParams) (core.Result, error) {
 	s, _ := p.parse() // prepareWait has checked both
 	condition, _ := p.condition()
 	var last *adb.Observation
@@ -162,7 +161,7 @@ func unmoved(before, after *adb.Observation) bool {
 type activityParams struct {
 	Package   string `json:"package"`
 	Activity  string `json:"activity,omitempty"`
-	TimeoutMS int    `json:"timeout_ms,omitempty"`
+	TimeoutMS int    `json:"timeout_ms,omitempty" default:"10000" range:"0 120000"`
 }
 
 // class also takes an activity as a look names it: PACKAGE/.Class.

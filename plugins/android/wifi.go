@@ -12,6 +12,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 const usualPort = 5555
@@ -25,7 +26,7 @@ func wifiTool() core.Capability {
 	return core.Capability{
 		Name:        "wifi",
 		Description: "Attach or detach a phone over the network. auto connects to paired phones that announce themselves.",
-		Parameters:  schema[wifiParams](oneOf("action", "connect disconnect auto pair"), number("port", 1, 65535, usualPort)),
+		Parameters:  schema.Of[wifiParams](),
 		Generic:     true,
 		NoDevice:    true,
 		Secret:      []string{"code"},
@@ -38,9 +39,9 @@ func wifiTool() core.Capability {
 }
 
 type wifiParams struct {
-	Action string `json:"action"`
+	Action string `json:"action" enum:"connect disconnect auto pair"`
 	Host   string `json:"host,omitempty"`
-	Port   int    `json:"port,omitempty"`
+	Port   int    `json:"port,omitempty" default:"5555" range:"1 65535"`
 	Code   string `json:"code,omitempty" jsonschema:"for pair"`
 }
 

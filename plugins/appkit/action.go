@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 // Default rate limits, for what reaches other people. The config's "limits" overrides them.
@@ -75,7 +76,7 @@ func Act[P any](name, description string, planner Planner[P]) Action {
 		}
 		return planner(s, params)
 	}
-	return Action{capability: core.Capability{Name: name, Description: description, Parameters: schemaOf[P]()}, plan: plan}
+	return Action{capability: core.Capability{Name: name, Description: description, Parameters: schema.Of[P]()}, plan: plan}
 }
 
 // Read declares an action that changes nothing and does not use the screen.

@@ -20,6 +20,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 // App is a plugin for one Android app. Use it through a pointer.
@@ -51,7 +52,7 @@ type settings struct {
 	Wait float64 `json:"wait_seconds,omitempty" jsonschema:"how long to wait for a screen to appear" default:"10" range:"0 60"`
 }
 
-var settingsSchema = sync.OnceValue(func() *jsonschema.Schema { return schemaOf[settings]() })
+var settingsSchema = sync.OnceValue(func() *jsonschema.Schema { return schema.Of[settings]() })
 
 // Info implements [core.Plugin].
 func (a *App) Info() core.Info {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/onoff"
 )
 
 var switchNames = map[adb.Switch]string{
@@ -15,20 +16,12 @@ var switchNames = map[adb.Switch]string{
 }
 
 // OnOff says "on" or "off".
-func OnOff(on bool) string {
-	if on {
-		return "on"
-	}
-	return "off"
-}
+func OnOff(on bool) string { return onoff.Word(on) }
 
 // ParseOnOff reads the position of a switch as people write it.
 func ParseOnOff(text string) (bool, error) {
-	switch fold(text) {
-	case "on", "true", "yes", "1", "enable", "enabled":
-		return true, nil
-	case "off", "false", "no", "0", "disable", "disabled":
-		return false, nil
+	if on, ok := onoff.Parse(fold(text)); ok {
+		return on, nil
 	}
 	return false, core.Errorf(core.Invalid, "%s is neither on nor off", Quote(text))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/internal/base/otp"
+	"github.com/tapgate/tapgate/internal/base/typo"
 )
 
 // provider is a [core.Provider] under its full name.
@@ -75,7 +76,7 @@ func (t toolbox) Provide(ctx context.Context, names []string) ([]door.Provided, 
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return nil, core.Errorf(core.NotFound, "there is no provider %.100q%s", name, suggest(name, known))
+			return nil, core.Errorf(core.NotFound, "there is no provider %.100q%s", name, typo.Suggest(name, known))
 		}
 	}
 	provided := make([]door.Provided, len(chosen))

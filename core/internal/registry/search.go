@@ -66,5 +66,3 @@ func likeness(typed, word string) int {
 	}
 	return 0
 }
-
-var suggest = typo.Suggest
