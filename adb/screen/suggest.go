@@ -9,9 +9,9 @@ import (
 )
 
 // SelectorFor returns a selector with which [Tree.Find] returns n: the
-// simplest one that is likely to last. It avoids counts, times, generated ids
-// and what a field holds, and counts with Nth only as a last resort. It is
-// zero for a node that is out of sight.
+// simplest one that is likely to last. It avoids counts, times, generated ids,
+// words that tell a state and what a field holds, and counts with Nth only as
+// a last resort. It is zero for a node that is out of sight.
 func (t *Tree) SelectorFor(n *Node) Selector {
 	if n == nil || n.Visible().Empty() {
 		return Selector{}
@@ -23,6 +23,9 @@ func (t *Tree) SelectorFor(n *Node) Selector {
 	named := lastingSelectors(n)
 	if i := slices.IndexFunc(named, finds); i >= 0 {
 		return named[i]
+	}
+	if s := described(n); n.Checkable && finds(s) { // a switch's description names what it switches
+		return s
 	}
 	kind := Selector{ResourceID: n.LastingID()}
 	if kind.IsZero() {
@@ -41,12 +44,34 @@ func (t *Tree) SelectorFor(n *Node) Selector {
 			return related[i]
 		}
 	}
+	byDescription := []Selector{described(n)}
+	for inner := range n.All() {
+		if s := described(inner); inner != n && !s.IsZero() {
+			holder := kind
+			holder.Has = &s
+			if byDescription = append(byDescription, holder); len(byDescription) > 3 {
+				break
+			}
+		}
+	}
+	if i := slices.IndexFunc(byDescription, finds); i >= 0 {
+		return byDescription[i]
+	}
 	for _, base := range bases {
 		if base.Nth = slices.Index(t.FindAll(base), n) + 1; base.Nth > 0 {
 			return base
 		}
 	}
 	return Selector{}
+}
+
+// described names n by its whole description. A time in that, as in "5:30 PM
+// alarm", lasts longer than a position does.
+func described(n *Node) Selector {
+	if utf8.RuneCountInString(n.Description) > longestWords || stateWords().MatchString(n.Description) {
+		return Selector{}
+	}
+	return Selector{TextExact: Plain(n.Description)}
 }
 
 // lastingSelectors returns ways to name n by itself, the best first.
@@ -56,7 +81,7 @@ func lastingSelectors(n *Node) []Selector {
 	if id != "" {
 		byID = append(byID, Selector{ResourceID: id})
 	}
-	if s, ok := lastingWords(n); ok {
+	if s, ok := n.LastingWords(); ok {
 		withKind := s
 		if withKind.ResourceID = id; id == "" {
 			withKind.Class = n.Kind()
@@ -77,6 +102,7 @@ func lastingSelectors(n *Node) []Selector {
 		ways = append(ways, Selector{Editable: new(true)})
 	case n.Scrollable:
 		ways = append(ways, Selector{Scrollable: new(true)})
+	case n.tellsState(), stateWords().MatchString(label) && !n.isChoice():
 	case label != "" && label == timeless(label) && utf8.RuneCountInString(label) <= longestWords:
 		// Nothing else is unique, so the number in it is a name, as in "Room 12".
 		ways = append(ways, Selector{TextExact: label})
@@ -118,7 +144,7 @@ func withRelatives(base Selector, n *Node) []Selector {
 func wordsInside(n, skip *Node) []Selector {
 	const enough, farthest = 3, 100
 	var found []Selector
-	if s, ok := lastingWords(n); ok && n != skip {
+	if s, ok := n.LastingWords(); ok && n != skip {
 		found = append(found, s)
 	}
 	seen := 0
@@ -130,7 +156,7 @@ func wordsInside(n, skip *Node) []Selector {
 			if seen++; seen > farthest {
 				return found
 			}
-			if s, ok := lastingWords(inner); ok {
+			if s, ok := inner.LastingWords(); ok {
 				if found = append(found, s); len(found) >= enough {
 					return found
 				}
@@ -156,16 +182,41 @@ func (n *Node) LastingID() string {
 	return ""
 }
 
+var (
+	// stateWords are a whole phrase of a label, or a switch's ON or OFF, that says how things stand now.
+	stateWords = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i:(^|[,.:;·•|\n])\s*(not |un|dis|in)?(on|off|checked|selected|ticked|enabled|abled|connected|active|scheduled|set|` +
+			`allowed|expanded|collapsed|muted|read|online|offline|today|tomorrow|yesterday|now|just now)\s*($|[,.;·•|\n]))|\b(ON|OFF)$`)
+	})
+	stateID = regexp.MustCompile(`(?i)(^|_)(summary|status|state|snippet|preview|timestamp|days_of_week)(_?(text|view|label|tv))?$`)
+)
+
+// tellsState reports that n is where an app shows a setting's value or an item's latest news.
+func (n *Node) tellsState() bool { return !n.Tappable() && stateID.MatchString(n.ID()) }
+
+// isChoice tells a button that is called "Off" or "Today" from a control that is off.
+func (n *Node) isChoice() bool {
+	return n.Tappable() && n.ownLabel() != "" && (n.Kind() == "RadioButton" || n.Kind() == "CheckedTextView" || n.Kind() == "Button" && !n.Checkable)
+}
+
 const longestWords = 40 // characters
 
-func lastingWords(n *Node) (Selector, bool) {
+// LastingWords returns a selector for those of n's own words that are likely to stay as they are.
+func (n *Node) LastingWords() (Selector, bool) {
 	const shortestPart = 4
 	words := []string{n.shownText(), n.Description}
 	switch {
 	case n.Editable() && oneLine(n.Hint) != "":
 		return Selector{Hint: oneLine(n.Hint)}, true
-	case n.Editable(), n.Checkable && slices.Contains([]string{"ON", "OFF"}, strings.ToUpper(n.Text)):
+	case n.tellsState():
+		return Selector{}, false
+	case n.Editable():
 		words = words[1:]
+	}
+	if !n.isChoice() {
+		for i, w := range words {
+			words[i] = stateWords().ReplaceAllString(w, "\n") // which passingWords cuts at
+		}
 	}
 	for _, w := range words {
 		if line := oneLine(w); line != "" && !passingWords().MatchString(w) && utf8.RuneCountInString(line) <= longestWords {
