@@ -13,7 +13,7 @@ type InputKind string
 
 // The kinds of [Input], and the fields that each reads.
 const (
-	Tap       InputKind = "tap"        // At
+	Tap       InputKind = "tap"        // At, Double
 	LongPress InputKind = "long_press" // At, Duration
 	Swipe     InputKind = "swipe"      // At, To, Duration
 	Key       InputKind = "key"        // Key
@@ -30,6 +30,8 @@ type Input struct {
 	To   screen.Point `json:"to,omitzero"`
 	// Duration is 300 ms for a swipe and 800 ms for a long press when zero.
 	Duration time.Duration `json:"duration,omitempty"`
+	// Double makes a tap two, in quick succession.
+	Double bool `json:"double,omitempty"`
 	// Key is a name or a code; see [ParseKey].
 	Key string `json:"key,omitempty"`
 	// Text goes to the focused field. Each newline in it presses Enter, and each tab Tab.

@@ -40,13 +40,14 @@ const (
 	ExtraString  ExtraType = ""
 	ExtraInt     ExtraType = "int"
 	ExtraLong    ExtraType = "long"
+	ExtraFloat   ExtraType = "float"
 	ExtraBool    ExtraType = "bool"
 	ExtraURI     ExtraType = "uri"
 	ExtraStrings ExtraType = "strings" // comma-separated; \, is a literal comma
 )
 
 var extraFlags = map[ExtraType]string{
-	ExtraString: "--es", ExtraInt: "--ei", ExtraLong: "--el", ExtraBool: "--ez", ExtraURI: "--eu", ExtraStrings: "--esa",
+	ExtraString: "--es", ExtraInt: "--ei", ExtraLong: "--el", ExtraFloat: "--ef", ExtraBool: "--ez", ExtraURI: "--eu", ExtraStrings: "--esa",
 }
 
 // App returns the package that the intent is confined to, or "" if any app may take it.
@@ -81,6 +82,8 @@ func (e Extra) validate() (err error) {
 		_, err = strconv.ParseInt(e.Value, 10, 32)
 	case ExtraLong:
 		_, err = strconv.ParseInt(e.Value, 10, 64)
+	case ExtraFloat:
+		_, err = strconv.ParseFloat(e.Value, 32)
 	case ExtraBool:
 		_, err = strconv.ParseBool(e.Value)
 	case ExtraString, ExtraURI, ExtraStrings:

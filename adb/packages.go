@@ -119,6 +119,16 @@ func (d *Device) Stop(ctx context.Context, pkg string) error {
 	return d.changePackage(ctx, acts("Stop %s", pkg).on(pkg), "am", "force-stop")
 }
 
+// Reclaim ends an app's processes if it is in the background, as Android does when short of memory. It is an Act.
+func (d *Device) Reclaim(ctx context.Context, pkg string) error {
+	return d.changePackage(ctx, acts("End %s if it is in the background", pkg).on(pkg), "am", "kill")
+}
+
+// ClearData deletes all that an app has stored for the current user.
+func (d *Device) ClearData(ctx context.Context, pkg string) error {
+	return d.changePackage(ctx, commits("Delete the data of %s", pkg).on(pkg), "pm", "clear")
+}
+
 // Uninstall removes an app and its data for the current user.
 func (d *Device) Uninstall(ctx context.Context, pkg string) error {
 	return d.changePackage(ctx, commits("Uninstall %s and delete its data", pkg).on(pkg), "pm", "uninstall")

@@ -93,6 +93,9 @@ func (r *Rig) Send(ctx context.Context, in Input) error {
 	defer r.Device.phone.focus.Store(nil)
 	switch in.Kind {
 	case Tap:
+		if in.Double {
+			return stockToucher{r.Device}.doubleTap(ctx, in.At)
+		}
 		return r.Tap(ctx, in.At)
 	case LongPress:
 		return r.Swipe(ctx, in.At, in.At, cmp.Or(in.Duration, defaultLongPress))
@@ -130,6 +133,11 @@ func (t stockToucher) Tap(ctx context.Context, at screen.Point) error {
 	return t.input(ctx, 0, "tap", at.X, at.Y)
 }
 
+// doubleTap overlaps the two commands: one alone can take longer than Android allows between the taps.
+func (t stockToucher) doubleTap(ctx context.Context, at screen.Point) error {
+	return t.send(ctx, 0, fmt.Sprintf("input tap %d %d & sleep 0.15; input tap %[1]d %[2]d; wait", at.X, at.Y))
+}
+
 func (t stockToucher) Swipe(ctx context.Context, from, to screen.Point, duration time.Duration) error {
 	return t.input(ctx, duration, "swipe", from.X, from.Y, to.X, to.Y, max(1, int(duration.Milliseconds())))
 }
@@ -143,6 +151,10 @@ func (t stockToucher) input(ctx context.Context, lasts time.Duration, verb strin
 	for _, n := range numbers {
 		line += " " + strconv.Itoa(n)
 	}
+	return t.send(ctx, lasts, line)
+}
+
+func (t stockToucher) send(ctx context.Context, lasts time.Duration, line string) error {
 	return t.d.do(ctx, commits("Send %s", line), func(ctx context.Context) error {
 		_, err := t.d.checked(ctx, job{line: line, changes: true, timeout: callTimeout + lasts})
 		return err
