@@ -143,7 +143,7 @@ func TestExploreWheel(t *testing.T) {
 	left(tea.MouseActionPress, 28)
 	left(tea.MouseActionMotion, 22)
 	left(tea.MouseActionRelease, 22)
-	atRest(c.Want("✓ S"))
+	atRest(c.Want("nothing there scrolls").Read().Press(keys.Confirm).Want("✓ S"))
 
 	wantState(t, c, held, core.Approved)
 	c.Press(keys.ShowQueue)

@@ -206,9 +206,11 @@ func (t target) idCommand() string {
 		}
 		id := strings.ToLower(part.ID())
 		isButton := strings.Contains(id, "btn") || strings.Contains(id, "button")
-		if m, ok := p.idCommand(isButton); ok && !(p.hasAny("tab") && t.isTab()) && !(m.noun && !isButton && t.isRichRow()) && !t.names(m) {
-			return "going by its id, " + m.why()
+		m, ok := p.idCommand(isButton)
+		if !ok || t.names(m) || p.hasAny("tab") && t.isTab() || m.noun && !isButton && t.isRichRow() {
+			continue
 		}
+		return "going by its id, " + m.why()
 	}
 	return ""
 }
@@ -218,7 +220,8 @@ func (t target) idCommand() string {
 func (p phrase) idCommand(isButton bool) (match, bool) {
 	namesAView := p.hasAny("tab", "content") || p.has(look) && !isButton
 	for m := range builtIn().in(p) {
-		if m.meaning.commits() && !(m.noun && (namesAView || m.meaning == "post" && m.after.namesPortrait())) {
+		onlyNames := m.noun && (namesAView || m.meaning == "post" && m.after.namesPortrait())
+		if m.meaning.commits() && !onlyNames {
 			return m, true
 		}
 	}

@@ -80,7 +80,7 @@ func (t target) proceeds() bool {
 		for m := range builtIn().in(p) {
 			// One character, such as 好, is a word only by itself.
 			if m.meaning == proceed && len(m.before) == 0 && p.words() <= tersest && (len(p) == 1 || len([]rune(m.written)) > 1) {
-				return !p.is(dismiss) && !(len(m.after) > 0 && p.startsWith(peek))
+				return !p.is(dismiss) && (len(m.after) == 0 || !p.startsWith(peek))
 			}
 		}
 		return false
