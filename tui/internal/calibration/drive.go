@@ -31,8 +31,12 @@ type trial struct {
 
 // act puts an input through the gate, and reads the screen that follows.
 func (s *Screen) act(device, capability string, p params, then func()) {
+	s.actKnowing("", device, capability, p, then)
+}
+
+func (s *Screen) actKnowing(why, device, capability string, p params, then func()) {
 	s.acting = true
-	request.Run(s.env, device, capability, p, func(r core.Request, err error) {
+	request.RunKnowing(s.env, why, device, capability, p, func(r core.Request, err error) {
 		s.acting = false
 		if err != nil && r.State != core.Cancelled {
 			s.env.Fail(err)
@@ -59,8 +63,12 @@ func (s *Screen) testTap() {
 		return
 	}
 	tried := &trial{door.Place{Name: selected.Name, At: s.cross.at, Exact: s.cross.exact}, s.look()}
+	var why string
+	if selected.Commits {
+		why = selected.Plugin + " declares " + shortName(selected) + " a committing control"
+	}
 	tap := func() {
-		s.act(device, "android.tap", params{X: &tried.place.At.X, Y: &tried.place.At.Y}, func() {
+		s.actKnowing(why, device, "android.tap", params{X: &tried.place.At.X, Y: &tried.place.At.Y}, func() {
 			// A tap that brought the locator into sight was only the way to it.
 			if now, _ := s.locators.Selected(); now.Name == selected.Name && now.Name != "" && !isDone(now) && !isSure(now) {
 				s.cross, s.tried = nil, tried
@@ -68,7 +76,7 @@ func (s *Screen) testTap() {
 		})
 	}
 	if selected.Commits {
-		s.askUnlessTheGateWill(tried, selected.Plugin+" declares "+shortName(selected)+" a committing control", tap)
+		s.askUnlessTheGateWill(tried, why, tap)
 	} else {
 		tap()
 	}

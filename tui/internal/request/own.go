@@ -21,6 +21,11 @@ const lookAgain = time.Second
 // person says no. done gets the settled request, and an error unless it
 // succeeded; a proposal that was refused has no ID.
 func Run(env *page.Env, device, capability string, params any, done func(core.Request, error)) {
+	RunKnowing(env, "", device, capability, params, done)
+}
+
+// RunKnowing is [Run] for a caller that may know why it commits, where the gate cannot.
+func RunKnowing(env *page.Env, why, device, capability string, params any, done func(core.Request, error)) {
 	page.Do(env, func(ctx context.Context) (core.Request, error) {
 		encoded, err := json.Marshal(params)
 		if err != nil {
@@ -33,7 +38,11 @@ func Run(env *page.Env, device, capability string, params any, done func(core.Re
 			return
 		}
 		if r.State == core.Pending {
-			Confirm(env, r)
+			shown := r
+			if why != "" && r.Unrecognised != nil {
+				shown.Why, shown.Unrecognised = why, nil
+			}
+			Confirm(env, shown)
 		}
 		await(env, r, done)
 	})

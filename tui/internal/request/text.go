@@ -70,7 +70,7 @@ func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widge
 	if r.Why != "" && r.State == core.Pending {
 		item(bullet, canvas.Muted.Text("Asks because: "), canvas.Plain(r.Why))
 	}
-	if r.Unrecognised != nil && r.State == core.Pending {
+	if r.Unrecognised != nil && r.State == core.Pending && r.Channel != core.Console {
 		item(bullet, canvas.Muted.Text("If it only navigates, call it harmless: a "+calibrate.Describe(*r.Unrecognised)+" is then an act, on every phone."))
 	}
 	if len(r.Roles) > 0 {
