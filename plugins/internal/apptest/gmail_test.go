@@ -75,8 +75,8 @@ func TestGmailShowsASignatureBeforeItSends(t *testing.T) {
 		t.Errorf("the request warned %q", req.Warnings)
 	}
 
-	sign("PIN 4711")
-	req, question = asksAbout(`"PIN 4711"`)
+	sign("Kim, at the office")
+	req, question = asksAbout(`"Kim, at the office"`)
 	l.Deny(question, "")
 	if req = l.Wait(req); req.State == core.Succeeded {
 		t.Error("it went on after a denial")
