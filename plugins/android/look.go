@@ -201,6 +201,9 @@ func present(ctx context.Context, call *core.Call, o *adb.Observation, listing s
 	if o.Blank {
 		lines = append(lines, blankNote)
 	}
+	if !o.Unread.Empty() {
+		lines = append(lines, fmt.Sprintf("This Android leaves out the elements in %s. Use the picture there, or ask the person to install the helper.", o.Unread))
+	}
 	if err := call.Phone.Shown(ctx, o, data.Scale); err != nil {
 		return core.Result{}, err
 	}
@@ -214,8 +217,9 @@ func describeState(s adb.State) string {
 	if s.Activity != "" {
 		app += "/" + strings.TrimPrefix(s.Activity, s.App)
 	}
-	return printable.Line(fmt.Sprintf("App: %s. Screen: %s, %s, %s, keyboard %s.", app, s.Size,
-		either(s.Awake, "on", "off"), either(s.Locked, "locked", "unlocked"), either(s.Keyboard, "shown", "hidden")))
+	unknown := either(len(s.Unknown) == 0, "", " The phone does not say, so the worst is assumed of: "+strings.Join(s.Unknown, ", ")+".")
+	return printable.Line(fmt.Sprintf("App: %s. Screen: %s, %s, %s, keyboard %s.%s", app, s.Size,
+		either(s.Awake, "on", "off"), either(s.Locked, "locked", "unlocked"), either(s.Keyboard, "shown", "hidden"), unknown))
 }
 
 // outline lists every visible view, indented, under the numbers of a look.

@@ -141,6 +141,13 @@ func isColourSpace(b []byte) bool { return word(b) < 256 }
 
 // toRGBA converts to opaque pixels. For four-byte formats dst may be src.
 func toRGBA(dst, src []byte, format uint32) {
+	if format == rgba8888 || format == rgbx8888 { // nearly every phone's, and only the alpha is wrong
+		copy(dst, src)
+		for i := 3; i < len(dst); i += 4 {
+			dst[i] = 0xff
+		}
+		return
+	}
 	step := pixelSizes[format]
 	for ; len(src) >= step; dst, src = dst[4:], src[step:] {
 		switch format {
