@@ -38,7 +38,7 @@ func Capture(ctx context.Context, o Options, serial, dir string) (Captured, erro
 	if err != nil {
 		return Captured{}, err
 	}
-	look, err := o.look(ctx, adb.Stock(phone), adb.ObserveOptions{Tree: true, Picture: true})
+	look, err := o.look(ctx, adb.Fastest(phone), adb.ObserveOptions{Tree: true, Picture: true})
 	if err != nil {
 		return Captured{}, err
 	}

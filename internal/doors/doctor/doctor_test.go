@@ -227,9 +227,11 @@ func TestTheHelperIsTriedAndTheRuntimesIsNoClash(t *testing.T) {
 		r, err := doctor.ExaminePhone(t.Context(), o, "A1")
 		must(t, err)
 		wantWords(t, printed(t, r), true, words, `"ok":true`)
-		wantWords(t, r.String(), false, "ADBKeyboard")
+		wantWords(t, r.String(), false, "ADBKeyboard", "never comes to rest")
 	}
-	alone := options(t, newPhone(t, "A1", 0))
+	video := newPhone(t, "A1", 0)
+	video.SetFault(sim.NeverIdle, true)
+	alone := options(t, video)
 	offer, err := doctor.ExaminePhone(t.Context(), alone, "A1")
 	must(t, err)
 	wantWords(t, offer.String(), true, "tapgate helper install")
