@@ -180,6 +180,6 @@ func (o Options) preflight(ctx context.Context, phone *adb.Device) []android.Che
 	ctx, cancel := context.WithTimeout(ctx, phoneTimeout)
 	defer cancel()
 	return android.RunPreflight(ctx, phone, func(ctx context.Context, opts adb.ObserveOptions) (*adb.Observation, error) {
-		return o.look(ctx, adb.Stock(phone), opts)
+		return o.look(ctx, adb.Fastest(phone), opts)
 	}).Checks
 }
