@@ -30,6 +30,14 @@ func (r Risk) Valid() bool { return slices.Contains(risks, r) }
 // Above reports whether r is a greater risk than other.
 func (r Risk) Above(other Risk) bool { return slices.Index(risks, r) > slices.Index(risks, other) }
 
+// OrHigher returns the greater of two risks.
+func (r Risk) OrHigher(other Risk) Risk {
+	if other.Above(r) {
+		return other
+	}
+	return r
+}
+
 // State is where a request stands.
 type State string
 

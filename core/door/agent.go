@@ -66,6 +66,8 @@ type Waiting struct {
 	ID string `json:"id"`
 	// Hold of zero means approval.wait. A negative one only reads.
 	Hold time.Duration `json:"hold,omitempty"`
+	// Spent is how much of the hold passed before a client had to reconnect.
+	Spent time.Duration `json:"spent,omitempty"`
 }
 
 // Outcome is a request as it stands after a wait.

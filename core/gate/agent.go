@@ -6,44 +6,85 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/internal/aim"
+	"github.com/tapgate/tapgate/core/internal/executor"
+	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/secrets"
+	"github.com/tapgate/tapgate/core/internal/session"
+	"github.com/tapgate/tapgate/core/internal/team"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
-// Agent returns the agents' door for one connection. It offers no way to decide.
-func (r *Runtime) Agent(peer door.Peer) door.Agent {
-	if peer.Channel == core.Console || peer.Channel == "" { // only Operator opens that channel
-		peer.Channel = core.CLI
+// returnGrace is how long an agent whose runtime went away has to reconnect before its requests are withdrawn.
+const returnGrace = 30 * time.Second
+
+func (p proposer) Propose(ctx context.Context, proposal door.Proposal) (core.Request, error) {
+	req, err := p.r.executor.Propose(ctx, p.c, proposal)
+	if req.EditedBy == "" { // the text is the caller's own
+		req = p.r.team.Reveal(ctx, req)
 	}
-	local := r.localAgent(caller{Peer: peer})
-	if r.team.Node != nil {
-		return teamAgent{local}
-	}
-	return local
+	return p.deliver(ctx, req), ledger.Refusal(err)
 }
 
-func (r *Runtime) localAgent(c caller) agentDoor {
-	return agentDoor{proposer{r, c}, r.plugins.Toolbox(c.Peer, r.hides(c))}
+func (p proposer) Wait(ctx context.Context, w door.Waiting, progress func(string)) (door.Outcome, error) {
+	if err := p.owns(ctx, w.ID); err != nil {
+		return door.Outcome{}, err
+	}
+	held, cancel := wait.Until(ctx, p.r.life)
+	defer cancel()
+	hold := cmp.Or(w.Hold, p.r.opts.Config.Current().Approval.Wait) - max(0, w.Spent)
+	req, err := p.r.ledger.Wait(held, w.ID, hold, progress)
+	if err != nil && held.Err() != nil {
+		return door.Outcome{}, cmp.Or(ctx.Err(), executor.ErrStopping)
+	}
+	return door.Outcome{Request: p.deliver(ctx, req), Operators: p.r.attending()}, err
 }
 
-type agentDoor struct {
-	proposer
-	door.Toolbox
+func (p proposer) Cancel(ctx context.Context, id string) (core.Request, error) {
+	if err := p.owns(ctx, id); err != nil {
+		return core.Request{}, err
+	}
+	req, err := p.r.executor.Cancel(ctx, p.c.Name, id)
+	return p.deliver(ctx, req), err
+}
+
+// owns refuses an agent another's request, which does not exist for it.
+func (p proposer) owns(ctx context.Context, id string) error {
+	req, err := p.r.ledger.Get(ctx, id)
+	if err == nil && !p.c.Owns(req) && !p.c.IsOperator() {
+		return ledger.NoSuchRequest(id)
+	}
+	return err
+}
+
+// deliver adds to the caller's own request the one-time codes that a person gave it.
+func (p proposer) deliver(ctx context.Context, req core.Request) core.Request {
+	if req.Sealed = nil; !p.c.Owns(req) || !secrets.MayHaveGiven(req) {
+		return req
+	}
+	if given := p.r.team.GivenCodes(ctx, req); given != "" {
+		req.Result = new(*req.Result)
+		req.Result.Text += "\n" + given
+	}
+	return req
 }
 
 func (a agentDoor) PluginStatus(ctx context.Context, device string) ([]door.Plugin, error) {
 	plugins, err := a.Toolbox.PluginStatus(ctx, device)
-	return a.r.withCalibration(ctx, a.caller, device, plugins), err
+	return visitor(a.proposer).withCalibration(ctx, device, plugins), err
+}
+
+func (v visitor) withCalibration(ctx context.Context, device string, plugins []door.Plugin) []door.Plugin {
+	return v.r.calibration.AddNeeds(ctx, plugins, func() (*aim.Phone, error) { return v.r.phones.Choose(ctx, v.c, device) })
 }
 
 func (a agentDoor) Attend(ctx context.Context, ready func()) error {
 	r := a.r
-	leave := r.connections.attend(a.caller)
+	leave := r.connections.Attend(a.c)
 	r.watchers.touch(statusNews)
-	if ready != nil {
-		ready()
-	}
+	ready()
 	select {
 	case <-ctx.Done():
 	case <-r.open.Done():
@@ -51,98 +92,71 @@ func (a agentDoor) Attend(ctx context.Context, ready func()) error {
 	last := leave()
 	r.watchers.touch(statusNews)
 	if r.open.Err() != nil {
-		return errStopping
+		return executor.ErrStopping
 	}
 	if last {
-		r.depart(a.caller)
+		r.depart(a.c)
 	}
 	return nil
 }
 
-// proposer is the part of a door through which requests are made.
-type proposer struct {
-	r      *Runtime
-	caller caller
-}
-
-func (p proposer) Propose(ctx context.Context, proposal door.Proposal) (core.Request, error) {
-	req, err := p.r.propose(ctx, p.caller, proposal)
-	if req.EditedBy == "" { // the text is the caller's own
-		req = p.r.revealed(ctx, p.caller, req)
+// awaitReturn lets agents depart that have not connected again after a while.
+func (r *Runtime) awaitReturn(agents []session.Caller) {
+	if len(agents) == 0 {
+		return
 	}
-	return p.forProposer(ctx, req), coded(err)
-}
-
-// coded gives an error that is no refusal of ours a code, and keeps its whole message.
-func coded(err error) error {
-	if err == nil || errors.Is(err, context.Canceled) {
-		return err
-	}
-	code := core.Invalid
-	if e, ok := errors.AsType[*core.Error](err); ok {
-		code = e.Code
-	} else if e, ok := errors.AsType[*ending](err); ok && e.state == core.Denied {
-		code = core.Forbidden
-	} else if errors.Is(err, adb.ErrUnavailable) || errors.Is(err, adb.ErrNoServer) {
-		code = core.Unavailable
-	}
-	return &core.Error{Code: code, Message: err.Error()}
-}
-
-// own returns one of the caller's requests. Another agent's does not exist for it.
-func (p proposer) own(ctx context.Context, id string) (core.Request, error) {
-	req, err := p.r.request(ctx, id)
-	if err == nil && !p.caller.owns(req) && !p.caller.isOperator() {
-		return core.Request{}, noSuchRequest(id)
-	}
-	return req, err
-}
-
-func (p proposer) Wait(ctx context.Context, w door.Waiting, progress func(string)) (door.Outcome, error) {
-	r := p.r
-	over := time.After(cmp.Or(w.Hold, r.config().Approval.Wait))
-	news, leave := r.queue.awaited.join(w.ID)
-	defer leave()
-	if t := r.queue.ticket(w.ID); t != nil {
-		news = &t.bulletin
-	}
-	for told, last := "", w.Hold < 0; ; {
-		next := news.changed.next()
-		req, err := p.own(ctx, w.ID)
-		if err != nil || req.State.Settled() || last {
-			return door.Outcome{Request: p.forProposer(ctx, req), Operators: r.attending()}, err
+	r.loops.Go(func() {
+		if wait.Sleep(r.open, returnGrace) != nil {
+			return
 		}
-		if message := cmp.Or(req.Note, news.latest()); progress != nil && message != told && message != "" {
-			progress(message)
-			told = message
+		for _, c := range agents {
+			if !r.team.Present(c) {
+				r.depart(c)
+			}
 		}
-		select {
-		case <-next:
-		case <-over:
-			last = true
-		case <-ctx.Done():
-			return door.Outcome{}, ctx.Err()
-		case <-r.life.Done():
-			return door.Outcome{}, errStopping
+	})
+}
+
+// depart withdraws a connection at every runtime, and ends its session's grants and leases.
+func (r *Runtime) depart(c session.Caller) {
+	r.team.Notify(team.Notice{Departed: &c.Peer})
+	if r.withdraw(c); c.Session() == c.Key() {
+		// These records lapse by themselves, so an error only delays their end.
+		_ = r.endClaims(r.life, ledger.Runtime, func(holder session.Caller) bool { return holder.Key() == c.Key() })
+	}
+}
+
+// withdraw ends what a connection leaves open at this runtime.
+func (r *Runtime) withdraw(c session.Caller) {
+	if r.executor.Withdraw(c); c.Session() == c.Key() {
+		r.phones.Forget(r.life, c)
+	}
+}
+
+// endClaims ends the grants and leases of the sessions which whose accepts.
+func (r *Runtime) endClaims(ctx context.Context, by string, whose func(session.Caller) bool) error {
+	_, err := r.rules.Revoke(ctx, by, func(g door.Grant) bool {
+		holder, ok := session.Parse(g.Connection)
+		return ok && whose(holder)
+	})
+	return errors.Join(err, r.holds.EndLeases(ctx, whose))
+}
+
+// Dismiss ends what an agent holds under any of its connections, at every
+// runtime: its requests that have not begun to run, its grants and its leases.
+// It is for an agent that has lost its access; by names who took that away.
+func (r *Runtime) Dismiss(ctx context.Context, channel core.Channel, agent, by string) error {
+	failed := r.endClaims(ctx, by, func(c session.Caller) bool { return c.Channel == channel && c.Name == agent })
+	waiting, err := r.store.List(ctx, core.Query{States: []core.State{core.Pending, core.Approved}, Agent: agent})
+	failed = errors.Join(failed, err)
+	dismissed := ledger.Update{Actor: by, Apply: ledger.Ends(core.Cancelled, "%s revoked its agent's access", by).BeforeRunning}
+	for _, req := range waiting {
+		if req.Channel != channel {
+			continue
+		}
+		if _, err := r.ledger.Change(ctx, req.ID, dismissed); !errors.Is(err, core.Conflict) {
+			failed = errors.Join(failed, err)
 		}
 	}
-}
-
-func (p proposer) Cancel(ctx context.Context, id string) (core.Request, error) {
-	if _, err := p.own(ctx, id); err != nil {
-		return core.Request{}, err
-	}
-	withdrawn := ends(core.Cancelled, "%s cancelled it", p.caller.Name)
-	req, err := p.r.change(ctx, id, update{actor: p.caller.Name, apply: withdrawn.beforeRunning})
-	if !errors.Is(err, core.Conflict) {
-		return req, err
-	}
-	t := p.r.queue.ticket(id)
-	if t == nil {
-		return p.own(ctx, id)
-	}
-	t.stop(withdrawn)
-	// It had begun to run: say how it really came out.
-	outcome, err := p.Wait(ctx, door.Waiting{ID: id, Hold: stopGrace}, nil)
-	return outcome.Request, err
+	return failed
 }

@@ -1,17 +1,19 @@
 package gate
 
 import (
+	"context"
 	"time"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/ledger"
 )
 
-// JumpClock does to the open requests what a wall clock set forward does: their time passes, and no timer knows.
+// JumpClock does to the open requests what a wall clock set forward does: their time passes, and no timer is set anew.
 func (r *Runtime) JumpClock(d time.Duration) {
-	for _, req := range r.queue.matching(func(core.Request) bool { return true }) {
-		t := r.queue.ticket(req.ID)
-		t.mu.Lock()
-		t.req.CreatedAt, t.req.ExpiresAt = t.req.CreatedAt.Add(-d), t.req.ExpiresAt.Add(-d)
-		t.mu.Unlock()
+	for _, req := range r.ledger.Open(func(core.Request) bool { return true }) {
+		r.ledger.Insist(context.Background(), req.ID, ledger.Update{Apply: func(req *core.Request) error {
+			req.CreatedAt, req.ExpiresAt = req.CreatedAt.Add(-d), req.ExpiresAt.Add(-d)
+			return nil
+		}})
 	}
 }

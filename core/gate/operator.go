@@ -2,114 +2,96 @@ package gate
 
 import (
 	"context"
-	"maps"
-	"os"
+	"fmt"
 	"slices"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/internal/executor"
+	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/session"
+	"github.com/tapgate/tapgate/core/internal/team"
 	"github.com/tapgate/tapgate/core/store"
 )
 
-// Operator returns the operators' door for one person.
-func (r *Runtime) Operator(person door.Person) door.Operator {
-	if r.team.Node != nil {
-		return teamOperator{r.localOperator(person)}
+func (q queueDoor) Decide(ctx context.Context, v door.Verdict) (core.Request, error) {
+	req, err := q.r.executor.Decide(ctx, q.c, v)
+	if req.Sealed = nil; err != nil || !v.Harmless {
+		return req, err
 	}
-	return r.localOperator(person)
-}
-
-func (r *Runtime) localOperator(person door.Person) operatorDoor {
-	c := caller{Peer: door.Peer{Name: person.Name, Channel: core.Console, Serial: person.Serial}, role: person.Role}
-	return operatorDoor{r: r, person: person, own: proposer{r, c}}
-}
-
-type operatorDoor struct {
-	r      *Runtime
-	person door.Person
-	own    proposer
-}
-
-var ranks = []core.Role{core.Viewer, core.Operator, core.Owner}
-
-// may refuses a person whose role is below least. A role that has no rank may do nothing.
-func (o operatorDoor) may(least core.Role) error {
-	if slices.Index(ranks, o.person.Role) < slices.Index(ranks, least) {
-		return core.Errorf(core.Forbidden, "that needs the %s role, and %s has the %s role", least, o.person.Name, o.person.Role)
+	if _, err := q.r.calibration.Change(ctx, q.c.Name, calibrate.Change{Harmless: calibrate.Harmless{*req.Unrecognised}}); err != nil {
+		return req, fmt.Errorf("request %s was approved, but its control will ask again: %w", req.ID, err)
 	}
+	return req, nil
+}
+
+func (q queueDoor) Edit(ctx context.Context, e door.Edit) (core.Request, error) {
+	req, err := q.r.executor.Edit(ctx, q.c, e)
+	return q.r.team.Reveal(ctx, req), ledger.Refusal(err)
+}
+
+func (q queueDoor) Pause(ctx context.Context, paused bool) error {
+	if !paused {
+		return q.r.holds.Pause.End(ctx, q.c.Name)
+	}
+	q.r.holds.Pause.Begin(q.c.Name)
 	return nil
 }
 
-// as returns what f does, if the person has that role.
-func as[T any](o operatorDoor, least core.Role, f func() (T, error)) (none T, err error) {
-	if err := o.may(least); err != nil {
-		return none, err
+func (q queueDoor) Grants(ctx context.Context) ([]door.Grant, error) { return q.r.rules.Grants(ctx) }
+
+func (q queueDoor) Revoke(ctx context.Context, id string) error {
+	revoked, err := q.r.rules.Revoke(ctx, q.c.Name, func(g door.Grant) bool { return g.ID == id })
+	if err == nil && revoked == 0 {
+		return core.Errorf(core.NotFound, "there is no grant %q; it may have run out", id)
 	}
-	return f()
+	return err
 }
 
-func (o operatorDoor) Propose(ctx context.Context, p door.Proposal) (core.Request, error) {
-	return as(o, core.Operator, func() (core.Request, error) { return o.own.Propose(ctx, p) })
+func (q queueDoor) Explain(ctx context.Context, k door.Case) (core.Ruling, error) {
+	return q.r.executor.Explain(ctx, session.Caller{Peer: door.Peer{Name: k.Agent, Channel: k.Channel, Serial: q.c.Serial}}, k)
 }
 
-func (o operatorDoor) Wait(ctx context.Context, w door.Waiting, progress func(string)) (door.Outcome, error) {
-	return as(o, core.Viewer, func() (door.Outcome, error) { return o.own.Wait(ctx, w, progress) })
-}
-
-func (o operatorDoor) Cancel(ctx context.Context, id string) (core.Request, error) {
-	return as(o, core.Operator, func() (core.Request, error) { return o.own.Cancel(ctx, id) })
-}
-
-func (o operatorDoor) Requests(ctx context.Context, q core.Query) ([]core.Request, error) {
-	return as(o, core.Viewer, func() ([]core.Request, error) {
-		requests, err := o.r.store.List(ctx, q)
-		return o.forOperator(ctx, requests, len(q.States) > 0 && !slices.ContainsFunc(q.States, core.State.Settled)), err
-	})
-}
-
-// Request reads the store, since a watcher can hear of a change before its ticket does.
-func (o operatorDoor) Request(ctx context.Context, id string) (core.Request, error) {
-	return as(o, core.Viewer, func() (core.Request, error) {
-		req, err := o.r.stored(ctx, id)
-		return o.r.revealed(ctx, o.own.caller, req), err
-	})
-}
-
-func (o operatorDoor) Snapshot(ctx context.Context, id string) (core.Snapshot, error) {
-	return as(o, core.Viewer, func() (core.Snapshot, error) { return o.r.store.Snapshot(ctx, id) })
-}
-
-func (o operatorDoor) Verify(ctx context.Context) (store.Verification, error) {
-	return as(o, core.Viewer, func() (store.Verification, error) { return o.r.store.Verify(ctx) })
-}
-
-func (o operatorDoor) Grants(ctx context.Context) ([]door.Grant, error) {
-	return as(o, core.Viewer, func() ([]door.Grant, error) { return o.r.shelves.grants.All(ctx) })
-}
-
-func (o operatorDoor) Explain(ctx context.Context, k door.Case) (core.Ruling, error) {
-	c := caller{Peer: door.Peer{Name: k.Agent, Channel: k.Channel, Serial: o.person.Serial}}
-	return as(o, core.Viewer, func() (core.Ruling, error) { return o.r.explain(ctx, c, k) })
-}
-
-func (o operatorDoor) Plugins(ctx context.Context, q door.PluginQuery) ([]door.Plugin, error) {
-	plugins, err := as(o, core.Viewer, func() ([]door.Plugin, error) { return o.r.plugins.Manager(o.person).Plugins(ctx, q) })
-	return o.r.withCalibration(ctx, o.own.caller, q.Device, plugins), err
-}
-
-func (o operatorDoor) ManagePlugin(ctx context.Context, m door.Managing) error {
-	if err := o.may(core.Owner); err != nil {
-		return err
+// Requests reveals typed text only in a list of waiting requests. Any other list is the journal.
+func (j journalDoor) Requests(ctx context.Context, q core.Query) ([]core.Request, error) {
+	requests, err := j.r.store.List(ctx, q)
+	waiting := len(q.States) > 0 && !slices.ContainsFunc(q.States, core.State.Settled)
+	for i := range requests {
+		if !waiting {
+			requests[i].Sealed = nil
+		}
+		requests[i] = j.r.team.Reveal(ctx, requests[i])
 	}
-	return o.r.plugins.Manager(o.person).ManagePlugin(ctx, m)
+	return requests, err
 }
 
-func (o operatorDoor) Pursue(ctx context.Context, goal door.Goal, f func(door.Step)) error {
-	if err := o.may(core.Operator); err != nil {
-		return err
-	}
+func (j journalDoor) Request(ctx context.Context, id string) (core.Request, error) {
+	req, err := j.r.ledger.Stored(ctx, id)
+	return j.r.team.Reveal(ctx, req), err
+}
+
+func (j journalDoor) Snapshot(ctx context.Context, id string) (core.Snapshot, error) {
+	return j.r.store.Snapshot(ctx, id)
+}
+
+func (j journalDoor) Verify(ctx context.Context) (store.Verification, error) {
+	return j.r.store.Verify(ctx)
+}
+
+func (p pluginsDoor) Plugins(ctx context.Context, q door.PluginQuery) ([]door.Plugin, error) {
+	plugins, err := p.r.plugins.Manager(personOf(p.c)).Plugins(ctx, q)
+	return visitor(p).withCalibration(ctx, q.Device, plugins), err
+}
+
+func (p pluginsDoor) ManagePlugin(ctx context.Context, m door.Managing) error {
+	defer p.r.team.Notify(team.Notice{Plugins: true})
+	return p.r.plugins.Manager(personOf(p.c)).ManagePlugin(ctx, m)
+}
+
+func (p pluginsDoor) Pursue(ctx context.Context, goal door.Goal, f func(door.Step)) error {
 	if goal.Device != "" { // a mistyped name should not cost a prompt
-		d, err := o.device(ctx, core.Operator, goal.Device)
+		d, err := p.r.team.Device(ctx, p.c, goal.Device)
 		if err != nil {
 			return err
 		}
@@ -117,69 +99,6 @@ func (o operatorDoor) Pursue(ctx context.Context, goal door.Goal, f func(door.St
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer context.AfterFunc(o.r.open, func() { cancel(errStopping) })()
-	return o.r.plugins.Pursue(ctx, o.person, goal, f)
-}
-
-func (o operatorDoor) Revoke(ctx context.Context, grantID string) error {
-	if err := o.may(core.Operator); err != nil {
-		return err
-	}
-	g, found, err := o.r.shelves.grants.Get(ctx, grantID)
-	switch {
-	case err != nil:
-		return err
-	case !found:
-		return core.Errorf(core.NotFound, "there is no grant %q; it may have run out", grantID)
-	}
-	return o.r.revoke(ctx, g, o.person.Name)
-}
-
-func (o operatorDoor) Pause(ctx context.Context, paused bool) error {
-	if err := o.may(core.Operator); err != nil {
-		return err
-	}
-	if !paused {
-		return o.r.pause.Resume(ctx, o.person.Name)
-	}
-	o.r.pause.Pause(o.person.Name)
-	return nil
-}
-
-// Status answers while the store does not, since that is when a person needs it.
-func (o operatorDoor) Status(ctx context.Context) (s door.Status, err error) {
-	if err := o.may(core.Viewer); err != nil {
-		return s, err
-	}
-	r := o.r
-	s = door.Status{
-		Runtime: r.id, Version: r.opts.Version, PID: os.Getpid(), StartedAt: r.started, Config: r.config().Path,
-		ADBServers: r.fleet.Addresses(), Agents: slices.AppendSeq([]string{}, maps.Values(r.connections.agents())), Operators: r.attending(),
-		Problems: r.problems(ctx), You: o.person,
-	}
-	_, s.Pending = r.queue.counts("")
-	r.addPeers(&s)
-	if r.pause.Unrecorded() {
-		s.Problems = append(s.Problems, "The pause holds on this runtime, but cannot be recorded until the store can be written.")
-	}
-	s.Grants = []door.Grant{}
-	_, err = briefly(ctx, func(ctx context.Context) (any, error) { return nil, r.addStored(ctx, &s) })
-	if err != nil && ctx.Err() == nil {
-		s.Problems = append(s.Problems, "The store cannot be read, so nothing runs and nothing can be decided: "+err.Error())
-	}
-	return s, ctx.Err()
-}
-
-// addStored completes a status with what the store knows.
-func (r *Runtime) addStored(ctx context.Context, s *door.Status) (err error) {
-	if s.Paused, err = r.pause.On(ctx); err != nil {
-		return err
-	}
-	grants, err := r.shelves.grants.All(ctx)
-	if err != nil {
-		return err
-	}
-	s.Grants = grants
-	s.Pruned, err = store.PrunedSoFar(ctx, r.store)
-	return err
+	defer context.AfterFunc(p.r.open, func() { cancel(executor.ErrStopping) })()
+	return p.r.plugins.Pursue(ctx, personOf(p.c), goal, f)
 }

@@ -1,9 +1,7 @@
-// Package gate is tapgate's runtime: the approval queue and the executor.
+// Package gate is tapgate's runtime. It wires the parts together and gives them
+// their two doors, and every call at a door passes the one role check, in [Runtime.carry].
 //
-// Whatever reaches a phone goes one way: it is proposed, assessed, ruled on,
-// decided, rechecked, recorded as running and only then run. Every change of
-// state is on disk before anyone hears of it, and a request that was cut off
-// while running is never run again.
+// The promises are kept by the parts: docs/architecture.md follows one request through them.
 //
 // A [Runtime] is safe for concurrent use.
 package gate
@@ -19,12 +17,21 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/appstrings"
+	"github.com/tapgate/tapgate/core/internal/calibration"
+	"github.com/tapgate/tapgate/core/internal/executor"
 	"github.com/tapgate/tapgate/core/internal/fleet"
-	"github.com/tapgate/tapgate/core/internal/pause"
+	"github.com/tapgate/tapgate/core/internal/holds"
+	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/limits"
 	"github.com/tapgate/tapgate/core/internal/registry"
+	"github.com/tapgate/tapgate/core/internal/rules"
 	"github.com/tapgate/tapgate/core/internal/secrets"
+	"github.com/tapgate/tapgate/core/internal/session"
+	"github.com/tapgate/tapgate/core/internal/team"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 // stopGrace is for running requests to finish when the runtime stops.
@@ -53,81 +60,108 @@ type Runtime struct {
 	opts    Options
 	id      string
 	started time.Time
-	log     *slog.Logger
-	store   store.Store
-	shelves shelves
-	pause   *pause.Switch
-	fleet   *fleet.Fleet
-	plugins *registry.Registry
-	vault   *secrets.Vault
-	team    team
-	// compiledIn describes Options.Plugins, running or not.
-	compiledIn func() []core.Info
+
+	store       store.Store
+	vault       *secrets.Vault
+	ledger      *ledger.Ledger
+	fleet       *fleet.Fleet
+	phones      *aim.Phones
+	judge       *aim.Judge
+	plugins     *registry.Registry
+	rules       *rules.Rules
+	holds       *holds.Holds
+	calibration *calibration.Book
+	executor    *executor.Executor
+	team        *team.Team
+	connections session.Connections
+	watchers    watchers
 
 	// open ends when the runtime begins to stop; life, once running requests have had their grace.
 	open, life      context.Context
 	stopping, dying context.CancelFunc
-	requests, loops sync.WaitGroup
+	loops           wait.Group
 	closeOnce       sync.Once
-
-	queue       queue
-	connections connections
-	watchers    watchers
-	judges      judges
-	strings     *appstrings.Cache
-	stations    sync.Map // device ID to *station
-	// holds fires when a pause, a wheel, a lease or a phone may have come or gone.
-	holds signal
 }
 
 // Open starts a runtime. Requests that were waiting when it last stopped are
 // back in the queue, and those that were running are unknown.
 func Open(ctx context.Context, opts Options) (*Runtime, error) {
-	r := &Runtime{opts: opts, started: time.Now(), log: opts.Log}
-	if r.log == nil {
-		r.log = slog.New(slog.DiscardHandler)
+	if opts.Log == nil {
+		opts.Log = slog.New(slog.DiscardHandler)
 	}
-	r.strings = appstrings.New(r.log)
-	r.compiledIn = sync.OnceValue(func() []core.Info { return infosOf(opts.Plugins) })
-	if err := r.openStore(ctx); err != nil {
+	r := &Runtime{opts: opts, started: time.Now()}
+	var err error
+	if r.id, r.store, r.vault, err = openHome(ctx, opts); err != nil {
 		return nil, err
 	}
 	r.life, r.dying = context.WithCancel(context.WithoutCancel(ctx))
 	r.open, r.stopping = context.WithCancel(r.life)
-	r.fleet = fleet.New(fleet.Options{
-		Config: r.config, ADB: opts.ADB, Rig: opts.Rig, Records: r.store, Changed: r.devicesChanged,
-	})
-	r.plugins = registry.New(registry.Options{
-		Plugins: opts.Plugins, Load: opts.Load, Config: r.config, Home: opts.Home,
-		Store: r.store, Log: r.log, Changed: r.pluginsChanged, Host: host{r},
-	})
-	if err := r.begin(ctx); err != nil {
+	if err = r.wire(); err == nil {
+		err = r.start(ctx)
+	}
+	if err != nil {
 		_ = r.Close()
 		return nil, err
 	}
 	return r, nil
 }
 
-func (r *Runtime) begin(ctx context.Context) error {
-	if err := r.formTeam(); err != nil {
-		return err
+func (r *Runtime) wire() (err error) {
+	opts, config, journal := r.opts, r.opts.Config.Current, announcing{r.store, r.sharedChanged}
+	r.fleet = fleet.New(fleet.Options{Config: config, ADB: opts.ADB, Rig: opts.Rig, Records: r.store, Changed: r.sharedChanged})
+	r.phones = aim.NewPhones(r.fleet, r.store, r.vault, config)
+	r.rules = rules.New(r.store, journal, config, r.phones.Names)
+	r.holds = holds.New(opts.Home, r.store, journal, r.sharedChanged)
+	r.plugins = registry.New(registry.Options{
+		Plugins: opts.Plugins, Load: opts.Load, Config: config, Home: opts.Home, Store: r.store, Log: opts.Log, Host: host{r},
+		Changed: func() {
+			r.judge.PluginsChanged()
+			r.watchers.touch(pluginNews)
+		},
+	})
+	r.calibration = calibration.New(calibration.Options{
+		Records: r.store, Journal: journal, Log: opts.Log, Plugins: r.plugins.Infos, Changed: func() { r.watchers.touch(pluginNews) },
+	})
+	r.judge = &aim.Judge{
+		Config: config, Running: r.plugins.Infos, Strings: appstrings.New(opts.Log), Calibration: r.calibration,
+		CompiledIn: sync.OnceValue(func() []core.Info { return infosOf(opts.Plugins) }),
 	}
+	r.ledger = ledger.New(ledger.Options{
+		Store: r.store, Log: opts.Log, Entered: r.announce, Troubled: func() { r.watchers.touch(statusNews) },
+		Elsewhere: func(runtime string) bool { return r.team.Elsewhere(r.life, runtime) },
+	})
+	r.team, err = team.New(team.Options{
+		Runtime: r.id, Version: opts.Version, Log: opts.Log, Store: r.store, Ledger: r.ledger,
+		Fleet: r.fleet, Phones: r.phones, Vault: r.vault, Connections: &r.connections, Local: member{r},
+	})
+	r.executor = executor.New(executor.Parts{
+		Runtime: r.id, Open: r.open, Life: r.life, Config: config, Log: opts.Log, Store: r.store, Ledger: r.ledger,
+		Plugins: r.plugins, Phones: r.phones, Judge: r.judge, Rules: r.rules, Holds: r.holds, Limits: limits.New(r.store, config),
+		Vault: r.vault, Fleet: r.team, Progress: func(e door.Event) {
+			r.progressed(e)
+			r.team.Notify(team.Notice{Progress: &e})
+		},
+	})
+	return err
+}
+
+func (r *Runtime) start(ctx context.Context) error {
 	r.loops.Go(func() { r.fleet.Run(r.life) })
-	r.loops.Go(func() { r.strings.Run(r.life) })
+	r.loops.Go(func() { r.judge.Strings.Run(r.life) })
 	r.plugins.Start(r.life)
 	cursor, err := r.store.Head(ctx)
+	var awaited []session.Caller
 	if err == nil {
-		err = r.recover(ctx)
+		awaited, err = r.executor.Recover(ctx)
 	}
 	if err != nil {
 		return fmt.Errorf("recover the open requests: %w", err)
 	}
-	if err := r.joinTeam(ctx, cursor); err != nil {
+	r.awaitReturn(awaited)
+	if err := r.team.Join(ctx, r.life, &r.loops, cursor); err != nil {
 		return fmt.Errorf("join the other runtimes: %w", err)
 	}
 	r.plugins.StartTasks()
-	r.loops.Go(func() { r.opts.Config.Run(r.open, r.configChanged) })
-	r.loops.Go(func() { r.onNews(r.announceDevices) })
 	r.startUpkeep()
 	return nil
 }
@@ -135,13 +169,13 @@ func (r *Runtime) begin(ctx context.Context) error {
 // Close stops the runtime. Waiting requests stay on disk for the next one.
 func (r *Runtime) Close() (err error) {
 	r.closeOnce.Do(func() {
-		r.queue.shut(r.stopping)
+		r.stopping()
 		grace := time.AfterFunc(stopGrace, r.dying)
-		r.requests.Wait()
+		r.executor.Close()
 		grace.Stop()
 		r.plugins.Close(context.WithoutCancel(r.life))
 		r.dying()
-		r.loops.Wait()
+		r.loops.Close()
 		err = r.store.Close()
 	})
 	return err
@@ -153,26 +187,45 @@ func (r *Runtime) Store() store.Store { return r.store }
 // Routes returns the HTTP routes of the plugins that are running now.
 func (r *Runtime) Routes() []door.Route { return r.plugins.Routes() }
 
-func (r *Runtime) config() *config.Config { return r.opts.Config.Current() }
-
-func (r *Runtime) configChanged() {
-	r.plugins.Reconfigure(r.open)
-	r.holds.fire()
-	r.watchers.touch(statusNews | pluginNews)
+// sharedChanged hears that a phone, a hold or a grant may have come or gone.
+func (r *Runtime) sharedChanged() {
+	r.holds.Changed.Fire()
+	r.watchers.touch(statusNews | deviceNews)
 }
 
-func (r *Runtime) pluginsChanged() {
-	r.judges.forget()
-	r.watchers.touch(pluginNews)
+// announcing is a journal whose notes are also news here. Other runtimes read them.
+type announcing struct {
+	store.Journal
+	changed func()
 }
 
-func (r *Runtime) devicesChanged() {
-	r.holds.fire()
-	r.watchers.touch(deviceNews | statusNews)
+func (a announcing) Note(ctx context.Context, actor, text string) error {
+	a.changed()
+	return a.Journal.Note(ctx, actor, text)
 }
 
-func (r *Runtime) announceDevices(n news) {
-	if n&deviceNews != 0 {
-		r.plugins.DevicesChanged(r.fleet.Devices(r.open))
+// announce tells the plugins, the log and an absent operator of a request's new state.
+func (r *Runtime) announce(req core.Request) {
+	r.opts.Log.Debug("request", "id", req.ID, "state", req.State, "capability", req.Capability, "agent", req.Agent, "device", req.Device)
+	req.Sealed = nil
+	r.plugins.Observe(req)
+	if req.State == core.Pending && r.opts.Unattended != nil && r.attending() == 0 {
+		go r.opts.Unattended(req)
 	}
+}
+
+func (r *Runtime) progressed(e door.Event) {
+	r.ledger.Post(e.RequestID, e.Message)
+	r.watchers.progress(e)
+}
+
+// attending counts the operators who will see an arrival, at any runtime.
+func (r *Runtime) attending() int { return r.watchers.count(attending) + r.team.Operators() }
+
+func infosOf(plugins []core.Plugin) []core.Info {
+	infos := make([]core.Info, len(plugins))
+	for i, plugin := range plugins {
+		infos[i] = plugin.Info()
+	}
+	return infos
 }

@@ -10,54 +10,54 @@ import (
 )
 
 const (
-	pruneEvery   = time.Hour
-	overdueEvery = time.Second
-	probeEvery   = 2 * time.Second
+	pruneEvery = time.Hour
+	sweepEvery = time.Second
+	probeEvery = 2 * time.Second
 	// storePatience is how long a view waits for the store before it says that there is no answer.
 	storePatience = 3 * time.Second
 )
 
 // startUpkeep starts what the runtime does of its own accord until it stops.
 func (r *Runtime) startUpkeep() {
-	r.loops.Go(func() { r.pause.Run(r.open) })
-	r.loops.Go(r.prune)
-	r.loops.Go(r.expireOverdue)
-	r.loops.Go(r.probeStore)
-}
-
-func (r *Runtime) prune() {
-	for d := time.Minute; wait.Sleep(r.open, d) == nil; d = pruneEvery {
-		keep := r.config().Journal
+	every := func(first, then time.Duration, f func()) {
+		r.loops.Go(func() {
+			for d := first; wait.Sleep(r.open, d) == nil; d = then {
+				f()
+			}
+		})
+	}
+	every(sweepEvery, sweepEvery, func() { r.ledger.Sweep(r.open) })
+	every(time.Minute, pruneEvery, func() {
+		keep := r.opts.Config.Current().Journal
 		if _, err := r.store.Prune(r.open, keep.MaxAge, keep.MaxBytes); err != nil && r.open.Err() == nil {
-			r.log.Warn("prune the journal", "error", err)
+			r.opts.Log.Warn("prune the journal", "error", err)
 		}
-	}
-}
-
-// expireOverdue ends the requests that the wall clock has passed. Their own
-// timers do not notice a clock that is set forward, or a laptop's sleep.
-func (r *Runtime) expireOverdue() {
-	for wait.Sleep(r.open, overdueEvery) == nil {
-		at := time.Now()
-		for _, req := range r.queue.matching(func(req core.Request) bool {
-			return (req.State == core.Pending || req.State == core.Approved) && at.After(req.ExpiresAt)
-		}) {
-			_, _ = r.change(r.open, req.ID, update{actor: runtimeActor, apply: expiry(req).beforeRunning}) // or next time
-		}
-	}
-}
-
-// probeStore tells the consoles when the store goes and comes back, since neither sends news.
-func (r *Runtime) probeStore() {
-	for reached := true; wait.Sleep(r.open, probeEvery) == nil; {
+	})
+	reached := true
+	every(probeEvery, probeEvery, func() { // the store sends no news when it goes or comes back
 		if r.watchers.count(viewing) == 0 {
-			continue
+			return
 		}
 		if _, err := briefly(r.open, r.store.Head); reached != (err == nil) {
 			reached = !reached
 			r.watchers.touch(statusNews | deviceNews)
 		}
-	}
+	})
+	r.loops.Go(func() { r.holds.Pause.Run(r.open) })
+	r.loops.Go(func() {
+		r.opts.Config.Run(r.open, func() {
+			r.plugins.Reconfigure(r.open)
+			r.holds.Changed.Fire()
+			r.watchers.touch(statusNews | pluginNews)
+		})
+	})
+	r.loops.Go(func() {
+		r.watchers.onNews(r.open, func(n news) {
+			if r.team.Touch(); n&deviceNews != 0 {
+				r.plugins.DevicesChanged(r.fleet.Devices(r.open))
+			}
+		})
+	})
 }
 
 // briefly reads the store without waiting out an outage.

@@ -3,10 +3,14 @@ package gate
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/internal/executor"
+	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 // news is a set of things that a watcher should read again. Unlike the changes
@@ -33,17 +37,10 @@ type watcher struct {
 	wake     chan struct{}
 	progress chan door.Event
 
-	mu   sync.Mutex
-	news news
+	news atomic.Int32
 }
 
-func (w *watcher) take() news {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	n := w.news
-	w.news = 0
-	return n
-}
+func (w *watcher) take() news { return news(w.news.Swap(0)) }
 
 // watchers never block whoever has news for them.
 type watchers struct {
@@ -78,10 +75,8 @@ func (ws *watchers) each(f func(*watcher)) {
 
 func (ws *watchers) touch(n news) {
 	ws.each(func(w *watcher) {
-		w.mu.Lock()
-		w.news |= n
-		w.mu.Unlock()
-		nudge(w.wake)
+		w.news.Or(int32(n))
+		wait.Nudge(w.wake)
 	})
 }
 
@@ -103,29 +98,26 @@ func (ws *watchers) count(least presence) (count int) {
 	return count
 }
 
-// onNews calls f at once and then with any news, away from its source, until the runtime stops.
-func (r *Runtime) onNews(f func(news)) {
-	w := r.watchers.add(nobody)
-	defer r.watchers.remove(w)
+// onNews calls f at once and then with any news, away from its source, until ctx ends.
+func (ws *watchers) onNews(ctx context.Context, f func(news)) {
+	w := ws.add(nobody)
+	defer ws.remove(w)
 	for n := statusNews | deviceNews | pluginNews; ; n = w.take() {
 		f(n)
 		select {
 		case <-w.wake:
-		case <-r.open.Done():
+		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-func (o operatorDoor) Watch(ctx context.Context, watching door.Watching, f func(door.Event)) error {
-	if err := o.may(core.Viewer); err != nil {
-		return err
-	}
-	r := o.r
-	ctx, cancel := until(ctx, r.open)
+func (q queueDoor) Watch(ctx context.Context, watching door.Watching, f func(door.Event)) error {
+	r := q.r
+	ctx, cancel := wait.Until(ctx, r.open)
 	defer cancel()
 	p := viewing
-	if watching.Attending && o.may(core.Operator) == nil {
+	if watching.Attending && q.c.Role != core.Viewer {
 		p = attending
 	} else if watching.RequestsOnly {
 		p = nobody
@@ -139,25 +131,25 @@ func (o operatorDoor) Watch(ctx context.Context, watching door.Watching, f func(
 		defer r.fleet.Watch()()
 	}
 
-	err := o.stream(ctx, w, watching.After, f)
+	err := q.stream(ctx, w, watching.After, f)
 	switch {
 	case r.open.Err() != nil:
-		return errStopping
+		return executor.ErrStopping
 	case ctx.Err() != nil:
 		return nil
 	}
 	return err
 }
 
-func (o operatorDoor) stream(ctx context.Context, w *watcher, after string, f func(door.Event)) error {
-	first, err := o.sync(ctx, after)
+func (q queueDoor) stream(ctx context.Context, w *watcher, after string, f func(door.Event)) error {
+	first, err := q.sync(ctx, after)
 	if err != nil {
 		return err
 	}
 	f(first)
 	entries, ended := make(chan store.Entry), make(chan error, 1)
 	go func() {
-		ended <- o.r.store.Follow(ctx, first.Cursor, func(e store.Entry) {
+		ended <- q.r.store.Follow(ctx, first.Cursor, func(e store.Entry) {
 			select {
 			case entries <- e:
 			case <-ctx.Done():
@@ -168,12 +160,12 @@ func (o operatorDoor) stream(ctx context.Context, w *watcher, after string, f fu
 		select {
 		case e := <-entries:
 			if e.Request != nil {
-				f(door.Event{Kind: door.RequestChanged, Cursor: e.Cursor, Request: new(o.r.revealed(ctx, o.own.caller, *e.Request)), State: e.State})
+				f(door.Event{Kind: door.RequestChanged, Cursor: e.Cursor, Request: new(q.r.team.Reveal(ctx, *e.Request)), State: e.State})
 			}
 		case e := <-w.progress:
 			f(e)
 		case <-w.wake:
-			o.tell(ctx, w.take(), f)
+			q.tell(ctx, w.take(), f)
 		case err := <-ended:
 			return err
 		}
@@ -181,35 +173,34 @@ func (o operatorDoor) stream(ctx context.Context, w *watcher, after string, f fu
 }
 
 // sync takes the cursor before the lists, so that a change may come twice but never not at all.
-func (o operatorDoor) sync(ctx context.Context, after string) (e door.Event, err error) {
+func (q queueDoor) sync(ctx context.Context, after string) (e door.Event, err error) {
 	e = door.Event{Kind: door.Sync, Cursor: after}
 	if after == "" {
-		if e.Cursor, err = briefly(ctx, o.r.store.Head); err != nil {
+		if e.Cursor, err = briefly(ctx, q.r.store.Head); err != nil {
 			return e, err
 		}
 	}
-	if e.Devices, err = o.r.devices(ctx); err != nil {
+	if e.Devices, err = phonesDoor(q).Devices(ctx); err != nil {
 		return e, err
 	}
-	status, err := o.Status(ctx)
+	status, err := q.Status(ctx)
 	if err != nil {
 		return e, err
 	}
 	e.Status = &status
-	e.Open, err = o.r.store.List(ctx, core.Query{States: openStates, Oldest: true})
-	e.Open = o.forOperator(ctx, e.Open, true)
+	e.Open, err = journalDoor(q).Requests(ctx, core.Query{States: ledger.OpenStates, Oldest: true})
 	return e, err
 }
 
 // tell sends what it can read. While the store is away, the status says so.
-func (o operatorDoor) tell(ctx context.Context, n news, f func(door.Event)) {
+func (q queueDoor) tell(ctx context.Context, n news, f func(door.Event)) {
 	if n&statusNews != 0 {
-		if status, err := o.Status(ctx); err == nil {
+		if status, err := q.Status(ctx); err == nil {
 			f(door.Event{Kind: door.StatusChanged, Status: &status})
 		}
 	}
 	if n&deviceNews != 0 {
-		if devices, err := briefly(ctx, o.r.devices); err == nil {
+		if devices, err := briefly(ctx, phonesDoor(q).Devices); err == nil {
 			f(door.Event{Kind: door.DevicesChanged, Devices: devices})
 		}
 	}

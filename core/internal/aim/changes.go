@@ -1,4 +1,3 @@
-// Package aim says what an input would hit, and whether that is still so.
 package aim
 
 import (

@@ -17,14 +17,19 @@ const (
 	targetReach     = 48
 )
 
-// Differing returns the smallest part of the screen that holds all that differs
-// between two JPEGs of it, outside the status bar and ignored. A blinking caret
-// is no difference. If either cannot be read, it is the whole screen.
-func Differing(before, after []byte, state adb.State, ignored screen.Rect) screen.Rect {
+// differing returns the smallest part of the screen that holds all that differs
+// between two pictures of it, outside the status bar and ignored. A blinking caret
+// is no difference. A picture that is missing or blank differs everywhere.
+func differing(before, after *Screen, ignored screen.Rect) screen.Rect {
 	const noise = 40 // of 255: what compression makes of a neighbour's change
-	a, b := luminance(before), luminance(after)
+	state := after.State
+	whole := screen.Rect{Right: state.Size.Width, Bottom: state.Size.Height}
+	if ignored == whole {
+		return screen.Rect{}
+	}
+	a, b := before.luminance(), after.luminance()
 	if a == nil || b == nil || a.Rect != b.Rect {
-		return screen.Rect{Right: state.Size.Width, Bottom: state.Size.Height}
+		return whole
 	}
 	onPhone := func(n int) int { return n * state.Size.Height / a.Rect.Dy() }
 	var changed image.Rectangle
@@ -45,21 +50,24 @@ func Differing(before, after []byte, state adb.State, ignored screen.Rect) scree
 	return screen.Rect{Left: changed.Min.X, Top: changed.Min.Y, Right: changed.Max.X, Bottom: changed.Max.Y}
 }
 
-func luminance(data []byte) *image.YCbCr {
-	picture, _ := jpeg.Decode(bytes.NewReader(data))
-	planes, _ := picture.(*image.YCbCr)
+func (s *Screen) luminance() *image.YCbCr {
+	if s.jpeg == nil || s.Blank {
+		return nil
+	}
+	decoded, _ := jpeg.Decode(bytes.NewReader(s.jpeg()))
+	planes, _ := decoded.(*image.YCbCr)
 	return planes
 }
 
 func pixels(dp int, state adb.State) int { return dp * max(state.Density, 160) / 160 }
 
-// Around returns the part of the screen that shows what a touch at p would hit.
-func Around(p screen.Point, state adb.State) screen.Rect {
+// around returns the part of the screen that shows what a touch at p would hit.
+func around(p screen.Point, state adb.State) screen.Rect {
 	reach := pixels(targetReach, state)
 	return screen.Rect{Left: p.X - reach, Top: p.Y - reach, Right: p.X + reach, Bottom: p.Y + reach}
 }
 
-// Header returns the part of the screen that names it.
-func Header(state adb.State) screen.Rect {
+// header returns the part of the screen that names it.
+func header(state adb.State) screen.Rect {
 	return screen.Rect{Right: state.Size.Width, Bottom: pixels(headerHeight, state)}
 }

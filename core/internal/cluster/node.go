@@ -1,5 +1,5 @@
 // Package cluster lets the runtimes that share a store know of one another and
-// run errands for one another. Everything travels through the store, so no
+// make remote calls to one another. Everything travels through the store, so no
 // runtime needs a way to reach another.
 //
 // It decides nothing: who may change a request is settled by the store's
@@ -32,7 +32,7 @@ const (
 type Card struct {
 	Runtime string        `json:"runtime"`
 	Host    string        `json:"host"`
-	Key     []byte        `json:"key"` // errands for it are sealed to this
+	Key     []byte        `json:"key"` // calls for it are sealed to this
 	Devices []core.Device `json:"devices"`
 	// Agents maps each open connection to its agent's name.
 	Agents    map[string]string `json:"agents"`
@@ -54,8 +54,8 @@ type Options[N any] struct {
 	// Changed hears that the other runtimes, or their cards, may differ.
 	Changed func(before, now []Card)
 	Notice  func(N)
-	// Errand answers another runtime.
-	Errand func(context.Context, Errand) (any, error)
+	// Answer answers another runtime.
+	Answer func(context.Context, RemoteCall) (any, error)
 }
 
 // Node is one runtime's place among the others. It is safe for concurrent use.
@@ -98,21 +98,21 @@ func (n *Node[N]) Join(ctx context.Context) error {
 	return n.load(ctx)
 }
 
-// Run keeps the cards fresh and answers errands until ctx ends.
+// Run keeps the cards fresh and answers calls until ctx ends.
 func (n *Node[N]) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	outdated := make(chan struct{}, 1)
 	// These three carry on across a lost connection, and end only with ctx or the store.
 	group.Go(func() { _ = n.opts.Cluster.Serve(ctx, n.serve) })
-	group.Go(func() { _ = n.opts.Cluster.WatchMembers(ctx, func([]string) { nudge(outdated) }) })
+	group.Go(func() { _ = n.opts.Cluster.WatchMembers(ctx, func([]string) { wait.Nudge(outdated) }) })
 	group.Go(func() {
 		_ = n.opts.Cluster.Listen(ctx, func(_ string, message []byte) {
 			var b broadcast[N]
 			if json.Unmarshal(message, &b) == nil && b.Notice != nil {
 				n.opts.Notice(*b.Notice)
 			} else {
-				nudge(outdated)
+				wait.Nudge(outdated)
 			}
 		})
 	})
@@ -141,22 +141,15 @@ func (n *Node[N]) onEach(ctx context.Context, nudged chan struct{}, f func(conte
 		rest := publishEvery
 		if err := f(ctx); err != nil {
 			n.opts.Log.Debug("keep in step with the other runtimes", "error", err)
-			nudge(nudged)
+			wait.Nudge(nudged)
 			rest = retryEvery
 		}
 		_ = wait.Sleep(ctx, rest) // the loop sees its end
 	}
 }
 
-func nudge(ch chan struct{}) {
-	select {
-	case ch <- struct{}{}:
-	default:
-	}
-}
-
 // Touch says that the runtime's card may have changed. It never blocks.
-func (n *Node[N]) Touch() { nudge(n.touched) }
+func (n *Node[N]) Touch() { wait.Nudge(n.touched) }
 
 // Notify tells the other runtimes something that they can do without: it never
 // blocks, and the notice may be lost.

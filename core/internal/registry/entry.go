@@ -39,6 +39,22 @@ func (e *Entry) Validate(params json.RawMessage) (json.RawMessage, error) {
 	return params, nil
 }
 
+// LeastRisk is what it is before any call of it has been looked at.
+func (e *Entry) LeastRisk() core.Risk {
+	switch {
+	case e.RequiresApproval:
+		return core.Commit
+	case e.Risk.Valid():
+		return e.Risk
+	}
+	return core.Act
+}
+
+// Targets reports whether an app is one that its plugin works in.
+func (e *Entry) Targets(app string) bool {
+	return slices.ContainsFunc(e.Plugin.TargetApps, func(pattern string) bool { return pattern != "" && policy.Match(pattern, app) })
+}
+
 // Lookup finds a capability, a heartbeat or a worker by its exact name. It waits
 // for a plugin that is still loading.
 func (r *Registry) Lookup(name string) (*Entry, error) {

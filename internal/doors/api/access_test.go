@@ -22,6 +22,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/operation"
 	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
@@ -43,10 +44,10 @@ var otherRoutes = map[string][]core.Role{
 func TestEveryRouteWithEveryRole(t *testing.T) {
 	s := newSite(t, Remote{Rate: 10_000})
 	routes := maps.Clone(otherRoutes)
-	for _, e := range table {
-		routes[wildcard.ReplaceAllString(e.pattern(), "nosuch")] = admitted(e.role)
-		if e.role == core.Agent != strings.HasPrefix(e.path, "/v1/agent/") {
-			t.Errorf("%s is for the role %s", e.pattern(), e.role)
+	for _, e := range table() {
+		routes[wildcard.ReplaceAllString(e.Name, "nosuch")] = operation.Admitted(e.Role)
+		if e.Role == core.Agent != strings.HasPrefix(e.path, "/v1/agent/") {
+			t.Errorf("%s is for the role %s", e.Name, e.Role)
 		}
 	}
 	for route, roles := range routes {
@@ -70,8 +71,8 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 func TestTheDocsMatchTheRoutes(t *testing.T) {
 	document := must(json.MarshalIndent(must(openAPI())(t), "", " "))(t)
 	rows := "| Route | Least role | Does |\n|---|---|---|\n"
-	for _, e := range slices.SortedFunc(slices.Values(table), func(a, b *endpoint) int { return strings.Compare(a.path+" "+a.method, b.path+" "+b.method) }) {
-		rows += fmt.Sprintf("| `%s` | %s | %s%s |\n", e.pattern(), e.role, e.summary, map[bool]string{true: " (stream)"}[e.streams])
+	for _, e := range slices.SortedFunc(slices.Values(table()), func(a, b *endpoint) int { return strings.Compare(a.path+" "+a.method, b.path+" "+b.method) }) {
+		rows += fmt.Sprintf("| `%s` | %s | %s%s |\n", e.Name, e.Role, e.Summary, map[bool]string{true: " (stream)"}[e.Streams])
 	}
 	manual := must(os.ReadFile(filepath.Join(testenv.Root(), "docs", "api.md")))(t)
 	for name, want := range map[string]string{
@@ -93,10 +94,10 @@ func TestTheAgentsSocketHasNoOperatorsRoute(t *testing.T) {
 	l := must(net.Listen("tcp", "127.0.0.1:0"))(t)
 	s.server.ServeAgents(l)
 	s.url = "http://" + l.Addr().String()
-	for _, e := range table {
-		_, text := s.ask(s.tokens[core.Owner], wildcard.ReplaceAllString(e.pattern(), "nosuch"), "")
-		if strings.Contains(text, "there is no route") == (e.role == core.Agent) {
-			t.Errorf("%s: %s", e.pattern(), text)
+	for _, e := range table() {
+		_, text := s.ask(s.tokens[core.Owner], wildcard.ReplaceAllString(e.Name, "nosuch"), "")
+		if strings.Contains(text, "there is no route") == (e.Role == core.Agent) {
+			t.Errorf("%s: %s", e.Name, text)
 		}
 	}
 }

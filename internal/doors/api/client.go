@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/operation"
 	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
@@ -174,58 +175,47 @@ func decodeRefusal(data []byte, status string) error {
 	return &refusal
 }
 
-// call makes the call, again if it is cut off and repeating it does no harm.
-func (r route[In, Out]) call(ctx context.Context, c *client, in In) (Out, error) {
-	return r.attempt(ctx, c, in, r.method == http.MethodGet || r.method == http.MethodPut)
-}
-
-// send is call for a route with no output.
-func (r route[In, Out]) send(ctx context.Context, c *client, in In) error {
-	_, err := r.call(ctx, c, in)
-	return err
-}
-
 // attempt wraps [core.ErrUnknown] if the runtime may have acted without saying so.
-func (r route[In, Out]) attempt(ctx context.Context, c *client, in In, repeatable bool) (Out, error) {
+func (c *client) attempt(ctx context.Context, e *endpoint, call *operation.Call, repeatable bool) error {
 	var away outage
 	for sent := false; ; {
-		out, err := r.once(ctx, c, in)
+		err := c.once(ctx, e, call)
 		lost, isLost := errors.AsType[*lostError](err)
 		sent = sent || isLost && lost.sent
 		switch {
 		case err == nil || !sent:
-			return out, err
+			return err
 		case isLost && repeatable && away.pause(ctx, lost) == nil && away.length() < patience:
-		case r.method == http.MethodGet:
-			return out, err
+		case e.method == http.MethodGet:
+			return err
 		default:
-			return out, fmt.Errorf("%w, so %w", err, core.ErrUnknown)
+			return fmt.Errorf("%w, so %w", err, core.ErrUnknown)
 		}
 	}
 }
 
-func (r route[In, Out]) once(ctx context.Context, c *client, in In) (out Out, err error) {
-	body, err := c.open(ctx, r.endpoint, in, true)
+func (c *client) once(ctx context.Context, e *endpoint, call *operation.Call) error {
+	body, err := c.open(ctx, e, call.Input, true)
 	if err != nil {
-		return out, err
+		return err
 	}
 	defer body.Close()
 	data, err := io.ReadAll(body)
 	if err != nil {
-		return out, &lostError{cause: err, sent: true}
+		return &lostError{cause: err, sent: true}
 	}
-	if err := json.Unmarshal(data, &out); err != nil {
-		return out, fmt.Errorf("the server's answer is not tapgate's (%w); check its URL", err)
+	if err := json.Unmarshal(data, call.Output); err != nil {
+		return fmt.Errorf("the server's answer is not tapgate's (%w); check its URL", err)
 	}
-	return out, nil
+	return nil
 }
 
 // follow reads a stream once, to its end.
-func (s stream[In, Event]) follow(ctx context.Context, c *client, in In, revive bool, f func(Event)) error {
-	body, err := c.open(ctx, s.endpoint, in, revive)
+func (c *client) follow(ctx context.Context, e *endpoint, call *operation.Call, revive bool) error {
+	body, err := c.open(ctx, e, call.Input, revive)
 	if err == nil {
 		defer body.Close()
-		err = readEvents(impatient{body}, f)
+		err = readEvents(impatient{body}, call.Receive)
 	}
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"slices"
@@ -53,7 +54,7 @@ func TestASilentStreamIsTakenForBroken(t *testing.T) {
 			}
 		}()
 		began := time.Now()
-		err := readEvents(impatient{body}, func(none) {})
+		err := readEvents(impatient{body}, func(json.RawMessage) error { return nil })
 		if took := time.Since(began); !Unreached(err) || !errors.Is(err, errSilent) || took != 10*pingEvery+silenceLimit {
 			t.Errorf("after %v: %v", took, err)
 		}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/store"
 )
 
@@ -85,7 +86,7 @@ func (s *Server) countEndings(ctx context.Context, runtime, after string) {
 }
 
 func (s *Server) writeMetrics(w http.ResponseWriter, r *http.Request, c *caller) {
-	operator := asOperator(c)
+	operator := s.opts.Runtime.Operator(door.Person{Name: c.name, Role: c.role})
 	status, err := operator.Status(r.Context())
 	if err != nil {
 		s.refuse(w, err)

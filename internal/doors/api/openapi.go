@@ -14,6 +14,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/operation"
 )
 
 type object = map[string]any
@@ -54,11 +55,11 @@ func openAPI() (object, error) {
 		schemas[t.Name()] = d.spelledOut(t)
 	}
 	paths := map[string]object{}
-	for _, e := range table {
+	for _, e := range table() {
 		if paths[e.path] == nil {
 			paths[e.path] = object{}
 		}
-		paths[e.path][strings.ToLower(e.method)] = d.operation(e)
+		paths[e.path][strings.ToLower(e.method)] = d.describe(e)
 	}
 	return object{
 		"openapi":  "3.1.0",
@@ -73,19 +74,19 @@ func openAPI() (object, error) {
 	}, d.err
 }
 
-func (d *describer) operation(e *endpoint) object {
-	answer := object{"description": "Done.", "content": content("application/json", d.schema(e.out))}
-	if e.streams {
-		answer = object{"description": "Server-sent events. The schema is that of each message's data.", "content": content("text/event-stream", d.schema(e.out))}
+func (d *describer) describe(e *endpoint) object {
+	answer := object{"description": "Done.", "content": content("application/json", d.schema(e.Out))}
+	if e.Streams {
+		answer = object{"description": "Server-sent events. The schema is that of each message's data.", "content": content("text/event-stream", d.schema(e.Out))}
 	}
-	operation := object{
-		"summary":   e.summary,
-		"x-roles":   admitted(e.role),
+	route := object{
+		"summary":   e.Summary,
+		"x-roles":   operation.Admitted(e.Role),
 		"responses": object{"200": answer, "default": object{"$ref": "#/components/responses/Refusal"}},
 	}
 	var parameters []object
-	input := d.spelledOut(e.in)
-	for name := range fields(reflect.Zero(e.in)) {
+	input := d.spelledOut(e.In)
+	for name := range fields(reflect.Zero(e.In)) {
 		if e.inPath(name) {
 			parameters = append(parameters, object{"name": name, "in": "path", "required": true, "schema": input.Properties[name]})
 			delete(input.Properties, name)
@@ -95,12 +96,12 @@ func (d *describer) operation(e *endpoint) object {
 		}
 	}
 	if parameters != nil {
-		operation["parameters"] = parameters
+		route["parameters"] = parameters
 	}
 	if e.hasBody() && len(input.Properties) > 0 {
-		operation["requestBody"] = object{"required": true, "content": content("application/json", input)}
+		route["requestBody"] = object{"required": true, "content": content("application/json", input)}
 	}
-	return operation
+	return route
 }
 
 func content(mediaType string, schema *jsonschema.Schema) object {

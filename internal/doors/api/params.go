@@ -29,7 +29,7 @@ func fields(in reflect.Value) iter.Seq2[string, reflect.Value] {
 // target writes the path and query that carry in.
 func (e *endpoint) target(in any) (string, error) {
 	path, query := e.path, url.Values{}
-	for name, field := range fields(reflect.ValueOf(in)) {
+	for name, field := range fields(reflect.ValueOf(in).Elem()) {
 		switch {
 		case e.inPath(name):
 			if strings.Trim(field.String(), ".") == "" {
@@ -76,7 +76,7 @@ func (e *endpoint) bind(r *http.Request, in any) error {
 		}
 	}
 	for name := range query {
-		return core.Errorf(core.Invalid, "%s takes no query parameter %q; see %s", e.pattern(), name, openAPIPath)
+		return core.Errorf(core.Invalid, "%s takes no query parameter %q; see %s", e.Name, name, openAPIPath)
 	}
 	return nil
 }

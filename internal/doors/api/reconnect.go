@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/operation"
 	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
@@ -45,13 +46,10 @@ func (o *outage) length() time.Duration {
 // restarts one that died, but leaves one that was stopped to the next call:
 // otherwise no runtime could be stopped while a client is attached. It gives up
 // if the runtime refuses, or was never there. lost hears of each outage once.
-func (s stream[In, Event]) keep(ctx context.Context, c *client, in func() In, f func(Event), lost func(error)) error {
+func (c *client) keep(ctx context.Context, follow func(carry operation.Carrier, heard func()) error, lost func(error)) error {
 	var away outage
 	for reached := false; ; {
-		err := s.follow(ctx, c, in(), !away.stopped, func(event Event) {
-			reached, away = true, outage{}
-			f(event)
-		})
+		err := follow(c.carrier(!away.stopped), func() { reached, away = true, outage{} })
 		cutOff, _ := errors.AsType[*lostError](err)
 		reached = reached || cutOff != nil && cutOff.sent
 		if ctx.Err() != nil {

@@ -94,7 +94,7 @@ func anonymousLimiter() *rate.Limiter { return rate.NewLimiter(anonymousRate, 4*
 
 // ServeRemote serves every route, and MCP, to the holders of tokens.
 func (s *Server) ServeRemote(l *RemoteListener) error {
-	status, err := asOperator(&caller{server: s, name: s.opts.Owner, role: core.Viewer}).Status(s.base)
+	status, err := s.opts.Runtime.Operator(door.Person{Name: s.opts.Owner, Role: core.Viewer}).Status(s.base)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/base/operation"
 )
 
 // Runtime is what a [Server] serves.
@@ -83,15 +83,6 @@ type caller struct {
 	mismatch error
 }
 
-func asAgent(c *caller) door.Agent { return c.server.opts.Runtime.Agent(c.peer) }
-
-func asOperator(c *caller) door.Operator {
-	return c.server.opts.Runtime.Operator(door.Person{Name: c.name, Role: c.role, Serial: c.peer.Serial})
-}
-
-// asCaller is for the routes that the server answers itself.
-func asCaller(c *caller) *caller { return c }
-
 // handler serves a request whose sender is known.
 type handler func(http.ResponseWriter, *http.Request, *caller)
 
@@ -100,14 +91,14 @@ type guard func(next handler) http.HandlerFunc
 
 // ServeAgents serves the agents' routes, and no others, on a private listener.
 func (s *Server) ServeAgents(l net.Listener) {
-	s.serve(l, s.mux(s.local(core.Agent), func(e *endpoint) bool { return e.role == core.Agent }))
+	s.serve(l, s.mux(s.local(core.Agent), func(e *endpoint) bool { return e.Role == core.Agent }))
 }
 
 // ServeOperators serves the operators' routes on a private listener. Whoever
 // can reach it is the owner.
 func (s *Server) ServeOperators(l net.Listener) {
 	local := s.local(core.Owner)
-	mux := s.mux(local, func(e *endpoint) bool { return e.role != core.Agent })
+	mux := s.mux(local, func(e *endpoint) bool { return e.Role != core.Agent })
 	s.mountExtras(mux, local, func(h http.Handler) http.Handler { return h })
 	s.serve(l, mux)
 }
@@ -130,7 +121,7 @@ func (s *Server) local(role core.Role) guard {
 				c.mismatch = s.opts.Mismatch(id)
 			}
 			// Status shows the mismatch, and stopping is its remedy.
-			if c.mismatch != nil && r.Pattern != getStatus.pattern() && r.Pattern != stopRuntime.pattern() {
+			if c.mismatch != nil && r.Pattern != operation.Status.Name && r.Pattern != stopRuntime.Name {
 				s.refuse(w, c.mismatch)
 				return
 			}
@@ -141,9 +132,9 @@ func (s *Server) local(role core.Role) guard {
 
 func (s *Server) mux(identify guard, offered func(*endpoint) bool) *http.ServeMux {
 	mux := http.NewServeMux()
-	for _, e := range table {
+	for _, e := range table() {
 		if offered(e) {
-			mux.Handle(e.pattern(), http.MaxBytesHandler(identify(needs(admitted(e.role), e.serve)), maxBody))
+			mux.Handle(e.Name, http.MaxBytesHandler(identify(needs(operation.Admitted(e.Role), e.serve)), maxBody))
 		}
 	}
 	mux.Handle("/", identify(s.notFound))
@@ -156,8 +147,8 @@ func (s *Server) notFound(w http.ResponseWriter, r *http.Request, _ *caller) {
 
 func needs(roles []core.Role, next handler) handler {
 	return func(w http.ResponseWriter, r *http.Request, c *caller) {
-		if !slices.Contains(roles, c.role) {
-			c.server.refuse(w, core.Errorf(core.Forbidden, "this needs the role %s, and %s has the role %s", roles[0], c.name, c.role))
+		if err := operation.Permit(c.name, c.role, roles); err != nil {
+			c.server.refuse(w, err)
 			return
 		}
 		next(w, r, c)

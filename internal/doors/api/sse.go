@@ -130,7 +130,7 @@ func (i impatient) Read(p []byte) (int, error) {
 }
 
 // readEvents calls f with each message, and returns how the stream ended.
-func readEvents[Event any](body io.Reader, f func(Event)) error {
+func readEvents(body io.Reader, receive func(json.RawMessage) error) error {
 	lines := bufio.NewReader(body)
 	var name string
 	for {
@@ -154,10 +154,8 @@ func readEvents[Event any](body io.Reader, f func(Event)) error {
 		case errorEvent:
 			return decodeRefusal(data, "an error")
 		}
-		var event Event
-		if err := json.Unmarshal(data, &event); err != nil {
+		if err := receive(data); err != nil {
 			return fmt.Errorf("reading an event from the runtime: %w", err)
 		}
-		f(event)
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/base/operation"
 )
 
 // Token lets its holder reach a runtime over TCP.
@@ -38,24 +39,24 @@ type tokenName struct {
 }
 
 var (
-	createToken = define(asCaller, "POST /v1/tokens", core.Owner, "Create a token", (*caller).createToken)
-	listTokens  = define(asCaller, "GET /v1/tokens", core.Owner, "List the tokens", noInput((*caller).listTokens))
-	revokeToken = define(asCaller, "DELETE /v1/tokens/{name}", core.Owner, "Revoke a token and end its connections", noOutput((*caller).revokeToken))
+	createToken = operation.New("POST /v1/tokens", core.Owner, operation.Here, "Create a token", (*caller).createToken)
+	listTokens  = operation.New("GET /v1/tokens", core.Owner, operation.Here, "List the tokens", operation.NoInput((*caller).listTokens))
+	revokeToken = operation.New("DELETE /v1/tokens/{name}", core.Owner, operation.Here, "Revoke a token and end its connections", operation.NoOutput((*caller).revokeToken))
 )
 
 // CreateToken returns a new token with its secret.
 func (o *Operator) CreateToken(ctx context.Context, name string, role core.Role) (Token, error) {
-	return createToken.call(ctx, o.client, newToken{name, role})
+	return createToken.Call(ctx, o.client.carrier(true), newToken{name, role})
 }
 
 // Tokens lists the tokens, without their secrets.
 func (o *Operator) Tokens(ctx context.Context) ([]Token, error) {
-	return listTokens.call(ctx, o.client, none{})
+	return listTokens.Call(ctx, o.client.carrier(true), none{})
 }
 
 // RevokeToken removes a token and ends its connections.
 func (o *Operator) RevokeToken(ctx context.Context, name string) error {
-	return revokeToken.send(ctx, o.client, tokenName{name})
+	return revokeToken.Send(ctx, o.client.carrier(true), tokenName{name})
 }
 
 // Roles lists the roles that a token can have.

@@ -1,0 +1,134 @@
+package aim
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/calibrate"
+	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/risk"
+	"github.com/tapgate/tapgate/core/internal/secrets"
+	"github.com/tapgate/tapgate/core/internal/withhold"
+)
+
+// Assess says what an aimed input is: its risk, its app and its summary.
+func (a Aimer) Assess(ctx context.Context, in *Input) (Action, error) {
+	in.CalledHarmless = false
+	evidence := risk.Evidence{Typed: a.Phone.typedInto(in), Strings: a.Judge.stringsOn(a.Phone.ID), Harmless: func(control core.ControlKey) bool {
+		controls, err := a.Judge.Calibration.Harmless(ctx)
+		in.CalledHarmless = err == nil && controls.Has(control) // if the store cannot be read, the control asks
+		return in.CalledHarmless
+	}}
+	in.verdict = a.Judge.current().With(evidence).Opening(in.Openers).Input(in.Input, in.On.State, in.On.Tree)
+	if a.vouchesFor(in) {
+		in.verdict = risk.Verdict{Level: adb.Act, Why: "its plugin knows the target", Target: in.verdict.Target, Label: in.verdict.Label}
+	}
+	action := in.On.Action(core.Act.OrHigher(core.RiskOf(in.verdict.Level)))
+	action.Input, action.Why = in, in.verdict.Why
+	switch {
+	case in.hasPoint() && withhold.Touched(in.On.Tree, in.Input):
+		return action, ledger.Ends(core.Denied, "the policy denies it: what lies there may belong to an app that a rule shields")
+	case in.hitsKeyboard() && in.follows:
+		return action, ledger.Ends(core.Stale, "the keyboard covers the target; press Back to close it, and look again")
+	case in.hitsKeyboard():
+		in.verdict.Label = "" // it names what lies beneath
+	}
+	calibrated, err := a.calibratedCommit(ctx, in)
+	if err != nil {
+		return action, err
+	}
+	if why := cmp.Or(in.declared, calibrated); why != "" && !in.knownCommit() {
+		action.Risk, action.Why = core.Commit, why
+		in.verdict.Teachable, in.CalledHarmless = core.ControlKey{}, false
+	}
+	if in.Opens() {
+		app, err := a.openedApp(ctx, &in.Input)
+		if err != nil {
+			return action, err
+		}
+		action.App, action.AppUnknown, action.AlsoShown = app, app == "", nil
+	}
+	if in.Kind == adb.Type && secrets.HasPlaceholder(in.Text) {
+		if !in.IntoPassword() {
+			return action, core.Errorf(core.Forbidden, "a secret is typed only into a password field; tap the password field first")
+		}
+		action.Risk, action.Why, action.MustAsk = core.Commit, "it types a stored secret", true
+		in.verdict.Teachable = core.ControlKey{}
+	}
+	action.Summary = summarize(in, a.Judge.AppName(action.App))
+	return action, nil
+}
+
+// knownCommit reports whether there is evidence that an input commits, and not just none that it is harmless.
+func (in *Input) knownCommit() bool {
+	return in.verdict.Level == adb.Commit && in.verdict.Teachable == core.ControlKey{}
+}
+
+// vouchesFor reports whether an input that the judge does not recognise is a tap
+// on what its plugin knows, in its own app: a control that it declares as not
+// committing, or a row that it picked from a list.
+func (a Aimer) vouchesFor(in *Input) bool {
+	plugin, target := a.Entry.Plugin, in.verdict.Target
+	if !in.verdict.Unrecognised || a.Entry.Generic || in.Kind != adb.Tap || target == nil || !a.Entry.Targets(target.Package) {
+		return false
+	}
+	if in.aim.Node != nil && in.aim.Node.Row() != nil { // only Go code can name a node
+		return true
+	}
+	isTarget := func(n *screen.Node) bool { return n == target || n.Control() == target }
+	return slices.ContainsFunc(plugin.Locators, func(l core.Locator) bool {
+		named := in.aim.Locator == l.Name || in.aim.Locator == plugin.Name+"."+l.Name
+		return !l.Commits && (named || slices.ContainsFunc(l.Selectors, func(selector screen.Selector) bool {
+			return slices.ContainsFunc(in.On.Tree.FindAll(selector), isTarget)
+		}))
+	})
+}
+
+// calibratedCommit says why an input commits if it lands on the control that a
+// person marked for a committing locator, whichever tool makes it.
+func (a Aimer) calibratedCommit(ctx context.Context, in *Input) (why string, err error) {
+	if in.verdict.Target == nil || in.knownCommit() || in.Kind == adb.Swipe {
+		return "", nil
+	}
+	points, err := a.Judge.Calibration.Points(ctx)
+	if err != nil || len(points) == 0 {
+		return "", err
+	}
+	marks := func(p calibrate.Point) bool { return p.Marks(in.verdict.Target, in.On.Tree, in.On.State) }
+	for _, plugin := range a.Judge.everyPlugin() {
+		for _, locator := range plugin.Locators {
+			if locator.Commits && slices.ContainsFunc(points.For(plugin, locator).Points, marks) {
+				return "the target is calibrated as " + locator.Name + ", which the " + plugin.Name + " plugin declares a committing control", nil
+			}
+		}
+	}
+	return "", nil
+}
+
+// openedApp names the app that an input opens, and pins an intent to it so
+// that no other can take it later. It is "" if the person would have to choose.
+func (a Aimer) openedApp(ctx context.Context, in *adb.Input) (string, error) {
+	if in.Kind == adb.Launch {
+		return in.App, nil
+	}
+	intent := *in.Intent
+	if app := intent.App(); app != "" {
+		return app, nil
+	}
+	component, err := a.Phone.Link().Rig().Device.Resolve(ctx, intent)
+	if err != nil {
+		return "", core.Errorf(core.Invalid, "%v", err)
+	}
+	app, _, _ := strings.Cut(component, "/")
+	if app == "android" { // the system's chooser
+		return "", nil
+	}
+	intent.Package = app
+	in.Intent = &intent
+	return app, nil
+}

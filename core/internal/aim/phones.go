@@ -1,0 +1,117 @@
+package aim
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/config"
+	"github.com/tapgate/tapgate/core/internal/fleet"
+	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/secrets"
+	"github.com/tapgate/tapgate/core/internal/session"
+	"github.com/tapgate/tapgate/core/store"
+)
+
+// Phones are this runtime's phones, with what has been seen and sent on each. It is safe for concurrent use.
+type Phones struct {
+	fleet    *fleet.Fleet
+	vault    *secrets.Vault
+	config   func() *config.Config
+	requests store.Requests
+	active   store.Shelf[string]     // by session
+	looks    store.Shelf[storedLook] // by session and device
+	all      sync.Map                // device ID to *Phone
+}
+
+// NewPhones returns the phones of a fleet.
+func NewPhones(f *fleet.Fleet, s store.Store, vault *secrets.Vault, config func() *config.Config) *Phones {
+	return &Phones{
+		fleet: f, vault: vault, config: config, requests: s,
+		active: store.Shelf[string]{Records: s, Kind: "active_device"},
+		looks:  store.Shelf[storedLook]{Records: s, Kind: "look"},
+	}
+}
+
+// Phone is one phone, across replugging.
+type Phone struct {
+	ID     string
+	phones *Phones
+	link   atomic.Pointer[fleet.Phone] // as it was last found
+	latest atomic.Pointer[Screen]      // the last with a tree
+	history
+}
+
+// Link is the phone as it was last found, or nil if it never was.
+func (ph *Phone) Link() *fleet.Phone { return ph.link.Load() }
+
+// Known returns the phone with that ID, whether or not it is there now.
+func (ps *Phones) Known(id string) *Phone {
+	ph, ok := ps.all.Load(id)
+	if !ok {
+		ph, _ = ps.all.LoadOrStore(id, &Phone{ID: id, phones: ps})
+	}
+	return ph.(*Phone)
+}
+
+// Find returns a phone that can be used now.
+func (ps *Phones) Find(ctx context.Context, name string) (*Phone, error) {
+	link, err := ps.fleet.Resolve(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	ph := ps.Known(link.ID())
+	ph.link.Store(link)
+	ph.replayed.Do(func() { ph.replay(ctx) })
+	return ph, nil
+}
+
+// Choose returns the phone that a call names, or else the caller's default.
+func (ps *Phones) Choose(ctx context.Context, c session.Caller, named string) (*Phone, error) {
+	name, err := ps.Chosen(ctx, c, named)
+	if err != nil {
+		return nil, err
+	}
+	return ps.Find(ctx, name)
+}
+
+// Chosen is the name that Choose goes by. It is empty for the only phone.
+func (ps *Phones) Chosen(ctx context.Context, c session.Caller, named string) (string, error) {
+	if named != "" {
+		return named, nil
+	}
+	active, _, err := ps.active.Get(ctx, c.Session())
+	return cmp.Or(active, c.Serial, ps.config().ADB.Serial), err
+}
+
+// Use makes a phone the caller's default.
+func (ps *Phones) Use(ctx context.Context, c session.Caller, d core.Device) error {
+	return ps.active.Set(ctx, c.Session(), d.ID, ledger.Now().Add(session.Life))
+}
+
+// Names returns all that a rule may call a phone.
+func (ps *Phones) Names(id string) []string {
+	names := []string{id}
+	if link := ps.Known(id).Link(); link != nil {
+		info := link.Info()
+		names = append(append(names, info.Serial, info.Alias), info.Groups...)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+// Forget drops what a session has seen.
+func (ps *Phones) Forget(ctx context.Context, c session.Caller) {
+	for _, known := range ps.all.Range {
+		ph := known.(*Phone)
+		ph.mu.Lock()
+		viewer := ph.viewers[c.Session()]
+		delete(ph.viewers, c.Session())
+		ph.mu.Unlock()
+		if viewer != nil && viewer.look != nil {
+			_ = ps.looks.Delete(ctx, c.Session()+ph.ID) // at worst, it lapses
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package calibration
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/calibrate"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/internal/aim"
+)
+
+// Survey says how the plugins' locators, and then the user's own points, stand on a phone.
+func (b *Book) Survey(ctx context.Context, ph *aim.Phone, s door.Surveying) ([]calibrate.Standing, error) {
+	targets, err := b.targets(ctx, s.Plugin)
+	if err != nil {
+		return nil, err
+	}
+	if s.Screen == nil {
+		return standingsNow(ctx, ph, targets)
+	}
+	standings, installed, err := standingsIn(ctx, ph, s.Screen.State, targets)
+	app := aim.ScreenOf(*s.Screen).App()
+	if err != nil || app == "" {
+		return standings, err
+	}
+	shown, known := installed[app]
+	if !known { // no target has a point in it, so its version does not matter
+		shown = calibrate.ProfileOf(ph.Link().Info().Model, s.Screen.State, adb.App{Package: app})
+	}
+	scene := func(p calibrate.Point) calibrate.Scene {
+		scene, _, _ := b.scenes.Get(ctx, sceneKey(p)) // a suggestion can do without
+		return scene
+	}
+	for i, target := range targets {
+		standings[i].Suggestion = target.Suggest(s.Screen.Tree, shown, scene)
+	}
+	return standings, nil
+}
+
+// targets lists one plugin's locators or, for "", every plugin's and then the user's own names.
+func (b *Book) targets(ctx context.Context, plugin string) (targets []calibrate.Target, err error) {
+	points, err := b.Points(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, info := range b.opts.Plugins() {
+		if len(info.Locators) > 0 {
+			names = append(names, info.Name)
+		}
+		for _, locator := range info.Locators {
+			if plugin == "" || plugin == info.Name {
+				targets = append(targets, points.For(info, locator))
+			}
+		}
+	}
+	switch {
+	case plugin == "":
+		for _, name := range points.OwnNames() {
+			targets = append(targets, points.ForOwn(name))
+		}
+	case len(targets) == 0 && len(names) == 0:
+		return nil, core.Errorf(core.NotFound, "%q has no locators, and neither has any running plugin", plugin)
+	case len(targets) == 0:
+		return nil, core.Errorf(core.NotFound, "no running plugin %q has locators; these do: %s", plugin, strings.Join(names, ", "))
+	}
+	return targets, nil
+}
+
+func standingsNow(ctx context.Context, ph *aim.Phone, targets []calibrate.Target) ([]calibrate.Standing, error) {
+	state, err := ph.Link().Rig().Device.State(ctx)
+	if err != nil {
+		return nil, core.Errorf(core.Unavailable, "%v", err)
+	}
+	standings, _, err := standingsIn(ctx, ph, state, targets)
+	return standings, err
+}
+
+// standingsIn also returns the profiles of the targets' installed apps. Only
+// those of apps that have a point hold a version.
+func standingsIn(ctx context.Context, ph *aim.Phone, state adb.State, targets []calibrate.Target) ([]calibrate.Standing, map[string]calibrate.Profile, error) {
+	packages, err := ph.Link().Rig().Device.Packages(ctx)
+	if err != nil {
+		return nil, nil, core.Errorf(core.Unavailable, "%v", err)
+	}
+	wanted, hasPoint := map[string]bool{}, map[string]bool{}
+	for _, target := range targets {
+		for _, app := range target.Apps {
+			wanted[app] = true
+		}
+		for _, p := range target.Points {
+			hasPoint[p.Profile.App] = true
+		}
+	}
+	installed := map[string]calibrate.Profile{}
+	for _, app := range packages {
+		if hasPoint[app] {
+			if installed[app], err = ph.Profile(ctx, state, app); err != nil {
+				return nil, nil, err
+			}
+		} else if wanted[app] {
+			installed[app] = calibrate.ProfileOf(ph.Link().Info().Model, state, adb.App{Package: app})
+		}
+	}
+	standings := make([]calibrate.Standing, len(targets))
+	for i, target := range targets {
+		standings[i] = target.Standing(installed)
+	}
+	return standings, installed, nil
+}
+
+// AddNeeds adds to each plugin's status the locators that wait for a
+// person on a phone. With no usable phone it adds nothing.
+func (b *Book) AddNeeds(ctx context.Context, plugins []door.Plugin, phone func() (*aim.Phone, error)) []door.Plugin {
+	if !slices.ContainsFunc(plugins, func(p door.Plugin) bool { return p.Status != nil && len(p.Locators) > 0 }) {
+		return plugins
+	}
+	targets, _ := b.targets(ctx, "")
+	targets = slices.DeleteFunc(targets, func(t calibrate.Target) bool {
+		return t.Plugin == "" || len(t.Points) == 0 && len(t.Locator.Selectors) > 0
+	})
+	ph, err := phone()
+	if err != nil || len(targets) == 0 {
+		return plugins
+	}
+	standings, _ := standingsNow(ctx, ph, targets)
+	for _, s := range standings {
+		i := slices.IndexFunc(plugins, func(p door.Plugin) bool { return p.Name == s.Plugin && p.Status != nil })
+		if i >= 0 && s.Needed() {
+			plugins[i].Status.NeedsCalibration = append(plugins[i].Status.NeedsCalibration, s.Name)
+		}
+	}
+	return plugins
+}

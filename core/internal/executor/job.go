@@ -1,0 +1,188 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/aim"
+	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/registry"
+	"github.com/tapgate/tapgate/core/internal/rules"
+	"github.com/tapgate/tapgate/core/internal/secrets"
+	"github.com/tapgate/tapgate/core/internal/session"
+)
+
+const prepareTimeout = 2 * time.Minute // hashing a large file takes a while
+
+// job is what an approval is for. Once its request is recorded it is replaced whole, never changed.
+type job struct {
+	e      *Executor
+	caller session.Caller
+	entry  *registry.Entry
+	device string
+	// params and reason are as proposed. hidden is what must be kept out of all that is recorded or shown.
+	params json.RawMessage
+	reason string
+	hidden secrets.Values
+	// key is the same for equal proposals of one connection.
+	key      string
+	revision int
+
+	intent core.Intent
+	aim.Action
+
+	// parent is the run that it is a step of. inline, if set, is all that the step does.
+	parent *run
+	inline func(aim.Action) error
+	// edited marks a job that an operator aimed anew, on the screen that they then see.
+	edited bool
+	// recovered marks one that was rebuilt from the journal after a restart, and is not yet prepared.
+	recovered bool
+	// duplicate warns that it may do again what a request with an unknown outcome did.
+	// repeatsUnknown says that it is that very request, so that no rule allows it.
+	duplicate      string
+	repeatsUnknown bool
+}
+
+func (j *job) needsTurn() bool { return j.device != "" && j.Risk != core.Read }
+
+// needsScreen reports whether it has to wait for an awake, unlocked phone.
+func (j *job) needsScreen() bool {
+	return j.needsTurn() && (j.Input != nil || j.intent.UsesScreen || !j.entry.Headless)
+}
+
+func (j *job) subject() rules.Subject {
+	return rules.Subject{Caller: j.caller, Entry: j.entry, Device: j.device}
+}
+
+func (j *job) consult(ctx context.Context, a aim.Action) (core.Ruling, error) {
+	return j.e.Rules.Consult(ctx, j.subject(), a)
+}
+
+// explain is consult for when a denial is an answer like any other.
+func (j *job) explain(ctx context.Context, a aim.Action) (core.Ruling, error) {
+	ruling, err := j.consult(ctx, a)
+	if ledger.IsEnding(err) {
+		err = nil
+	}
+	return ruling, err
+}
+
+func (j *job) checkHolds(ctx context.Context) error {
+	return j.e.Holds.Check(ctx, j.caller, j.device, j.needsTurn())
+}
+
+// aimer aims on the job's phone, if that is there.
+func (j *job) aimer(ctx context.Context) (aim.Aimer, error) {
+	ph, err := j.e.Phones.Find(ctx, j.device)
+	denied := func(a aim.Action) error { return j.e.Rules.Denied(j.subject(), a) }
+	return aim.Aimer{Phone: ph, Judge: j.e.Judge, Caller: j.caller, Entry: j.entry, Denied: denied}, err
+}
+
+// assess works out what a job would really do. It changes nothing on the phone.
+// A [ledger.Ending] is an outcome for the journal; any other error refuses the proposal.
+func (j *job) assess(ctx context.Context) error {
+	j.Action = j.declared()
+	if err := j.e.Rules.Denied(j.subject(), j.Action); err != nil {
+		j.hidden = append(j.hidden, secrets.Unread(j.params)...)
+		return err
+	}
+	if err := j.prepare(ctx); err != nil || j.intent.Input == nil && !j.intent.InForeground {
+		return err
+	}
+	aimer, err := j.aimer(ctx)
+	if err != nil {
+		return err
+	}
+	if j.intent.Input != nil {
+		return j.assessInput(ctx, aimer, *j.intent.Input)
+	}
+	on, err := aimer.Phone.See(ctx, aim.StateOnly)
+	if err == nil {
+		j.App, j.AppUnknown = on.App(), on.App() == ""
+	}
+	return err
+}
+
+// declared is what a job is by its capability's word and its Prepare's.
+func (j *job) declared() aim.Action {
+	a := aim.Action{Risk: j.entry.LeastRisk().OrHigher(j.intent.Risk), Summary: j.intent.Summary, Why: j.intent.Why, App: j.intent.App}
+	if a.Summary == "" {
+		if a.Summary = "Run " + j.entry.Name; len(j.params) > len("{}") {
+			a.Summary += fmt.Sprintf(" with %s", j.hidden.ScrubJSON(j.params))
+		}
+	}
+	if apps := j.entry.Plugin.TargetApps; a.App == "" && len(apps) > 0 {
+		a.App, a.AlsoShown = apps[0], apps[1:]
+	}
+	if a.Why == "" && j.entry.RequiresApproval {
+		a.Why = j.entry.Name + " requires approval"
+	}
+	return a
+}
+
+// prepare runs the capability's Prepare with a read-only phone.
+func (j *job) prepare(ctx context.Context) error {
+	j.hidden = slices.Concat(j.hidden, secrets.InParams(j.entry.Capability, j.params), j.e.Vault.GivenCodes())
+	if j.entry.Prepare != nil {
+		x := newRun(ctx, j, nil)
+		x.approval.preparing = true
+		intent, err := callPlugin(x, prepareTimeout, j.entry.Prepare)
+		if j.hidden = x.hidden(); err != nil {
+			j.hidden = append(j.hidden, secrets.Unread(j.params)...)
+			return x.withholdRefusal(ctx, err)
+		}
+		j.intent = intent
+		if in := intent.Input; in != nil && in.Kind == adb.Type {
+			j.hidden = append(j.hidden, secrets.ToType(in.Text, nil)...)
+		}
+	}
+	switch {
+	case j.intent.Input != nil && j.device == "":
+		return core.Errorf(core.Invalid, "%s makes an input, but is declared as needing no phone; tell its author", j.entry.Name)
+	case j.intent.Input == nil && j.entry.Run == nil:
+		return core.Errorf(core.Invalid, "%s has nothing to run; tell its author", j.entry.Name)
+	}
+	j.Action = j.declared()
+	j.Private = j.intent.Private && !j.needsScreen() && j.pastLock(ctx)
+	return nil
+}
+
+func (j *job) assessInput(ctx context.Context, aimer aim.Aimer, in core.Input) (err error) {
+	j.Risk = j.Risk.OrHigher(core.Act)
+	var seen *aim.Screen
+	if j.parent != nil {
+		seen, _ = j.parent.lastSeen()
+	}
+	var from aim.View
+	if j.entry.Generic && !j.edited {
+		if from, err = aimer.Phone.LastView(ctx, j.caller); err != nil {
+			return err
+		}
+	}
+	aimed, err := aimer.Aim(ctx, in, seen, from)
+	if err != nil {
+		j.Summary, j.App = cmp.Or(j.intent.Summary, aim.Verbs[in.Kind]), cmp.Or(aimed.App, j.App)
+		return err
+	}
+	j.adopt(aimed)
+	return nil
+}
+
+// adopt takes on a judged input, which can raise a job's risk but never lower it.
+func (j *job) adopt(a aim.Action) {
+	if j.Risk.Above(a.Risk) {
+		a.Risk, a.Why = j.Risk, j.Why
+	}
+	a.Summary = cmp.Or(j.intent.Summary, a.Summary)
+	if in := a.Input; in != nil && in.IntoPassword() {
+		j.hidden = slices.Concat(j.hidden, secrets.ToType(in.Text, in.On.Tree))
+	}
+	j.Action = a
+}

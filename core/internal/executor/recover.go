@@ -1,0 +1,96 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/aim"
+	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/registry"
+	"github.com/tapgate/tapgate/core/internal/session"
+)
+
+// Recover takes up the requests that this runtime left open: those that waited
+// are back in the queue, and the others end. It returns the agents that must
+// come back if their requests are to stay.
+func (e *Executor) Recover(ctx context.Context) (awaited []session.Caller, err error) {
+	left, err := e.Store.List(ctx, core.Query{States: ledger.OpenStates, Runtime: e.Runtime, Oldest: true})
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(left, func(a, b core.Request) int { return decidedAt(a).Compare(decidedAt(b)) })
+	for _, req := range left {
+		if err := e.resume(ctx, req); err != nil && !errors.Is(err, core.Conflict) { // another runtime may have ended it
+			return nil, err
+		}
+		if c := session.Of(req); !req.Detached && !c.IsOperator() && !slices.Contains(awaited, c) {
+			awaited = append(awaited, c)
+		}
+	}
+	return awaited, nil
+}
+
+func decidedAt(req core.Request) time.Time {
+	if req.Decision == nil {
+		return req.CreatedAt
+	}
+	return req.Decision.At
+}
+
+func (e *Executor) resume(ctx context.Context, req core.Request) (err error) {
+	end := func(apply func(*core.Request) error) error {
+		_, err := e.Ledger.Change(ctx, req.ID, ledger.Update{Apply: apply})
+		return err
+	}
+	if ledger.Interrupt(new(req), "tapgate") {
+		return end(func(req *core.Request) error {
+			ledger.Interrupt(req, "tapgate")
+			return nil
+		})
+	}
+	j := &job{
+		e: e, caller: session.Of(req), device: req.Device, recovered: true,
+		entry:  &registry.Entry{Name: req.Capability}, // looked up at dispatch
+		Action: aim.Action{Risk: req.Risk, Summary: req.Summary, Why: req.Why, App: req.App},
+	}
+	if j.params, j.hidden, err = e.Vault.Unseal(ctx, req); err != nil {
+		return end(ledger.EndingOf(err).BeforeRunning)
+	}
+	j.key = j.proposalKey()
+	r := newRequest(req, j)
+	r.waited.Store(true)
+	e.Ledger.Resume(req, r.changed)
+	e.drivers.Go(r.drive)
+	return nil
+}
+
+// restoreInput rebuilds a recovered request's input as it was judged.
+func (j *job) restoreInput(ctx context.Context, req core.Request) error {
+	in := j.intent.Input
+	if in == nil {
+		j.AppUnknown = j.intent.InForeground && j.App == ""
+		return nil
+	}
+	snapshot, err := j.e.Store.Snapshot(ctx, req.ID)
+	if err != nil && !errors.Is(err, core.NotFound) { // one that opens an app has none
+		return err
+	}
+	aimer, err := j.aimer(ctx)
+	if err != nil {
+		return err
+	}
+	action, err := aimer.Restore(ctx, *in, req.Target, snapshot)
+	if err != nil {
+		return err
+	}
+	if in.Kind == adb.Start && action.App != req.App {
+		return ledger.Ends(core.Stale, "it would now open %s; propose it again", cmp.Or(action.App, "another app"))
+	}
+	j.adopt(action)
+	return nil
+}

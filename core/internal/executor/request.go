@@ -1,0 +1,190 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/holds"
+	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/secrets"
+	"github.com/tapgate/tapgate/internal/base/wait"
+)
+
+// request is an open request of this runtime.
+type request struct {
+	e      *Executor
+	id     string
+	parent *run  // nil unless it is a step of a running request
+	turn   *turn // its place in the phone's line, which a step shares with its parent
+	// ctx ends when the request is settled, or asked to stop while it runs.
+	ctx  context.Context
+	stop context.CancelCauseFunc
+
+	latest atomic.Pointer[core.Request]
+	news   wait.Signal
+	// job lags behind the record's revision only if the store took a change and lost its answer.
+	job    atomic.Pointer[job]
+	waited atomic.Bool // time has passed since it was assessed
+}
+
+func newRequest(req core.Request, j *job) *request {
+	r := &request{e: j.e, id: req.ID, parent: j.parent}
+	if r.setJob(j, req); j.parent != nil {
+		r.turn = j.parent.request.turn
+		r.ctx, r.stop = context.WithCancelCause(j.parent.ctx)
+	} else {
+		l, _ := j.e.lines.LoadOrStore(req.Device, &line{})
+		r.turn = l.(*line).newTurn(j.caller.IsOperator())
+		r.ctx, r.stop = context.WithCancelCause(j.e.Life)
+	}
+	return r
+}
+
+func (r *request) current() core.Request { return *r.latest.Load() }
+
+func (r *request) setJob(j *job, req core.Request) {
+	j.revision = req.Revision
+	r.job.Store(j)
+}
+
+// changed is the request's [ledger.Listener].
+func (r *request) changed(before, now core.Request) {
+	e, j := r.e, r.job.Load()
+	r.latest.Store(&now)
+	e.mu.Lock()
+	if before.State == "" {
+		e.open[r.id] = r
+		e.perAgent[now.Agent]++
+	}
+	if now.State == core.Pending && j.key != "" {
+		e.asked[j.key] = r
+	}
+	if now.State.Settled() {
+		if delete(e.open, r.id); e.asked[j.key] == r {
+			delete(e.asked, j.key)
+		}
+		if e.perAgent[now.Agent]--; e.perAgent[now.Agent] == 0 {
+			delete(e.perAgent, now.Agent)
+		}
+	}
+	e.mu.Unlock()
+
+	switch {
+	case now.State == core.Approved && before.State != core.Approved && j.needsTurn():
+		r.turn.join() // here, so that the line is in order of approval
+	case now.State == core.Pending:
+		r.waited.Store(true)
+		r.turn.leave()
+	case now.State.Settled():
+		if r.stop(ledger.AlreadyDone(now)); r.parent == nil {
+			r.turn.leave()
+		}
+	}
+	r.news.Fire()
+}
+
+func (r *request) change(ctx context.Context, apply func(*core.Request) error) error {
+	_, err := r.e.Ledger.Change(ctx, r.id, ledger.Update{Apply: apply})
+	return err
+}
+
+func (r *request) insist(apply func(*core.Request) error) {
+	r.e.Ledger.Insist(r.e.Life, r.id, ledger.Update{Apply: apply})
+}
+
+// setNote says what a request waits for. It is only a courtesy, so a failure is let pass.
+func (r *request) setNote(ctx context.Context, note string) {
+	if r.current().Note != note {
+		_ = r.change(ctx, func(req *core.Request) error {
+			req.Note = note
+			return nil
+		})
+	}
+}
+
+// drive sees a request through to its end, or until the runtime stops.
+func (r *request) drive() {
+	if r.awaitDispatch() {
+		r.execute()
+	}
+	if req := r.current(); req.State.Settled() && secrets.IsMasked(req.Params) {
+		r.e.Vault.Discard(r.e.Life, req)
+		r.e.erase(r.e.Life)
+	}
+}
+
+// awaitDispatch waits until a request may run, and records it as running. It then
+// holds its phone. It reports false if the request ended first.
+func (r *request) awaitDispatch() bool {
+	ctx, cancel := wait.Until(r.ctx, r.e.Open)
+	defer cancel()
+	for ctx.Err() == nil {
+		changed, holdsChanged := r.news.Next(), r.e.Holds.Changed.Next()
+		req := r.current()
+		if req.State.Settled() {
+			return false
+		}
+		alive, done := context.WithDeadline(ctx, req.ExpiresAt)
+		err := r.advance(alive, req, changed)
+		if h, held := errors.AsType[*holds.Hold](err); held && alive.Err() == nil {
+			err = r.endure(alive, h, holdsChanged)
+		} else if err == nil && r.current().State == core.Running {
+			done()
+			return true
+		}
+		expired := alive.Err() != nil
+		done()
+		switch {
+		case ctx.Err() != nil:
+		case expired:
+			r.insist(ledger.Expiry(r.current()).BeforeRunning)
+		case err != nil && !errors.Is(err, ledger.ErrMoved):
+			r.insist(ledger.EndingOf(r.job.Load().hidden.ScrubError(err)).BeforeRunning)
+		}
+	}
+	if r.parent != nil && !r.current().State.Settled() { // a step cannot outlive its parent, or be recovered without it
+		r.insist(ledger.Ends(core.Cancelled, "the request that it was a step of has ended").BeforeRunning)
+	}
+	return false
+}
+
+// advance takes an open request one state further, or gives [ledger.ErrMoved] once something else has.
+func (r *request) advance(ctx context.Context, req core.Request, changed <-chan struct{}) error {
+	switch req.State {
+	case core.Approved:
+		return r.dispatch(ctx, req)
+	case core.Running: // the store took our write, but its answer was lost
+		r.settle(nil, false, ledger.Ends(core.Failed, "the store was unreachable at the moment of dispatch"))
+		return ledger.ErrMoved
+	}
+	select {
+	case <-changed:
+	case <-ctx.Done():
+	}
+	return ledger.ErrMoved
+}
+
+// endure waits until a hold may have ended. holdsChanged was taken before the hold was found.
+func (r *request) endure(ctx context.Context, h *holds.Hold, holdsChanged <-chan struct{}) error {
+	r.setNote(ctx, h.Note)
+	r.waited.Store(true)
+	if h.Yields {
+		r.turn.leave()
+	} else {
+		r.turn.lend()
+	}
+	var again <-chan time.Time
+	if !h.Lasting {
+		again = time.After(ledger.RetryEvery)
+	}
+	select {
+	case <-holdsChanged:
+	case <-again:
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	return nil
+}
