@@ -224,6 +224,13 @@ func TestAnotherAgentThatChangedNothingSpoilsNothing(t *testing.T) {
 	l.want(l.Propose("lab.tap", `{"text":"Message"}`), core.Succeeded, "")
 }
 
+func TestAnotherAgentsTapThatChangedNothingSpoilsNoScreenThatWasMade(t *testing.T) {
+	l := start(t, allowAct)
+	for _, agent := range []door.Agent{l.Agent, l.agent("other", "1"), l.Agent} {
+		l.want(l.proposeAs(agent, "lab.tap", details), core.Succeeded, "")
+	}
+}
+
 func TestAChatOpenedByHandIsNotTypedInto(t *testing.T) {
 	l := startChat(t, allowAct)
 	l.Run("lab.look", "")

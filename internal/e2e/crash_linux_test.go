@@ -38,8 +38,11 @@ var (
 	standing  = regexp.MustCompile(`^\{"state":"(\w+)","id":"(\w+)"`)
 )
 
-// tapOverMCP does as the tools' answers say until the request has ended.
+// tapOverMCP does as the tools' answers say until the request has ended. It looks first, since others use the phone too.
 func tapOverMCP(ctx context.Context, session *mcp.ClientSession, k tap) (req core.Request, err error) {
+	if _, err := session.CallTool(ctx, &mcp.CallToolParams{Name: "android_look"}); err != nil {
+		return req, err
+	}
 	call := &mcp.CallToolParams{Name: "android_tap", Arguments: json.RawMessage(fmt.Sprintf(`%s,"idempotency_key":"%d"}`, strings.TrimSuffix(k.params(), "}"), k.n))}
 	for !req.State.Settled() || req.ID == "" {
 		result, err := session.CallTool(ctx, call)

@@ -116,7 +116,7 @@ func (l *ledger) audit(o *api.Operator, total int) map[core.State]int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	endings, recorded := map[core.State]int{}, map[tap]bool{}
-	for q := (core.Query{Limit: 500}); ; {
+	for q := (core.Query{Limit: 500, Capability: "android.tap"}); ; {
 		page := must(o.Requests(ctx, q))(t)
 		if len(page) == 0 {
 			break
@@ -147,6 +147,7 @@ func (l *ledger) auditOne(k tap, req core.Request) {
 	}
 	switch inputs := l.inputs[k]; {
 	case req.State == core.Succeeded && inputs == 1, req.State == core.Unknown && inputs <= 1, req.State == core.Denied && k.refused() && inputs == 0:
+	case req.State == core.Stale && inputs == 0: // after a restart, what an agent last saw is not known
 	default:
 		fail("the phone received it %d times", inputs)
 	}

@@ -57,6 +57,11 @@ func tapOverHTTP(ctx context.Context, agent *api.Agent, k tap) (req core.Request
 			return req, err
 		}
 	}
+	if req.State == core.Stale { // if this fails, the next tap is stale too
+		if look, err := agent.Propose(ctx, door.Proposal{Capability: "android.look", Device: k.device}); err == nil {
+			_, _ = agent.Wait(ctx, door.Waiting{ID: look.ID}, nil)
+		}
+	}
 	return req, nil
 }
 

@@ -1,6 +1,7 @@
 package aim
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/fnv"
@@ -46,7 +47,8 @@ type typedText struct{ app, field, text string }
 type View struct {
 	known bool
 	epoch int64
-	seen  *Screen // nil if they made it, and have not looked since
+	// seen is nil if they made it, and have not looked since. made is then how anyone first read it, or nil.
+	seen, made *Screen
 }
 
 // View is that of someone who has just seen s.
@@ -107,6 +109,16 @@ func (h *history) Made(c session.Caller, in *Input) (made View) {
 	return made
 }
 
+// attribute takes the first reading after a change for the screen that its maker
+// made, so that another's input which then changes nothing spoils nothing.
+func (h *history) attribute(s *Screen) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if v := h.viewers[h.last.session]; v != nil && v.view.known && v.view.seen == nil && v.view.made == nil && v.view.epoch == s.epoch {
+		v.view.made = s
+	}
+}
+
 // typedInto returns what agents typed into the field that an input would clear.
 func (h *history) typedInto(in *Input) (texts []string) {
 	field := in.On.Tree.Focused()
@@ -131,7 +143,7 @@ func (h *history) changedByOthers(c session.Caller, from View, now *Screen) erro
 		last = h.other
 	}
 	h.mu.Unlock()
-	if !from.known || last.session == "" || last.epoch <= from.epoch || c.IsOperator() || from.seen.same(now) {
+	if !from.known || last.session == "" || last.epoch <= from.epoch || c.IsOperator() || cmp.Or(from.seen, from.made).same(now) {
 		return nil
 	}
 	return stale("%s has used the phone since this screen was seen, and it has changed", last.name)

@@ -113,6 +113,7 @@ func (ph *Phone) observeAfter(ctx context.Context, opts adb.ObserveOptions, earl
 	}
 	if s.Tree != nil {
 		ph.latest.Store(s)
+		ph.attribute(s)
 	}
 	return look, s, nil
 }
