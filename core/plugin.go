@@ -149,6 +149,11 @@ type Intent struct {
 	Summary  string
 	Details  []string // further lines, such as the steps of a plan
 	Warnings []string
+	// To names whom it reaches, such as a message's recipient. A list of requests leads with it.
+	To string
+	// Context helps the operator to decide: the last messages of a chat, a
+	// setting's present value. It is no part of what is approved, and no agent is given it.
+	Context []Fact
 	// Risk raises the capability's risk for this call, and Why says why.
 	Risk Risk
 	Why  string
@@ -172,4 +177,11 @@ type Intent struct {
 	Binding string
 	// Timeout replaces the capability's for this call.
 	Timeout time.Duration
+}
+
+// Fact is one line of a request's context: "Ana, 14:02" and what she wrote.
+// A request keeps the first 20, and 500 characters of each.
+type Fact struct {
+	Label string `json:"label"`
+	Text  string `json:"text"`
 }

@@ -102,6 +102,9 @@ type Request struct {
 	Warnings []string `json:"warnings,omitempty"`
 	App      string   `json:"app,omitempty"`
 	Target   *Target  `json:"target,omitempty"`
+	// To is whom it reaches, and Context what its plugin shows to operators alone.
+	To      string `json:"to,omitempty"`
+	Context []Fact `json:"context,omitempty"`
 	// Unrecognised is the control, if the request asks only because that is not
 	// recognised. An operator may then call it harmless.
 	Unrecognised *ControlKey `json:"unrecognised,omitempty"`
@@ -122,6 +125,8 @@ type Request struct {
 	Sealed []byte `json:"sealed,omitempty"`
 
 	Decision *Decision `json:"decision,omitempty"`
+	// Revise is the change that a person wants, who denied it in order to have it proposed again.
+	Revise string `json:"revise,omitempty"`
 	// Note says what an open request waits for, such as an unlocked phone.
 	Note string `json:"note,omitempty"`
 	// Ran reports that something was, or may have been, changed on the phone.

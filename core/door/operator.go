@@ -154,6 +154,8 @@ type Verdict struct {
 	Approve  bool   `json:"approve"`
 	Reason   string `json:"reason,omitempty"`
 	Answer   string `json:"answer,omitempty"` // one of a question's options
+	// Revise makes a denial ask the agent to propose it again, changed as Reason says.
+	Revise bool `json:"revise,omitempty"`
 	// Harmless also remembers that the request's Unrecognised control only
 	// navigates, which makes it an act from now on.
 	Harmless bool `json:"harmless,omitempty"`

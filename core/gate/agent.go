@@ -59,8 +59,12 @@ func (p proposer) owns(ctx context.Context, id string) error {
 	return err
 }
 
-// deliver adds to the caller's own request the one-time codes that a person gave it.
+// deliver takes out of a request what is for operators alone, and adds to the
+// caller's own the one-time codes that a person gave it.
 func (p proposer) deliver(ctx context.Context, req core.Request) core.Request {
+	if !p.c.IsOperator() {
+		req.Context = nil
+	}
 	if req.Sealed = nil; !p.c.Owns(req) || !secrets.MayHaveGiven(req) {
 		return req
 	}

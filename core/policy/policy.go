@@ -84,9 +84,9 @@ func (rules Rules) Decide(f Facts) core.Ruling {
 	case f.Risk == core.Act && !f.Generic:
 		return core.Ruling{Effect: core.Allow, Kind: core.ByDefault, By: "the capability needs no approval"}
 	case f.Risk == core.Act:
-		return core.Ruling{Effect: core.Ask, Kind: core.ByDefault, By: "no grant or rule allows it"}
+		return core.Ruling{Effect: core.Ask, Kind: core.ByDefault, By: "you have not let this agent act here without asking"}
 	}
-	return core.Ruling{Effect: core.Ask, Kind: core.ByDefault, By: "a commit asks every time"}
+	return core.Ruling{Effect: core.Ask, Kind: core.ByDefault, By: "it may be hard to undo, and such things ask every time"}
 }
 
 // Hides reports whether a capability is denied on every phone, at the given

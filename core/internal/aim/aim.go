@@ -129,7 +129,7 @@ func (a Aimer) point(ctx context.Context, in *Input, shown *shownLook) error {
 			return err
 		}
 		if in.At, in.follows = spot.Point, spot.Node != nil; commits {
-			in.declared = fmt.Sprintf("its plugin declares %s a committing control", aim.Locator)
+			in.declared = "it presses " + Quote(aim.Locator) + ", which takes effect at once"
 		}
 	case node != nil:
 		at, reachable := in.On.Tree.Aim(node)

@@ -103,7 +103,7 @@ func (a Aimer) calibratedCommit(ctx context.Context, in *Input) (why string, err
 	for _, plugin := range a.Judge.everyPlugin() {
 		for _, locator := range plugin.Locators {
 			if locator.Commits && slices.ContainsFunc(points.For(plugin, locator).Points, marks) {
-				return "the target is calibrated as " + locator.Name + ", which the " + plugin.Name + " plugin declares a committing control", nil
+				return "as you calibrated it, " + whyCommits(plugin, locator.Name), nil
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -68,7 +69,7 @@ func newJudge(cfg *config.Config, plugins []core.Info) *risk.Judge {
 			if !locator.Commits {
 				continue
 			}
-			why := "the " + plugin.Name + " plugin declares " + locator.Name + " a committing control"
+			why := whyCommits(plugin, locator.Name)
 			for _, app := range plugin.TargetApps {
 				for _, selector := range locator.Selectors {
 					controls = append(controls, risk.Control{App: app, Selector: selector, Why: why})
@@ -77,6 +78,12 @@ func newJudge(cfg *config.Config, plugins []core.Info) *risk.Judge {
 		}
 	}
 	return risk.New(cfg.CommitWords, controls)
+}
+
+// whyCommits is why a tap asks, on a control that a plugin declares as committing.
+func whyCommits(plugin core.Info, locator string) string {
+	name := strings.ReplaceAll(locator, "_", " ")
+	return "it presses " + Quote(name) + " in " + cmp.Or(plugin.DisplayName, plugin.Name) + ", which takes effect at once"
 }
 
 // AppName is what the one compiled-in plugin that is about an app calls it, or

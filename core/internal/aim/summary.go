@@ -47,10 +47,18 @@ func summarize(in *Input, app string) string {
 	if app != "" {
 		words += " in " + app
 	}
-	if chat := in.On.Tree.Chat(); chat != "" && (in.verdict.Level == adb.Commit || in.Kind == adb.Type) && !in.Opens() {
+	if chat := in.Chat(); chat != "" {
 		words += ", in the chat " + Quote(chat)
 	}
 	return words
+}
+
+// Chat names the chat in which it writes or commits, if it does. It is "" for a nil Input.
+func (in *Input) Chat() string {
+	if !in.Sends() || in.Opens() || in.verdict.Level != adb.Commit && in.Kind != adb.Type {
+		return ""
+	}
+	return in.On.Tree.Chat()
 }
 
 var lineBreak = regexp.MustCompile(`\r\n?|\n`)

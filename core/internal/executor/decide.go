@@ -26,6 +26,8 @@ func (e *Executor) Decide(ctx context.Context, by session.Caller, v door.Verdict
 		return req, core.Errorf(core.Limited, "the reason is longer than %d bytes; shorten it", maxReasonBytes)
 	case v.Harmless && !v.Approve:
 		return req, core.Errorf(core.Invalid, "only an approval can call a control harmless; set approve, or leave harmless out")
+	case v.Revise && (v.Approve || strings.TrimSpace(v.Reason) == ""):
+		return req, core.Errorf(core.Invalid, "to have a request revised, do not approve it, and give as the reason what the agent should change")
 	}
 	apply := func(req *core.Request) error { return decide(req, by, v) }
 	record := func() error {
@@ -53,6 +55,9 @@ func decide(req *core.Request, by session.Caller, v door.Verdict) error {
 			return err
 		}
 		req.State, req.Decision, req.Error = core.Denied, d, by.Name+" denied it"
+		if v.Revise {
+			req.Revise, req.Error = v.Reason, by.Name+" wants it revised"
+		}
 		if v.Reason != "" {
 			req.Error += ": " + v.Reason
 		}

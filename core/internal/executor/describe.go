@@ -32,6 +32,7 @@ func (j *job) describe(req *core.Request) {
 	req.Risk, req.App, req.Binding = j.Risk, j.App, j.intent.Binding
 	j.e.Vault.Describe(req, wording(j, req), j.hidden)
 	req.Why, req.Warnings = j.hidden.ScrubMessage(j.Why), j.hidden.ScrubAll(j.intent.Warnings)
+	req.To, req.Context = j.hidden.Scrub(cmp.Or(j.intent.To, j.Input.Chat())), j.hidden.ScrubFacts(j.intent.Context)
 	if j.duplicate != "" {
 		req.Warnings = append(req.Warnings, j.duplicate)
 	}

@@ -122,7 +122,7 @@ func (j *job) declared() aim.Action {
 		a.App, a.AlsoShown = apps[0], apps[1:]
 	}
 	if a.Why == "" && j.entry.RequiresApproval {
-		a.Why = j.entry.Name + " requires approval"
+		a.Why = "it may reach other people, or be hard to undo"
 	}
 	return a
 }

@@ -39,7 +39,7 @@ func (x *run) permit(ctx context.Context, step aim.Action, do func(aim.Action) e
 		return core.Errorf(core.Forbidden, "reading this screen needs a person's approval (%s); use a tool, which can ask", ruling.By)
 	}
 	if step.Risk == core.Commit && step.Why == "" {
-		step.Why = "no approval covers this committing step"
+		step.Why = "this step may be hard to undo, and you have not approved it yet"
 	}
 	if _, err = x.ask(ctx, step, ruling, nil, do); err == nil && step.Risk == core.Read {
 		x.approval.letRead(step.App)
@@ -109,7 +109,9 @@ func (x *run) child(ctx context.Context, j *job, req core.Request) (core.Request
 	} else if !state.Settled() {
 		state = core.Failed
 	}
-	return req, ledger.Ends(state, "the step %s (request %s) is %s: %s", req.Summary, req.ID, state, req.Error)
+	ending := ledger.Ends(state, "the step %s (request %s) is %s: %s", req.Summary, req.ID, state, req.Error)
+	ending.Revise = req.Revise
+	return req, ending
 }
 
 // await makes a step wait until nothing holds its request and, if it changes

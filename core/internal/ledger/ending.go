@@ -16,6 +16,8 @@ type Ending struct {
 	Cause string
 	// Decision is set when a rule is the cause.
 	Decision *core.Decision
+	// Revise is set when the cause is a step that a person wants revised.
+	Revise string
 }
 
 // Ends returns an ending in that state.
@@ -39,7 +41,7 @@ func IsEnding(err error) bool {
 // EndingOf returns the ending that err names, or a failure.
 func EndingOf(err error) *Ending {
 	if e, ok := errors.AsType[*Ending](err); ok {
-		return &Ending{State: e.State, Cause: err.Error(), Decision: e.Decision}
+		return &Ending{State: e.State, Cause: err.Error(), Decision: e.Decision, Revise: e.Revise}
 	}
 	if errors.Is(err, core.ErrStale) {
 		return Ends(core.Stale, "%v", err)
@@ -56,7 +58,7 @@ func (e *Ending) Apply(req *core.Request) {
 	if len(req.Error) < len(e.Cause) {
 		req.Error += " (cut short)"
 	}
-	if e.Decision != nil {
+	if req.Revise = e.Revise; e.Decision != nil {
 		req.Decision = e.Decision
 	}
 }

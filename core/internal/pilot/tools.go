@@ -183,6 +183,9 @@ func (r *Run) outcome(req core.Request) (string, error) {
 	if req.Ran || req.State == core.Unknown {
 		ran = "It may have changed the phone."
 	}
+	if req.Revise != "" {
+		ran += " This is not a refusal: make that change, and propose it again."
+	}
 	return "", errors.New(strings.TrimSpace(fmt.Sprintf("It ended as %s: %s\n%s\n%s", req.State, req.Error, ran, text)))
 }
 

@@ -20,7 +20,7 @@ func (t target) listed() string {
 			}
 			for _, n := range t.tree.FindAll(c.Selector) {
 				if c.App == "" || c.App == n.Package {
-					found[n] = cmp.Or(found[n], c.Why, "a plugin declares that the target commits")
+					found[n] = cmp.Or(found[n], c.Why, "its plugin says that it takes effect at once")
 				}
 			}
 		}

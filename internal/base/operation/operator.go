@@ -51,7 +51,7 @@ type deciding struct {
 	Approve *bool `json:"approve"`
 }
 
-var decide = define("POST /v1/requests/{id}/decision", core.Operator, Here, "Approve or deny a request",
+var decide = define("POST /v1/requests/{id}/decision", core.Operator, Here, "Approve or deny a request, or send it back to be revised",
 	func(o door.Operator, ctx context.Context, in deciding) (core.Request, error) {
 		if in.Approve == nil {
 			return core.Request{}, core.Errorf(core.Invalid, `send {"approve": true, "revision": N} or {"approve": false}`)

@@ -86,6 +86,7 @@ func (p *program) root() *cobra.Command {
 		p.showCommand(),
 		p.approveCommand(),
 		p.denyCommand(),
+		p.reviseCommand(),
 		p.pauseCommand(),
 		p.resumeCommand(),
 		p.grantsCommand(),

@@ -64,6 +64,19 @@ func (p *program) denyCommand() *cobra.Command {
 	return cmd
 }
 
+func (p *program) reviseCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "revise ID CHANGE",
+		Short:             "Send a request back, for its agent to change and propose again",
+		Example:           `  tapgate revise k3x9w2m7qa "say Friday instead"`,
+		Args:              arguments("ID", "CHANGE"),
+		ValidArgsFunction: p.completeWaiting,
+		RunE: p.asOperator(func(ctx context.Context, o *api.Operator, args []string) error {
+			return p.decide(ctx, o, door.Verdict{ID: args[0], Revise: true, Reason: args[1]}, "Sent back")
+		}),
+	}
+}
+
 func (p *program) decide(ctx context.Context, o *api.Operator, v door.Verdict, done string) error {
 	r, err := o.Decide(ctx, v)
 	if err != nil {

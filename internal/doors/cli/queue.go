@@ -77,6 +77,7 @@ func (p *program) completeWaiting(cmd *cobra.Command, args []string, _ string) (
 
 func describeRequest(r core.Request) string {
 	var f facts
+	var known []string
 	f.add("Request", fmt.Sprintf("%s, revision %d", r.ID, r.Revision))
 	f.add("State", string(r.State), r.Note)
 	f.add("Summary", append([]string{r.Summary}, r.Details...)...)
@@ -86,6 +87,10 @@ func describeRequest(r core.Request) string {
 		f.add("Not recognised", calibrate.Describe(*r.Unrecognised), "If it only navigates, approve with --harmless.")
 	}
 	f.add("Warning", r.Warnings...)
+	for _, fact := range r.Context {
+		known = append(known, fact.Label+": "+fact.Text)
+	}
+	f.add("Context", known...)
 	f.add("Changed", describeChanges(r.Changes)...)
 	f.add("Answers", r.Options...)
 	f.add("Capability", r.Capability+" "+string(r.Params))

@@ -203,6 +203,8 @@ func TestAHeldCallEndsAsThePersonDecides(t *testing.T) {
 	}{
 		{"approved", func(a *agent, r core.Request) { a.Approve(r) }, false, []string{"succeeded"}, 1},
 		{"denied", func(a *agent, r core.Request) { a.Deny(r, "wrong phone") }, true, []string{`"denied"`, "wrong phone", "Nothing ran", "ask the person"}, 0},
+		{"revised", func(a *agent, r core.Request) { a.Decide(door.Verdict{ID: r.ID, Revise: true, Reason: "open Camera"}) }, true,
+			[]string{`"revise":"open Camera"`, "sent back", "Nothing ran. This is not a refusal: make that change, and propose it again.\","}, 0},
 		{"edited", func(a *agent, r core.Request) {
 			edited, err := a.Operator.Edit(a.t.Context(), door.Edit{ID: r.ID, Revision: r.Revision, Params: []byte(`{"text":"Messages"}`)})
 			if err != nil {

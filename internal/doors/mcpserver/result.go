@@ -87,6 +87,7 @@ type standing struct {
 	Ran     bool       `json:"ran"`
 	Message string     `json:"message"`
 	Summary string     `json:"summary,omitempty"`
+	Revise  string     `json:"revise,omitempty"`
 	// Text and Data are what the capability reported beside its error.
 	Text string `json:"text,omitempty"`
 	Data any    `json:"data,omitempty"`
@@ -94,7 +95,7 @@ type standing struct {
 
 func report(o door.Outcome, isError bool) *mcp.CallToolResult {
 	r := o.Request
-	answer := standing{State: r.State, ID: r.ID, Ran: r.Ran || r.State == core.Unknown, Summary: r.Summary}
+	answer := standing{State: r.State, ID: r.ID, Ran: r.Ran || r.State == core.Unknown, Summary: r.Summary, Revise: r.Revise}
 	words := ending(r)
 	if !r.State.Settled() {
 		answer.State, words = core.Pending, waiting(o)
@@ -135,6 +136,9 @@ func ending(r core.Request) []string {
 	switch r.State {
 	case core.Denied:
 		what, next = "was denied", "Do not try another way to the same effect; ask the person what they want"
+		if r.Revise != "" {
+			what, next = "was sent back", "This is not a refusal: make that change, and propose it again"
+		}
 		if d := r.Decision; d != nil && d.Reason != "" && !strings.Contains(cause, d.Reason) {
 			cause = sentences(cause, "The reason given: "+d.Reason)
 		}

@@ -65,7 +65,7 @@ func (s *Screen) testTap() {
 	tried := &trial{door.Place{Name: selected.Name, At: s.cross.at, Exact: s.cross.exact}, s.look()}
 	var why string
 	if selected.Commits {
-		why = selected.Plugin + " declares " + shortName(selected) + " a committing control"
+		why = `it presses "` + shortName(selected) + `", which takes effect at once`
 	}
 	tap := func() {
 		s.actKnowing(why, device, "android.tap", params{X: &tried.place.At.X, Y: &tried.place.At.Y}, func() {
