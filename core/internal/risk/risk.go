@@ -80,6 +80,9 @@ func (j *Judge) Opening(controls []screen.Selector) *Judge {
 // Input judges in on a phone in that state. The tree is nil if it could not be read.
 func (j *Judge) Input(in adb.Input, state adb.State, tree *screen.Tree) Verdict {
 	v := j.scene(tree).input(in, state)
+	if in.Double && (v.Level != adb.Commit || v.Unidentified) {
+		return Verdict{Level: adb.Commit, Why: "a double tap can like or pay, and its second tap lands on a screen that nobody has seen", Target: v.Target, Label: v.Label}
+	}
 	if v.Teachable != (core.ControlKey{}) {
 		v.Teachable.Input = in.Kind
 	}

@@ -19,7 +19,7 @@ func InParams(c core.Capability, params json.RawMessage) Values {
 
 // Unread returns whatever may be typed in parameters that their capability has not got to read.
 func Unread(params json.RawMessage) Values {
-	return inParams([]string{"text", "macro", "password"}, params)
+	return inParams([]string{"text", "macro", "password", "files", "env"}, params)
 }
 
 // inParams keeps a text of very many lines whole, since each part costs a search of all that is recorded.
