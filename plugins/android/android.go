@@ -68,7 +68,7 @@ func (p *plugin) Init(_ context.Context, setup core.Setup) error {
 
 func (p *plugin) Capabilities() []core.Capability {
 	return slices.Concat(p.screenTools(), inputTools(), appTools(), waitTools(), findTools(), []core.Capability{
-		planTool(), p.macroTool(),
+		planTool(), flowCapability(), p.macroTool(),
 		devicesTool(), wifiTool(), infoTool(), preflightTool(),
 		settingsTool(), logcatTool(), processesTool(), shellTool(),
 		p.fileTool(), p.installTool(), p.recordTool(),

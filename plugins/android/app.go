@@ -14,6 +14,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/base/schema"
+	"github.com/tapgate/tapgate/plugins/internal/runner"
 )
 
 func appTools() []core.Capability {
@@ -123,7 +124,7 @@ func open(ctx context.Context, call *core.Call, p thenLook) (core.Result, error)
 
 // awaitFront gives the focus a moment to follow an app that has been started.
 func awaitFront(ctx context.Context, call *core.Call, app string) (state adb.State, err error) {
-	_, err = poll(ctx, 2*pollInterval, func() (_ bool, err error) {
+	_, err = runner.Poll(ctx, 2*runner.PollInterval, func() (_ bool, err error) {
 		state, err = call.Phone.Device().State(ctx)
 		return state.App == app || slices.Contains(state.Beside, app), err
 	})

@@ -157,7 +157,9 @@ func (d *desk) ok(risk core.Risk, tool, arguments string) answer {
 var mostRisk = func() map[string]core.Risk {
 	most := map[string]core.Risk{}
 	for _, c := range android.New().Capabilities() {
-		most["android."+c.Name] = c.Tool.MaxRisk
+		if c.Tool != nil {
+			most["android."+c.Name] = c.Tool.MaxRisk
+		}
 	}
 	return most
 }()

@@ -10,6 +10,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/schema"
+	"github.com/tapgate/tapgate/plugins/internal/runner"
 )
 
 // timePerScroll covers a swipe and the slowest read of a tree.
@@ -62,7 +63,7 @@ func prepareFindAndTap(ctx context.Context, call *core.Call, p findParams) (core
 	s, err := p.target()
 	if err == nil && call.Request.ID == "" && p.Retries > 0 {
 		looks := 0
-		_, err = poll(ctx, 20*time.Second, func() (bool, error) {
+		_, err = runner.Poll(ctx, 20*time.Second, func() (bool, error) {
 			looks++
 			o, err := call.Phone.Look(ctx, adb.ObserveOptions{Tree: true})
 			return err == nil && (len(o.Tree.FindAll(s)) > 0 || looks == p.Retries), err
@@ -100,7 +101,7 @@ func scrollFind(ctx context.Context, call *core.Call, p scrollFindParams) (core.
 		if found := o.Tree.FindAll(s); len(found) > 0 {
 			return showAfter(ctx, call, o, fmt.Sprintf("Found %s after %s, %s.", s, count(scrolls, "scroll"), whereabouts(o.Tree, found[0])))
 		}
-		if ended := earlier != nil && unmoved(earlier, o); ended || scrolls == p.MaxScrolls {
+		if ended := earlier != nil && runner.Unmoved(earlier, o); ended || scrolls == p.MaxScrolls {
 			result, err := show(ctx, call, o, view{})
 			missing := fmt.Errorf("%s did not show in %s %s; %s", s, count(scrolls, "scroll"), p.Direction,
 				either(ended, "the list has ended", "the list goes on"))

@@ -142,7 +142,8 @@ type tapParams struct {
 	X *float64 `json:"x,omitempty"`
 	Y *float64 `json:"y,omitempty"`
 	scaled
-	LongPressMS int `json:"long_press_ms,omitempty" range:"0 60000"`
+	LongPressMS int  `json:"long_press_ms,omitempty" range:"0 60000"`
+	Double      bool `json:"double,omitempty"`
 	thenLook
 }
 
@@ -155,6 +156,9 @@ func (p tapParams) input() (core.Input, error) {
 	in := core.Tap(core.Aim{})
 	if p.LongPressMS > 0 {
 		in.Kind, in.Duration = adb.LongPress, millis(p.LongPressMS)
+	}
+	if in.Double = p.Double; p.Double && p.LongPressMS > 0 {
+		return in, invalid("a tap is double or long, not both")
 	}
 	described := p.Selector != "" || p.Point != "" || p.named != named{}
 	if p.Element != nil && *p.Element == 0 && (described || p.X != nil && *p.X != 0 || p.Y != nil && *p.Y != 0) {

@@ -14,8 +14,10 @@ import (
 	"sync"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/flow"
 	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/base/schema"
+	"github.com/tapgate/tapgate/plugins/internal/runner"
 )
 
 var (
@@ -40,11 +42,12 @@ func (p *plugin) macroTool() core.Capability {
 }
 
 type macroParams struct {
-	Action    string `json:"action" enum:"run list save"`
-	Name      string `json:"name,omitempty"`
-	Macro     string `json:"macro,omitempty" jsonschema:"JSON with steps, as for android_plan"`
-	Dir       string `json:"dir,omitempty"`
-	Overwrite bool   `json:"overwrite,omitempty"`
+	Action    string   `json:"action" enum:"run list save"`
+	Name      string   `json:"name,omitempty"`
+	Macro     string   `json:"macro,omitempty" jsonschema:"JSON with steps, as for android_plan, or a Maestro flow"`
+	Env       []string `json:"env,omitempty" jsonschema:"a flow's NAME=VALUE"`
+	Dir       string   `json:"dir,omitempty"`
+	Overwrite bool     `json:"overwrite,omitempty"`
 	thenLook
 }
 
@@ -60,13 +63,23 @@ func (p *plugin) prepareMacro(_ context.Context, call *core.Call, params macroPa
 	case "save":
 		return intendSave(call, dir, params)
 	}
-	m, digest, err := loadMacro(dir, params.Name)
+	m, digest, err := loadMacro(dir, params.Name, params.Env)
 	if err != nil {
 		return core.Intent{}, err
 	}
-	intent, err := intendSteps(call, "Run the macro "+quote(params.Name), m.Steps)
+	intent, err := m.intend(call, "Run the macro "+quote(params.Name))
+	if err == nil && m.Flow != nil {
+		err = checkVariables(m.Flow, "add env=[\"%s=VALUE\"]")
+	}
 	intent.Risk, intent.Binding = core.Act, digest
 	return intent, err
+}
+
+func (m macro) intend(call *core.Call, title string) (core.Intent, error) {
+	if m.Flow != nil {
+		return intendFlows(call, title, m.Flow)
+	}
+	return intendSteps(call, title, m.Steps)
 }
 
 func intendSave(call *core.Call, dir place, params macroParams) (core.Intent, error) {
@@ -74,7 +87,7 @@ func intendSave(call *core.Call, dir place, params macroParams) (core.Intent, er
 	if err != nil {
 		return core.Intent{}, err
 	}
-	listed, err := intendSteps(call, "Save the macro "+quote(m.Name), m.Steps)
+	listed, err := m.intend(call, "Save the macro "+quote(m.Name))
 	if err != nil {
 		return core.Intent{}, err
 	}
@@ -96,7 +109,7 @@ func intendSave(call *core.Call, dir place, params macroParams) (core.Intent, er
 }
 
 func macroToSave(dir place, params macroParams) (macro, place, error) {
-	m, err := parseMacro([]byte(params.Macro))
+	m, err := parseMacro([]byte(params.Macro), dir, params.Name+macroExtensions[0], nil)
 	if err != nil {
 		return m, place{}, invalid("macro: %v", err)
 	}
@@ -125,14 +138,21 @@ func (p *plugin) runMacro(ctx context.Context, call *core.Call, params macroPara
 		}
 		return report(savedFile{Path: file.String()}, "Saved as "+file.String()), nil
 	}
-	m, digest, err := loadMacro(dir, params.Name)
+	m, digest, err := loadMacro(dir, params.Name, params.Env)
 	if err != nil {
 		return core.Result{}, err
 	}
 	if digest != call.Intent.Binding {
 		return core.Result{}, stop{"the macro has changed since it was approved", core.ErrStale}
 	}
-	return runSteps(ctx, call, m.Steps, params.thenLook)
+	if m.Flow == nil {
+		return runSteps(ctx, call, m.Steps, params.thenLook)
+	}
+	result, err := runFlows(ctx, call, runner.Options{}, m.Flow)
+	if err != nil {
+		return result, err
+	}
+	return params.after(ctx, call, result), nil
 }
 
 func (p *plugin) macroDir(dir string) (place, error) {
@@ -165,7 +185,7 @@ func findMacro(dir place, name string) (place, error) {
 }
 
 // loadMacro also returns the digest of the very bytes that it parsed.
-func loadMacro(dir place, name string) (macro, string, error) {
+func loadMacro(dir place, name string, env []string) (macro, string, error) {
 	found, err := findMacro(dir, name)
 	if err != nil {
 		return macro{}, "", err
@@ -179,9 +199,12 @@ func loadMacro(dir place, name string) (macro, string, error) {
 	if err != nil {
 		return macro{}, "", err
 	}
-	m, err := parseMacro(data)
+	m, err := parseMacro(data, dir, filepath.Base(found.name), env)
 	if err != nil {
 		return macro{}, "", invalid("%s: %v", found, err)
+	}
+	if m.Flow != nil { // without its variables, which the journal must not help to guess
+		return m, flow.Source{Files: m.Flow.Source.Files}.Hash(), nil
 	}
 	return m, fmt.Sprintf("sha256:%x", sha256.Sum256(data)), nil
 }
@@ -190,7 +213,9 @@ type listedMacro struct {
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
 	Steps       int    `json:"steps"`
-	Problem     string `json:"problem,omitempty"`
+	// Needs names the variables that it has no value for.
+	Needs   []string `json:"needs,omitempty"`
+	Problem string   `json:"problem,omitempty"`
 }
 
 func listMacros(dir place) (core.Result, error) {
@@ -205,9 +230,13 @@ func listMacros(dir place) (core.Result, error) {
 		if !slices.Contains(macroExtensions, extension) || slices.ContainsFunc(listed, func(l listedMacro) bool { return l.Name == item.Name }) {
 			continue
 		}
-		m, _, err := loadMacro(dir, item.Name)
+		m, _, err := loadMacro(dir, item.Name, nil)
 		item.Description, item.Steps = m.Description, len(m.Steps)
 		line := fmt.Sprintf("%s (%s) %s", item.Name, count(item.Steps, "step"), item.Description)
+		if m.Flow != nil && len(m.Flow.Missing) > 0 {
+			item.Needs = m.Flow.Missing
+			line += "; it needs " + strings.Join(item.Needs, ", ")
+		}
 		if err != nil {
 			item.Problem = err.Error()
 			line = fmt.Sprintf("%s is broken: %v", item.Name, err)

@@ -6,11 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/tapgate/tapgate/internal/base/flow"
 )
 
 const maxMacroBytes = 256 << 10
@@ -18,6 +23,8 @@ const maxMacroBytes = 256 << 10
 type macro struct {
 	Name, Description string
 	Steps             []step
+	// Flow is set for a macro in Maestro's YAML. Its Steps are then only an outline.
+	Flow *flow.Flow
 }
 
 // macroFile is a macro as YAML or JSON holds it.
@@ -57,9 +64,19 @@ var gestures = map[string]map[string]string{
 	"wait":  {},
 }
 
-func parseMacro(data []byte) (macro, error) {
+// parseMacro reads the text of a file of that name, whose subflows are in dir.
+func parseMacro(data []byte, dir place, name string, env []string) (macro, error) {
 	if len(data) > maxMacroBytes {
 		return macro{}, fmt.Errorf("it is larger than %d KiB", maxMacroBytes>>10)
+	}
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	switch {
+	case err != nil:
+		return macro{}, err
+	case flowHeader.Match(data):
+		return parseFlow(data, dir, name, env)
+	case len(env) > 0:
+		return macro{}, errors.New("only a flow has variables; leave env out")
 	}
 	file, err := decodeMacro(data)
 	if errors.Is(err, io.EOF) {
@@ -78,11 +95,28 @@ func parseMacro(data []byte) (macro, error) {
 	return m, nil
 }
 
+var flowHeader = regexp.MustCompile(`(?mi)^appId *:`)
+
+func parseFlow(data []byte, dir place, name string, env []string) (macro, error) {
+	opts := flow.Options{Env: map[string]string{}, Open: func(file string) (io.ReadCloser, error) {
+		if file == name {
+			return io.NopCloser(bytes.NewReader(data)), nil
+		}
+		return dir.child(filepath.FromSlash(file)).open()
+	}}
+	for _, pair := range env {
+		variable, value, ok := strings.Cut(pair, "=")
+		if !ok || !flow.IsVariable(variable) {
+			return macro{}, errors.New("each item of env is NAME=VALUE")
+		}
+		opts.Env[variable] = value
+	}
+	f, err := flow.Load(name, opts)
+	return macro{Name: f.Name, Description: f.App, Steps: roughSteps(f), Flow: f}, err
+}
+
 // decodeMacro reads JSON as JSON, since YAML lacks two of its escapes.
 func decodeMacro(data []byte) (file macroFile, err error) {
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-		return file, err
-	}
 	if json.Valid(data) {
 		decoder := json.NewDecoder(bytes.NewReader(data))
 		decoder.DisallowUnknownFields()
@@ -138,6 +172,10 @@ func (f *fileStep) adoptGesture() error {
 }
 
 func (m macro) encode(w io.Writer) error {
+	if m.Flow != nil {
+		_, err := io.WriteString(w, m.Flow.Source.Files[m.Flow.Source.File])
+		return err
+	}
 	file := macroFile{Name: m.Name, Description: m.Description}
 	for _, s := range m.Steps {
 		written := fileStep{Capability: s.name()}

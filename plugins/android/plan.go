@@ -12,14 +12,14 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/flow"
 	"github.com/tapgate/tapgate/internal/base/schema"
+	"github.com/tapgate/tapgate/plugins/internal/runner"
 )
 
 const (
 	maxSteps    = 50
 	timePerStep = 3 * time.Minute
-	// targetPatience is how long a step waits for its target to appear.
-	targetPatience = 5 * time.Second
 )
 
 func planTool() core.Capability {
@@ -118,36 +118,30 @@ type progress struct {
 }
 
 func runSteps(ctx context.Context, call *core.Call, steps []step, then thenLook) (core.Result, error) {
+	f := &flow.Flow{}
+	for i, s := range steps {
+		f.Steps = append(f.Steps, flow.Step{Command: flow.RunCapability, At: flow.Position{Line: i}, Text: s.name(), Params: s.params()})
+	}
+	ran, err := runner.Run(ctx, call, f, runner.Options{Describe: func(s *flow.Step) string { return call.Intent.Details[s.At.Line] }})
 	var lines []string
 	var images []core.Image
-	for i, s := range steps {
-		call.Progress(call.Intent.Details[i])
-		result, err := runStep(ctx, call, s)
-		if err != nil {
+	for i, result := range ran.Results {
+		if ran.Steps[i].Status == flow.Failed {
 			lines = append(lines, fmt.Sprintf("%d. Stopped here. %s", i+1, result.Text))
-			return report(progress{len(steps), i}, lines...), stoppedAt(i, len(steps), err)
+			break
 		}
 		if len(result.Images) > 0 {
 			images = result.Images
 		}
 		lines = append(lines, fmt.Sprintf("%d. %s", i+1, resultInWords(result)))
 	}
+	if err != nil {
+		succeeded := len(ran.Steps) - 1
+		return report(progress{len(steps), succeeded}, lines...), stoppedAt(succeeded, len(steps), err)
+	}
 	result := report(progress{len(steps), len(steps)}, lines...)
 	result.Images = images
 	return then.after(ctx, call, result), nil
-}
-
-// runStep proposes a tap again while its target has not appeared. Such a
-// proposal is refused before it is queued, so nothing is sent twice.
-func runStep(ctx context.Context, call *core.Call, s step) (result core.Result, err error) {
-	_, stopped := poll(ctx, targetPatience, func() (bool, error) {
-		result, err = call.Step(ctx, s.name(), s.params())
-		return s.name() != "android.tap" || !errors.Is(err, core.NotFound), nil
-	})
-	if stopped != nil {
-		return result, stopped
-	}
-	return result, err
 }
 
 func resultInWords(r core.Result) string {

@@ -47,6 +47,9 @@ func reference(t *testing.T, tools []*mcp.Tool) string {
 		sections[group] += fmt.Sprintf("\n### %s\n\n%s%s\n%s", tool.Name, tool.Description, risk, parameterTable(schema))
 	}
 	for _, c := range android.New().Capabilities() {
+		if c.Tool == nil {
+			continue
+		}
 		i := slices.IndexFunc(tools, func(tool *mcp.Tool) bool { return tool.Name == "android_"+c.Name })
 		span := slices.Compact([]string{string(cmp.Or(c.Risk, core.Act)), string(c.Tool.MaxRisk)})
 		add("Group `"+c.Tool.Group+"`", tools[i], " Risk: `"+strings.Join(span, "` to `")+"`.")

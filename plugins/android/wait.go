@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,12 +12,11 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/schema"
-	"github.com/tapgate/tapgate/internal/base/wait"
+	"github.com/tapgate/tapgate/plugins/internal/runner"
 )
 
 const (
 	longestWaitMS = 120_000 // as in the range of timeout_ms
-	pollInterval  = 250 * time.Millisecond
 	// spareTime lets the read that is under way when a wait ends finish.
 	spareTime = time.Minute
 )
@@ -48,22 +46,6 @@ func waitTools() []core.Capability {
 		Prepare:     core.WithParams(prepareWaitActivity),
 		Run:         core.WithParams(waitActivity),
 	}}
-}
-
-// poll checks until the condition holds, fails, or time is up. It gives up
-// only on a check that began after the deadline, since a check can take seconds.
-func poll(ctx context.Context, timeout time.Duration, check func() (bool, error)) (bool, error) {
-	deadline := time.Now().Add(timeout)
-	for {
-		last := !time.Now().Before(deadline)
-		holds, err := check()
-		if holds || err != nil || last {
-			return holds, err
-		}
-		if err := wait.Sleep(ctx, pollInterval); err != nil {
-			return false, err
-		}
-	}
 }
 
 // sought is a control to look for.
@@ -110,14 +92,14 @@ func runWait(ctx context.Context, call *core.Call, p waitParams) (core.Result, e
 	s, _ := p.parse() // prepareWait has checked both
 	condition, _ := p.condition()
 	var last *adb.Observation
-	holds, err := poll(ctx, millis(p.TimeoutMS), func() (bool, error) {
+	holds, err := runner.Poll(ctx, millis(p.TimeoutMS), func() (bool, error) {
 		earlier := last
 		var err error
 		if last, err = call.Phone.Look(ctx, adb.ObserveOptions{Tree: true}); err != nil || last.Tree == nil {
 			return false, err
 		}
 		if s.IsZero() {
-			return earlier != nil && earlier.Tree != nil && unmoved(earlier, last), nil
+			return earlier != nil && earlier.Tree != nil && runner.Unmoved(earlier, last), nil
 		}
 		return len(last.Tree.FindAll(s)) > 0 != p.Gone, nil
 	})
@@ -142,22 +124,6 @@ func showAfter(ctx context.Context, call *core.Call, o *adb.Observation, news st
 	return result, err
 }
 
-// unmoved reports that two looks differ by no more than a ticking clock.
-func unmoved(before, after *adb.Observation) bool {
-	for _, change := range screen.Diff(before.Tree, after.Tree, after.At.Sub(before.At)) {
-		if !change.Tick {
-			return false
-		}
-	}
-	places := func(t *screen.Tree) (all []screen.Point) {
-		for n := range t.All() {
-			all = append(all, screen.Point{X: n.Bounds.Left, Y: n.Bounds.Top})
-		}
-		return all
-	}
-	return slices.Equal(places(before.Tree), places(after.Tree))
-}
-
 type activityParams struct {
 	Package   string `json:"package"`
 	Activity  string `json:"activity,omitempty"`
@@ -175,7 +141,7 @@ func prepareWaitActivity(_ context.Context, _ *core.Call, p activityParams) (cor
 
 func waitActivity(ctx context.Context, call *core.Call, p activityParams) (core.Result, error) {
 	var state adb.State
-	front, err := poll(ctx, millis(p.TimeoutMS), func() (_ bool, err error) {
+	front, err := runner.Poll(ctx, millis(p.TimeoutMS), func() (_ bool, err error) {
 		state, err = call.Phone.Device().State(ctx)
 		return state.App == p.Package && strings.Contains(state.Activity, p.class()), err
 	})

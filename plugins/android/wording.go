@@ -17,7 +17,7 @@ var errUnreadableTarget = invalid("element numbers and scaled points belong to o
 // describe words a step for the operator, before its screen exists.
 func (s step) describe() (string, error) {
 	switch s.name() {
-	case "android.plan", "android.macro":
+	case "android.plan", "android.macro", "android.flow":
 		return "", invalid("%s cannot be a step; list its steps instead", s.name())
 	case "android.tap":
 		return wordsFor(s, describeTap)
@@ -78,7 +78,7 @@ func wordsFor[P any](s step, describe func(P) (string, error)) (string, error) {
 
 func describeTap(p tapParams) (string, error) {
 	in, err := p.input()
-	verb := either(in.Kind == adb.LongPress, "Long-press ", "Tap ")
+	verb := either(in.Kind == adb.LongPress, "Long-press ", either(in.Double, "Double-tap ", "Tap "))
 	switch {
 	case err != nil:
 		return "", err

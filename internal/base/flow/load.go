@@ -68,7 +68,7 @@ func (s Source) Load(device string) (*Flow, error) {
 }
 
 // Load reads and checks a flow and its subflows. Its error is [Problems], and
-// then the flow has only its name and tags.
+// then the flow has only its name, app and tags.
 func Load(file string, opts Options) (*Flow, error) {
 	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	l := &loader{opts: opts, documents: map[string][]*yaml.Node{}, source: Source{File: file, Files: map[string]string{}, Env: map[string]string{}}}
@@ -81,7 +81,7 @@ func Load(file string, opts Options) (*Flow, error) {
 		l.problems = Problems{{Position{File: file}, fmt.Sprintf("its repeats come to more than %d steps; repeat less", MaxRun)}}
 	}
 	if len(l.problems) > 0 {
-		return &Flow{Name: f.Name, Tags: f.Tags}, l.problems
+		return &Flow{Name: f.Name, App: f.App, Tags: f.Tags}, l.problems
 	}
 	f.Source, f.Missing = l.source, l.missing
 	return f, nil

@@ -171,7 +171,7 @@ func (r *run) copyText(ctx context.Context, s *flow.Step) error {
 }
 
 // maxPictureBytes leaves room in a result for the screen of a failure.
-const maxPictureBytes = 12 << 20
+const maxPictureBytes = 10 << 20
 
 func (r *run) screenshot(ctx context.Context, s *flow.Step) (err error) {
 	var crop *screen.Node
@@ -200,12 +200,12 @@ func (r *run) screenshot(ctx context.Context, s *flow.Step) (err error) {
 	if i := slices.Index(r.Pictures, s.Text); i >= 0 {
 		r.Pictures, r.Images = slices.Delete(r.Pictures, i, i+1), slices.Delete(r.Images, i, i+1)
 	}
-	size := file.Len()
+	size := r.Carried + file.Len()
 	for _, earlier := range r.Images {
 		size += len(earlier.Data)
 	}
 	if size > maxPictureBytes {
-		return core.Errorf(core.Limited, "a flow's pictures may take %d MB; take fewer, or split the flow", maxPictureBytes>>20)
+		return core.Errorf(core.Limited, "one run's pictures may take %d MB; take fewer, or run fewer flows at once", maxPictureBytes>>20)
 	}
 	r.Pictures, r.Images = append(r.Pictures, s.Text), append(r.Images, core.Image{MIME: "image/png", Data: file.Bytes()})
 	return nil
@@ -214,7 +214,7 @@ func (r *run) screenshot(ctx context.Context, s *flow.Step) (err error) {
 // failure names what on the screen comes nearest to an element that was missed, and keeps that screen.
 func (r *run) failure(ctx context.Context, step flow.Outcome, cause error) error {
 	step.Status = flow.Failed
-	f := &failure{flow.Failure{Outcome: step}, cause}
+	f := &failure{Failure: flow.Failure{Outcome: step}, cause: cause}
 	if m, ok := errors.AsType[*miss](cause); ok && m.sought != nil && r.seen != nil {
 		var names []string
 		for _, n := range (flow.Screen{Tree: r.seen.Tree}).Nearest(m.sought) {
@@ -228,11 +228,11 @@ func (r *run) failure(ctx context.Context, step flow.Outcome, cause error) error
 			f.cause = fmt.Errorf("%w; the nearest: %s", cause, strings.Join(names, ", "))
 		}
 	}
-	if r.KeepScreen && r.look(ctx, adb.ObserveOptions{Tree: true, Picture: true}) == nil {
+	if r.KeepScreen && r.Carried < maxPictureBytes && r.look(ctx, adb.ObserveOptions{Tree: true, Picture: true}) == nil {
 		f.Tree = r.seen.Tree.Redacted()
 		if r.seen.Reduced != nil {
 			small, _ := r.seen.Reduced.Compress(nil) // a failure does without its picture
-			f.JPEG = small.JPEG
+			f.jpeg = small.JPEG
 		}
 	}
 	return f

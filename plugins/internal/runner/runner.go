@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
@@ -28,6 +29,8 @@ type Options struct {
 	Patience time.Duration
 	// KeepScreen adds the screen to the report of a failure.
 	KeepScreen bool
+	// Carried is how many bytes of pictures and trees the result already holds.
+	Carried int
 }
 
 // Report is what a run came to, as far as it got.
@@ -45,11 +48,16 @@ func Run(ctx context.Context, call *core.Call, f *flow.Flow, opts Options) (Repo
 	if len(f.Missing) > 0 {
 		return Report{}, core.Errorf(core.Invalid, "the variable %s has no value", f.Missing[0])
 	}
-	r := &run{Options: opts, call: call, lastInput: time.Now()}
+	began := time.Now()
+	r := &run{Options: opts, call: call, lastInput: began}
 	err := r.block(ctx, f.Steps, f.Finally)
 	if failed, ok := errors.AsType[*failure](err); ok {
 		r.Failure, err = &failed.Failure, failed.cause
+		if r.Failure.Error, r.Failure.Missed = err.Error(), missed(err); failed.jpeg != nil {
+			r.Pictures, r.Images = append(r.Pictures, flow.FailurePicture), append(r.Images, core.Image{MIME: "image/jpeg", Data: failed.jpeg})
+		}
 	}
+	r.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	return r.Report, err
 }
 
@@ -69,6 +77,7 @@ type run struct {
 type failure struct {
 	flow.Failure
 	cause error
+	jpeg  []byte
 }
 
 func (f *failure) Error() string { return f.cause.Error() }
@@ -110,7 +119,7 @@ func (r *run) step(ctx context.Context, s *flow.Step) error {
 	if r.Describe != nil {
 		words = r.Describe(s)
 	}
-	r.call.Progress(words)
+	r.call.Progress(strings.Repeat("  ", r.depth) + words)
 	i := len(r.Steps)
 	r.Steps, r.seen = append(r.Steps, flow.Outcome{Position: s.At, Step: words, Depth: r.depth, Status: flow.Passed}), nil
 	err := context.Cause(ctx)
