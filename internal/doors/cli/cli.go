@@ -36,6 +36,9 @@ type program struct {
 	configFile string
 	server     string
 
+	// notePrefix tells apart the notes of runs that go side by side.
+	notePrefix string
+
 	// began means that the command line was understood.
 	began bool
 }
@@ -97,6 +100,7 @@ func (p *program) root() *cobra.Command {
 	section(root, "Phones",
 		p.devicesCommand(),
 		p.runCommand(),
+		p.testCommand(),
 		p.inspectCommand(),
 		p.exploreCommand(),
 		p.calibrateCommand(),

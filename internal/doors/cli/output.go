@@ -25,7 +25,7 @@ func (p *program) print(v any, text string) error {
 
 // note writes what is no part of the result, such as progress.
 func (p *program) note(format string, args ...any) {
-	fmt.Fprintln(p.stderr, printable.Line(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(p.stderr, printable.Line(p.notePrefix+fmt.Sprintf(format, args...)))
 }
 
 // printList writes an array with --json, and otherwise a table or, with no items, ifEmpty.

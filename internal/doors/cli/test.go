@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/flow"
+	"github.com/tapgate/tapgate/internal/doors/suite"
+)
+
+type testOptions struct {
+	variables, devices, include, exclude []string
+	junit, output                        string
+	check                                bool
+	patience                             time.Duration
+}
+
+func (p *program) testCommand() *cobra.Command {
+	var o testOptions
+	cmd := &cobra.Command{
+		Use:   "test PATH...",
+		Short: "Run flows in Maestro's YAML as tests",
+		Long: `Runs each file, and each .yaml or .yml file that is directly in a folder, as the
+agent "cli". A person approves the run once for each phone, and its committing
+steps still ask. If any flow is refused, none runs. It exits with 1 unless all pass.`,
+		Example: "  tapgate test flows --check\n  tapgate test flows/login.yaml -e USER=ana\n  tapgate test flows --device pixel --device galaxy --junit report.xml",
+		Args:    arguments("PATH", "[PATH...]"),
+		RunE:    func(cmd *cobra.Command, paths []string) error { return p.test(cmd.Context(), paths, o) },
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&o.variables, "env", "e", nil, "give a variable as `NAME=VALUE`; may be repeated")
+	flags.StringArrayVarP(&o.devices, "device", "d", nil, "a `PHONE`, by ID, serial or alias; several run side by side")
+	flags.BoolVar(&o.check, "check", false, "only check the flows, and print the hash of each; needs no phone")
+	flags.StringVar(&o.junit, "junit", "", "write a JUnit report to `FILE`")
+	flags.StringVar(&o.output, "output", "", "keep pictures and failed screens in `FOLDER` (default tests in the home folder)")
+	flags.StringSliceVar(&o.include, "include-tags", nil, "run only flows with one of these `TAGS`")
+	flags.StringSliceVar(&o.exclude, "exclude-tags", nil, "leave out flows with one of these `TAGS`")
+	durationFlag(cmd, &o.patience, "wait", "the `TIME` that an element may take to appear (default 17s)")
+	return cmd
+}
+
+func (p *program) test(ctx context.Context, paths []string, o testOptions) error {
+	if o.patience > flow.MaxWait {
+		return usagef("--wait is at most %v", flow.MaxWait)
+	}
+	files, err := p.loadFlows(paths, o)
+	if err != nil {
+		return err
+	}
+	if o.check {
+		return p.printCheck(files)
+	}
+	results := suite.Refusals(files)
+	if len(results) == 0 {
+		if results, err = p.runFlows(ctx, files, o); err != nil {
+			return err
+		}
+	}
+	if o.junit != "" {
+		err = suite.WriteJUnit(o.junit, results)
+	}
+	return errors.Join(p.printResults(results), err)
+}
+
+func (p *program) loadFlows(paths []string, o testOptions) ([]suite.File, error) {
+	given, err := keyValues(o.variables)
+	if err != nil {
+		return nil, err
+	}
+	env := map[string]string{}
+	for _, pair := range os.Environ() { // as in Maestro
+		if name, value, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "MAESTRO_") {
+			env[name] = value
+		}
+	}
+	maps.Copy(env, given)
+	files, err := suite.Load(paths, env, o.include, o.exclude)
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if err == nil && !slices.ContainsFunc(files, func(f suite.File) bool { return f.MayUse(name) }) {
+			p.note(`-e %s has no effect: no flow reads it, or its env sets it. There, write %[1]s: ${%[1]s || "default"}.`, name)
+		}
+	}
+	return files, err
+}
+
+func (p *program) printCheck(files []suite.File) error {
+	var lines []string
+	refused := 0
+	for _, f := range files {
+		switch {
+		case len(f.Problems) > 0:
+			refused++
+			lines = append(lines, f.Problems.Error())
+		case len(f.Needs) > 0:
+			lines = append(lines, fmt.Sprintf("ok  %s  needs -e for %s", f.Path, strings.Join(f.Needs, ", ")))
+		default:
+			lines = append(lines, fmt.Sprintf("ok  %s  %s", f.Path, f.Hash))
+		}
+	}
+	if err := p.print(files, strings.Join(lines, "\n")); err != nil || refused == 0 {
+		return err
+	}
+	return fmt.Errorf("%d of %d refused", refused, len(files))
+}
+
+func (p *program) runFlows(ctx context.Context, files []suite.File, o testOptions) ([]suite.Result, error) {
+	connect, err := p.agents(core.CLI)
+	if err != nil {
+		return nil, err
+	}
+	if o.output == "" {
+		home, err := p.home()
+		if err != nil {
+			return nil, err
+		}
+		o.output = suite.NextFolder(filepath.Join(string(home), "tests"))
+	}
+	batch := flow.Batch{PatienceMS: int(o.patience.Milliseconds())}
+	for _, f := range files {
+		batch.Flows = append(batch.Flows, f.Flow.Source)
+	}
+	params, err := marshal(batch, "", "")
+	if err != nil {
+		return nil, err
+	}
+	devices := slices.Compact(slices.Sorted(slices.Values(o.devices)))
+	if len(devices) == 0 {
+		devices = []string{""}
+	}
+	results := make([][]suite.Result, len(devices))
+	var runs sync.WaitGroup
+	for i, device := range devices {
+		runs.Go(func() {
+			teller := *p
+			if len(devices) > 1 {
+				teller.notePrefix = device + ": "
+			}
+			r, err := teller.carryOut(ctx, connect(cliAgent), door.Proposal{Capability: "android.flow", Params: params, Device: device})
+			results[i] = suite.Results(files, cmp.Or(device, r.Device), r, err, o.output)
+		})
+	}
+	runs.Wait()
+	return slices.Concat(results...), nil
+}
+
+func (p *program) printResults(results []suite.Result) error {
+	var lines []string
+	passed := 0
+	for _, r := range results {
+		line := fmt.Sprintf("%-7s %s", r.Status, r.Path)
+		if r.Device != "" {
+			line += " on " + r.Device
+		}
+		if len(r.Steps) > 0 {
+			line += fmt.Sprintf(" (%.1fs)", r.Seconds)
+		}
+		if lines = append(lines, line); r.Status == suite.Passed {
+			passed++
+		}
+		for _, detail := range r.Details() {
+			lines = append(lines, "        "+detail)
+		}
+	}
+	if err := p.print(results, strings.Join(lines, "\n")); err != nil || passed == len(results) {
+		return err
+	}
+	return fmt.Errorf("%d of %d did not pass", len(results)-passed, len(results))
+}
