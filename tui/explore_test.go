@@ -222,7 +222,7 @@ func TestExploreReplaysAMacroOnAnotherPhone(t *testing.T) {
 	}
 }
 
-func TestExploreSaysWhatAMacroCannotKeep(t *testing.T) {
+func TestExploreRecordsAPasswordAsAParameter(t *testing.T) {
 	var password string
 	opts := sim.Pixel8()
 	opts.Width, opts.Height, opts.Density = 360, 800, 160
@@ -236,8 +236,18 @@ func TestExploreSaysWhatAMacroCannotKeep(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := exploring(t, phone).Press(keys.Record, keys.TypeText).Type("hunter2").WantNo("hunter2")
-	atRest(c.Key("enter").Want("not recorded: it holds a secret", "REC 1"))
+	atRest(c.Key("enter").Want("as the parameter PASSWORD", "REC 2"))
 	c.Press(keys.Last).Want("nth=2", "by position")
+
+	password = ""
+	c.Press(keys.Record).Type("in").Key("enter").Want("Saved the macro")
+	if saved, err := os.ReadFile(filepath.Join(c.Home, "data", "android", "macros", "in.yaml")); err != nil || strings.Contains(string(saved), "hunter2") {
+		t.Errorf("the macro holds %s (%v)", saved, err)
+	}
+	c.Press(keys.Replay).Want("2 steps").Key("enter").Want("PASSWORD").Type("hunter3").WantNo("hunter3").Key("enter").Want("✓ Run the macro")
+	if password != "hunter3" {
+		t.Errorf("the replay typed %q", password)
+	}
 }
 
 func TestExploreSavedScreens(t *testing.T) {

@@ -64,7 +64,7 @@ func (s *Screen) cannotTap() string {
 // firstCommands are those that even a narrow hint line has room for.
 func (s *Screen) firstCommands() (commands []page.Command) {
 	if s.recording != nil {
-		commands = append(commands, page.Command{Action: keys.Record, Label: "stop", Hint: true, Run: s.toggleRecording, Disabled: cmp.Or(s.cannotDrive(), page.When(s.acting, s.busy()))})
+		commands = s.recordingCommands()
 	}
 	return append(commands,
 		page.Command{Action: keys.TapHere, Hint: true, Run: s.tap(false), Disabled: s.cannotTap()},
@@ -111,10 +111,13 @@ func (s *Screen) askQuery(title, example string, selector bool) {
 }
 
 func (s *Screen) sourceCommands() []page.Command {
+	notRecording := "nothing is being recorded; " + s.env.Keys.Key(keys.Record) + " starts"
 	return []page.Command{
 		{Action: keys.Refresh, Hint: s.view.Picture == nil, Run: s.read, Disabled: s.noPhone()},
 		{Action: keys.Follow, Label: page.When(s.following, "stop following"), Hint: true, Run: s.toggleFollow, Disabled: s.noPhone()},
 		{Action: keys.Record, Hint: true, Run: s.toggleRecording, Disabled: s.cannotDrive()},
+		{Action: keys.Assert, Disabled: notRecording}, {Action: keys.Parameter, Disabled: notRecording},
+		{Action: keys.Review, Disabled: notRecording}, {Action: keys.DeleteStep, Disabled: notRecording},
 		{Action: keys.Replay, Run: s.chooseMacro, Disabled: s.cannotDrive()},
 		{Action: keys.SaveScreen, Run: s.askSave, Disabled: s.noTree()},
 		{Action: keys.OpenScreen, Hint: s.noPhone() != "", Run: s.chooseSaved},

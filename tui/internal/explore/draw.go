@@ -75,7 +75,7 @@ func (s *Screen) drawStatus(c canvas.Canvas) {
 	badge(canvas.Warning, page.When(!live, "SAVED"))
 	badge(canvas.Warning, page.When(driving, "DRIVING"))
 	if s.recording != nil {
-		badge(canvas.Danger, fmt.Sprintf("● REC %d", len(s.recording.Steps)))
+		badge(canvas.Danger, fmt.Sprintf("● REC %d", len(s.recording.steps)))
 	}
 	badge(canvas.Success, page.When(live && s.following, "FOLLOWING"))
 	badge(canvas.Warning, page.When(live && s.device.Locked, "LOCKED"))

@@ -12,6 +12,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/flow"
 	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/request"
 	"github.com/tapgate/tapgate/tui/internal/widget"
@@ -19,63 +20,88 @@ import (
 
 const longPressMS = 800
 
-// step is a capability with its parameters, as a macro holds it.
+// step is a capability with its parameters.
 type step struct {
-	Capability string `json:"capability"`
-	Params     any    `json:"params"`
-	// byPixels marks one that may miss on another phone, and secret one that must not be kept.
-	byPixels, secret bool
+	Capability string
+	Params     any
+	// as is what a recording keeps of it. It has no command if the next step implies it.
+	as flow.Step
 }
 
 // params are those of the android capabilities that this screen runs.
 type params struct {
-	Selector    string `json:"selector,omitempty"`
-	X           *int   `json:"x,omitempty"`
-	Y           *int   `json:"y,omitempty"`
-	LongPressMS int    `json:"long_press_ms,omitempty"`
-	Text        string `json:"text,omitempty"`
-	Key         string `json:"key,omitempty"`
-	Direction   string `json:"direction,omitempty"`
-	Action      string `json:"action,omitempty"`
-	Package     string `json:"package,omitempty"`
-	What        string `json:"what,omitempty"`
-	Name        string `json:"name,omitempty"`
-	Macro       string `json:"macro,omitempty"`
-	Overwrite   bool   `json:"overwrite,omitempty"`
+	Selector    string   `json:"selector,omitempty"`
+	X           *int     `json:"x,omitempty"`
+	Y           *int     `json:"y,omitempty"`
+	LongPressMS int      `json:"long_press_ms,omitempty"`
+	Text        string   `json:"text,omitempty"`
+	Key         string   `json:"key,omitempty"`
+	Direction   string   `json:"direction,omitempty"`
+	Action      string   `json:"action,omitempty"`
+	Package     string   `json:"package,omitempty"`
+	What        string   `json:"what,omitempty"`
+	Name        string   `json:"name,omitempty"`
+	Macro       string   `json:"macro,omitempty"`
+	Env         []string `json:"env,omitempty"`
+	Overwrite   bool     `json:"overwrite,omitempty"`
 }
 
 func android(tool string, p params) step {
 	return step{Capability: request.GenericPrefix + tool, Params: p}
 }
 
-func key(name string) step { return android("key", params{Key: name}) }
+func (s step) recordedAs(f flow.Step) step {
+	s.as = f
+	return s
+}
+
+func key(name string) step {
+	pressed := android("key", params{Key: name})
+	if name == "back" {
+		return pressed.recordedAs(flow.Step{Command: flow.Back})
+	}
+	return pressed.recordedAs(flow.Step{Command: flow.PressKey, Text: name})
+}
 
 func scroll(turn int) step {
 	if turn < 0 {
-		return android("scroll", params{Direction: "up"})
+		return android("scroll", params{Direction: "up"}).recordedAs(flow.Step{Command: flow.Swipe, Direction: flow.Down})
 	}
-	return android("scroll", params{Direction: "down"})
+	return android("scroll", params{Direction: "down"}).recordedAs(flow.Step{Command: flow.Scroll})
 }
 
-func swipe(from, to screen.Point) step {
-	return step{Capability: "android.swipe", Params: map[string]int{"x1": from.X, "y1": from.Y, "x2": to.X, "y2": to.Y}, byPixels: true}
+func (s *Screen) swipe(from, to screen.Point) step {
+	return step{"android.swipe", map[string]int{"x1": from.X, "y1": from.Y, "x2": to.X, "y2": to.Y},
+		flow.Step{Command: flow.Swipe, Point: s.inPercent(from), To: s.inPercent(to)}}
+}
+
+func (s *Screen) inPercent(p screen.Point) *flow.Point {
+	size := s.view.Picture.Size
+	return &flow.Point{X: (p.X*100 + size.Width/2) / size.Width, Y: (p.Y*100 + size.Height/2) / size.Height, Percent: true}
 }
 
 // tapOn aims by selector where it can, so that a screen that has moved on refuses the tap.
 func (s *Screen) tapOn(n *screen.Node, at screen.Point, long bool) step {
-	var p params
+	p, as := params{Selector: s.tree().SelectorFor(n).String()}, flow.Step{Command: flow.TapOn}
 	if long {
-		p.LongPressMS = longPressMS
-	}
-	if n != nil {
-		p.Selector = s.tree().SelectorFor(n).String()
+		p.LongPressMS, as.Command = longPressMS, flow.LongPressOn
 	}
 	if p.Selector == "" {
 		p.X, p.Y = &at.X, &at.Y
 	}
-	tap := android("tap", p)
-	tap.byPixels = p.Selector == ""
-	return tap
+	if as.Target = flow.SelectorFor(s.tree(), n); as.Target == nil {
+		as.Point = s.inPercent(at)
+	}
+	return android("tap", p).recordedAs(as)
+}
+
+// launch begins a recording from the app's first screen, where a replay will find it.
+func (s *Screen) launch(app string) (steps []step) {
+	first := s.recording != nil && len(s.recording.steps) == 0
+	if first {
+		steps = append(steps, android("app", params{Action: "stop", Package: app}))
+	}
+	return append(steps, android("app", params{Action: "launch", Package: app}).recordedAs(flow.Step{Command: flow.LaunchApp, App: app, Resume: !first}))
 }
 
 // driver sends the person's steps one at a time, in the order of their keys.
@@ -89,7 +115,7 @@ func (s *Screen) act(steps ...step) {
 	if s.queued = append(s.queued, steps...); s.acting || len(s.queued) == 0 {
 		return
 	}
-	next, recording := s.queued[0], s.recording
+	next, recording, on := s.queued[0], s.recording, s.tree()
 	s.acting, s.queued = true, s.queued[1:]
 	request.Run(s.env, s.device.ID, next.Capability, next.Params, func(r core.Request, err error) {
 		if s.acting = false; err != nil {
@@ -100,7 +126,7 @@ func (s *Screen) act(steps ...step) {
 		case err != nil:
 			s.env.Fail(err)
 		default:
-			s.env.Toast("✓ " + r.Summary + recording.add(next))
+			s.env.Toast("✓ " + r.Summary + recording.add(recorded{next.as, r.Risk == core.Commit, on}))
 		}
 		if s.act(); !s.acting {
 			s.read()
@@ -139,7 +165,7 @@ func (s *Screen) drag() {
 		return
 	}
 	if s.pointer.dragFrom = nil; *from != here {
-		s.act(swipe(*from, here))
+		s.act(s.swipe(*from, here))
 	}
 }
 
@@ -153,14 +179,14 @@ func (s *Screen) askText() {
 	if field == nil || !field.Password {
 		s.env.Open(&widget.Prompt{Title: "Type", OnSubmit: func(text string) {
 			if text != "" {
-				act(append(before, android("type", params{Text: text}))...)
+				act(append(before, android("type", params{Text: text}).recordedAs(flow.Step{Command: flow.InputText, Text: text}))...)
 			}
 		}})
 		return
 	}
 	schema := &jsonschema.Schema{Required: []string{"text"}, Properties: map[string]*jsonschema.Schema{"text": {Type: "string"}}}
 	s.env.Open(&widget.Form{Title: "Type a password", Submit: "Type", Schema: schema, Secret: []string{"text"}, OnSubmit: func(p json.RawMessage) {
-		act(append(before, step{Capability: "android.type", Params: p, secret: true})...)
+		act(append(before, step{"android.type", p, flow.Step{Command: flow.InputText, Variable: "PASSWORD"}})...)
 	}})
 }
 
@@ -186,7 +212,7 @@ func (s *Screen) chooseApp() {
 			picker := &widget.Picker{Title: "Open an app"}
 			for _, app := range installed.Apps {
 				picker.Choices = append(picker.Choices, widget.Choice{Label: appName(app, plugins), Detail: app, Pick: func() {
-					act(android("app", params{Action: "launch", Package: app}))
+					act(s.launch(app)...)
 				}})
 			}
 			slices.SortStableFunc(picker.Choices, func(a, b widget.Choice) int { return cmp.Compare(strings.ToLower(a.Label), strings.ToLower(b.Label)) })
@@ -214,8 +240,8 @@ func (s *Screen) chooseCapability() {
 		s.env.Open(&widget.Picker{Title: "Run a capability", Choices: request.Choices(all, func(c door.Capability) {
 			recording := s.recording
 			request.Form(s.env, device, c, func(r core.Request, err error) {
-				if err == nil && r.Risk != core.Read && !c.NoDevice {
-					r.Summary += recording.add(step{Capability: c.Name, Params: r.Params, secret: len(c.Secret) > 0})
+				if err == nil {
+					r.Summary += recording.addRequest(c, r)
 				}
 				request.Report(s.env, r, err)
 			})

@@ -155,7 +155,7 @@ func (s *Screen) lift() {
 	case why != "":
 		s.env.Toast("Nothing was sent: " + why + ".")
 	case p.from != p.to:
-		s.act(swipe(p.from, p.to))
+		s.act(s.swipe(p.from, p.to))
 	default:
 		s.pointAt(p.from, false)
 		s.act(s.tapOn(s.control(p.from), p.from, p.held))

@@ -136,6 +136,7 @@ func (s *Screen) followPhone() bool {
 func (s *Screen) clear() {
 	s.saved, s.reading, s.problem, s.queued = "", nil, nil, nil
 	s.view.Picture, s.changes, s.pointer = nil, nil, pointer{}
+	s.outline.query = query{}
 	s.outline.load(nil)
 	s.wheel.hold("")
 }
@@ -209,14 +210,19 @@ func (s *Screen) toggleFollow() {
 func (s *Screen) take(picture *phoneview.Picture) {
 	before, place, center := s.view.Picture, s.pointer, s.view.Center
 	s.view.Picture = picture
+	changed := false
 	if before != nil && picture != nil {
 		changes := slices.DeleteFunc(screen.Diff(before.Snapshot.Tree, s.tree(), picture.Snapshot.At.Sub(before.Snapshot.At)), func(c screen.Change) bool { return c.Tick })
-		if len(changes) > 0 || s.saved != "" {
+		if changed = len(changes) > 0; changed || s.saved != "" {
 			s.changes = changes
 		}
 	}
 	s.facts.forget()
 	kept := s.outline.load(s.tree())
+	// A search was for the screen before. One that is being typed, or whose find is being watched, stays.
+	if changed && s.outline.narrowed() && !s.outline.query.selector && !s.env.Covered() && (!kept || !s.following) {
+		s.outline.narrow(query{})
+	}
 	switch {
 	case picture == nil || before == nil || before.Size != picture.Size:
 		s.pointer = pointer{}

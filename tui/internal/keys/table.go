@@ -66,6 +66,10 @@ const (
 	TrySelector  Action = "try_selector"
 	Changes      Action = "changes"
 	Record       Action = "record"
+	Assert       Action = "assert"
+	Parameter    Action = "parameter"
+	Review       Action = "review"
+	DeleteStep   Action = "delete_step"
 	Replay       Action = "replay"
 	SaveScreen   Action = "save_screen"
 	OpenScreen   Action = "open_screen"
@@ -152,7 +156,11 @@ var table = []Binding{
 	{CopyLocator, Explore, []string{"C"}, "copy as Go", "Copy the element as a Go locator"},
 	{TrySelector, Explore, []string{"s"}, "selector", "Try a selector, and see what it matches as you type"},
 	{Changes, Explore, []string{"x"}, "changes", "Show what changed since the screen before, or stop"},
-	{Record, Explore, []string{"R"}, "record", "Record your steps as a macro, or stop and save it"},
+	{Record, Explore, []string{"R"}, "record", "Record your steps as a flow, or stop and save it"},
+	{Assert, Explore, []string{"A"}, "assert", "Record a check that the selected element is there"},
+	{Parameter, Explore, []string{"V"}, "parameter", "Turn the text that was last typed into a parameter of the recording"},
+	{Review, Explore, []string{"E"}, "steps", "Review the recorded steps"},
+	{DeleteStep, Explore, []string{"D", "delete"}, "delete", "Delete the last recorded step; in the review, delete the selected one or bring it back"},
 	{Replay, Explore, []string{"M"}, "macros", "Replay a macro on this phone"},
 	{SaveScreen, Explore, []string{"S"}, "save screen", "Save the screen as XML and a picture"},
 	{OpenScreen, Explore, []string{"O"}, "open screen", "Open a saved screen"},

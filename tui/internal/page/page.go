@@ -37,6 +37,12 @@ type Shower interface {
 	Hide()
 }
 
+// Keeper is a [Screen] that may hold unsaved work when the console closes.
+type Keeper interface {
+	// Keep saves it, and returns what to tell the person, or "".
+	Keep() string
+}
+
 // Watcher is a [Screen] that hears of every event, in sight or not, after Env.State has.
 type Watcher interface{ Event(door.Event) }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/themes"
 	"github.com/tapgate/tapgate/tui/internal/calibration"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
@@ -142,6 +143,13 @@ func (m *Model) Close() {
 	m.cancel()
 	m.alarm.Stop()
 	m.running.Wait()
+	for _, t := range m.tabs {
+		if keeper, ok := t.screen.(page.Keeper); ok {
+			if news := keeper.Keep(); news != "" {
+				fmt.Fprintln(m.opts.Terminal, printable.Lines(news))
+			}
+		}
+	}
 }
 
 // Busy reports whether a call to the runtime has yet to be answered.

@@ -19,8 +19,8 @@ type Dialog interface {
 
 const dialogWidth = 76
 
-// dialogBox clears a framed place with that many rows in the middle of c, and fades the rest.
-func dialogBox(c canvas.Canvas, panel Panel, rows int) canvas.Canvas {
+// DialogBox clears a framed place with that many rows in the middle of c, and fades the rest.
+func DialogBox(c canvas.Canvas, panel Panel, rows int) canvas.Canvas {
 	c.Restyle(func(s *canvas.Style) {
 		if !s.Fg.Fixed() {
 			*s = canvas.Style{Fg: canvas.Border, Bg: s.Bg}
@@ -110,7 +110,7 @@ func (d *Confirm) Draw(c canvas.Canvas, m keys.Map, press func(string)) {
 		d.pager = &Pager{text: d.Text}
 	}
 	lines := d.pager.Height(dialogInnerWidth(c))
-	box := dialogBox(c, Panel{Title: d.Title, Color: d.Color}, lines+2)
+	box := DialogBox(c, Panel{Title: d.Title, Color: d.Color}, lines+2)
 	body, _ := box.SplitY(box.H - 2)
 	d.pager.Draw(body, m.Key(keys.PageDown))
 	d.read = d.read || d.pager.Bottom() == lines

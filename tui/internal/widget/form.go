@@ -86,7 +86,7 @@ func (f *Form) Draw(c canvas.Canvas, _ keys.Map, press func(string)) {
 	const noteRows = 4
 	about := canvas.Wrap(dialogInnerWidth(c), canvas.Muted.Text(f.About))
 	about = about[:min(len(about), 3)]
-	box := dialogBox(c, Panel{Title: f.Title}, len(about)+1+len(f.fields)+noteRows+1)
+	box := DialogBox(c, Panel{Title: f.Title}, len(about)+1+len(f.fields)+noteRows+1)
 	top, rest := box.SplitY(len(about) + 1)
 	top.Lines(about)
 	fields, rest := rest.SplitY(rest.H - noteRows - 1)

@@ -80,7 +80,7 @@ func (p *Picker) Draw(c canvas.Canvas, _ keys.Map, press func(string)) {
 	p.start()
 	p.list.OnClick = func(int) { press("enter") }
 	rows := max(1, min(len(p.Choices), 14))
-	field, rest := dialogBox(c, Panel{Title: p.Title, Note: "enter picks · esc cancels"}, rows+1).SplitY(1)
+	field, rest := DialogBox(c, Panel{Title: p.Title, Note: "enter picks · esc cancels"}, rows+1).SplitY(1)
 	p.in.draw(field, true)
 	p.list.Draw(rest, true)
 	if len(p.list.Items()) == 0 {
