@@ -54,7 +54,7 @@ type Planner[P any] func(*Session, P) (Plan, error)
 // None is the parameters of an action that takes none.
 type None struct{}
 
-// Action is a capability in the making.
+// Action is one thing that agents may ask of an [App].
 type Action struct {
 	capability core.Capability
 	aliases    []string

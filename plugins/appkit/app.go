@@ -1,12 +1,24 @@
-// Package appkit is what the app plugins share.
+// Package appkit is for writing a plugin that works an Android app through its screen.
 //
-// A plugin is an [App]: a [Catalog] of the links and locators that it rests on,
-// each with its evidence, and a list of [Action]s. An action turns its
-// parameters into a [Plan], which is the sentence that the operator reads and
-// the function that carries it out on a [Session].
+// A plugin is an [App]. Its [Catalog] holds the links and locators that it rests
+// on, each with its evidence. Its actions, declared with [Read], [Act] and
+// [Commit], turn their parameters into a [Plan]: the sentence that the operator
+// reads, and the function that carries it out on a [Session].
 //
-// An approval is spent only by [Session.Press], [Session.Commit] and their kin.
-// Any other step that the gate judges to commit is put to the operator by itself.
+// An action that is written this way keeps four guarantees:
+//
+//   - It is planned again before it runs. If the sentence would now read
+//     otherwise, as when a contact's number has changed, the request is stale.
+//   - Each step waits for the screen that it needs, so nothing has to sleep. The
+//     first failure ends the session, so the steps need no error checks.
+//   - Only [Session.Press], [Session.Commit] and their kin spend the approval,
+//     and only once. Any other step that the gate judges to commit is put to the
+//     operator by itself.
+//   - Press taps only on a screen where its checks hold, and never tries again.
+//     If the effect does not show afterwards, the outcome is unknown.
+//
+// [Chat] adds the checks for sending a message, and [List] reads rows that
+// scroll. "tapgate plugin new NAME --kind go" writes a plugin to start from.
 package appkit
 
 import (
@@ -25,6 +37,7 @@ import (
 
 // App is a plugin for one Android app. Use it through a pointer.
 type App struct {
+	// Name is the prefix of the actions, and Title is what a person calls the app.
 	Name, Title, Description string
 	// Packages are the builds of the app. The first that is installed is used.
 	Packages []string

@@ -10,6 +10,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 // Catalog is all that a plugin takes for granted about its app. Declare one as
@@ -35,7 +36,8 @@ func (c *Catalog) note(purpose, evidence string, forms ...string) {
 	c.facts = append(c.facts, Fact{purpose, forms, evidence})
 }
 
-// Locator names a part of a screen.
+// Locator names a part of a screen, by selectors that are tried in order. They
+// are written as [screen.ParseSelector] reads them: "id=send", "desc=Send".
 type Locator struct {
 	name              string // empty unless it is a control
 	purpose, evidence string
@@ -48,7 +50,7 @@ func (c *Catalog) add(l Locator, purpose, evidence string, forms []string) Locat
 	c.note(purpose, evidence, forms...)
 	l.purpose, l.evidence = purpose, evidence
 	l.selectors = sync.OnceValue(func() []screen.Selector {
-		return Map(forms, func(form string) screen.Selector {
+		return kit.Map(forms, func(form string) screen.Selector {
 			selector, err := screen.ParseSelector(form)
 			if err != nil {
 				panic(fmt.Sprintf("appkit: %s: %v", purpose, err))
@@ -107,9 +109,9 @@ func (l Locator) All(tree *screen.Tree) []*screen.Node {
 	return nil
 }
 
-// Command records a shell command or a provider's URI, and returns it.
-func (c *Catalog) Command(purpose, evidence, command string) string {
-	c.note(purpose, evidence, command)
+// Command records a shell command or a provider's URI, with any that go with it, and returns the first.
+func (c *Catalog) Command(purpose, evidence, command string, others ...string) string {
+	c.note(purpose, evidence, append([]string{command}, others...)...)
 	return command
 }
 
@@ -132,7 +134,7 @@ func (c *Catalog) Intent(purpose, evidence, action, template string) Link {
 	return Link{action, template}
 }
 
-var place = Pattern(`\{[A-Z]+\}`)
+var place = kit.Pattern(`\{[A-Z]+\}`)
 
 // With fills the places in order. Each value is percent-encoded, so none can
 // add to the link's structure. A query parameter with no value is left out.

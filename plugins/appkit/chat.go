@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 // Message is one message of a chat. What the app does not tell is left out.
@@ -17,19 +18,12 @@ type Message struct {
 	Time      time.Time `json:"time,omitzero"`
 }
 
-// Conversation is one row of a list of chats.
-type Conversation struct {
-	Name   string    `json:"name"`
-	Number string    `json:"number,omitempty"`
-	Last   string    `json:"last_message,omitempty"`
-	Time   time.Time `json:"time,omitzero"`
-	Unread int       `json:"unread,omitempty"`
-}
-
 // Chat describes the screen of one conversation.
 type Chat struct {
+	// Title is the name above the chat, and Field holds the draft.
 	Title, Field, Send Locator
-	Bubble             Locator
+	// Bubble matches each message.
+	Bubble Locator
 	// Parse, if set, reads a bubble whose words are more than the message.
 	Parse func(Item) Message
 	// Keep, if set, tells messages from other lines that Bubble matches.
@@ -63,7 +57,7 @@ func (c Chat) Read(s *Session, limit int) []Message {
 		return nil // a new chat has none
 	}
 	s.Rewind(c.list())
-	return Map(s.Rows(c.list(), limit), c.message)
+	return kit.Map(s.Rows(c.list(), limit), c.message)
 }
 
 // Write types a message into the chat that is open. It suits apps whose send
@@ -80,7 +74,7 @@ func (c Chat) Write(s *Session, text string) {
 // and then waits for it to be the newest message.
 func (c Chat) Deliver(s *Session, chat Check, text string) {
 	shown := func() []string {
-		return Map(c.list().Items(s.Tree()), func(it Item) string { return Tidy(c.message(it).Text) })
+		return kit.Map(c.list().Items(s.Tree()), func(it Item) string { return Tidy(c.message(it).Text) })
 	}
 	var before []string
 	note := func(*Session) error { before = shown(); return nil }

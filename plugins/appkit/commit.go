@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 // Check says what is wrong with the last look, or returns nil.
@@ -50,7 +50,7 @@ func Reads(l Locator, want string, ok func(words string) bool) Check {
 		var words string
 		if node != nil { // a calibrated point gives the control around the words
 			for part := range node.All() {
-				if words = Words(part); words != "" {
+				if words = kit.Words(part); words != "" {
 					break
 				}
 			}
@@ -64,7 +64,7 @@ func Reads(l Locator, want string, ok func(words string) bool) Check {
 
 // Named holds when a locator's words are that name, in any case.
 func Named(l Locator, name string) Check {
-	return Reads(l, Quote(name), func(words string) bool { return SameName(words, name) })
+	return Reads(l, Quote(name), func(words string) bool { return kit.SameName(words, name) })
 }
 
 // Holds holds when a field has exactly that text in it.
@@ -72,33 +72,14 @@ func Holds(field Locator, text string) Check {
 	return Reads(field, Quote(text), func(words string) bool { return Tidy(words) == Tidy(text) })
 }
 
-// Titled holds when something on the screen has just those words, as the bar above a search's results does.
-func Titled(text string) Check {
-	return func(s *Session) error {
-		if !slices.ContainsFunc(s.Tree().Texts(), func(words string) bool { return SameName(words, text) }) {
-			return fmt.Errorf("%s is %w", Quote(text), screen.ErrNotFound)
-		}
-		return nil
-	}
-}
-
 // Mentions holds when the text is part of something on the screen, other than a field.
 func Mentions(text string) Check {
 	return func(s *Session) error {
-		if s.mentions(text) == 0 {
+		if kit.Mentioned(s.Tree(), text) == 0 {
 			return fmt.Errorf("%s is %w", Quote(text), screen.ErrNotFound)
 		}
 		return nil
 	}
-}
-
-func (s *Session) mentions(text string) (count int) {
-	for n := range s.Tree().All() {
-		if !n.Editable() && !n.Visible().Empty() && (Contains(n.Text, text) || Contains(n.Description, text)) {
-			count++
-		}
-	}
-	return count
 }
 
 // Holding reports whether a check holds on the last look.
@@ -131,7 +112,8 @@ func (s *Session) Confirm(happened func() error) {
 // Press is the committing tap. It waits for a screen on which ready holds and
 // taps the control once. Unless done then comes to hold, the outcome is unknown.
 func (s *Session) Press(control Locator, ready, done Check) {
-	s.press(All(ready, enabled(s.Where(control))), done, func() (core.Input, error) { return s.TapOn(control) })
+	find := func() (*screen.Node, error) { return s.Find(control) }
+	s.press(All(ready, enabled(find)), done, func() (core.Input, error) { return s.TapOn(control) })
 }
 
 // PressIn is [Session.Press] for a node, such as a control in a row. find is asked on each look.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 // maxPages bounds the scrolling of one read: a page takes a phone three seconds.
@@ -42,7 +44,7 @@ type Item struct {
 
 func (it Item) String() string {
 	parts := slices.DeleteFunc(append([]string{it.Text}, it.Fields...), func(text string) bool { return text == "" })
-	return strings.Join(Map(parts, Quote), " ")
+	return strings.Join(kit.Map(parts, Quote), " ")
 }
 
 func (it Item) owned(nodes []*screen.Node) *screen.Node {
@@ -56,10 +58,10 @@ func (it Item) owned(nodes []*screen.Node) *screen.Node {
 // Items reads the rows that are on one screen.
 func (l List) Items(tree *screen.Tree) []Item {
 	rows := l.Row.All(tree)
-	fields := Map(l.Fields, func(field Locator) []*screen.Node { return field.All(tree) })
+	fields := kit.Map(l.Fields, func(field Locator) []*screen.Node { return field.All(tree) })
 	var items []Item
 	for i, row := range rows {
-		it := Item{Node: row, Text: Words(row), tree: tree, end: math.MaxInt}
+		it := Item{Node: row, Text: kit.Words(row), tree: tree, end: math.MaxInt}
 		if i+1 < len(rows) {
 			it.end = rows[i+1].Order
 		}
@@ -68,7 +70,7 @@ func (l List) Items(tree *screen.Tree) []Item {
 				it.end = n.Order + 1
 			}
 		}
-		it.Fields = Map(fields, func(nodes []*screen.Node) string { return Words(it.owned(nodes)) })
+		it.Fields = kit.Map(fields, func(nodes []*screen.Node) string { return kit.Words(it.owned(nodes)) })
 		if it.String() != "" && (l.Keep == nil || l.Keep(it)) {
 			items = append(items, it)
 		}
@@ -159,18 +161,7 @@ func (s *Session) Match(l List, what string, match func(Item) bool) (Item, error
 	if len(matches) == 0 {
 		return Item{}, fmt.Errorf("%s is %w", what, screen.ErrNotFound)
 	}
-	return OneOf(matches, what, "be more exact, or ask the person", Item.String)
-}
-
-// Within returns a finder of a control in the one row that match accepts.
-func (s *Session) Within(l List, what string, match func(Item) bool, control Locator) func() (*screen.Node, error) {
-	return func() (*screen.Node, error) {
-		row, err := s.Match(l, what, match)
-		if err != nil {
-			return nil, err
-		}
-		return s.In(row, control)
-	}
+	return kit.OneOf(matches, what, "be more exact, or ask the person", Item.String)
 }
 
 // Seek scrolls on until a row matches and shows the given controls. It stops
@@ -192,14 +183,6 @@ func (s *Session) Seek(l List, what string, match func(Item) bool, controls ...L
 		}
 	}
 	return Item{Fields: make([]string, len(l.Fields))}
-}
-
-// First is [Session.Seek] for a list in which the first of several matches will do.
-func (s *Session) First(l List, what string, match func(Item) bool) Item {
-	return s.Seek(l, what, func(it Item) bool {
-		items := l.Items(s.Tree())
-		return match(it) && items[slices.IndexFunc(items, match)].Node == it.Node
-	})
 }
 
 // scroll moves a list by part of its height, and reports whether that showed anything new.
@@ -245,4 +228,10 @@ func (s *Session) scroller(l List) (list *screen.Node) {
 		}
 	}
 	return list
+}
+
+// English returns a part of the row's words in the app's English wording, if that
+// matches want, and otherwise as it is. Give it nothing that a person wrote.
+func (it Item) English(words string, want *regexp.Regexp) string {
+	return kit.English(it.tree, words, want)
 }

@@ -33,3 +33,8 @@ func refuseBlank(params any) error {
 	}
 	return nil
 }
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Tidy returns a message as an app would send it: with plain line ends, and no space around it.
+func Tidy(text string) string { return strings.TrimSpace(lineEnds.Replace(text)) }

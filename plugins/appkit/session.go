@@ -1,7 +1,6 @@
 package appkit
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/wait"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 // Session is one use of an action. Its first failure sticks: later steps do
@@ -43,15 +43,11 @@ func (s *Session) Context() context.Context { return s.ctx }
 // Device is the phone's typed commands. Give one that commits to [Session.Commit].
 func (s *Session) Device() *adb.Device { return s.Phone.Device() }
 
+// Title is the name of the app, as a person reads it.
+func (s *Session) Title() string { return s.app.Title }
+
 // Package is the build of the app that is in use.
 func (s *Session) Package() string { return s.pkg }
-
-// Zone is the phone's time zone.
-func (s *Session) Zone() *time.Location {
-	zone, err := s.Device().TimeZone(s.ctx)
-	s.Fail(err)
-	return cmp.Or(zone, time.UTC)
-}
 
 // Err returns the first failure.
 func (s *Session) Err() error { return context.Cause(s.ctx) }
@@ -92,11 +88,20 @@ func (s *Session) Look() {
 
 // Do sends one input that does not commit.
 func (s *Session) Do(in core.Input) {
+	s.Exec(func(ctx context.Context) error { return s.Phone.Do(ctx, in) })
+}
+
+// Exec runs a command of [Session.Device] that may change the screen, but does not commit.
+func (s *Session) Exec(command func(context.Context) error) {
 	if s.Err() == nil {
 		s.fresh = false
-		s.Fail(s.Phone.Do(s.ctx, in))
+		s.Fail(command(s.ctx))
 	}
 }
+
+// Restore runs a command even after a failure, to put back what the action
+// changed on its way. The action's outcome stands whether or not that works.
+func (s *Session) Restore(command func(context.Context) error) { _ = command(s.call) }
 
 // Open sends an intent to the app.
 func (s *Session) Open(intent adb.Intent) {
@@ -104,14 +109,6 @@ func (s *Session) Open(intent adb.Intent) {
 		intent.Package = s.pkg
 	}
 	s.Do(core.Start(intent))
-}
-
-// ShowPanel opens or closes the shade.
-func (s *Session) ShowPanel(p adb.Panel) {
-	if s.Err() == nil {
-		s.fresh = false
-		s.Fail(s.Device().ShowPanel(s.ctx, p))
-	}
 }
 
 // Home brings the app to the front, and goes back until marker shows.
@@ -156,13 +153,13 @@ func (s *Session) Type(field Locator, text string) { s.fill(field, text, false) 
 func (s *Session) Replace(field Locator, text string) { s.fill(field, text, true) }
 
 func (s *Session) fill(field Locator, text string, empty bool) {
-	s.Fail(Typable(text))
+	s.Fail(kit.Typable(text))
 	s.Await(Shows(field))
 	node, _ := s.Find(field) // Await has reported any miss
 	if node == nil || !node.Focused {
 		s.Tap(field)
 	}
-	if Words(node) != text {
+	if kit.Words(node) != text {
 		in := core.Type(text)
 		in.Clear = empty
 		s.Do(in)
@@ -185,7 +182,7 @@ func (s *Session) Find(l Locator) (*screen.Node, error) {
 // Text returns the words of a locator on the last look, or "" if it is not there.
 func (s *Session) Text(l Locator) string {
 	node, _ := s.Find(l)
-	return Words(node)
+	return kit.Words(node)
 }
 
 // TapOn returns a tap on a control of the last look, unsent.
@@ -273,7 +270,7 @@ func (s *Session) obstacle() error {
 
 func (s *Session) showsSignIn() bool {
 	for n := range s.Tree().All() {
-		if n.Password || n.Kind() == "Button" && s.Says(n, "sign in", "log in") {
+		if n.Password || n.Kind() == "Button" && kit.Says(s.Tree(), n, "sign in", "log in") {
 			return true
 		}
 	}

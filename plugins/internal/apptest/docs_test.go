@@ -15,6 +15,7 @@ import (
 	"github.com/tapgate/tapgate/internal/testkit/testenv"
 	"github.com/tapgate/tapgate/plugins"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 var update = flag.Bool("update", false, "rewrite the tables in docs/apps.md")
@@ -54,7 +55,7 @@ func tables() string {
 			capabilities += tableRow(code(name+"."+c.Name), parameters(c), approval(c), c.Description)
 		}
 		for _, f := range app.Facts() {
-			forms := strings.Join(appkit.Map(f.Forms, code), ", ")
+			forms := strings.Join(kit.Map(f.Forms, code), ", ")
 			facts += tableRow(name, f.Purpose, cmp.Or(forms, "needs "+code("tapgate calibrate "+name)), cmp.Or(f.Evidence, "none"))
 		}
 	}
@@ -64,7 +65,7 @@ func tables() string {
 func code(text string) string { return "`" + text + "`" }
 
 func tableRow(cells ...string) string {
-	return "| " + strings.Join(appkit.Map(cells, strings.NewReplacer("|", `\|`).Replace), " | ") + " |\n"
+	return "| " + strings.Join(kit.Map(cells, strings.NewReplacer("|", `\|`).Replace), " | ") + " |\n"
 }
 
 func parameters(c core.Capability) string {

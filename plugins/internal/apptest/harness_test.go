@@ -17,6 +17,7 @@ import (
 	"github.com/tapgate/tapgate/internal/base/simapps"
 	"github.com/tapgate/tapgate/plugins"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 const (
@@ -173,7 +174,7 @@ func data[T any](t *testing.T, req core.Request) (value T) {
 // wantColumn checks one key of every row of a result.
 func wantColumn(t *testing.T, req core.Request, key string, want ...string) {
 	t.Helper()
-	got := appkit.Map(data[[]map[string]any](t, req), func(row map[string]any) string { text, _ := row[key].(string); return text })
+	got := kit.Map(data[[]map[string]any](t, req), func(row map[string]any) string { text, _ := row[key].(string); return text })
 	if !slices.Equal(got, want) {
 		t.Errorf("%s gave %s %q, want %q", req.Capability, key, got, want)
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/messenger"
 )
 
 func TestMessages(t *testing.T) {
@@ -32,7 +32,7 @@ func TestMessages(t *testing.T) {
 		req := l.free("messages.read", "to", "O'BANK")
 		wantColumn(t, req, "text", awkward)
 		wantColumn(t, req, "direction", "in")
-		if first := data[[]appkit.Conversation](t, l.free("messages.inbox", "limit", 2)); len(first) != 2 || first[0].Last != awkward {
+		if first := data[[]messenger.Conversation](t, l.free("messages.inbox", "limit", 2)); len(first) != 2 || first[0].Last != awkward {
 			t.Errorf("the newest conversations are %+v", first)
 		}
 	})

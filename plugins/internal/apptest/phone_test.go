@@ -6,7 +6,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 const dialer = "com.google.android.dialer"
@@ -83,7 +83,7 @@ func TestACallThatDoesNotBeginIsUnknown(t *testing.T) {
 func (l lab) wantBook(want ...string) {
 	l.t.Helper()
 	l.inside(dialer, func(c *sim.Context) {
-		got := appkit.Map(c.Rows("phones"), func(row sim.Row) string { return row["display_name"] + " " + row["data1"] })
+		got := kit.Map(c.Rows("phones"), func(row sim.Row) string { return row["display_name"] + " " + row["data1"] })
 		wantSame(l.t, "the contacts", got, want)
 	})
 }

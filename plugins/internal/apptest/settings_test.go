@@ -8,7 +8,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 func (l lab) wantSetting(name, want string) {
@@ -181,7 +181,7 @@ func TestCuttingOffWirelessADBIsWarnedOf(t *testing.T) {
 		{"settings.change", params("setting", "airplane", "value", "on"), true},
 	} {
 		req := l.Propose(tt.capability, tt.params)
-		if warns := appkit.Contains(strings.Join(req.Warnings, " "), "cut tapgate off"); warns != tt.warns || req.State != core.Pending {
+		if warns := kit.Contains(strings.Join(req.Warnings, " "), "cut tapgate off"); warns != tt.warns || req.State != core.Pending {
 			t.Errorf("%s is %s, with the warnings %q", req.Summary, req.State, req.Warnings)
 		}
 	}

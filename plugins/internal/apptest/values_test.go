@@ -7,16 +7,17 @@ import (
 	"testing"
 
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/contacts"
 )
 
 func TestNumbersAsPeopleWriteThem(t *testing.T) {
-	for written, want := range map[string]appkit.Number{
+	for written, want := range map[string]contacts.Number{
 		"+1 555 0100": "+15550100", "+1 (555) 010-0": "+15550100", "tel:+1.555.0100": "+15550100", "001 555 0100": "+15550100",
 		"+44 (0)20 7946 0000": "+442079460000", "(+49) 30/1234–567": "+49301234567", "(020) 7946 0000": "02079460000", "112": "112",
 		"\u202a+1\u00a0555\u20110100\u202c": "+15550100", "＋１５５５０１００": "+15550100", "٠١٠٠ ١٢٣ ٤٥٦٧": "01001234567",
 		"": "", "12": "", "*#06#": "", "555 0100 x12": "", "555,0100": "", "1+555": "", "+0 555 0100": "", "1234567890123456": "",
 	} {
-		if got, err := appkit.ParseNumber(written); got != want || (err == nil) != (want != "") {
+		if got, err := contacts.ParseNumber(written); got != want || (err == nil) != (want != "") {
 			t.Errorf("ParseNumber(%q) = %q, %v; want %q", written, got, err, want)
 		}
 	}
@@ -24,7 +25,7 @@ func TestNumbersAsPeopleWriteThem(t *testing.T) {
 
 func TestSameLine(t *testing.T) {
 	for _, tt := range []struct {
-		a, b appkit.Number
+		a, b contacts.Number
 		want bool
 	}{
 		{"+442079460000", "02079460000", true},

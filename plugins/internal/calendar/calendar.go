@@ -11,6 +11,8 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/system"
 )
 
 const instructions = `Dates and times are in the phone's time zone: "tomorrow 3pm", "Friday 09:30", "5 March", "2027-03-05 14:00". A weekday is the first from today on, and "next Friday" the first after today. 3/5/2027 is refused as ambiguous.
@@ -48,7 +50,7 @@ func phoneTime(s *appkit.Session) time.Time {
 	if err != nil {
 		s.Fail(fmt.Errorf("the phone gave %s for the time", appkit.Quote(out.Stdout+out.Stderr)))
 	}
-	return time.Unix(seconds, 0).In(s.Zone())
+	return time.Unix(seconds, 0).In(system.Zone(s))
 }
 
 func query(s *appkit.Session, uri, where string, columns ...string) []adb.Row {
@@ -113,11 +115,11 @@ func events(s *appkit.Session, found []occurrence) []event {
 		return nil
 	}
 	words := map[string]adb.Row{}
-	ids := strings.Join(appkit.Map(found, func(o occurrence) string { return o.eventID }), ",")
+	ids := strings.Join(kit.Map(found, func(o occurrence) string { return o.eventID }), ",")
 	for _, row := range query(s, eventsURI, "_id IN ("+ids+")", "title", "eventLocation", "description") {
 		words[row["_id"]] = row
 	}
-	return appkit.Map(found, func(o occurrence) event {
+	return kit.Map(found, func(o occurrence) event {
 		row := words[o.eventID]
 		e := event{row["title"], o.begin.Format(time.RFC3339), o.end.Format(time.RFC3339), o.allDay, row["eventLocation"], row["description"]}
 		if o.allDay {
@@ -130,12 +132,12 @@ func events(s *appkit.Session, found []occurrence) []event {
 func agenda(s *appkit.Session, p agendaParams) (appkit.Plan, error) {
 	now := phoneTime(s)
 	from, err := parseWhen(p.From, now, now)
-	if appkit.SameName(p.From, "now") { // no start for an event, since it would move while the person decides
+	if kit.SameName(p.From, "now") { // no start for an event, since it would move while the person decides
 		from.Time, err = now, nil
 	}
 	days := span{from.Time, daysAfter(from.Time, p.Days), true}
 	return appkit.Plan{Summary: "Read the agenda for " + days.days(), Run: func() (core.Result, error) {
-		heading, found := appkit.Cut("Events of "+days.days(), occurrences(s, days.begin, days.end), p.Limit)
+		heading, found := kit.Cut("Events of "+days.days(), occurrences(s, days.begin, days.end), p.Limit)
 		return appkit.Listing(heading, events(s, found))
 	}}, err
 }

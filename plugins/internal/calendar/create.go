@@ -12,6 +12,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 const (
@@ -69,13 +70,13 @@ func choose(s *appkit.Session, name string) (adb.Row, error) {
 		if name == "" {
 			return !own(c) && len(all) > 1
 		}
-		return !appkit.SameName(c[nameColumn], name) && (!own(c) || !appkit.SameName(c["account_name"], name))
+		return !kit.SameName(c[nameColumn], name) && (!own(c) || !kit.SameName(c["account_name"], name))
 	})
 	describe := func(c adb.Row) string { return appkit.Quote(c[nameColumn]) + " of " + appkit.Quote(c["account_name"]) }
 	if len(found) == 0 {
-		return nil, core.Errorf(core.NotFound, "give one of these as calendar: %s", strings.Join(appkit.Map(all, describe), "; "))
+		return nil, core.Errorf(core.NotFound, "give one of these as calendar: %s", strings.Join(kit.Map(all, describe), "; "))
 	}
-	return appkit.OneOf(found, "the calendar", "give its name or account as calendar", describe)
+	return kit.OneOf(found, "the calendar", "give its name or account as calendar", describe)
 }
 
 type createParams struct {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 // moment is a point in time or, if it is not timed, the day that starts there.
@@ -21,12 +22,12 @@ type moment struct {
 }
 
 var (
-	isoSeparator = appkit.Pattern(`(\d)t(\d)`)
-	clockTime    = appkit.Pattern(`\b(?:(\d{1,2})(?:[:.](\d\d))? ?([ap])\.?m\b\.?|(\d{1,2})[:h](\d\d)(?::[0-5]\d)?\b|(noon)\b)`)
-	yearFirst    = appkit.Pattern(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$`)
-	yearLast     = appkit.Pattern(`^(\d\d?)([-/.])(\d\d?)[-/.](\d{4})$`)
-	spelledDate  = appkit.Pattern(`^(?:(\d\d?)(?:st|nd|rd|th|\.)? ([a-z]+)\.?|([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?)(?: (\d{4}))?$`)
-	daysAhead    = appkit.Pattern(`^in (\d{1,3}) (day|week)s?$`)
+	isoSeparator = kit.Pattern(`(\d)t(\d)`)
+	clockTime    = kit.Pattern(`\b(?:(\d{1,2})(?:[:.](\d\d))? ?([ap])\.?m\b\.?|(\d{1,2})[:h](\d\d)(?::[0-5]\d)?\b|(noon)\b)`)
+	yearFirst    = kit.Pattern(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$`)
+	yearLast     = kit.Pattern(`^(\d\d?)([-/.])(\d\d?)[-/.](\d{4})$`)
+	spelledDate  = kit.Pattern(`^(?:(\d\d?)(?:st|nd|rd|th|\.)? ([a-z]+)\.?|([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?)(?: (\d{4}))?$`)
+	daysAhead    = kit.Pattern(`^in (\d{1,3}) (day|week)s?$`)
 	fillers      = []string{"at", "on", "the", "of", "this"}
 )
 

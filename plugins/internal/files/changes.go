@@ -12,6 +12,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/system"
 )
 
 // describe tells the operator what is at stake. A change in it makes the request stale.
@@ -21,7 +22,7 @@ func (st storage) describe(file adb.File) []string {
 		if file.Size >= humanize.MByte {
 			size = fmt.Sprintf("%s (%s)", humanize.Bytes(uint64(file.Size)), size)
 		}
-		return []string{fmt.Sprintf("A file of %s, changed %s", size, file.Modified.In(st.Zone()).Format("2 Jan 2006 15:04:05"))}
+		return []string{fmt.Sprintf("A file of %s, changed %s", size, file.Modified.In(system.Zone(st.Session)).Format("2 Jan 2006 15:04:05"))}
 	}
 	all, err := st.Device().Find(st.Context(), file.Path, "*")
 	st.Fail(err)

@@ -12,6 +12,8 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/system"
 )
 
 const instructions = `Paths are relative to shared storage (Download/notes.txt) or start with /sdcard. Anything outside it, links, Android/data and Android/obb are refused.
@@ -56,14 +58,14 @@ func list(s *appkit.Session, p folderParams) (appkit.Plan, error) {
 	return appkit.Plan{Summary: "List " + label(folder), Run: func() (core.Result, error) {
 		files, err := s.Device().List(s.Context(), st.path(folder))
 		s.Fail(err)
-		zone := s.Zone()
+		zone := system.Zone(s)
 		slices.SortStableFunc(files, func(a, b adb.File) int { return b.Modified.Compare(a.Modified) })
 		for i := range files {
 			files[i].Path, _ = st.name(files[i].Path)
 			files[i].Modified = files[i].Modified.In(zone)
 		}
 		files = slices.DeleteFunc(files, func(f adb.File) bool { return st.withheld(f.Path) })
-		return appkit.Listing(appkit.Cut("In "+label(folder), files, p.Limit))
+		return appkit.Listing(kit.Cut("In "+label(folder), files, p.Limit))
 	}}, nil
 }
 
@@ -93,7 +95,7 @@ func find(s *appkit.Session, p findParams) (appkit.Plan, error) {
 				names = append(names, name)
 			}
 		}
-		return appkit.Listing(appkit.Cut("Found", names, p.Limit))
+		return appkit.Listing(kit.Cut("Found", names, p.Limit))
 	}}, nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 type letter struct {
@@ -17,12 +18,12 @@ type letter struct {
 }
 
 // An address holds none of a link's punctuation, however often the app decodes it.
-var address = appkit.Pattern(`[\w.+'-]+@[\w-]+(?:\.[\w-]+)+`)
+var address = kit.Pattern(`[\w.+'-]+@[\w-]+(?:\.[\w-]+)+`)
 
 // checked returns the letter with bare addresses, and its text as Gmail would hold it.
 func (l letter) checked() (letter, error) {
 	list, err := netmail.ParseAddressList(strings.Trim(strings.ReplaceAll(l.To, ";", ","), ", "))
-	bare := appkit.Map(list, func(a *netmail.Address) string { return a.Address })
+	bare := kit.Map(list, func(a *netmail.Address) string { return a.Address })
 	if err != nil || len(bare) == 0 || slices.ContainsFunc(bare, func(a string) bool { return address().FindString(a) != a }) {
 		return l, core.Errorf(core.Invalid, "%s is not a list of email addresses; write them as sam@example.com, kim@example.com", appkit.Quote(l.To))
 	}
@@ -86,7 +87,7 @@ type replyParams struct {
 func reply(s *appkit.Session, p replyParams) (appkit.Plan, error) {
 	text := appkit.Tidy(p.Text)
 	toSender := func(s *appkit.Session) error {
-		if shown := recipientsOn(s); !appkit.Contains(shown, p.From) || len(addressesIn(shown)) > 1 || len(recipients.All(s.Tree())) > 1 {
+		if shown := recipientsOn(s); !kit.Contains(shown, p.From) || len(addressesIn(shown)) > 1 || len(recipients.All(s.Tree())) > 1 {
 			return fmt.Errorf("the reply is to %s, not to %s alone; use send", appkit.Quote(shown), appkit.Quote(p.From))
 		}
 		return nil
@@ -99,5 +100,5 @@ func reply(s *appkit.Session, p replyParams) (appkit.Plan, error) {
 		s.Type(bodyField, text)
 		s.Press(sendButton, signed(s, text, toSender), appkit.All(appkit.Gone(sendButton), p.isOpen()))
 		return appkit.Say("Replied %s.", what)
-	}}, appkit.Typable(p.Query + text)
+	}}, kit.Typable(p.Query + text)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 const instructions = `List with inbox or search. read, reply and archive name an email by its from and subject, copied whole from the list; two that look alike are refused.
@@ -57,15 +58,15 @@ func list(s *appkit.Session, query string) {
 func inbox(s *appkit.Session, p appkit.Page) (appkit.Plan, error) {
 	return appkit.Plan{Summary: "List the inbox in Gmail", Run: func() (core.Result, error) {
 		list(s, "")
-		return appkit.Listing("Emails", appkit.Map(s.Rows(mails, p.Limit), mailOf))
+		return appkit.Listing("Emails", kit.Map(s.Rows(mails, p.Limit), mailOf))
 	}}, nil
 }
 
 func search(s *appkit.Session, p appkit.Search) (appkit.Plan, error) {
 	return appkit.Plan{Summary: "Search Gmail for " + appkit.Quote(p.Query), Run: func() (core.Result, error) {
 		list(s, p.Query)
-		return appkit.Listing("Emails", appkit.Map(s.Rows(mails, p.Limit), mailOf))
-	}}, appkit.Typable(p.Query)
+		return appkit.Listing("Emails", kit.Map(s.Rows(mails, p.Limit), mailOf))
+	}}, kit.Typable(p.Query)
 }
 
 type email struct {
@@ -83,13 +84,13 @@ func (e email) String() string {
 }
 
 func (e email) is(row appkit.Item) bool {
-	return appkit.SameName(mailOf(row).From, e.From) && appkit.SameName(mailOf(row).Subject, e.Subject)
+	return kit.SameName(mailOf(row).From, e.From) && kit.SameName(mailOf(row).Subject, e.Subject)
 }
 
 // isOpen allows for a subject that the list cut short, and for the labels after it.
 func (e email) isOpen() appkit.Check {
 	subject := strings.Trim(e.Subject, "… ")
-	return appkit.Reads(heading, appkit.Quote(e.Subject), func(words string) bool { return appkit.Contains(words, subject) })
+	return appkit.Reads(heading, appkit.Quote(e.Subject), func(words string) bool { return kit.Contains(words, subject) })
 }
 
 func (e email) open(s *appkit.Session, query string) {
@@ -102,9 +103,9 @@ func read(s *appkit.Session, p foundEmail) (appkit.Plan, error) {
 	const mostLines = 500
 	return appkit.Plan{Summary: "Read " + p.String(), Run: func() (core.Result, error) {
 		p.open(s, p.Query)
-		lines := appkit.Map(s.Rows(content, mostLines), func(line appkit.Item) string { return line.Text })
+		lines := kit.Map(s.Rows(content, mostLines), func(line appkit.Item) string { return line.Text })
 		return appkit.Report(mail{p.From, p.Subject, strings.Join(lines, "\n")})
-	}}, appkit.Typable(p.Query)
+	}}, kit.Typable(p.Query)
 }
 
 func archive(s *appkit.Session, p email) (appkit.Plan, error) {

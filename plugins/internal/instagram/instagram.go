@@ -6,6 +6,8 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/social"
 )
 
 const host = "instagram.com"
@@ -50,7 +52,7 @@ func openProfile(s *appkit.Session, user string) account {
 }
 
 func profile(s *appkit.Session, p userParams) (appkit.Plan, error) {
-	user, err := appkit.Handle(p.User, host)
+	user, err := kit.Handle(p.User, host)
 	return appkit.Plan{Summary: "Read the profile of @" + user + " on Instagram", Run: func() (core.Result, error) {
 		return appkit.Report(openProfile(s, user))
 	}}, err
@@ -61,20 +63,20 @@ func search(s *appkit.Session, p appkit.Search) (appkit.Plan, error) {
 		s.Home(searchTab)
 		s.Tap(searchTab)
 		s.Replace(searchField, p.Query)
-		return appkit.Listing("Accounts", appkit.Map(s.Rows(accounts, p.Limit), func(row appkit.Item) account { return account{User: row.Text} }))
-	}}, appkit.Typable(p.Query)
+		return appkit.Listing("Accounts", kit.Map(s.Rows(accounts, p.Limit), func(row appkit.Item) account { return account{User: row.Text} }))
+	}}, kit.Typable(p.Query)
 }
 
 func follow(s *appkit.Session, p userParams) (appkit.Plan, error) {
-	user, err := appkit.Handle(p.User, host)
+	user, err := kit.Handle(p.User, host)
 	what := "@" + user + " on Instagram"
 	return appkit.Plan{Summary: "Follow " + what, Run: func() (core.Result, error) {
 		openProfile(s, user)
-		tapped := s.TurnOn(s.Where(followButton, appkit.Named(userName, user)), "Following", "Requested")
-		if button, _ := s.Find(followButton); s.Says(button, "Requested") {
-			return appkit.Turned(tapped, "Asked to follow", what)
+		tapped := social.TurnOn(s, social.Where(s, followButton, appkit.Named(userName, user)), "Following", "Requested")
+		if button, _ := s.Find(followButton); kit.Says(s.Tree(), button, "Requested") {
+			return social.Turned(tapped, "Asked to follow", what)
 		}
-		return appkit.Turned(tapped, "Followed", what)
+		return social.Turned(tapped, "Followed", what)
 	}}, err
 }
 
@@ -85,8 +87,8 @@ type messageParams struct {
 
 func directMessage(s *appkit.Session, p messageParams) (appkit.Plan, error) {
 	text := appkit.Tidy(p.Text)
-	s.Fail(appkit.Typable(text))
-	user, err := appkit.Handle(p.User, host)
+	s.Fail(kit.Typable(text))
+	user, err := kit.Handle(p.User, host)
 	what := fmt.Sprintf("%s to @%s on Instagram", appkit.Quote(text), user)
 	return appkit.Plan{Summary: "Send " + what, Run: func() (core.Result, error) {
 		with := chat.With(appkit.Recipient{Label: "@" + user, Names: []string{user, openProfile(s, user).Name}})

@@ -7,6 +7,8 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/social"
 )
 
 type post struct {
@@ -15,8 +17,8 @@ type post struct {
 }
 
 var (
-	posted = appkit.Pattern(`^\S+ posted `)
-	handle = appkit.Pattern(`\w[\w.]*`)
+	posted = kit.Pattern(`^\S+ posted `)
+	handle = kit.Pattern(`\w[\w.]*`)
 )
 
 // postOf drops what follows the author's name, and its repetition before the caption.
@@ -33,18 +35,18 @@ func feed(s *appkit.Session, p appkit.Page) (appkit.Plan, error) {
 	return appkit.Plan{Summary: "Read the feed on Instagram", Run: func() (core.Result, error) {
 		s.Home(feedTab)
 		s.Tap(feedTab)
-		return appkit.Listing("Posts", appkit.Map(s.Rows(posts, p.Limit), postOf))
+		return appkit.Listing("Posts", kit.Map(s.Rows(posts, p.Limit), postOf))
 	}}, nil
 }
 
 // wanted is the post that an action is about.
 type wanted struct{ user, code, words, label string }
 
-var shortcode = appkit.Pattern(`^[\w-]{5,}$`)
+var shortcode = kit.Pattern(`^[\w-]{5,}$`)
 
-func want(p appkit.Post) (w wanted, err error) {
+func want(p social.Post) (w wanted, err error) {
 	code := p.Link
-	if path, _, ok := appkit.LinkTo(p.Link, host); ok && len(path) > 1 && path[len(path)-2] == "p" {
+	if path, _, ok := kit.LinkTo(p.Link, host); ok && len(path) > 1 && path[len(path)-2] == "p" {
 		code = path[len(path)-1]
 	}
 	w.code, w.words = shortcode().FindString(code), p.Words
@@ -54,7 +56,7 @@ func want(p appkit.Post) (w wanted, err error) {
 }
 
 func (w wanted) is(row appkit.Item) bool {
-	return appkit.SameName(postOf(row).User, w.user) && appkit.Contains(postOf(row).Caption, w.words)
+	return kit.SameName(postOf(row).User, w.user) && kit.Contains(postOf(row).Caption, w.words)
 }
 
 // reach brings the post on the screen, and returns a finder of one of its buttons.
@@ -67,37 +69,37 @@ func (w wanted) reach(s *appkit.Session, button appkit.Locator) func() (*screen.
 		s.Open(postLink.With(w.code))
 	} else {
 		s.Home(feedTab)
-		if tab, _ := s.Find(feedTab); !s.IsOn(tab) { // a tap on the current tab would load other posts
+		if tab, _ := s.Find(feedTab); !social.IsOn(s, tab) { // a tap on the current tab would load other posts
 			s.Tap(feedTab)
 		}
 		list.Upwards = true // what feed has listed lies above
 	}
 	s.Seek(list, w.label, w.is, button)
-	return s.Within(posts, w.label, w.is, button)
+	return social.Within(s, posts, w.label, w.is, button)
 }
 
-func like(s *appkit.Session, p appkit.Post) (appkit.Plan, error) {
+func like(s *appkit.Session, p social.Post) (appkit.Plan, error) {
 	w, err := want(p)
 	return appkit.Plan{Summary: "Like " + w.label, Run: func() (core.Result, error) {
-		return appkit.Turned(s.TurnOn(w.reach(s, likeButton), "Liked"), "Liked", w.label)
+		return social.Turned(social.TurnOn(s, w.reach(s, likeButton), "Liked"), "Liked", w.label)
 	}}, err
 }
 
 type commentParams struct {
-	appkit.Post
+	social.Post
 	Text string `json:"text" jsonschema:"the comment, on one line" range:"1 2200"`
 }
 
 func comment(s *appkit.Session, p commentParams) (appkit.Plan, error) {
 	text := appkit.Tidy(p.Text)
-	s.Fail(appkit.Typable(text))
+	s.Fail(kit.Typable(text))
 	w, err := want(p.Post)
 	what := fmt.Sprintf("%s under %s", appkit.Quote(text), w.label)
 	return appkit.Plan{Summary: "Comment " + what, Run: func() (core.Result, error) {
 		button, err := w.reach(s, commentButton)()
 		s.Fail(err)
 		s.TapNode(button)
-		s.Publish(commentField, postButton, text)
+		social.Publish(s, commentField, postButton, text)
 		return appkit.Say("Commented %s.", what)
 	}}, err
 }

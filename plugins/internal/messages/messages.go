@@ -7,6 +7,8 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/messenger"
 )
 
 const instructions = `List with conversations, read one with read, then send.
@@ -45,8 +47,8 @@ func conversations(s *appkit.Session, p listParams) (appkit.Plan, error) {
 	return appkit.Plan{Summary: summary, Risk: core.Act, UsesScreen: true, Run: func() (core.Result, error) {
 		s.Home(startChat)
 		s.Rewind(chats)
-		return appkit.Listing(heading, appkit.Map(s.Rows(chats, p.Limit), func(row appkit.Item) appkit.Conversation {
-			return appkit.Conversation{Name: row.Text, Last: row.Fields[0]}
+		return appkit.Listing(heading, kit.Map(s.Rows(chats, p.Limit), func(row appkit.Item) messenger.Conversation {
+			return messenger.Conversation{Name: row.Text, Last: row.Fields[0]}
 		}))
 	}}, nil
 }
@@ -69,7 +71,7 @@ func read(s *appkit.Session, p readParams) (appkit.Plan, error) {
 		}}, err
 	}
 	return appkit.Plan{Summary: summary, Risk: core.Act, UsesScreen: true, Run: func() (core.Result, error) {
-		s.Open(chatLink.With(string(who.Number)))
+		s.Open(chatLink.With(who.Number))
 		s.Await(chat.With(who))
 		return appkit.Listing(heading, chat.Read(s, p.Limit))
 	}}, err
@@ -85,7 +87,7 @@ func send(s *appkit.Session, p sendParams) (appkit.Plan, error) {
 	text := appkit.Tidy(p.Text)
 	what := fmt.Sprintf("%s to %s in Messages", appkit.Quote(text), who.Label)
 	return appkit.Plan{Summary: "Send " + what, Run: func() (core.Result, error) {
-		draft := chatLink.With(string(who.Number))
+		draft := chatLink.With(who.Number)
 		draft.Extras = []adb.Extra{{Key: "sms_body", Value: text}}
 		s.Open(draft)
 		chat.Deliver(s, chat.With(who), text)

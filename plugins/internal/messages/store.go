@@ -10,6 +10,10 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/contacts"
+	"github.com/tapgate/tapgate/plugins/internal/kit/messenger"
+	"github.com/tapgate/tapgate/plugins/internal/kit/system"
 )
 
 // The other types are drafts, and messages that wait or have failed.
@@ -32,7 +36,7 @@ func query(s *appkit.Session, where string, columns ...string) []adb.Row {
 
 // isSender reports whether texts have come from a name, such as a bank's, with no number.
 func isSender(s *appkit.Session, name string) bool {
-	_, notNumber := appkit.ParseNumber(name)
+	_, notNumber := contacts.ParseNumber(name)
 	return notNumber != nil && len(query(s, "address="+adb.SQLString(name))) > 0
 }
 
@@ -47,11 +51,11 @@ func open(s *appkit.Session, rows []adb.Row) []appkit.Message {
 		return nil
 	}
 	bodies := map[string]string{}
-	for _, row := range query(s, strings.Join(appkit.Map(rows, func(row adb.Row) string { return "_id=" + row["_id"] }), " OR "), "body") {
+	for _, row := range query(s, strings.Join(kit.Map(rows, func(row adb.Row) string { return "_id=" + row["_id"] }), " OR "), "body") {
 		bodies[row["_id"]] = row["body"]
 	}
-	zone := s.Zone()
-	return appkit.Map(rows, func(row adb.Row) appkit.Message {
+	zone := system.Zone(s)
+	return kit.Map(rows, func(row adb.Row) appkit.Message {
 		m := appkit.Message{Direction: "in", Text: bodies[row["_id"]]}
 		if row["type"] == sent {
 			m.Direction = "out"
@@ -63,7 +67,7 @@ func open(s *appkit.Session, rows []adb.Row) []appkit.Message {
 	})
 }
 
-func storedConversations(s *appkit.Session, limit int) []appkit.Conversation {
+func storedConversations(s *appkit.Session, limit int) []messenger.Conversation {
 	var newest []adb.Row
 	seen, unread := map[string]bool{}, map[string]int{}
 	for _, row := range envelopes(s) {
@@ -75,11 +79,11 @@ func storedConversations(s *appkit.Session, limit int) []appkit.Conversation {
 			unread[thread]++
 		}
 	}
-	book, _ := s.Contacts() // without names, the numbers still serve
-	var all []appkit.Conversation
+	book, _ := contacts.Read(s.Context(), s.Device()) // without names, the numbers still serve
+	var all []messenger.Conversation
 	for i, m := range open(s, newest) {
 		address := newest[i]["address"]
-		all = append(all, appkit.Conversation{
+		all = append(all, messenger.Conversation{
 			Name: cmp.Or(book.NameOf(address), address), Number: address, Last: m.Text, Time: m.Time, Unread: unread[newest[i]["thread_id"]],
 		})
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/otp"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/system"
 )
 
 const instructions = `list gives each notification's key and actions; dismiss, open and press take that key, and need an unlocked phone.
@@ -43,7 +45,7 @@ type filter struct {
 // keep leaves out groups' summaries, and the apps that a rule keeps the caller from reading freely.
 func (f filter) keep(gate core.Gate, all []adb.Notification) []adb.Notification {
 	return slices.DeleteFunc(slices.Clone(all), func(n adb.Notification) bool {
-		return n.Summary || !appkit.Contains(n.App, f.App) || gate.Explain("", n.App, core.Read).Effect != core.Allow
+		return n.Summary || !kit.Contains(n.App, f.App) || gate.Explain("", n.App, core.Read).Effect != core.Allow
 	})
 }
 
@@ -77,8 +79,8 @@ func masked(n adb.Notification) adb.Notification {
 }
 
 func listing(s *appkit.Session, heading string, found []adb.Notification) (core.Result, error) {
-	zone := s.Zone()
-	return appkit.Listing(heading, appkit.Map(found, func(n adb.Notification) adb.Notification {
+	zone := system.Zone(s)
+	return appkit.Listing(heading, kit.Map(found, func(n adb.Notification) adb.Notification {
 		n.When = n.When.Truncate(time.Second).In(zone)
 		return n
 	}))
@@ -86,7 +88,7 @@ func listing(s *appkit.Session, heading string, found []adb.Notification) (core.
 
 func list(s *appkit.Session, p listParams) (appkit.Plan, error) {
 	return appkit.Plan{Summary: "List the " + p.String(), Run: func() (core.Result, error) {
-		heading, found := appkit.Cut("Notifications", p.keep(s, current(s)), p.Limit) // the phone lists the most important first
+		heading, found := kit.Cut("Notifications", p.keep(s, current(s)), p.Limit) // the phone lists the most important first
 		slices.SortStableFunc(found, func(a, b adb.Notification) int { return strings.Compare(a.App, b.App) })
 		return listing(s, heading, found)
 	}}, nil

@@ -12,6 +12,8 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/system"
 )
 
 type keyParams struct {
@@ -25,7 +27,7 @@ type target struct {
 }
 
 func find(s *appkit.Session, key string) (target, error) {
-	all := appkit.Map(current(s), masked)
+	all := kit.Map(current(s), masked)
 	i := slices.IndexFunc(all, func(n adb.Notification) bool { return n.Key == key })
 	if i < 0 || len(filter{}.keep(s, all[i:i+1])) == 0 {
 		return target{}, core.Errorf(core.NotFound, "no notification has the key %s; it may have gone, so list them again", appkit.Quote(key))
@@ -50,9 +52,9 @@ func (t target) plan(summary string, run func() (core.Result, error)) appkit.Pla
 // readsAs reports whether some words are the title and the text. A collapsed row shows only the text's first line.
 func (t target) readsAs(words []string) bool {
 	firstLine, _, _ := strings.Cut(appkit.Tidy(t.Text), "\n")
-	title := slices.IndexFunc(words, func(w string) bool { return appkit.SameName(w, t.Title) })
+	title := slices.IndexFunc(words, func(w string) bool { return kit.SameName(w, t.Title) })
 	return title >= 0 && (firstLine == "" || slices.ContainsFunc(words[title+1:], func(w string) bool {
-		return appkit.SameName(w, t.Text) || appkit.SameName(w, firstLine)
+		return kit.SameName(w, t.Text) || kit.SameName(w, firstLine)
 	}))
 }
 
@@ -69,7 +71,7 @@ func (t target) isRow(it appkit.Item) bool {
 }
 
 func (t target) reveal() appkit.Item {
-	t.s.ShowPanel(adb.PanelNotifications)
+	system.ShowPanel(t.s, adb.PanelNotifications)
 	t.s.Await()
 	t.s.Rewind(shade)
 	return t.s.Seek(shade, t.String(), t.isRow)
@@ -114,7 +116,7 @@ func dismiss(s *appkit.Session, p keyParams) (appkit.Plan, error) {
 		}
 		s.CommitInput(core.Input{Input: adb.Input{Kind: adb.Swipe, At: at(20), To: at(95), Duration: 200 * time.Millisecond}})
 		s.Confirm(func() error { return t.stillThere(func(a, b adb.Notification) bool { return a.Key == b.Key }) })
-		s.ShowPanel(adb.PanelClosed)
+		system.ShowPanel(s, adb.PanelClosed)
 		return appkit.Say("Dismissed %s.", t)
 	}), err
 }
@@ -125,7 +127,7 @@ func labelled(row appkit.Item, words string, ok func(*screen.Node) bool) *screen
 		return nil
 	}
 	for n := range row.Node.All() {
-		if appkit.SameName(appkit.Words(n), words) && !n.Visible().Empty() && ok(n) {
+		if kit.SameName(kit.Words(n), words) && !n.Visible().Empty() && ok(n) {
 			return n
 		}
 	}
@@ -161,9 +163,9 @@ func press(s *appkit.Session, p pressParams) (appkit.Plan, error) {
 	if err != nil {
 		return appkit.Plan{}, err
 	}
-	i := slices.IndexFunc(t.Actions, func(label string) bool { return appkit.SameName(label, p.Action) })
+	i := slices.IndexFunc(t.Actions, func(label string) bool { return kit.SameName(label, p.Action) })
 	if i < 0 {
-		has := cmp.Or(strings.Join(appkit.Map(t.Actions, appkit.Quote), ", "), "none")
+		has := cmp.Or(strings.Join(kit.Map(t.Actions, appkit.Quote), ", "), "none")
 		return appkit.Plan{}, core.Errorf(core.NotFound, "%s has no action %s; it has %s", t, appkit.Quote(p.Action), has)
 	}
 	what := fmt.Sprintf("%s on %s", appkit.Quote(t.Actions[i]), t)
@@ -195,7 +197,7 @@ func (t target) reaction() (string, error) {
 	}
 	err := t.stillThere(unchanged)
 	if err == nil {
-		t.s.ShowPanel(adb.PanelClosed)
+		system.ShowPanel(t.s, adb.PanelClosed)
 		return "the notification has changed or gone", nil
 	}
 	if t.s.Look(); t.s.Holding(appkit.Shows(replyField)) {

@@ -11,6 +11,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 // Posted is the kind of event that a watch emits for each new or reworded notification. Its Data is an [Arrival].
@@ -213,13 +214,13 @@ func (w *watcher) arrivals(s *appkit.Session, p listParams) (appkit.Plan, error)
 	if own.readsLocked() && p.App == "" {
 		p.filter = own.filter // the person's leave covers no more
 	}
-	private := !own.readsLocked() || !appkit.Contains(p.App, own.App)
+	private := !own.readsLocked() || !kit.Contains(p.App, own.App)
 	return appkit.Plan{Summary: fmt.Sprintf("List the %s that a watch saw arrive", p.filter), Private: private, Run: func() (core.Result, error) {
 		device := s.Phone.Info().ID
 		w.mu.Lock()
 		kept := slices.Clone(w.arrived[device])
 		w.mu.Unlock()
-		heading, found := appkit.Cut("Arrivals", p.keep(s, kept), p.Limit)
+		heading, found := kit.Cut("Arrivals", p.keep(s, kept), p.Limit)
 		return listing(s, heading, found)
 	}}, nil
 }

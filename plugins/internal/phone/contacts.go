@@ -11,11 +11,13 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/contacts"
 )
 
 // entry is one stored number. Its ID is the contact's, which may join the raw contacts of several accounts.
 type entry struct {
-	appkit.Contact
+	contacts.Contact
 	row, raw string
 }
 
@@ -24,12 +26,12 @@ func entries(s *appkit.Session, where string) ([]entry, error) {
 	rows, err := s.Device().Query(s.Context(), adb.Query{
 		URI: numbersURI, Where: where, Columns: []string{"contact_id", "raw_contact_id", "data4", "data1", "display_name"},
 	})
-	return appkit.Map(rows, func(row adb.Row) entry {
-		number, unusable := appkit.ParseNumber(cmp.Or(row["data4"], row["data1"]))
+	return kit.Map(rows, func(row adb.Row) entry {
+		number, unusable := contacts.ParseNumber(cmp.Or(row["data4"], row["data1"]))
 		if unusable != nil {
-			number = appkit.Number(appkit.Quote(row["data1"]))
+			number = contacts.Number(appkit.Quote(row["data1"]))
 		}
-		return entry{appkit.Contact{ID: row["contact_id"], Name: row["display_name"], Number: number}, row["_id"], row["raw_contact_id"]}
+		return entry{contacts.Contact{ID: row["contact_id"], Name: row["display_name"], Number: number}, row["_id"], row["raw_contact_id"]}
 	}), err
 }
 
@@ -50,7 +52,7 @@ func (p person) String() string {
 }
 
 func (p person) among(column string, value func(entry) string) string {
-	return fmt.Sprintf("%s IN (%s)", column, strings.Join(appkit.Map(p, value), ","))
+	return fmt.Sprintf("%s IN (%s)", column, strings.Join(kit.Map(p, value), ","))
 }
 
 func search(s *appkit.Session, query string) (found []person) {
@@ -60,7 +62,7 @@ func search(s *appkit.Session, query string) (found []person) {
 	for _, e := range all {
 		people[e.ID] = append(people[e.ID], e)
 	}
-	for _, c := range appkit.Contacts(appkit.Map(all, func(e entry) appkit.Contact { return e.Contact })).Search(query) {
+	for _, c := range contacts.Contacts(kit.Map(all, func(e entry) contacts.Contact { return e.Contact })).Search(query) {
 		if p := people[c.ID]; p != nil {
 			found, people[c.ID] = append(found, p), nil
 		}
@@ -73,7 +75,7 @@ func one(s *appkit.Session, query string) (person, error) {
 	if len(found) == 0 {
 		return nil, core.Errorf(core.NotFound, "no contact with a phone number matches %s; search with phone.find_contact", appkit.Quote(query))
 	}
-	return appkit.OneOf(found, appkit.Quote(query), "give the whole name or the number", person.String)
+	return kit.OneOf(found, appkit.Quote(query), "give the whole name or the number", person.String)
 }
 
 func findContact(s *appkit.Session, p appkit.Search) (appkit.Plan, error) {
@@ -82,17 +84,17 @@ func findContact(s *appkit.Session, p appkit.Search) (appkit.Plan, error) {
 		Numbers []string `json:"numbers"`
 	}
 	return appkit.Plan{Summary: "Find the contact " + appkit.Quote(p.Query), Run: func() (core.Result, error) {
-		heading, found := appkit.Cut("Contacts", search(s, p.Query), p.Limit)
-		return appkit.Listing(heading, appkit.Map(found, func(p person) card { return card{p[0].Name, p.numbers()} }))
+		heading, found := kit.Cut("Contacts", search(s, p.Query), p.Limit)
+		return appkit.Listing(heading, kit.Map(found, func(p person) card { return card{p[0].Name, p.numbers()} }))
 	}}, nil
 }
 
 // confirmSaved waits until the rows that where selects hold the name and the number that are given.
-func confirmSaved(s *appkit.Session, where, name string, number appkit.Number) {
+func confirmSaved(s *appkit.Session, where, name string, number contacts.Number) {
 	s.Confirm(func() error {
 		now, err := entries(s, where)
 		if err != nil || slices.ContainsFunc(now, func(e entry) bool {
-			return (name == "" || appkit.SameName(e.Name, name)) && (number == "" || e.Number.Same(number))
+			return (name == "" || kit.SameName(e.Name, name)) && (number == "" || e.Number.Same(number))
 		}) {
 			return err
 		}
@@ -108,13 +110,13 @@ type addParams struct {
 func addContact(s *appkit.Session, p addParams) (appkit.Plan, error) {
 	const mobile = 2
 	name := appkit.Tidy(p.Name)
-	number, err := appkit.ParseNumber(p.Number)
+	number, err := contacts.ParseNumber(p.Number)
 	if err != nil {
 		return appkit.Plan{}, err
 	}
 	plan := appkit.Plan{Summary: fmt.Sprintf("Add %s (%s) to the contacts", appkit.Quote(name), number)}
 	for _, other := range search(s, string(number)) {
-		if appkit.SameName(other[0].Name, name) {
+		if kit.SameName(other[0].Name, name) {
 			return plan, core.Errorf(core.Conflict, "%s is in the contacts already", other)
 		}
 		plan.Warnings = append(plan.Warnings, "That number is also saved as "+appkit.Quote(other[0].Name)+".")
@@ -147,10 +149,10 @@ type editParams struct {
 
 // replaced returns the entries of the number that an edit is to replace.
 func replaced(who person, query string) (person, error) {
-	if old, err := appkit.ParseNumber(query); err == nil {
+	if old, err := contacts.ParseNumber(query); err == nil {
 		who = slices.DeleteFunc(slices.Clone(who), func(e entry) bool { return !e.Number.Same(old) })
 	}
-	_, err := appkit.OneOf(who.numbers(), appkit.Quote(query), "give the number to replace as contact", func(number string) string { return number })
+	_, err := kit.OneOf(who.numbers(), appkit.Quote(query), "give the number to replace as contact", func(number string) string { return number })
 	return who, err
 }
 
@@ -163,7 +165,7 @@ func editContact(s *appkit.Session, p editParams) (appkit.Plan, error) {
 	var (
 		changes []string
 		writes  []write
-		number  appkit.Number
+		number  contacts.Number
 	)
 	name, raws := appkit.Tidy(p.Name), who.among("raw_contact_id", func(e entry) string { return e.raw })
 	if name != "" {
@@ -171,7 +173,7 @@ func editContact(s *appkit.Session, p editParams) (appkit.Plan, error) {
 	}
 	if p.Number != "" {
 		old, ambiguous := replaced(who, p.Contact)
-		if number, err = appkit.ParseNumber(p.Number); err != nil || ambiguous != nil {
+		if number, err = contacts.ParseNumber(p.Number); err != nil || ambiguous != nil {
 			return appkit.Plan{}, cmp.Or(err, ambiguous)
 		}
 		changes = append(changes, fmt.Sprintf("the number %s to %s", old[0].Number, number))

@@ -13,6 +13,9 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/contacts"
+	"github.com/tapgate/tapgate/plugins/internal/kit/system"
 )
 
 const instructions = `"to" and "contact" are a phone number or a contact's name; one that fits several is refused with the matches. Only contacts with a number can be found.
@@ -67,8 +70,8 @@ func callLog(s *appkit.Session, p logParams) (appkit.Plan, error) {
 			return core.Result{}, core.Errorf(core.Unavailable, "this phone does not let adb read its call log; open the Phone app and look at the screen")
 		}
 		s.Fail(err)
-		zone := s.Zone()
-		return appkit.Listing("Calls", appkit.Map(rows, func(row adb.Row) loggedCall {
+		zone := system.Zone(s)
+		return appkit.Listing("Calls", kit.Map(rows, func(row adb.Row) loggedCall {
 			millis, _ := strconv.ParseInt(row["date"], 10, 64) // both are integer columns
 			seconds, _ := strconv.Atoi(row["duration"])
 			return loggedCall{cmp.Or(callKinds[row["type"]], "other"), row["number"], row["name"], time.Unix(millis/1000, 0).In(zone), seconds}
@@ -91,8 +94,8 @@ func callee(s *appkit.Session, to string) (appkit.Recipient, error) {
 func dial(s *appkit.Session, p callParams) (appkit.Plan, error) {
 	who, err := callee(s, p.To)
 	return appkit.Plan{Summary: fmt.Sprintf("Put %s in the dialer, without calling", who.Label), Run: func() (core.Result, error) {
-		s.Open(dialLink.With(string(who.Number)))
-		s.Await(appkit.Reads(digits, string(who.Number), who.Is))
+		s.Open(dialLink.With(who.Number))
+		s.Await(appkit.Reads(digits, who.Number, who.Is))
 		return appkit.Say("The dialer shows %s. Nothing was called.", who.Label)
 	}}, err
 }
@@ -104,7 +107,7 @@ func call(s *appkit.Session, p callParams) (appkit.Plan, error) {
 	if err != nil {
 		return appkit.Plan{}, err
 	}
-	if len(who.Number.Digits()) < shortestOrdinary {
+	if len(contacts.Number(who.Number).Digits()) < shortestOrdinary {
 		return appkit.Plan{}, core.Errorf(core.Forbidden, "%s may be an emergency or premium number, which only a person calls; use phone.dial, and tell them to press Call", who.Label)
 	}
 	state, err := s.Device().CallState(s.Context())
@@ -112,7 +115,7 @@ func call(s *appkit.Session, p callParams) (appkit.Plan, error) {
 		err = core.Errorf(core.Conflict, "the phone has a call already (%s); wait for it to end", state)
 	}
 	return appkit.Plan{Summary: "Call " + who.Label, Run: func() (core.Result, error) {
-		s.Commit(func(ctx context.Context) error { return s.Device().Call(ctx, string(who.Number)) })
+		s.Commit(func(ctx context.Context) error { return s.Device().Call(ctx, who.Number) })
 		confirmLine(s, "no call has begun, and the phone may be asking which SIM to use", func(now adb.CallState) bool { return now == adb.CallActive })
 		return appkit.Say("Calling %s.", who.Label)
 	}}, err

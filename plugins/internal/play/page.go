@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 // page is the head of an app's page: from its name down to its main buttons.
@@ -21,9 +22,9 @@ type page struct {
 	button *screen.Node // that takes up the offer
 }
 
-var iconWords = appkit.Pattern("^" + iconOf)
+var iconWords = kit.Pattern("^" + iconOf)
 
-var price = appkit.Pattern(`\p{Sc}\s*\d|\d[\s\p{Zs}]*\p{Sc}|\d[.,]\d\d\b|^Buy\b`)
+var price = kit.Pattern(`\p{Sc}\s*\d|\d[\s\p{Zs}]*\p{Sc}|\d[.,]\d\d\b|^Buy\b`)
 
 // isMain tells the page's own buttons from the small ones for other devices and other apps.
 func isMain(tree *screen.Tree, n *screen.Node) bool {
@@ -33,14 +34,14 @@ func isMain(tree *screen.Tree, n *screen.Node) bool {
 // readPage reads the page of the app with that name or, with none, of whichever app shows.
 func readPage(tree *screen.Tree, name string) (page, error) {
 	if icons := icon.All(tree); len(icons) > 0 {
-		shown := strings.TrimPrefix(appkit.English(tree, icons[0].Description, iconWords()), iconOf)
-		if name != "" && !appkit.SameName(shown, name) {
+		shown := strings.TrimPrefix(kit.English(tree, icons[0].Description, iconWords()), iconOf)
+		if name != "" && !kit.SameName(shown, name) {
 			return page{}, fmt.Errorf("Google Play calls the app %s, not %s", appkit.Quote(shown), appkit.Quote(name))
 		}
 		name = shown
 	}
 	nodes := slices.Collect(tree.All())
-	title := slices.IndexFunc(nodes, func(n *screen.Node) bool { return name != "" && appkit.SameName(n.Text, name) })
+	title := slices.IndexFunc(nodes, func(n *screen.Node) bool { return name != "" && kit.SameName(n.Text, name) })
 	if title < 0 {
 		return page{}, fmt.Errorf("the app's name is %w; the store may not have that package", screen.ErrNotFound)
 	}
@@ -63,7 +64,7 @@ func readPage(tree *screen.Tree, name string) (page, error) {
 func (p *page) readHead(tree *screen.Tree, nodes []*screen.Node) {
 	const mostNotes = 3
 	for _, n := range nodes {
-		switch words := appkit.Words(n); {
+		switch words := kit.Words(n); {
 		case n == p.button:
 			return
 		case price().MatchString(words) && isMain(tree, n):

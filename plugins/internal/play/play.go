@@ -11,6 +11,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 const instructions = `Apps are named by package, or by a play.google.com link. The store shows no packages, so search gives only names.
@@ -45,7 +46,7 @@ func search(s *appkit.Session, p appkit.Search) (appkit.Plan, error) {
 	}
 	return appkit.Plan{Summary: "Search Google Play for " + appkit.Quote(p.Query), Run: func() (core.Result, error) {
 		s.Open(searchLink.With(p.Query))
-		return appkit.Listing("Apps", appkit.Map(s.Rows(results, p.Limit), func(row appkit.Item) result {
+		return appkit.Listing("Apps", kit.Map(s.Rows(results, p.Limit), func(row appkit.Item) result {
 			lines := strings.Split(strings.TrimSpace(row.Text), "\n")
 			return result{lines[0], slices.DeleteFunc(lines[1:], func(line string) bool { return line == "" })}
 		}))
@@ -59,7 +60,7 @@ type appParams struct {
 // app reads what the phone has of the app.
 func (p appParams) app(s *appkit.Session) adb.App {
 	pkg := strings.TrimSpace(p.Package)
-	if _, query, ok := appkit.LinkTo(pkg, "play.google.com"); ok {
+	if _, query, ok := kit.LinkTo(pkg, "play.google.com"); ok {
 		pkg = query.Get("id")
 	}
 	if err := adb.CheckPackage(pkg); err != nil {

@@ -6,7 +6,9 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/onoff"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/system"
 )
 
 const instructions = `state reads every switch. Each other action names the position wanted, so repeating it is harmless.
@@ -37,7 +39,7 @@ func state(s *appkit.Session, _ appkit.None) (appkit.Plan, error) {
 		for _, which := range []adb.Switch{adb.WiFi, adb.Bluetooth, adb.MobileData, adb.Airplane, adb.Location, adb.AutoRotate, adb.Flashlight} {
 			on, err := s.Device().Switch(s.Context(), which)
 			s.Fail(err)
-			all[which] = appkit.OnOff(on)
+			all[which] = onoff.Word(on)
 		}
 		return appkit.Report(all)
 	}}, nil
@@ -48,14 +50,14 @@ type switchParams struct {
 }
 
 func radio(which adb.Switch) appkit.Planner[switchParams] {
-	return func(s *appkit.Session, p switchParams) (appkit.Plan, error) { return s.Switch(which, p.State) }
+	return func(s *appkit.Session, p switchParams) (appkit.Plan, error) { return system.Switch(s, which, p.State) }
 }
 
 func flashlight(s *appkit.Session, p switchParams) (appkit.Plan, error) {
-	on, err := appkit.ParseOnOff(p.State)
-	return appkit.Plan{Summary: "Turn the flashlight " + appkit.OnOff(on), Run: func() (core.Result, error) {
+	on, err := system.ParseOnOff(p.State)
+	return appkit.Plan{Summary: "Turn the flashlight " + onoff.Word(on), Run: func() (core.Result, error) {
 		setTile(s, flashlightTile, on, func() (bool, error) { return s.Device().Switch(s.Context(), adb.Flashlight) })
-		return appkit.Say("The flashlight is %s.", appkit.OnOff(on))
+		return appkit.Say("The flashlight is %s.", onoff.Word(on))
 	}}, err
 }
 
@@ -64,8 +66,8 @@ type dndParams struct {
 }
 
 func dnd(s *appkit.Session, p dndParams) (appkit.Plan, error) {
-	plan, mode, err := s.DND(p.State)
-	if err != nil || s.HasDNDCommand() {
+	plan, mode, err := system.DND(s, p.State)
+	if err != nil || system.HasDNDCommand(s) {
 		return plan, err
 	}
 	if mode != adb.DNDOff && mode != adb.DNDPriority {
@@ -77,7 +79,7 @@ func dnd(s *appkit.Session, p dndParams) (appkit.Plan, error) {
 			now, err := s.Device().DND(s.Context())
 			return now != adb.DNDOff, err
 		})
-		return appkit.Say("Do Not Disturb is %s.", appkit.OnOff(mode != adb.DNDOff))
+		return appkit.Say("Do Not Disturb is %s.", onoff.Word(mode != adb.DNDOff))
 	}
 	return plan, nil
 }
@@ -92,7 +94,7 @@ func setTile(s *appkit.Session, tile appkit.Locator, on bool, setting func() (bo
 		now, err := setting()
 		return now == on, err
 	}
-	s.ShowPanel(adb.PanelQuickSettings)
+	system.ShowPanel(s, adb.PanelQuickSettings)
 	s.Await(appkit.Shows(tile))
 	already, err := asWanted()
 	if s.Fail(err); !already {
@@ -104,8 +106,8 @@ func setTile(s *appkit.Session, tile appkit.Locator, on bool, setting func() (bo
 			if done, err := asWanted(); done || err != nil {
 				return err
 			}
-			return fmt.Errorf("the tile is still %s", appkit.OnOff(!on))
+			return fmt.Errorf("the tile is still %s", onoff.Word(!on))
 		})
 	}
-	s.ShowPanel(adb.PanelClosed)
+	system.ShowPanel(s, adb.PanelClosed)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 const instructions = `read and change use system commands, so they work on a locked phone and in any language. read with no setting lists them all.
@@ -97,7 +98,7 @@ func open(s *appkit.Session, p openParams) (appkit.Plan, error) {
 		if !s.Reaches(appkit.Listed(rows)) { // a page may be empty, never rest, or pass on to another app
 			return appkit.Say("Opened %s, which shows no rows that can be read; look at the screen.", label)
 		}
-		return appkit.Listing("Rows in view on "+label, appkit.Map(rows.Items(s.Tree()), func(it appkit.Item) row {
+		return appkit.Listing("Rows in view on "+label, kit.Map(rows.Items(s.Tree()), func(it appkit.Item) row {
 			control, _ := s.In(it, toggle) // most rows have none
 			return row{it.Text, cmp.Or(it.Fields[1], it.Fields[0]), position(control)}
 		}))
@@ -132,7 +133,7 @@ func lookup(name string) (value, error) {
 func read(s *appkit.Session, p readParams) (appkit.Plan, error) {
 	if p.Setting == "" {
 		return appkit.Plan{Summary: "Read the common settings", Run: func() (core.Result, error) {
-			return appkit.Listing("Settings", appkit.Map(slices.Sorted(maps.Keys(values)), func(name string) reading {
+			return appkit.Listing("Settings", kit.Map(slices.Sorted(maps.Keys(values)), func(name string) reading {
 				text, err := values[name].read(s)
 				if err != nil {
 					return reading{Setting: name, Error: err.Error()}

@@ -9,7 +9,10 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/onoff"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/system"
 )
 
 // value is a setting that a command can read and change.
@@ -31,9 +34,9 @@ func switched(which adb.Switch) value {
 	return value{
 		func(s *appkit.Session) (string, error) {
 			on, err := s.Device().Switch(s.Context(), which)
-			return appkit.OnOff(on), err
+			return onoff.Word(on), err
 		},
-		func(s *appkit.Session, to string) (appkit.Plan, error) { return s.Switch(which, to) },
+		func(s *appkit.Session, to string) (appkit.Plan, error) { return system.Switch(s, which, to) },
 	}
 }
 
@@ -43,8 +46,8 @@ func readDND(s *appkit.Session) (string, error) {
 }
 
 func planDND(s *appkit.Session, to string) (appkit.Plan, error) {
-	p, _, err := s.DND(to)
-	if err == nil && !s.HasDNDCommand() {
+	p, _, err := system.DND(s, to)
+	if err == nil && !system.HasDNDCommand(s) {
 		err = core.Errorf(core.Unavailable, "no command sets Do Not Disturb before Android 11; use quicksettings.dnd")
 	}
 	return p, err
@@ -74,7 +77,7 @@ func volume(name, stream string) value {
 			v, err := s.Device().Volume(s.Context(), stream)
 			s.Fail(err)
 			level, err := parseLevel(to, v.Max)
-			return s.Change(fmt.Sprintf("Set the %s volume to %d of %d", name, level, v.Max), func(ctx context.Context) error {
+			return system.Change(s, fmt.Sprintf("Set the %s volume to %d of %d", name, level, v.Max), func(ctx context.Context) error {
 				return s.Device().SetVolume(ctx, stream, level)
 			}), err
 		},
@@ -97,12 +100,12 @@ func readBrightness(s *appkit.Session) (string, error) {
 
 func planBrightness(s *appkit.Session, to string) (appkit.Plan, error) {
 	if key(to) == "auto" || key(to) == "automatic" {
-		return s.Change("Turn automatic brightness on", func(ctx context.Context) error {
+		return system.Change(s, "Turn automatic brightness on", func(ctx context.Context) error {
 			return s.Device().PutSetting(ctx, "system", brightnessMode, "1")
 		}), nil
 	}
 	level, err := parseLevel(to, brightest)
-	return s.Change(fmt.Sprintf("Set the brightness to %d of %d, with automatic brightness off", level, brightest), func(ctx context.Context) error {
+	return system.Change(s, fmt.Sprintf("Set the brightness to %d of %d, with automatic brightness off", level, brightest), func(ctx context.Context) error {
 		return s.Device().SetBrightness(ctx, level)
 	}), err
 }
@@ -125,7 +128,7 @@ func spell(d time.Duration) string {
 	return fmt.Sprintf("%d seconds", d/time.Second)
 }
 
-var unitWord = appkit.Pattern(`\s*([hms])(?:ours?|in(?:ute)?s?|ec(?:ond)?s?)?\b\s*`)
+var unitWord = kit.Pattern(`\s*([hms])(?:ours?|in(?:ute)?s?|ec(?:ond)?s?)?\b\s*`)
 
 func planTimeout(s *appkit.Session, to string) (appkit.Plan, error) {
 	const shortest, longest = 10 * time.Second, 24 * time.Hour
@@ -133,7 +136,7 @@ func planTimeout(s *appkit.Session, to string) (appkit.Plan, error) {
 	if d = d.Round(time.Second); err != nil || d < shortest || d > longest {
 		return appkit.Plan{}, core.Errorf(core.Invalid, "%s is not a time from 10 seconds to 24 hours; write one such as 2 minutes", appkit.Quote(to))
 	}
-	return s.Change("Set the screen to turn off after "+spell(d), func(ctx context.Context) error {
+	return system.Change(s, "Set the screen to turn off after "+spell(d), func(ctx context.Context) error {
 		return s.Device().PutSetting(ctx, "system", timeoutKey, strconv.FormatInt(d.Milliseconds(), 10))
 	}), nil
 }

@@ -1,6 +1,9 @@
 package spotify
 
-import "github.com/tapgate/tapgate/plugins/appkit"
+import (
+	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/player"
+)
 
 const (
 	swe2020 = "Maram31/SWE2020-Final, 2020"
@@ -10,7 +13,7 @@ const (
 var (
 	known appkit.Catalog
 
-	player     = known.Player()
+	playback   = player.Actions(&known)
 	searchLink = known.Link("a search", public, "spotify:search:{QUERY}")
 	pageLink   = known.Link("an album or an artist", "Spotify's documentation", "spotify:{KIND}:{ID}")
 	playLink   = known.Link("a track or a playlist, playing", "a report on build 9.2.0", "spotify:{KIND}:{ID}:play")

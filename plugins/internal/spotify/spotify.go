@@ -6,6 +6,9 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/player"
+	"github.com/tapgate/tapgate/plugins/internal/kit/social"
 )
 
 const instructions = `play takes a Spotify link or URI, or a query whose first song it plays; with neither, it resumes. A free account may shuffle to another track: the result says what plays.
@@ -22,7 +25,7 @@ func New() core.Plugin {
 			appkit.Act("play", "Play music, or resume.", play).Keywords("song listen").Example("Play a song", `{"query":"Clair de lune"}`),
 			appkit.Act("next", "Skip to the next track.", next).Headless().Keywords("song music"),
 			appkit.Commit("save", "Save the track that is in the player to the library.", appkit.Reacting, save).Keywords("like song favourite"),
-		}, player...),
+		}, playback...),
 	}
 }
 
@@ -33,7 +36,7 @@ type result struct {
 
 func resultOf(row appkit.Item) result { return result{row.Fields[0], row.Fields[1]} }
 
-var song = appkit.Pattern(`^Song`)
+var song = kit.Pattern(`^Song`)
 
 func isSong(row appkit.Item) bool {
 	kind, _, _ := strings.Cut(resultOf(row).About, " •")
@@ -42,13 +45,13 @@ func isSong(row appkit.Item) bool {
 
 func openResults(s *appkit.Session, query string) {
 	s.Open(searchLink.With(query))
-	s.Await(appkit.Titled(query))
+	s.Await(social.Titled(query))
 }
 
 func search(s *appkit.Session, p appkit.Search) (appkit.Plan, error) {
 	return appkit.Plan{Summary: "Search Spotify for " + appkit.Quote(p.Query), Run: func() (core.Result, error) {
 		openResults(s, p.Query)
-		return appkit.Listing("Results", appkit.Map(s.Rows(results, p.Limit), resultOf))
+		return appkit.Listing("Results", kit.Map(s.Rows(results, p.Limit), resultOf))
 	}}, nil
 }
 
@@ -57,11 +60,11 @@ type playParams struct {
 	Query string `json:"query,omitempty" jsonschema:"a song to search for" range:"0 200"`
 }
 
-var uri = appkit.Pattern(`^spotify:(?:intl-[\w-]+:)?(track|album|artist|playlist):([0-9A-Za-z]{22})$`)
+var uri = kit.Pattern(`^spotify:(?:intl-[\w-]+:)?(track|album|artist|playlist):([0-9A-Za-z]{22})$`)
 
 func play(s *appkit.Session, p playParams) (appkit.Plan, error) {
 	link := strings.TrimSpace(p.Link)
-	if path, _, ok := appkit.LinkTo(link, "open.spotify.com"); ok {
+	if path, _, ok := kit.LinkTo(link, "open.spotify.com"); ok {
 		link = "spotify:" + strings.Join(path, ":")
 	}
 	summary, start := "Resume Spotify", (func())(nil)
@@ -75,10 +78,10 @@ func play(s *appkit.Session, p playParams) (appkit.Plan, error) {
 	case p.Query != "":
 		summary, start = "Play the first song on Spotify for "+appkit.Quote(p.Query), func() {
 			openResults(s, p.Query)
-			s.TapNode(s.First(results, "a song", isSong).Node)
+			s.TapNode(social.First(s, results, "a song", isSong).Node)
 		}
 	}
-	return appkit.Plan{Summary: summary, Run: func() (core.Result, error) { return appkit.Report(s.Play(start)) }}, nil
+	return appkit.Plan{Summary: summary, Run: func() (core.Result, error) { return appkit.Report(player.Play(s, start)) }}, nil
 }
 
 func playItem(s *appkit.Session, kind, id string) {
@@ -91,20 +94,20 @@ func playItem(s *appkit.Session, kind, id string) {
 }
 
 func next(s *appkit.Session, _ appkit.None) (appkit.Plan, error) {
-	return appkit.Plan{Summary: "Skip to the next track on Spotify", Run: func() (core.Result, error) { return appkit.Report(s.Skip()) }}, nil
+	return appkit.Plan{Summary: "Skip to the next track on Spotify", Run: func() (core.Result, error) { return appkit.Report(player.Skip(s)) }}, nil
 }
 
 func save(s *appkit.Session, _ appkit.None) (appkit.Plan, error) {
-	track := s.Loaded()
+	track := player.Loaded(s)
 	isTrack := appkit.Reads(playerTitle, appkit.Quote(track.Description), func(title string) bool {
 		return title != "" && strings.HasPrefix(track.Description+", ", title+", ")
 	})
 	what := appkit.Quote(track.Description) + " to the library on Spotify"
 	return appkit.Plan{Summary: "Save " + what, Run: func() (core.Result, error) {
-		return s.Paused(func() (core.Result, error) {
+		return player.Paused(s, func() (core.Result, error) {
 			s.Home(playerBar)
 			s.Tap(playerBar)
-			return appkit.Turned(s.TurnOn(s.Where(heart, isTrack), "Unlike"), "Saved", what)
+			return social.Turned(social.TurnOn(s, social.Where(s, heart, isTrack), "Unlike"), "Saved", what)
 		})
 	}}, nil
 }

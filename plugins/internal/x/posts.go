@@ -9,6 +9,8 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/social"
 )
 
 type post struct {
@@ -21,13 +23,13 @@ type post struct {
 var (
 	// A row describes itself as "City Transit @citytransit Verified.    Night buses are back.          2 hours ago.  3 replies.  12 likes."
 	// The wide gaps set its parts off in any language.
-	byline      = appkit.Pattern(`(?s)^(.*?)\s*@(\w+)(?: Verified[^.]*\.?| [^.]*\.\s{3}|\.)?\s*(.*)$`)
-	byGap       = appkit.Pattern(`(?s)^(.*)\.\s{3,}(\S.*)$`)
-	byAge       = appkit.Pattern(`(?s)^(.*)\.\s+\d+ (?:second|minute|hour|day|week|month|year)s? ago\b(.*)$`)
-	likes       = appkit.Pattern(`^(\d[\d.,\pZ]*) likes?$`)
-	wholeNumber = appkit.Pattern(`^\d+(?:[.,\pZ]\d{3})*$`)
-	noDigit     = appkit.Pattern(`\D`)
-	statusID    = appkit.Pattern(`^\d{1,20}$`)
+	byline      = kit.Pattern(`(?s)^(.*?)\s*@(\w+)(?: Verified[^.]*\.?| [^.]*\.\s{3}|\.)?\s*(.*)$`)
+	byGap       = kit.Pattern(`(?s)^(.*)\.\s{3,}(\S.*)$`)
+	byAge       = kit.Pattern(`(?s)^(.*)\.\s+\d+ (?:second|minute|hour|day|week|month|year)s? ago\b(.*)$`)
+	likes       = kit.Pattern(`^(\d[\d.,\pZ]*) likes?$`)
+	wholeNumber = kit.Pattern(`^\d+(?:[.,\pZ]\d{3})*$`)
+	noDigit     = kit.Pattern(`\D`)
+	statusID    = kit.Pattern(`^\d{1,20}$`)
 )
 
 func isPost(row appkit.Item) bool { return byline().MatchString(row.Text) }
@@ -54,9 +56,9 @@ func postOf(row appkit.Item) post {
 // wanted is the post that an action is about.
 type wanted struct{ user, id, words, label string }
 
-func want(p appkit.Post) (w wanted, err error) {
+func want(p social.Post) (w wanted, err error) {
 	id := p.Link
-	if path, _, ok := appkit.LinkTo(p.Link, hosts...); ok && len(path) > 2 && path[1] == "status" {
+	if path, _, ok := kit.LinkTo(p.Link, hosts...); ok && len(path) > 2 && path[1] == "status" {
 		id = path[2]
 	}
 	w.id, w.words = statusID().FindString(id), p.Words
@@ -66,7 +68,7 @@ func want(p appkit.Post) (w wanted, err error) {
 }
 
 func (w wanted) is(row appkit.Item) bool {
-	return appkit.SameName(postOf(row).User, w.user) && appkit.Contains(postOf(row).Text, w.words)
+	return kit.SameName(postOf(row).User, w.user) && kit.Contains(postOf(row).Text, w.words)
 }
 
 // reach brings the post on the screen, with one of its parts.
@@ -81,13 +83,13 @@ func (w wanted) reach(s *appkit.Session, part appkit.Locator) appkit.Item {
 	return s.Seek(posts, w.label, w.is, part)
 }
 
-func like(s *appkit.Session, p appkit.Post) (appkit.Plan, error) {
+func like(s *appkit.Session, p social.Post) (appkit.Plan, error) {
 	w, err := want(p)
-	return appkit.Plan{Summary: "Like " + w.label, Warnings: []string{appkit.MayUndo}, Run: func() (core.Result, error) {
+	return appkit.Plan{Summary: "Like " + w.label, Warnings: []string{social.MayUndo}, Run: func() (core.Result, error) {
 		row := w.reach(s, likeButton)
-		heart := s.Within(posts, w.label, w.is, likeButton)
-		if node, _ := heart(); s.Err() != nil || s.IsOn(node) {
-			return appkit.Turned(false, "Liked", w.label)
+		heart := social.Within(s, posts, w.label, w.is, likeButton)
+		if node, _ := heart(); s.Err() != nil || social.IsOn(s, node) {
+			return social.Turned(false, "Liked", w.label)
 		}
 		before := postOf(row).Likes
 		s.PressIn(heart, func(s *appkit.Session) error {
@@ -95,25 +97,25 @@ func like(s *appkit.Session, p appkit.Post) (appkit.Plan, error) {
 			switch node, _ := heart(); {
 			case err != nil:
 				return err
-			case s.IsOn(node) || postOf(row).Likes == before+1:
+			case social.IsOn(s, node) || postOf(row).Likes == before+1:
 				return nil
 			case postOf(row).Likes == before-1:
 				return fmt.Errorf("%w: the post was liked already, and the tap took the like back; like it once more", core.ErrFailed)
 			}
 			return errors.New("the count of likes has not risen by one")
 		})
-		return appkit.Turned(true, "Liked", w.label)
+		return social.Turned(true, "Liked", w.label)
 	}}, err
 }
 
 type replyParams struct {
-	appkit.Post
+	social.Post
 	textParams
 }
 
 func reply(s *appkit.Session, p replyParams) (appkit.Plan, error) {
 	text := appkit.Tidy(p.Text)
-	s.Fail(appkit.Typable(text))
+	s.Fail(kit.Typable(text))
 	w, err := want(p.Post)
 	toAuthor := appkit.Reads(replyingTo, "@"+w.user, func(words string) bool {
 		return slices.Contains(strings.Fields(strings.ToLower(words)), strings.ToLower("@"+w.user))
@@ -124,7 +126,7 @@ func reply(s *appkit.Session, p replyParams) (appkit.Plan, error) {
 			node, _ := s.In(row, postText) // reach has found it
 			s.TapNode(node)
 		}
-		s.Publish(field, postButton, text, toAuthor)
+		social.Publish(s, field, postButton, text, toAuthor)
 		return appkit.Say("Replied %s.", what)
 	}}, err
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/social"
 )
 
 var hosts = []string{"x.com", "twitter.com", "mobile.twitter.com"}
@@ -36,15 +38,15 @@ func New() core.Plugin {
 func timeline(s *appkit.Session, p appkit.Page) (appkit.Plan, error) {
 	return appkit.Plan{Summary: "Read the timeline on X", Run: func() (core.Result, error) {
 		s.Home(homeBar)
-		return appkit.Listing("Posts", appkit.Map(s.Rows(posts, p.Limit), postOf))
+		return appkit.Listing("Posts", kit.Map(s.Rows(posts, p.Limit), postOf))
 	}}, nil
 }
 
 func search(s *appkit.Session, p appkit.Search) (appkit.Plan, error) {
 	return appkit.Plan{Summary: "Search X for " + appkit.Quote(p.Query), Run: func() (core.Result, error) {
 		s.Open(searchLink.With(p.Query))
-		s.Await(appkit.Titled(p.Query))
-		return appkit.Listing("Posts", appkit.Map(s.Rows(posts, p.Limit), postOf))
+		s.Await(social.Titled(p.Query))
+		return appkit.Listing("Posts", kit.Map(s.Rows(posts, p.Limit), postOf))
 	}}, nil
 }
 
@@ -66,12 +68,12 @@ func openProfile(s *appkit.Session, user string) {
 }
 
 func profile(s *appkit.Session, p profileParams) (appkit.Plan, error) {
-	user, err := appkit.Handle(p.User, hosts...)
+	user, err := kit.Handle(p.User, hosts...)
 	return appkit.Plan{Summary: "Read the profile of @" + user + " on X", Run: func() (core.Result, error) {
 		openProfile(s, user)
 		a := account{User: user, Name: s.Text(fullName), Bio: s.Text(bio)}
 		if s.Reaches(appkit.Listed(posts)) {
-			a.Posts = appkit.Map(s.Rows(posts, p.Limit), postOf)
+			a.Posts = kit.Map(s.Rows(posts, p.Limit), postOf)
 		}
 		return appkit.Report(a)
 	}}, err

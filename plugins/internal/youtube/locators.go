@@ -1,6 +1,9 @@
 package youtube
 
-import "github.com/tapgate/tapgate/plugins/appkit"
+import (
+	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/player"
+)
 
 const (
 	recorded = "recorded on one phone"
@@ -11,7 +14,7 @@ const (
 var (
 	known appkit.Catalog
 
-	player      = known.Player()
+	playback    = player.Actions(&known)
 	searchLink  = known.Link("a search", public, "https://www.youtube.com/results?search_query={QUERY}")
 	watchLink   = known.Link("a video", public, "https://www.youtube.com/watch?v={ID}")
 	channelLink = known.Link("a channel", public, "https://www.youtube.com/@{HANDLE}")

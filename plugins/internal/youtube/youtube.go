@@ -7,6 +7,9 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/player"
+	"github.com/tapgate/tapgate/plugins/internal/kit/social"
 )
 
 var hosts = []string{"youtube.com", "m.youtube.com", "youtu.be"}
@@ -26,7 +29,7 @@ func New() core.Plugin {
 			appkit.Act("play", "Play a video, or resume.", play).Keywords("watch").Example("Play a how-to", `{"query":"fix a flat tyre"}`),
 			appkit.Commit("like", "Like the video that is in the player.", appkit.Reacting, like),
 			appkit.Commit("subscribe", "Subscribe to a channel.", appkit.Publishing, subscribe).Keywords("follow"),
-		}, player...),
+		}, playback...),
 	}
 }
 
@@ -38,15 +41,15 @@ type result struct {
 }
 
 var (
-	videoRow    = appkit.Pattern(`(?s)^(.*) - (.*?) - Go to channel - (.*) - .* - .* - play video$`)
-	playlistRow = appkit.Pattern(`(?s)^Playlist - (.*) - (.*) - ([\d,.]+ videos?)$`)
-	ownWords    = appkit.Pattern(`^(Sponsored|Playlist|Go to channel|play video|[\d,.]+ videos?)$`)
-	videoID     = appkit.Pattern(`^[\w-]{11}$`)
+	videoRow    = kit.Pattern(`(?s)^(.*) - (.*?) - Go to channel - (.*) - .* - .* - play video$`)
+	playlistRow = kit.Pattern(`(?s)^Playlist - (.*) - (.*) - ([\d,.]+ videos?)$`)
+	ownWords    = kit.Pattern(`^(Sponsored|Playlist|Go to channel|play video|[\d,.]+ videos?)$`)
+	videoID     = kit.Pattern(`^[\w-]{11}$`)
 )
 
 func resultOf(row appkit.Item) result {
 	english := func(part string) string { return row.English(part, ownWords()) }
-	words := strings.Join(appkit.Map(strings.Split(row.Text, " - "), english), " - ")
+	words := strings.Join(kit.Map(strings.Split(row.Text, " - "), english), " - ")
 	if parts := videoRow().FindStringSubmatch(words); parts != nil && !strings.HasPrefix(words, "Sponsored - ") {
 		return result{"video", parts[1], parts[3], parts[2]}
 	}
@@ -65,9 +68,9 @@ func openResults(s *appkit.Session, words string) {
 
 func search(s *appkit.Session, p appkit.Search) (appkit.Plan, error) {
 	return appkit.Plan{Summary: "Search YouTube for " + appkit.Quote(p.Query), Run: func() (core.Result, error) {
-		return s.Paused(func() (core.Result, error) {
+		return player.Paused(s, func() (core.Result, error) {
 			openResults(s, p.Query)
-			return appkit.Listing("Results", appkit.Map(s.Rows(results, p.Limit), resultOf))
+			return appkit.Listing("Results", kit.Map(s.Rows(results, p.Limit), resultOf))
 		})
 	}}, nil
 }
@@ -89,14 +92,14 @@ func play(s *appkit.Session, p playParams) (appkit.Plan, error) {
 	case p.Query != "":
 		summary, start = "Play the first YouTube video for "+appkit.Quote(p.Query), func() {
 			openResults(s, p.Query)
-			s.TapNode(s.First(results, "a video", func(row appkit.Item) bool { return resultOf(row).Kind == "video" }).Node)
+			s.TapNode(social.First(s, results, "a video", func(row appkit.Item) bool { return resultOf(row).Kind == "video" }).Node)
 		}
 	}
-	return appkit.Plan{Summary: summary, Run: func() (core.Result, error) { return appkit.Report(s.Play(start)) }}, nil
+	return appkit.Plan{Summary: summary, Run: func() (core.Result, error) { return appkit.Report(player.Play(s, start)) }}, nil
 }
 
 func idOf(link string) string {
-	path, query, ok := appkit.LinkTo(link, hosts...)
+	path, query, ok := kit.LinkTo(link, hosts...)
 	switch {
 	case ok && query.Has("v"):
 		link = query.Get("v")
@@ -107,12 +110,12 @@ func idOf(link string) string {
 }
 
 func like(s *appkit.Session, _ appkit.None) (appkit.Plan, error) {
-	video := s.Loaded()
+	video := player.Loaded(s)
 	what := appkit.Quote(video.Description) + " on YouTube"
-	return appkit.Plan{Summary: "Like " + what, Warnings: []string{appkit.MayUndo}, Run: func() (core.Result, error) {
-		return s.Paused(func() (core.Result, error) {
+	return appkit.Plan{Summary: "Like " + what, Warnings: []string{social.MayUndo}, Run: func() (core.Result, error) {
+		return player.Paused(s, func() (core.Result, error) {
 			s.Do(core.Launch(s.Package()))
-			return appkit.Turned(s.TurnOn(s.Where(likeButton, appkit.Mentions(video.Title()))), "Liked", what)
+			return social.Turned(social.TurnOn(s, social.Where(s, likeButton, appkit.Mentions(video.Title()))), "Liked", what)
 		})
 	}}, nil
 }
@@ -122,17 +125,17 @@ type channelParams struct {
 }
 
 func subscribe(s *appkit.Session, p channelParams) (appkit.Plan, error) {
-	handle, err := appkit.Handle(p.Channel, hosts...)
-	what, isChannel := "@"+handle+" on YouTube", appkit.Titled("@"+handle)
+	handle, err := kit.Handle(p.Channel, hosts...)
+	what, isChannel := "@"+handle+" on YouTube", social.Titled("@"+handle)
 	return appkit.Plan{Summary: "Subscribe to " + what, Run: func() (core.Result, error) {
-		return s.Paused(func() (core.Result, error) {
+		return player.Paused(s, func() (core.Result, error) {
 			s.Open(channelLink.With(handle))
 			s.Await(isChannel)
 			tap := !s.Holding(appkit.Shows(subscribed))
 			if tap {
 				s.Press(subscribeButton, isChannel, appkit.All(isChannel, appkit.Shows(subscribed)))
 			}
-			return appkit.Turned(tap, "Subscribed to", what)
+			return social.Turned(tap, "Subscribed to", what)
 		})
 	}}, err
 }

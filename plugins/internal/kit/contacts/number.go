@@ -1,10 +1,11 @@
-package appkit
+package contacts
 
 import (
 	"strings"
 	"unicode"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 // Number is a phone number: digits, after a plus if the country code is among them.
@@ -16,7 +17,7 @@ type Number string
 func ParseNumber(text string) (Number, error) {
 	const shortest, longest = 3, 15
 	var b strings.Builder
-	written := strings.TrimPrefix(fold(text), "tel:")
+	written := strings.TrimPrefix(kit.Fold(text), "tel:")
 	if start := strings.TrimLeft(written, "( "); strings.HasPrefix(start, "+") || strings.HasPrefix(start, "00") {
 		written = strings.Replace(written, "(0)", "", 1)
 	}
@@ -41,7 +42,7 @@ func ParseNumber(text string) (Number, error) {
 }
 
 func errNumber(text string) error {
-	return core.Errorf(core.Invalid, "%s is not a phone number; write one such as +1 555 0100", Quote(text))
+	return core.Errorf(core.Invalid, "%s is not a phone number; write one such as +1 555 0100", kit.Quote(text))
 }
 
 // digit relies on Unicode keeping each script's digits in a run from zero.

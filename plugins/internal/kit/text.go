@@ -1,8 +1,8 @@
-package appkit
+// Package kit holds the helpers that appkit and the built-in app plugins share.
+// The packages below it are what several apps of one kind have in common.
+package kit
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -12,7 +12,6 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/printable"
 )
@@ -20,41 +19,12 @@ import (
 // Quote puts text from an agent or a phone in quotes, on one line.
 func Quote(text string) string { return printable.Line(strconv.Quote(text)) }
 
-// Say is a result that is one sentence.
-func Say(format string, args ...any) (core.Result, error) {
-	text := fmt.Sprintf(format, args...)
-	return core.Result{Text: text, LogEntry: text}, nil
-}
-
-// Report is a result that is one value, which an agent reads as JSON.
-func Report(value any) (core.Result, error) {
-	return core.Result{Text: jsonLine(value), Data: value}, nil
-}
-
-// Listing is a result that is a list, which an agent reads as a line of JSON each.
-func Listing[T any](heading string, items []T) (core.Result, error) {
-	heading = fmt.Sprintf("%s: %d", heading, len(items))
-	lines := []string{heading}
-	for _, item := range items {
-		lines = append(lines, jsonLine(item))
-	}
-	return core.Result{Text: strings.Join(lines, "\n"), Data: append([]T{}, items...), LogEntry: heading}, nil
-}
-
 // Cut keeps the start of items for a [Listing]. If that is not all, the heading says how many there are.
 func Cut[T any](heading string, items []T, limit int) (string, []T) {
 	if len(items) > limit {
 		return fmt.Sprintf("%s (the first of %d)", heading, len(items)), items[:limit]
 	}
 	return heading, items
-}
-
-func jsonLine(value any) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // the runtime reports what Data cannot hold
-	return printable.Line(strings.TrimSpace(b.String()))
 }
 
 // Map applies f to each item.
@@ -66,17 +36,9 @@ func Map[T, U any](items []T, f func(T) U) []U {
 	return mapped
 }
 
-// Words returns a node's text, or else its description. A nil node has none.
-func Words(n *screen.Node) string {
-	if n == nil || n.Password {
-		return ""
-	}
-	return cmp.Or(n.Text, n.Description)
-}
-
-// fold drops what does not tell two names apart: case, spacing and the
+// Fold drops what does not tell two names apart: case, spacing and the
 // direction marks that apps put around them.
-func fold(text string) string {
+func Fold(text string) string {
 	text = strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Bidi_Control, r) {
 			return -1
@@ -87,15 +49,10 @@ func fold(text string) string {
 }
 
 // SameName reports whether two names differ only in case and spacing.
-func SameName(a, b string) bool { return fold(a) == fold(b) }
+func SameName(a, b string) bool { return Fold(a) == Fold(b) }
 
 // Contains reports whether text holds part, whatever their case and spacing.
-func Contains(text, part string) bool { return strings.Contains(fold(text), fold(part)) }
-
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-// Tidy returns a message as an app would send it: with plain line ends, and no space around it.
-func Tidy(text string) string { return strings.TrimSpace(lineEnds.Replace(text)) }
+func Contains(text, part string) bool { return strings.Contains(Fold(text), Fold(part)) }
 
 // Typable refuses text that cannot be typed without pressing Enter or Tab,
 // either of which might send it unchecked.
