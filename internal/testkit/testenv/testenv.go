@@ -6,23 +6,31 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
+// root is found before any test can change the working directory, which go
+// test sets to the package's folder.
+var root = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
+
 // Root returns the repository's top folder.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..")
-}
+func Root() string { return root }
 
 // Corpus returns a path inside the recordings from real phones, which lie in
-// ../shared/corpus beside the repository. It skips the test where they are absent.
+// ../shared/corpus beside the repository, or calls [Missing].
 func Corpus(t testing.TB, elem ...string) string {
 	t.Helper()
 	dir := filepath.Join(Root(), "..", "shared", "corpus")
 	if _, err := os.Stat(dir); err != nil {
-		t.Skipf("the recorded corpus is not at %s", dir)
+		Missing(t, "the recorded corpus at "+dir)
 	}
 	return filepath.Join(append([]string{dir}, elem...)...)
 }
@@ -42,9 +50,9 @@ func Program(t testing.TB, name string) string {
 func Missing(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
-		t.Fatalf("%s is not installed, and CI requires it", what)
+		t.Fatalf("%s is missing, and CI requires it", what)
 	}
-	t.Skipf("%s is not installed", what)
+	t.Skipf("%s is missing", what)
 }
 
 // ShortTempDir is t.TempDir with a path short enough to hold Unix sockets.
