@@ -37,6 +37,8 @@ type Info struct {
 	// Instructions tell an agent the workflow, the limits and the errors.
 	Instructions string    `json:"instructions,omitempty"`
 	Locators     []Locator `json:"locators,omitempty"`
+	// Screens say where the locators are, so that they can be tried on a phone.
+	Screens []Screen `json:"screens,omitempty"`
 	// Warnings are flaws for its author to mend, which do not stop it from loading.
 	Warnings []string `json:"warnings,omitempty"`
 

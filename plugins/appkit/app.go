@@ -33,6 +33,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/schema"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 // App is a plugin for one Android app. Use it through a pointer.
@@ -45,6 +46,8 @@ type App struct {
 	Instructions string
 	Catalog      *Catalog
 	Actions      []Action
+	// Screens say where the catalog's controls are, so that they can be tried on a phone.
+	Screens []Screen
 	// Account says that the app can be signed out.
 	Account bool
 	// Welcome, if set, shows only before an account has been set up.
@@ -71,7 +74,7 @@ var settingsSchema = sync.OnceValue(func() *jsonschema.Schema { return schema.Of
 func (a *App) Info() core.Info {
 	info := core.Info{
 		Name: a.Name, DisplayName: a.Title, Description: a.Description, TargetApps: a.Packages,
-		Instructions: a.Instructions, Locators: a.Catalog.controls(), Settings: settingsSchema(),
+		Instructions: a.Instructions, Locators: a.Catalog.controls(), Screens: kit.Map(a.Screens, Screen.declared), Settings: settingsSchema(),
 	}
 	var unknown []string
 	for _, control := range info.Locators {
