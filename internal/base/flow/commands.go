@@ -89,8 +89,16 @@ func (s scope) command(n *yaml.Node) Step {
 		syntax.read(f, &step)
 	}
 	step.Label, step.Optional = f.value(f.take("label")).text, f.flag(f.take("optional")) || step.Optional
+	if step.Command.CanCommit() {
+		step.Commits = f.flag(f.take("commits"))
+	}
 	f.refuseRest()
 	return step
+}
+
+// CanCommit reports whether a step can be marked with [Step.Commits].
+func (c Command) CanCommit() bool {
+	return slices.Contains([]Command{TapOn, LongPressOn, DoubleTapOn, PressKey, Swipe}, c)
 }
 
 // shorthand turns a bare value into the key that it stands for.

@@ -40,6 +40,8 @@ type Flow struct {
 	Source Source
 	// Missing names the variables that have no value. Such a flow is well formed, but cannot run.
 	Missing []string
+	// Variables names those that it takes from outside, with a value or not, in the order of first use.
+	Variables []string
 	// Defaults are the values that [Flow.Marshal] writes for variables that are not given.
 	Defaults map[string]string
 }
@@ -97,6 +99,8 @@ type Step struct {
 	At       Position
 	Label    string
 	Optional bool
+	// Commits is tapgate's own key: it marks the step that a flow plugin's approval is for.
+	Commits bool
 
 	Target *Selector
 	// Point is within Target, if there is one.

@@ -72,6 +72,9 @@ func (s scope) pieces(n *yaml.Node) (pieces []piece) {
 func (s scope) variable(name, fallback string) value {
 	v, found := s.vars[name]
 	if !found {
+		if !slices.Contains(s.outside, name) {
+			s.outside = append(s.outside, name)
+		}
 		if v.text, found = s.opts.Env[name]; found {
 			s.source.Env[name] = v.text
 		}

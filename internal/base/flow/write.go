@@ -119,6 +119,7 @@ func (s Step) written(app string) (any, error) {
 	set("timeout", s.Timeout.Milliseconds())
 	set("label", escape(s.Label))
 	set("optional", s.Optional)
+	set("commits", s.Commits)
 
 	body.Element.Seen = Selector{}.Seen
 	short, hasElement := body.Rest[syntaxes[s.Command].short], !reflect.ValueOf(body.Element).IsZero()

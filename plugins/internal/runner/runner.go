@@ -25,6 +25,8 @@ type Options struct {
 	Send func(ctx context.Context, on *adb.Observation, in core.Input) error
 	// Describe words a step as it begins. By default the step words itself.
 	Describe func(*flow.Step) string
+	// Begin hears of each step before it runs.
+	Begin func(*flow.Step)
 	// Patience is how long an element may take to appear. By default it is as in Maestro.
 	Patience time.Duration
 	// KeepScreen adds the screen to the report of a failure.
@@ -115,6 +117,9 @@ func (r *run) block(ctx context.Context, steps, finally []flow.Step) (err error)
 var errSkipped = errors.New("skipped")
 
 func (r *run) step(ctx context.Context, s *flow.Step) error {
+	if r.Begin != nil {
+		r.Begin(s)
+	}
 	words := s.String()
 	if r.Describe != nil {
 		words = r.Describe(s)
