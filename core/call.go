@@ -148,6 +148,8 @@ type Result struct {
 	Images []Image `json:"images,omitempty"`
 	// LogEntry is one line for the journal.
 	LogEntry string `json:"log_entry,omitempty"`
+	// Undo, beside a success, is how to take it back.
+	Undo *Undo `json:"undo,omitempty"`
 	// Budget is set by the runtime when the agent has one.
 	Budget *Budget `json:"budget,omitempty"`
 }

@@ -177,6 +177,9 @@ type Intent struct {
 	// Binding ties the approval to something outside the parameters, such as a
 	// file's hash. If it has changed by dispatch, the request is stale.
 	Binding string
+	// Replaces is what it would overwrite or remove, as that is now, in any form
+	// that changes when it does. It matters only when the call is an [Undo].
+	Replaces string
 	// Timeout replaces the capability's for this call.
 	Timeout time.Duration
 }

@@ -38,6 +38,10 @@ type Plan struct {
 	Private bool
 	// App is the package that rules are matched against, if not the plugin's own.
 	App string
+	// Replaces is what it would overwrite or remove, as in [core.Intent].
+	Replaces string
+	// Undo takes it back. If only Run can know how, it sets its result's Undo.
+	Undo *core.Undo
 	// Run need not check the session: a failure there outranks what it returns.
 	Run func() (core.Result, error)
 }
@@ -126,6 +130,7 @@ func (a Action) capabilities(app *App) []core.Capability {
 		return core.Intent{
 			Summary: p.Summary, Details: p.Details, Warnings: p.Warnings,
 			Risk: p.Risk, UsesScreen: p.UsesScreen, Private: a.private || p.Private, App: cmp.Or(p.App, s.pkg), Binding: p.binding(),
+			Replaces: p.Replaces,
 		}, err
 	}
 	c.Run = func(ctx context.Context, call *core.Call) (core.Result, error) {
@@ -179,5 +184,6 @@ func (a Action) run(s *Session) (core.Result, error) {
 	if err != nil {
 		return core.Result{}, err
 	}
+	result.Undo = cmp.Or(result.Undo, p.Undo)
 	return result, nil
 }
