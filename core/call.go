@@ -33,6 +33,8 @@ type Gate interface {
 	Ask(ctx context.Context, q Question) (string, error)
 	// Step runs another capability as a child request, on the same phone.
 	Step(ctx context.Context, capability string, params json.RawMessage) (Result, error)
+	// Commits counts the committing steps that this call and its child requests have sent so far.
+	Commits() int
 	// Validate reports whether params fit a capability that this agent may use.
 	Validate(capability string, params json.RawMessage) error
 	// Explain says how the policy treats this agent doing that, and why. An

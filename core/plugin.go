@@ -171,6 +171,9 @@ type Intent struct {
 	// Roams says that Details list steps in several apps, so that a person's
 	// approval covers its act steps in any app that is not denied.
 	Roams bool
+	// Flows are the hashes of the flows that it runs. Where rules trust them
+	// all, it needs no approval, and nor do its steps.
+	Flows []string
 	// Input is the one input that it makes. tapgate aims and judges it, shows
 	// its target, and rechecks it before Run, which sends it with [Phone.Do].
 	Input *Input

@@ -203,6 +203,8 @@ type Ruling struct {
 	Roles  []Role  `json:"roles,omitempty"`
 	// Named says that the rule which allows it names the capability, without wildcards.
 	Named bool `json:"-"`
+	// Trusted says that the rule which allows it names its flow, by hash.
+	Trusted bool `json:"-"`
 }
 
 // Query selects requests. Its fields are ANDed, and empty ones match all.

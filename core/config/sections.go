@@ -44,6 +44,7 @@ func readRule(r *policy.Rule, v value) error {
 		"capability": shaped(&r.Capability, capabilityPattern, "use one name such as android.tap or messages.*"),
 		"risk":       oneOf(&r.Risk, core.Read, core.Act, core.Commit),
 		"channel":    oneOf(&r.Channel, core.Stdio, core.HTTP, core.CLI, core.Task, core.Console),
+		"flow":       shaped(&r.Flow, flowHash, "give the whole hash that tapgate test --check prints"),
 		"reason":     text(&r.Reason),
 		"roles":      oneOrMore(&r.Roles, func(role *core.Role) reader { return oneOf(role, core.Operator, core.Owner) }),
 	}.read(v)
@@ -54,6 +55,10 @@ func readRule(r *policy.Rule, v value) error {
 		return v.errorf("%s has no effect; add effect: allow, ask or deny", v.name)
 	case len(r.Roles) > 0 && r.Effect != core.Ask:
 		return v.errorf("%s names roles that may approve, but does not ask; use effect: ask or remove roles", v.name)
+	case r.Flow != "" && (r.Effect != core.Allow || r.App+r.Capability+string(r.Risk) != ""):
+		return v.errorf("%s trusts a flow with all of its steps; use effect: allow, and no app, capability or risk", v.name)
+	case r.Flow != "" && (r.Device == "" || strings.ContainsAny(r.Device, "*?")):
+		return v.errorf("%s trusts a flow, but names no phone; add device with an ID, alias or group, without wildcards", v.name)
 	}
 	return nil
 }
@@ -63,6 +68,7 @@ var (
 	appPattern        = regexp.MustCompile(`^(\w*[.*?][\w.*?]*|android)$`)
 	capabilityPattern = regexp.MustCompile(`^[\w-]*[.*?][\w.*?-]*$`)
 	capabilityName    = regexp.MustCompile(`^[\w-]+\.[\w.-]+$`)
+	flowHash          = regexp.MustCompile(`(?i)^sha256:[0-9a-f]{64}$`)
 	storeURL          = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]*)(://.*)$`)
 )
 

@@ -2,7 +2,8 @@
 //
 // Deny beats ask, which beats allow, whatever the order of the rules. No
 // pattern allows a commit: only a rule that says risk: commit and names the
-// capability exactly. Nothing that changes an unknown app is ever allowed.
+// capability exactly, or one that trusts an exact flow. Nothing that
+// changes an unknown app is ever allowed.
 package policy
 
 import (
@@ -24,6 +25,9 @@ type Rule struct {
 	Risk       core.Risk    `yaml:"risk"`
 	Channel    core.Channel `yaml:"channel"`
 	Reason     string       `yaml:"reason"`
+	// Flow, on an allow rule, is the hash of a flow's files and variables. The
+	// rule then allows that flow with its steps, commits too, and nothing else.
+	Flow string `yaml:"flow,omitempty" json:"flow,omitempty"`
 	// Roles, on an ask rule, are the only ones that may approve.
 	Roles []core.Role `yaml:"roles"`
 }
@@ -43,6 +47,8 @@ type Facts struct {
 	Includes []string
 	Risk     core.Risk
 	Channel  core.Channel
+	// Flows are the hashes of the flows that it runs, or is a step of.
+	Flows []string
 	// Private marks a read of what a locked phone protects.
 	Private bool
 	// CalledHarmless marks an act that would be a commit but for an operator's
@@ -66,6 +72,9 @@ func (rules Rules) Decide(f Facts) core.Ruling {
 	}
 	if f.AppUnknown && (f.Risk != core.Read || rules.guardsSomeApp(f)) {
 		return core.Ruling{Effect: core.Ask, Kind: core.ByDefault, By: "the app in front is unknown"}
+	}
+	if ruling, ok := rules.trusting(f); ok && !f.Private {
+		return ruling
 	}
 	if i := rules.first(core.Allow, func(r Rule) bool { return r.allows(f) && strings.EqualFold(r.Capability, f.Capability) }); i >= 0 {
 		ruling := rules.ruling(i)
@@ -164,6 +173,7 @@ func (r Rule) String() string {
 	for _, kv := range [][2]string{
 		{"agent", r.Agent}, {"device", r.Device}, {"app", r.App},
 		{"capability", r.Capability}, {"risk", string(r.Risk)}, {"channel", string(r.Channel)},
+		{"flow", r.Flow},
 	} {
 		if kv[1] != "" {
 			parts = append(parts, kv[0]+": "+kv[1])
@@ -176,7 +186,7 @@ func (r Rule) allows(f Facts) bool {
 	if f.Risk == core.Commit && (r.Risk != core.Commit || !strings.EqualFold(r.Capability, f.Capability)) {
 		return false
 	}
-	return r.matches(f)
+	return r.Flow == "" && r.matches(f)
 }
 
 func (r Rule) matches(f Facts) bool {

@@ -70,7 +70,11 @@ func prepareBatch(_ context.Context, call *core.Call, batch flow.Batch) (core.In
 	if err != nil {
 		return core.Intent{}, err
 	}
-	return intendFlows(call, either(len(flows) == 1, "Run the flow "+quote(flows[0].Name), "Run "+count(len(flows), "flow")), flows...)
+	intent, err := intendFlows(call, either(len(flows) == 1, "Run the flow "+quote(flows[0].Name), "Run "+count(len(flows), "flow")), flows...)
+	for _, f := range flows {
+		intent.Flows = append(intent.Flows, f.Source.Hash()) // of what was loaded, never of the caller's word
+	}
+	return intent, err
 }
 
 func runBatch(ctx context.Context, call *core.Call, batch flow.Batch) (core.Result, error) {

@@ -203,6 +203,14 @@ func TestRetryNeverRepeatsACommit(t *testing.T) {
 	}
 }
 
+func TestRetryRepeatsWhatOnlyNavigates(t *testing.T) {
+	d := start(t, "")
+	d.open(notes)
+	a, _ := d.flow(batch(nil, "- tapOn: Note 02\n- tapOn: Delete\n- retry: {maxRetries: 3, commands: [tapOn: {id: body}, inputText: a, assertVisible: aaa]}"))
+	want(t, "the state", a.State, core.Succeeded)
+	d.wantScreen("aaa")
+}
+
 func TestADenialIsNeitherOptionalNorRetried(t *testing.T) {
 	d := start(t, "")
 	run := d.Approve(d.Propose("android.flow", encoded(batch(nil, "- launchApp\n- tapOn: Note 02\n- retry: {commands: [tapOn: {text: Delete, optional: true}]}\n- back"))))

@@ -65,6 +65,8 @@ func (a *approval) covers(ctx context.Context, step aim.Action, ruling core.Ruli
 		return false // a rule reserves this step for another role
 	case ruling.Kind == core.ByRule && ruling.Effect == core.Ask && !a.byPerson:
 		return false // a rule wants a person, and none has been asked
+	case ruling.Trusted && len(a.job.intent.Flows) > 0:
+		return true // a step of the very flow that a rule trusts
 	case step.Risk != core.Commit:
 		return a.isOwn(step) || ruling.Effect == core.Allow || a.byPerson && !step.Strays || a.coversPlanStep(step, ruling)
 	case !a.isOwn(step) && (step.MustAsk || step.Strays):

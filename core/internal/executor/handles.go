@@ -106,6 +106,12 @@ func (h gateHandle) Step(ctx context.Context, capability string, params json.Raw
 	return result, err
 }
 
+func (h gateHandle) Commits() int {
+	h.x.mu.Lock()
+	defer h.x.mu.Unlock()
+	return h.x.commits
+}
+
 func (h gateHandle) Validate(capability string, params json.RawMessage) error {
 	x := h.x
 	entry, err := x.e.Plugins.Lookup(capability)

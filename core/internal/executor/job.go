@@ -58,7 +58,16 @@ func (j *job) needsScreen() bool {
 }
 
 func (j *job) subject() rules.Subject {
-	return rules.Subject{Caller: j.caller, Entry: j.entry, Device: j.device}
+	return rules.Subject{Caller: j.caller, Entry: j.entry, Device: j.device, Flows: j.flows()}
+}
+
+// flows are those that a job runs, or is a direct step of. Trust in a flow ends
+// where its hash does: at a file that a tool reads on this computer.
+func (j *job) flows() []string {
+	if j.parent == nil || len(j.intent.Flows) > 0 || j.entry.Generic && j.intent.Binding != "" {
+		return j.intent.Flows
+	}
+	return j.parent.job.intent.Flows
 }
 
 func (j *job) consult(ctx context.Context, a aim.Action) (core.Ruling, error) {

@@ -170,7 +170,9 @@ func (x *run) send(ctx context.Context, step aim.Action, do func(context.Context
 	j, ph := x.job, x.e.Phones.Known(x.job.device)
 	x.mu.Lock()
 	ran, committed := x.ran, x.committed
-	x.ran, x.committed = true, committed || step.Risk == core.Commit || x.approval.group(ctx) != nil
+	if x.ran = true; step.Risk == core.Commit || x.approval.group(ctx) != nil {
+		x.committed, x.commits = true, x.commits+1
+	}
 	x.mu.Unlock()
 	ph.Changing(j.caller)
 	defer func() {

@@ -51,6 +51,8 @@ type run struct {
 	previous    []core.Result
 	// ran: something may have changed. committed: a committing step may have been sent.
 	ran, committed bool
+	// commits counts those that were tried, with the ones of its child requests.
+	commits int
 }
 
 func newRun(ctx context.Context, j *job, r *request) *run {
@@ -94,7 +96,7 @@ func (r *request) execute() {
 	result, err := callPlugin(x, cmp.Or(j.intent.Timeout, j.entry.Timeout, defaultTimeout), f)
 
 	x.mu.Lock()
-	ran, committed := x.ran, x.committed
+	ran, committed, commits := x.ran, x.committed, x.commits
 	x.mu.Unlock()
 	hidden := append(e.Vault.Values(), x.hidden()...)
 	result, unfit := x.scrubResult(hidden, result)
@@ -110,7 +112,10 @@ func (r *request) execute() {
 	if p := r.parent; p != nil {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.previous = append(p.previous, result)
+		if j.Risk == core.Commit {
+			commits = max(commits, 1)
+		}
+		p.previous, p.commits = append(p.previous, result), p.commits+commits
 		p.ran, p.committed = p.ran || ran, p.committed || committed && err != nil
 	}
 }

@@ -37,6 +37,8 @@ type Subject struct {
 	Caller session.Caller
 	Entry  *registry.Entry
 	Device string
+	// Flows are the hashes of the flows that the action belongs to.
+	Flows []string
 }
 
 // Consult rules on an action. A denial also comes as a [ledger.Ending], so that it cannot be overlooked.
@@ -70,6 +72,7 @@ func (r *Rules) decide(s Subject, a aim.Action) core.Ruling {
 	facts.Device, facts.App, facts.AppUnknown = r.names(s.Device), a.App, a.AppUnknown
 	facts.Generic, facts.Private = s.Entry.Generic || a.Strays, a.Private
 	facts.CalledHarmless = a.Input != nil && a.Input.CalledHarmless
+	facts.Flows = s.Flows
 	if a.Risk == core.Read && a.Input != nil {
 		facts.AlsoRead = a.AlsoShown
 	}

@@ -9,7 +9,6 @@ import (
 )
 
 func (r *run) app(ctx context.Context, s *flow.Step) (err error) {
-	r.sent++
 	switch device := r.call.Phone.Device(); {
 	case s.Command == flow.KillApp:
 		err = device.Reclaim(ctx, s.App)

@@ -69,7 +69,6 @@ type run struct {
 	call      *core.Call
 	depth     int
 	lastInput time.Time
-	sent      int
 	copied    *string
 	// seen is the screen that the step under way last read.
 	seen *adb.Observation
@@ -214,12 +213,12 @@ func (r *run) repeat(ctx context.Context, s *flow.Step) error {
 }
 
 func (r *run) retry(ctx context.Context, s *flow.Step) error {
-	for attempt, before := 0, r.sent; ; attempt++ {
+	for attempt, before := 0, r.call.Commits(); ; attempt++ {
 		err := r.block(ctx, s.Steps, s.Finally)
 		if !missed(err) || attempt == s.Count {
 			return err
 		}
-		if failed, ok := errors.AsType[*failure](err); ok && r.sent != before {
+		if failed, ok := errors.AsType[*failure](err); ok && r.call.Commits() != before {
 			failed.cause = fmt.Errorf("%w; it is not tried again, because that would repeat a committing step", failed.cause)
 			return err
 		}
@@ -237,7 +236,7 @@ func (r *run) capability(ctx context.Context, s *flow.Step) (err error) {
 		result, err = r.call.Step(ctx, s.Text, s.Params)
 		return s.Text != "android.tap" || !errors.Is(err, core.NotFound), nil
 	})
-	r.Results, r.lastInput, r.sent = append(r.Results, result), time.Now(), r.sent+1
+	r.Results, r.lastInput = append(r.Results, result), time.Now()
 	if !found && stopped == nil {
 		return &miss{message: err.Error()}
 	}
@@ -245,7 +244,7 @@ func (r *run) capability(ctx context.Context, s *flow.Step) (err error) {
 }
 
 func (r *run) send(ctx context.Context, in core.Input) error {
-	defer func() { r.lastInput, r.sent = time.Now(), r.sent+1 }()
+	defer func() { r.lastInput = time.Now() }()
 	if r.Send != nil {
 		return r.Send(ctx, r.seen, in)
 	}
