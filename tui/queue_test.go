@@ -94,7 +94,7 @@ func TestArrivalMovesNeitherSelectionNorFocus(t *testing.T) {
 	}
 	c.Press(keys.Next).Want("Serial")
 	asks(c, "errands.act", "three")
-	c.Want("Serial").Read().Press(keys.Approve, keys.Approve).Want(`▸ act    Errand "two"`)
+	c.Want("Serial").Read().Press(keys.Approve, keys.Approve).Want(`▸ test-agent  Errand "two"`)
 	wantState(t, c, second, core.Pending)
 }
 
@@ -307,6 +307,6 @@ func TestFilterNarrowsTheQueue(t *testing.T) {
 	for i := range 9 {
 		c.Propose("errands.act", fmt.Sprintf(`{"text":"job%d"}`, i))
 	}
-	c.Want("Queue (9)").Press(keys.Filter).Type("JOB7").Key("enter").Want(`▸ act    Errand "job7"`).WantNo("job1")
-	c.Press(keys.Back).Want("job6", `▸ act    Errand "job7"`)
+	c.Want("Queue (9)").Press(keys.Filter).Type("JOB7").Key("enter").Want(`▸ test-agent  Errand "job7"`).WantNo("job1")
+	c.Press(keys.Back).Want("job6", `▸ test-agent  Errand "job7"`)
 }

@@ -79,7 +79,7 @@ func TestWithoutColourAllIsStillSaid(t *testing.T) {
 	t.Parallel()
 	c := consoletest.Open(t, tillGate(t), consoletest.Options{Profile: termenv.Ascii})
 	asks(c, "android.tap", "Pay")
-	c.Want("▸ COMMIT", "Checkout", "┏━", "a Approve")
+	c.Want("▸ test-agent", "COMMIT", "Checkout", "┏━", "a Approve")
 	for _, sequence := range strings.Split(c.Model.View(), "\x1b[")[1:] {
 		if codes, _, _ := strings.Cut(sequence, "m"); strings.Trim(codes, "0147;") != "" || strings.Contains(codes, "40") {
 			t.Fatalf("the frame sets a colour: %q", codes)
@@ -105,7 +105,7 @@ func TestReboundKeyIsShownAndUsed(t *testing.T) {
 	t.Parallel()
 	c := consoletest.Open(t, tillGate(t), consoletest.Options{Console: config.Console{Keys: map[string][]string{"approve": {"f5"}}}})
 	r := asks(c, "errands.act", "one")
-	c.Want("f5 Approve", "f5 approve").Press(keys.Help).Want("f5     Approve the request").Key("esc").Read().Key("a")
+	c.Want("f5 Approve", "f5 approve").Press(keys.Help).Want(" f5  ", "  Approve the request").Key("esc").Read().Key("a")
 	wantState(t, c, r, core.Pending)
 	c.Key("f5")
 	wantState(t, c, r, core.Succeeded)

@@ -51,8 +51,10 @@ func New(rebound map[string][]string) (Map, error) {
 			return nil, fmt.Errorf("console.keys: %w", err)
 		}
 	}
-	for _, action := range []Action{Harmless, ListHarmless} {
-		m.yield(action)
+	for _, b := range table {
+		if len(b.Keys) == 2 && b.Keys[1] == "alt+"+b.Keys[0] {
+			m.yield(b.Action)
+		}
 	}
 	for i, a := range m {
 		for _, b := range m[:i] {
@@ -92,7 +94,8 @@ func (m Map) rebind(action string, keys []string) error {
 }
 
 // yield drops an action's first key if the user has given that to another on
-// its screen, so that a config from before the action existed still loads.
+// its screen, so that a config from before the action existed still loads. An
+// action asks for this by having the same key with alt as its second.
 func (m Map) yield(action Action) {
 	own := &m[m.index(action)]
 	taken := slices.ContainsFunc(m, func(b Binding) bool {

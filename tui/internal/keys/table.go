@@ -33,6 +33,8 @@ const (
 	Confirm      Action = "confirm"
 	Deny         Action = "deny"
 	Edit         Action = "edit"
+	Revise       Action = "revise"
+	PhoneNow     Action = "phone_now"
 	Grant        Action = "grant"
 	GrantAll     Action = "grant_all"
 	Revoke       Action = "revoke"
@@ -113,6 +115,7 @@ const (
 	Reload Action = "reload_plugin"
 
 	Narrow Action = "journal_filters"
+	Reads  Action = "journal_reads"
 	Older  Action = "older"
 	Newer  Action = "newer"
 	Verify Action = "verify"
@@ -124,6 +127,8 @@ var table = []Binding{
 	{Confirm, Queue, []string{"y"}, "confirm", "Confirm a commit; say yes in a dialog on any screen"},
 	{Deny, Queue, []string{"d"}, "deny", "Deny the request, or the marked ones, with a reason for the agent"},
 	{Edit, Queue, []string{"e"}, "edit", "Edit the parameters before approving"},
+	{Revise, Queue, []string{"R", "alt+R"}, "revise", "Send the request back, saying what the agent should change"},
+	{PhoneNow, Queue, []string{"n", "alt+n"}, "phone now", "Show the phone as it is now, or the request's screen again"},
 	{Grant, Queue, []string{"g"}, "grant", "Approve, and let this agent act in this app for 15 minutes"},
 	{GrantAll, Queue, []string{"G"}, "grant all apps", "Approve, and let this agent act in every app for 15 minutes"},
 	{Revoke, Queue, []string{"x"}, "revoke", "Revoke a grant"},
@@ -204,6 +209,7 @@ var table = []Binding{
 	{Reload, Plugins, []string{"r"}, "reload", "Reload the plugin"},
 
 	{Narrow, Journal, []string{"f"}, "filters", "Show one state, risk, agent, phone or capability"},
+	{Reads, Journal, []string{".", "alt+."}, "show reads", "Show or hide the reads that succeeded"},
 	{Older, Journal, []string{"]", "right"}, "older", "Go to the page of older requests"},
 	{Newer, Journal, []string{"[", "left"}, "newer", "Go to the page of newer requests"},
 	{Verify, Journal, []string{"V"}, "verify", "Check the journal for edited or removed entries"},

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -21,9 +22,25 @@ const roomForPrefix = 26
 // capabilities is what the running plugins can do, narrowed by a search.
 type capabilities struct {
 	all    []door.Capability
-	list   widget.List[door.Capability]
+	list   widget.List[entry]
 	search string
 	asked  int // only the last answer counts
+	// folded lists a row for each plugin, and the capabilities of the opened one alone.
+	folded bool
+	opened string
+}
+
+// entry is a row of the panel: a capability, or a plugin that stands for all of its own.
+type entry struct {
+	plugin       string
+	capabilities []door.Capability
+}
+
+func (e entry) name() string { return cmp.Or(e.plugin, e.capabilities[0].Name) }
+
+func pluginOf(c door.Capability) string {
+	plugin, _, _ := strings.Cut(c.Name, ".")
+	return plugin
 }
 
 func (cs *capabilities) load(env *page.Env) {
@@ -37,12 +54,39 @@ func (cs *capabilities) load(env *page.Env) {
 	})
 }
 
+func (cs *capabilities) byPlugin() bool { return cs.folded && cs.search == "" }
+
 func (cs *capabilities) relist() {
-	var found []door.Capability
+	var rows []entry
+	heading := -1
 	for _, i := range widget.Search(cs.search, request.Choices(cs.all, nil)) {
-		found = append(found, cs.all[i])
+		c := cs.all[i]
+		if cs.byPlugin() {
+			if heading < 0 || rows[heading].plugin != pluginOf(c) {
+				heading, rows = len(rows), append(rows, entry{plugin: pluginOf(c)})
+			}
+			rows[heading].capabilities = append(rows[heading].capabilities, c)
+		}
+		if !cs.byPlugin() || pluginOf(c) == cs.opened {
+			rows = append(rows, entry{capabilities: []door.Capability{c}})
+		}
 	}
-	cs.list.Set(found)
+	cs.list.Set(rows)
+}
+
+func (cs *capabilities) fold(folded bool) {
+	if folded != cs.folded {
+		cs.folded = folded
+		cs.relist()
+	}
+}
+
+func (cs *capabilities) toggle(plugin string) {
+	if cs.opened == plugin {
+		plugin = ""
+	}
+	cs.opened = plugin
+	cs.relist()
 }
 
 func (cs *capabilities) setSearch(search string) {
@@ -71,16 +115,40 @@ func asks(c door.Capability) (tag canvas.Span, when string) {
 	return canvas.Span{}, "only if a step commits"
 }
 
-func capabilityRow(c canvas.Canvas, capability door.Capability) {
-	tag, _ := asks(capability)
-	name := capability.Name
-	if c.W < roomForPrefix {
+func (s *Screen) drawCapabilities(c canvas.Canvas) {
+	cs := &s.capabilities
+	c = s.frame(capabilitiesPanel, "Capabilities", widget.FilterNote(cs.search)).Draw(c)
+	cs.list.Draw(c, s.focus == capabilitiesPanel)
+	if len(cs.list.Items()) == 0 && cs.search != "" {
+		widget.Empty(c, "Nothing matches.")
+	}
+}
+
+func (cs *capabilities) row(c canvas.Canvas, e entry) {
+	if e.plugin != "" {
+		c.Right(0, canvas.Muted.Text(fmt.Sprint(len(e.capabilities)))).Text(0, 0, canvas.Plain(e.plugin))
+		return
+	}
+	name := e.name()
+	if cs.byPlugin() {
+		name = strings.Replace(name, cs.opened+".", "  ", 1)
+	} else if c.W < roomForPrefix {
 		name = strings.TrimPrefix(name, request.GenericPrefix)
 	}
-	if tag.Text != "" {
+	if tag, _ := asks(e.capabilities[0]); tag.Text != "" {
 		c = c.Right(0, tag)
 	}
 	c.Text(0, 0, canvas.Plain(name))
+}
+
+func (e entry) describe() (title string, text widget.Text) {
+	if e.plugin == "" {
+		return "Capability", describeCapability(e.capabilities[0])
+	}
+	for _, c := range e.capabilities {
+		text.Item(canvas.Muted.Text("· "), canvas.Strong(c.Name+" "), canvas.Plain(c.Description))
+	}
+	return e.plugin, text
 }
 
 func describeCapability(c door.Capability) (text widget.Text) {
@@ -106,10 +174,12 @@ func describeCapability(c door.Capability) (text widget.Text) {
 func (s *Screen) capabilityCommands() []page.Command {
 	cs := &s.capabilities
 	commands := s.env.Filter("Find a capability", cs.search, cs.setSearch)
-	if c, ok := cs.list.Selected(); ok {
-		commands = slices.Insert(commands, 0, page.Command{
-			Action: keys.Open, Hint: true, Label: "run", Disabled: s.env.State.CannotDecide(), Run: func() { s.run(c) },
-		})
+	if e, ok := cs.list.Selected(); ok {
+		open := page.Command{Action: keys.Open, Hint: true, Label: "fold/unfold", Run: func() { cs.toggle(e.plugin) }}
+		if e.plugin == "" {
+			open.Label, open.Disabled, open.Run = "run", s.env.State.CannotDecide(), func() { s.run(e.capabilities[0]) }
+		}
+		commands = slices.Insert(commands, 0, open)
 	}
 	return append(commands, page.Browse(&cs.list, &s.about)...)
 }

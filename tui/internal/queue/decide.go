@@ -3,7 +3,6 @@ package queue
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -45,6 +44,7 @@ func (s *Screen) waitingCommands() []page.Command {
 		{Action: keys.Deny, Hint: true, Disabled: cannot, Run: func() { s.deny(r) }},
 		{Action: keys.Harmless, Hint: true, Disabled: cmp.Or(cannot, cannotCallHarmless(r)), Run: func() { s.callHarmless(r) }},
 		{Action: keys.Edit, Hint: true, Disabled: cmp.Or(cannot, cannotEdit(r)), Run: func() { s.edit(r) }},
+		{Action: keys.Revise, Disabled: cmp.Or(cannot, cannotRevise(r)), Run: func() { s.revise(r) }},
 		{Action: keys.Grant, Hint: true, Disabled: cmp.Or(cannot, cannotGrant(r)), Run: func() { s.grant(r, false) }},
 		{Action: keys.GrantAll, Disabled: cmp.Or(cannot, cannotGrant(r)), Run: func() { s.grant(r, true) }},
 		{Action: keys.Mark, Disabled: cmp.Or(cannot, cannotMark(r)), Run: func() { s.toggleMark(r) }},
@@ -72,13 +72,6 @@ func (s *Screen) TakeKey(key tea.KeyMsg) bool {
 		s.review.confirming = false
 	}
 	return false
-}
-
-func cannotEdit(r *core.Request) string {
-	if r.Parent != "" {
-		return "it is a step of something that is running"
-	}
-	return ""
 }
 
 func cannotGrant(r *core.Request) string {
@@ -112,12 +105,16 @@ func (s *Screen) approve(r *core.Request, verdict door.Verdict) {
 		next, yes = func() { s.answer(r) }, "Answer"
 	}
 	switch {
+	case s.screenHidden():
+		s.now.hide()
+		v.outOfSight()
+		s.env.Toast("Not approved yet: this is the request's own screen. Check it, then press again.")
 	case !v.grace.Over():
 		v.grace = widget.Grace{} // so a held key never gets through
 		s.env.Toast("Not approved: this request has only just appeared. Read it, then press again.")
 	case !v.whole:
 		s.env.Open(&widget.Confirm{
-			Title: "Read it all · " + stakes(r), Text: s.describe(r), Yes: yes, Color: request.Color(r),
+			Title: "Read it all · " + stakes(r), Text: s.describeEffect(r), Yes: yes, Color: request.Color(r),
 			OnAnswer: func(yes bool) {
 				if yes {
 					next()
@@ -193,6 +190,8 @@ func receipt(v door.Verdict, decided []core.Request) string {
 		what = " " + widget.Count(len(decided), "request")
 	}
 	switch {
+	case v.Revise:
+		return "Sent back to " + decided[0].Agent + what
 	case !v.Approve:
 		return "Denied" + what
 	case v.Answer != "":
@@ -203,27 +202,4 @@ func receipt(v door.Verdict, decided []core.Request) string {
 		return fmt.Sprintf("Approved. %s may act for %.0f minutes; commits still ask.", decided[0].Agent, v.Grant.Minutes())
 	}
 	return "Approved" + what
-}
-
-// edit leaves the request pending: what it has become must be read and approved like any other.
-func (s *Screen) edit(r *core.Request) {
-	capability := s.capabilities.named(r.Capability)
-	form := &widget.Form{
-		Title: "Edit " + r.Capability, About: r.Summary, Submit: "Review",
-		Schema: capability.Parameters, Secret: capability.Secret, Values: r.Params,
-	}
-	form.OnSubmit = func(params json.RawMessage) {
-		s.review.outOfSight()
-		page.Do(s.env, func(ctx context.Context) (core.Request, error) {
-			return s.env.Operator.Edit(ctx, door.Edit{ID: r.ID, Revision: r.Revision, Params: params})
-		}, func(edited core.Request, err error) {
-			if err != nil {
-				s.env.Open(form.Refused(err))
-				return
-			}
-			s.env.State.Update(edited)
-			s.env.Toast("Edited, and not yet approved. Check it, then press " + s.env.Keys.Key(keys.Approve) + ".")
-		})
-	}
-	s.env.Open(form)
 }

@@ -11,26 +11,47 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
-// leastReview is the columns that the request keeps. The side panels give way first, then the phone.
-const leastReview = 36
+const (
+	// leastMiddle is the columns that the middle keeps. The side panels give way first, then the phone.
+	leastMiddle = 36
+	// roomToDecide is the columns that a request gets before the side panels get any.
+	roomToDecide = 60
+)
 
 // Draw implements [page.Screen].
 func (s *Screen) Draw(c canvas.Canvas) {
 	s.refresh()
 	s.listGrants(c)
-	sideWidth := max(21, min(c.W/5, 36))
-	phoneWidth := min(s.review.phone.Width(c.H), c.W*2/5)
-	if s.focus == waitingPanel && c.W-sideWidth-phoneWidth < leastReview {
-		sideWidth = 0
-	}
-	if c.W-sideWidth-phoneWidth < leastReview {
-		phoneWidth = 0
-	}
+	sideWidth, phoneWidth := s.widths(c)
 	side, rest := c.SplitX(sideWidth)
 	middle, phone := rest.SplitX(rest.W - phoneWidth)
 	s.drawSide(side)
 	s.drawMiddle(middle)
-	s.review.phone.Draw(phone)
+	if s.now.shown() {
+		s.now.draw(phone)
+	} else {
+		s.review.phone.Draw(phone)
+	}
+}
+
+// widths shares out the columns beside the middle. Whether the side panels show
+// does not depend on the phone's panel, so that they stay put as the selection moves.
+func (s *Screen) widths(c canvas.Canvas) (side, phone int) {
+	side, phone = max(21, min(c.W/5, 36)), min(s.review.phone.Width(c.H), c.W*2/5)
+	if s.now.shown() {
+		phone = min(s.now.width(c.H), c.W*2/5)
+	}
+	least := leastMiddle
+	if len(s.env.State.Pending) > 0 {
+		least = roomToDecide
+	}
+	if s.focus == waitingPanel && c.W-side-phone < least {
+		side = 0
+	}
+	if !s.now.shown() && (!s.review.pictured || c.W-side-phone < leastMiddle) {
+		phone = 0
+	}
+	return side, phone
 }
 
 func (s *Screen) frame(p panel, title, note string) widget.Panel {
@@ -44,17 +65,7 @@ func (s *Screen) drawSide(c canvas.Canvas) {
 	if len(s.devices.Items()) == 0 {
 		widget.Empty(devices, "No phone")
 	}
-	if n := len(s.grants.Items()); n > 0 {
-		var grants canvas.Canvas
-		c, grants = c.SplitY(c.H - min(n+2, c.H/2))
-		s.grants.Draw(s.frame(grantsPanel, "Grants", "").Draw(grants), s.focus == grantsPanel)
-	}
-	cs := &s.capabilities
-	c = s.frame(capabilitiesPanel, "Capabilities", widget.FilterNote(cs.search)).Draw(c)
-	cs.list.Draw(c, s.focus == capabilitiesPanel)
-	if len(cs.list.Items()) == 0 && cs.search != "" {
-		widget.Empty(c, "Nothing matches.")
-	}
+	s.drawCapabilities(c)
 }
 
 func (s *Screen) deviceRow(c canvas.Canvas, d core.Device) {
@@ -64,30 +75,23 @@ func (s *Screen) deviceRow(c canvas.Canvas, d core.Device) {
 
 func (s *Screen) drawMiddle(c canvas.Canvas) {
 	roomy := c.H >= 32
-	waiting, c := c.SplitY(max(3, c.H/4))
-	var activity canvas.Canvas
+	rows := c.H / 4
+	if n := len(s.waiting.Items()); n > 0 { // the list takes what it needs, and the request the rest
+		rows = min(max(n, 2)+2, c.H*2/5)
+	}
+	waiting, c := c.SplitY(max(3, rows))
 	if roomy {
-		c, activity = c.SplitY(c.H - waiting.H)
+		var activity canvas.Canvas
+		c, activity = c.SplitY(c.H - (c.H+waiting.H)/5)
 		activity = widget.Panel{Title: "Activity"}.Draw(activity)
 		if s.drawActivity(activity); len(s.env.State.Active)+len(s.env.State.Settled) == 0 {
 			widget.Empty(activity, "", canvas.Muted.Text("What runs, and how it ends, is listed here."))
 		}
 	}
-	note := widget.FilterNote(s.filter)
-	if len(s.marked) > 0 {
-		note = fmt.Sprint(len(s.marked), " marked")
-	}
-	waiting = s.frame(waitingPanel, "Waiting", note).Draw(waiting)
-	s.waiting.Draw(waiting, s.focus == waitingPanel)
-	rows := len(s.waiting.Items())
-	if rows == 0 && s.filter != "" {
-		widget.Empty(waiting, "Nothing matches.")
-	} else if rows == 0 {
-		widget.Empty(waiting, "Nothing is waiting.")
-	}
-	if _, spare := waiting.SplitY(max(rows, 1)); !roomy {
+	if spare := s.drawWaiting(waiting); !roomy {
 		s.drawActivity(spare)
 	}
+	c = s.drawGrants(c)
 	if s.focus == waitingPanel && s.review.request != nil {
 		s.drawReview(c)
 		return
@@ -97,16 +101,41 @@ func (s *Screen) drawMiddle(c canvas.Canvas) {
 	s.about.Draw(widget.Panel{Title: title}.Draw(c).Pad(1), s.env.Keys.Key(keys.PageDown))
 }
 
-func (s *Screen) requestRow(c canvas.Canvas, r *core.Request) {
-	end := canvas.Line{widget.Countdown(c, r.ExpiresAt)}
-	if c.W >= 64 {
-		end = slices.Insert(end, 0, canvas.Muted.Text(fmt.Sprintf("%.16s · %.16s  ", r.Agent, s.env.State.DeviceName(r.Device))))
+// drawWaiting returns the rows of its panel that the list leaves empty.
+func (s *Screen) drawWaiting(c canvas.Canvas) (spare canvas.Canvas) {
+	note := widget.FilterNote(s.filter)
+	if len(s.marked) > 0 {
+		note = fmt.Sprint(len(s.marked), " marked")
 	}
+	c = s.frame(waitingPanel, "Waiting", note).Draw(c)
+	s.waiting.Draw(c, s.focus == waitingPanel)
+	rows := len(s.waiting.Items())
+	if rows == 0 && s.filter != "" {
+		widget.Empty(c, "Nothing matches.")
+	} else if rows == 0 {
+		widget.Empty(c, "Nothing is waiting.")
+	}
+	_, spare = c.SplitY(max(rows, 1))
+	return spare
+}
+
+// requestRow leads with who asks and whom it reaches. Neither may crowd out the other, or the summary.
+func (s *Screen) requestRow(c canvas.Canvas, r *core.Request) {
 	tag := request.RiskTag(r)
 	if s.marked[request.KeyOf(r)] {
 		tag = canvas.Accent.Strong(fmt.Sprintf("■ %-4s", r.Risk))
 	}
-	c.Right(0, end...).Text(0, 0, tag, canvas.Plain(" "), canvas.Plain(r.Summary))
+	end := canvas.Line{tag, canvas.Plain(" "), widget.Countdown(c, r.ExpiresAt)}
+	if state := s.env.State; c.W >= 80 && len(state.Devices) > 1 {
+		end = slices.Insert(end, 0, canvas.Muted.Text(fmt.Sprintf("%.16s  ", state.DeviceName(r.Device))))
+	}
+	most := max(8, c.W*2/7)
+	c = c.Right(0, end...)
+	x := c.Sub(0, 0, most, 1).Text(0, 0, canvas.Accent.Text(r.Agent))
+	if r.To != "" {
+		x = c.Sub(0, 0, x+len(" > ")+most, 1).Text(x, 0, canvas.Muted.Text(" → "), canvas.Strong(r.To))
+	}
+	c.Text(x+2, 0, canvas.Plain(r.Summary))
 }
 
 // drawActivity lists what is running, then what has ended, the newest first.
@@ -132,8 +161,8 @@ func (s *Screen) aboutFocus() (title string, text widget.Text) {
 	if d, ok := s.devices.Selected(); ok && s.focus == devicesPanel {
 		return d.Name(), widget.DeviceFacts(d)
 	}
-	if c, ok := s.capabilities.list.Selected(); ok && s.focus == capabilitiesPanel {
-		return "Capability", describeCapability(c)
+	if e, ok := s.capabilities.list.Selected(); ok && s.focus == capabilitiesPanel {
+		return e.describe()
 	}
 	if g, ok := s.grants.Selected(); ok && s.focus == grantsPanel {
 		return "Grant", s.describeGrant(g)

@@ -23,9 +23,25 @@ func (s *Screen) listGrants(c canvas.Canvas) {
 	}
 }
 
-func grantRow(c canvas.Canvas, g door.Grant) {
-	c = c.Right(0, widget.Countdown(c, g.ExpiresAt))
-	c.Text(0, 0, canvas.Plain(g.Agent), canvas.Muted.Text(" in "+cmp.Or(g.App, "every app")))
+// drawGrants takes the last rows of c while there are grants, and returns the others.
+func (s *Screen) drawGrants(c canvas.Canvas) canvas.Canvas {
+	if len(s.grants.Items()) == 0 {
+		return c
+	}
+	rest, c := c.SplitY(c.H - min(s.grants.Rows(c.W-2)+2, c.H/3))
+	s.grants.Draw(s.frame(grantsPanel, "Grants", "").Draw(c), s.focus == grantsPanel)
+	return rest
+}
+
+// grantScope wraps, since a scope that is cut short may look narrower than it is.
+func (s *Screen) grantScope(g door.Grant, width int) []canvas.Line {
+	return canvas.Wrap(width-len(" 23h59"), canvas.Accent.Text(g.Agent), canvas.Muted.Text(" may act in "),
+		canvas.Plain(cmp.Or(g.App, "every app")), canvas.Muted.Text(" on "), canvas.Plain(s.env.State.DeviceName(g.Device)))
+}
+
+func (s *Screen) grantRow(c canvas.Canvas, g door.Grant) {
+	c.Right(0, widget.Countdown(c, g.ExpiresAt))
+	c.Lines(s.grantScope(g, c.W))
 }
 
 func (s *Screen) describeGrant(g door.Grant) (text widget.Text) {

@@ -36,6 +36,7 @@ type Screen struct {
 	listed  int // the state's Changes when the list was made
 	marked  map[request.Key]bool
 	review  review
+	now     phoneNow
 	// adrift says that the selected request left by another's doing while more
 	// were waiting. Nothing is then selected until the person moves.
 	adrift bool
@@ -49,7 +50,7 @@ type Screen struct {
 // New returns the screen.
 func New(env *page.Env) *Screen {
 	s := &Screen{env: env, marked: map[request.Key]bool{}}
-	s.review.phone.Env = env
+	s.review.phone.Env, s.now.env = env, env
 	s.waiting = widget.List[*core.Request]{
 		ID: func(r *core.Request) string { return r.ID }, Row: s.requestRow, Strict: true,
 	}
@@ -62,8 +63,11 @@ func New(env *page.Env) *Screen {
 		},
 		OnClick: func(d core.Device) { env.Chosen = d.ID },
 	}
-	s.grants = widget.List[door.Grant]{ID: func(g door.Grant) string { return g.ID }, Row: grantRow}
-	s.capabilities.list = widget.List[door.Capability]{ID: func(c door.Capability) string { return c.Name }, Row: capabilityRow}
+	s.grants = widget.List[door.Grant]{
+		ID: func(g door.Grant) string { return g.ID }, Row: s.grantRow,
+		Height: func(g door.Grant, width int) int { return len(s.grantScope(g, width)) },
+	}
+	s.capabilities.list = widget.List[entry]{ID: entry.name, Row: s.capabilities.row}
 	return s
 }
 
@@ -111,13 +115,17 @@ func (s *Screen) refresh() {
 	if !has {
 		selected = state.Request(s.review.key().ID)
 	}
+	if selected != nil && selected.State == core.Pending && request.KeyOf(selected) != s.review.key() {
+		s.now.hide() // a request is decided on its own screen
+	}
 	s.review.turnTo(selected)
+	s.capabilities.fold(len(state.Pending) > 0)
 }
 
 func (s *Screen) relist() {
 	state, matches := s.env.State, widget.Matcher(s.filter)
 	s.waiting.Set(slices.DeleteFunc(slices.Clone(state.Pending), func(r *core.Request) bool {
-		return s.filter != "" && !matches(r.Summary, r.Agent, r.Device, r.App, r.Capability, string(r.Risk))
+		return s.filter != "" && !matches(r.Summary, r.Agent, r.To, r.Device, r.App, r.Capability, string(r.Risk))
 	}))
 	for key := range s.marked {
 		if r := state.Request(key.ID); request.KeyOf(r) != key || r.State != core.Pending {
@@ -173,7 +181,7 @@ func (s *Screen) Commands() []page.Command {
 			page.Command{Action: keys.Approve, Run: toRequests},
 			page.Command{Action: keys.Deny, Run: toRequests})
 	}
-	return append(commands,
+	return append(append(commands, s.nowCommands()...),
 		s.revokeCommand(),
 		page.Command{Action: keys.ListHarmless, Run: s.listHarmless},
 		page.Command{Action: keys.Run, Hint: len(s.waiting.Items()) == 0, Disabled: s.env.State.CannotDecide(), Run: s.pickCapability},

@@ -17,6 +17,10 @@ type review struct {
 	phone   request.Phone
 	pager   widget.Pager
 	written wording
+	// toRead is the part of the text that an approval is about. The context follows it.
+	toRead widget.Pager
+	// pictured says that there is a screen to show. It stands while the next one loads.
+	pictured bool
 
 	grace      widget.Grace
 	whole      bool // its last line has been in sight
@@ -44,12 +48,18 @@ func (v *review) turnTo(r *core.Request) {
 	}
 	v.request = r
 	v.confirming = v.confirming && v.pending()
-	v.phone.Show(r)
+	if v.phone.Show(r); v.phone.Ready() {
+		v.pictured = !v.phone.Missing()
+	}
 }
 
 func (v *review) outOfSight() { v.grace, v.confirming = widget.Grace{}, false }
 
 func (s *Screen) describe(r *core.Request) widget.Text {
+	return append(s.describeEffect(r), request.Context(r)...)
+}
+
+func (s *Screen) describeEffect(r *core.Request) widget.Text {
 	state := s.env.State
 	text := request.Describe(state, r, s.review.phone.Tree())
 	if r.State != core.Pending {
@@ -68,6 +78,7 @@ func (s *Screen) drawReview(c canvas.Canvas) {
 	if now := (wording{r, v.phone.Tree(), request.News(state, r), device.Name(), device.Locked}); now != v.written {
 		v.written = now
 		v.pager.Set(s.describe(r))
+		v.toRead.Set(s.describeEffect(r))
 	}
 	frame := widget.Panel{Title: "Last request"}
 	if v.pending() {
@@ -88,12 +99,15 @@ func (s *Screen) drawReview(c canvas.Canvas) {
 	}
 	body, buttons := body.SplitY(min(body.H-1, max(v.pager.Height(body.W)+1, 10)))
 	v.pager.Draw(body, s.env.Keys.Key(keys.PageDown))
-	if v.phone.Ready() && !s.env.Covered() {
+	if v.phone.Ready() && !s.env.Covered() && !s.screenHidden() {
 		v.grace.InSight(body)
-		v.whole = v.whole || body.W > 0 && v.pager.Bottom() == v.pager.Height(body.W)
+		v.whole = v.whole || body.W > 0 && v.pager.Bottom() >= v.toRead.Height(body.W)
 	}
 	s.drawButtons(buttons.Row(0))
 }
+
+// screenHidden reports that the phone as it is now covers the screen that the request was made on.
+func (s *Screen) screenHidden() bool { return s.now.shown() && s.review.pictured }
 
 // stakes says in a few words what approving would risk.
 func stakes(r *core.Request) string {
@@ -142,6 +156,9 @@ func (s *Screen) drawButtons(c canvas.Canvas) {
 		}
 		if cannotEdit(v.request) == "" {
 			button(keys.Edit, "Edit", canvas.Muted)
+		}
+		if cannotRevise(v.request) == "" {
+			button(keys.Revise, "Revise", canvas.Muted)
 		}
 		if cannotGrant(v.request) == "" {
 			button(keys.Grant, "Allow acts for 15 min", canvas.Muted)

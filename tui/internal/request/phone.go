@@ -74,6 +74,9 @@ func (p *Phone) fetch() {
 // Ready reports whether the screen has come, or is known to be missing.
 func (p *Phone) Ready() bool { return p.loaded == KeyOf(p.request) }
 
+// Missing reports that there is no screen to show, and nothing to say about that.
+func (p *Phone) Missing() bool { return p.request == nil || errors.Is(p.problem, core.NotFound) }
+
 // Tree is the screen's elements, or nil.
 func (p *Phone) Tree() *screen.Tree {
 	if p.view.Picture == nil {

@@ -33,6 +33,9 @@ func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widge
 	}
 	bullet := canvas.Muted.Text("· ")
 	item(canvas.Span{}, canvas.Strong(r.Summary))
+	if !strings.HasSuffix(r.Summary, r.To) && !slices.ContainsFunc(r.Details, func(d string) bool { return strings.HasSuffix(d, r.To) }) {
+		item(canvas.Muted.Text("→ "), canvas.Strong(r.To))
+	}
 	for _, detail := range r.Details {
 		item(canvas.Plain("  "), canvas.Plain(detail))
 	}
@@ -87,6 +90,22 @@ func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widge
 	return text
 }
 
+// Context is what a request's plugin found that bears on it, such as the messages
+// that it answers. Others wrote that, so each of its lines stands behind a bar.
+func Context(r *core.Request) (text widget.Text) {
+	for i, fact := range r.Context {
+		if i == 0 {
+			text.Add()
+		}
+		line := canvas.Line{canvas.Plain(printable.Line(fact.Text))}
+		if fact.Label != "" {
+			line = slices.Insert(line, 0, canvas.Muted.Text(printable.Line(fact.Label)+": "))
+		}
+		text = append(text, widget.Paragraph{Lead: canvas.Accent.Text("▎ "), Text: line, Quoted: true})
+	}
+	return text
+}
+
 // unspoken lists the parameters that the summary and the details do not quote or spell out.
 func unspoken(r *core.Request) string {
 	var params map[string]json.RawMessage
@@ -114,6 +133,9 @@ func Outcome(state *live.State, r *core.Request) (text widget.Text) {
 		if d.Answer != "" {
 			line = append(line, canvas.Muted.Text(", who answered "+d.Answer))
 		}
+	}
+	if r.Revise != "" {
+		line = canvas.Line{canvas.Warning.Strong("sent back: "), canvas.Plain(printable.Line(r.Revise))}
 	}
 	text.Item(mark, line...)
 	if news := News(state, r); news != "" {

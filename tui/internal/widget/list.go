@@ -21,6 +21,8 @@ type Mover interface {
 type List[T any] struct {
 	ID  func(T) string
 	Row func(c canvas.Canvas, item T)
+	// Height, if set, is how many rows an item takes in that many columns. Otherwise it takes one.
+	Height func(item T, width int) int
 	// Strict selects nothing when the selected item leaves. Otherwise its
 	// neighbour takes over, and a list with items always has a selection.
 	Strict bool
@@ -100,10 +102,39 @@ func (l *List[T]) Move(n int) {
 // Page implements [Mover].
 func (l *List[T]) Page() int { return max(1, l.height) }
 
+// listMargin is the columns that the selection's mark and the scroll bar take.
+const listMargin = 3
+
+func (l *List[T]) rowsOf(item T, width int) int {
+	if l.Height == nil {
+		return 1
+	}
+	return l.Height(item, width-listMargin)
+}
+
+// Rows is how many rows the whole list takes in that many columns.
+func (l *List[T]) Rows(width int) (rows int) {
+	for _, item := range l.items {
+		rows += l.rowsOf(item, width)
+	}
+	return rows
+}
+
+// topFor is the first item in sight on c when the given one is the last.
+func (l *List[T]) topFor(last int, c canvas.Canvas) int {
+	top := min(last, len(l.items)-1)
+	for room := c.H; top >= 0; top-- {
+		if room -= l.rowsOf(l.items[top], c.W); room < 0 {
+			break
+		}
+	}
+	return top + 1
+}
+
 // Draw draws the rows in sight, with a scroll bar if there are others.
 func (l *List[T]) Draw(c canvas.Canvas, focused bool) {
 	l.height = c.H
-	l.top = max(0, min(max(l.top, l.cursor-c.H+1), l.cursor, len(l.items)-c.H))
+	l.top = max(0, min(max(l.top, l.topFor(l.cursor, c)), l.cursor, l.topFor(len(l.items), c)))
 	c.OnMouse(func(e tea.MouseEvent) bool {
 		if turn := canvas.Wheel(e); turn != 0 {
 			l.Move(turn)
@@ -111,16 +142,17 @@ func (l *List[T]) Draw(c canvas.Canvas, focused bool) {
 		}
 		return false
 	})
-	for y, item := range l.items[l.top:min(len(l.items), l.top+c.H)] {
-		row := c.Row(y)
-		current := l.selected && l.top+y == l.cursor
+	for i, rest := l.top, c; i < len(l.items) && rest.H > 0; i++ {
+		var row canvas.Canvas
+		item, current := l.items[i], l.selected && i == l.cursor
+		row, rest = rest.SplitY(l.rowsOf(item, c.W))
 		if current && focused {
 			row.Fill(canvas.Surface)
 			row.Text(0, 0, canvas.Accent.Strong("▸"))
 		} else if current {
 			row.Text(0, 0, canvas.Muted.Text("▹"))
 		}
-		l.Row(row.Sub(2, 0, row.W-3, 1), item)
+		l.Row(row.Sub(2, 0, row.W-listMargin, row.H), item)
 		row.OnMouse(func(e tea.MouseEvent) bool {
 			if canvas.Clicked(e) && l.Select(l.ID(item)) && l.OnClick != nil {
 				l.OnClick(item)

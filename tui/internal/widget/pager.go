@@ -12,6 +12,8 @@ import (
 type Paragraph struct {
 	Lead canvas.Span
 	Text canvas.Line
+	// Quoted repeats the lead on every line.
+	Quoted bool
 }
 
 // Text is paragraphs, one under another.
@@ -21,7 +23,9 @@ type Text []Paragraph
 func (t *Text) Add(spans ...canvas.Span) { t.Item(canvas.Span{}, spans...) }
 
 // Item appends a paragraph with a lead.
-func (t *Text) Item(lead canvas.Span, spans ...canvas.Span) { *t = append(*t, Paragraph{lead, spans}) }
+func (t *Text) Item(lead canvas.Span, spans ...canvas.Span) {
+	*t = append(*t, Paragraph{Lead: lead, Text: spans})
+}
 
 // Field appends a labelled value, unless the value is empty.
 func (t *Text) Field(label, value string) {
@@ -47,7 +51,9 @@ func (t Text) Wrap(width int) []canvas.Line {
 		blank := canvas.Plain(fmt.Sprintf("%*s", indent, ""))
 		for _, line := range canvas.Wrap(width-indent, p.Text...) {
 			lines = append(lines, append(canvas.Line{lead}, line...))
-			lead = blank
+			if !p.Quoted {
+				lead = blank
+			}
 		}
 	}
 	return lines
