@@ -156,6 +156,10 @@ type Intent struct {
 	// Context helps the operator to decide: the last messages of a chat, a
 	// setting's present value. It is no part of what is approved, and no agent is given it.
 	Context []Fact
+	// Resolved is what parameters turned out to name, each in its one true
+	// spelling: {"to": {"+15550100"}} for "Sam". A rule's params are matched on
+	// it. Name all that say whom or what the call reaches, or none if one is in doubt.
+	Resolved map[string][]string
 	// Risk raises the capability's risk for this call, and Why says why.
 	Risk Risk
 	Why  string

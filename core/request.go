@@ -105,6 +105,9 @@ type Request struct {
 	// To is whom it reaches, and Context what its plugin shows to operators alone.
 	To      string `json:"to,omitempty"`
 	Context []Fact `json:"context,omitempty"`
+	// Resolved is what its parameters turned out to name, and AskedBy the rule that makes it ask.
+	Resolved map[string][]string `json:"resolved,omitempty"`
+	AskedBy  string              `json:"asked_by,omitempty"`
 	// Unrecognised is the control, if the request asks only because that is not
 	// recognised. An operator may then call it harmless.
 	Unrecognised *ControlKey `json:"unrecognised,omitempty"`
@@ -201,6 +204,8 @@ type Ruling struct {
 	By     string  `json:"by"`             // the rule, grant or default in words
 	Reason string  `json:"reason,omitempty"`
 	Roles  []Role  `json:"roles,omitempty"`
+	// Resolved is what the parameters turned out to name, if a case was explained with them.
+	Resolved map[string][]string `json:"resolved,omitempty"`
 	// Named says that the rule which allows it names the capability, without wildcards.
 	Named bool `json:"-"`
 	// Trusted says that the rule which allows it names its flow, by hash.

@@ -45,6 +45,7 @@ func readRule(r *policy.Rule, v value) error {
 		"risk":       oneOf(&r.Risk, core.Read, core.Act, core.Commit),
 		"channel":    oneOf(&r.Channel, core.Stdio, core.HTTP, core.CLI, core.Task, core.Console),
 		"flow":       shaped(&r.Flow, flowHash, "give the whole hash that tapgate test --check prints"),
+		"params":     wordLists(&r.Params),
 		"reason":     text(&r.Reason),
 		"roles":      oneOrMore(&r.Roles, func(role *core.Role) reader { return oneOf(role, core.Operator, core.Owner) }),
 	}.read(v)
@@ -53,6 +54,10 @@ func readRule(r *policy.Rule, v value) error {
 		return err
 	case r.Effect == "":
 		return v.errorf("%s has no effect; add effect: allow, ask or deny", v.name)
+	case r.Params != nil && len(r.Params) == 0:
+		return v.errorf("%s has empty params; write them like params: {to: \"+15550100\"}, or remove the key", v.name)
+	case r.Params != nil && r.Capability == "":
+		return v.errorf("%s has params, but does not say whose; add a capability such as messages.send", v.name)
 	case len(r.Roles) > 0 && r.Effect != core.Ask:
 		return v.errorf("%s names roles that may approve, but does not ask; use effect: ask or remove roles", v.name)
 	case r.Flow != "" && (r.Effect != core.Allow || r.App+r.Capability+string(r.Risk) != ""):

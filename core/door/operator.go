@@ -22,6 +22,7 @@ type Person struct {
 // is [core.Forbidden].
 type Operator interface {
 	Queue
+	Rulebook
 	Journal
 	Phones
 	Plugins
@@ -192,6 +193,9 @@ type Case struct {
 	App        string       `json:"app,omitempty"`
 	Risk       core.Risk    `json:"risk,omitempty"`
 	Channel    core.Channel `json:"channel,omitempty"`
+	// Params is a JSON object, which the plugin resolves as it would for a
+	// request. Without it, the rules that have params are left out.
+	Params string `json:"params,omitempty"`
 }
 
 // Looking says what to read of a screen besides its tree.

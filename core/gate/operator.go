@@ -10,7 +10,6 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/executor"
 	"github.com/tapgate/tapgate/core/internal/ledger"
-	"github.com/tapgate/tapgate/core/internal/session"
 	"github.com/tapgate/tapgate/core/internal/team"
 	"github.com/tapgate/tapgate/core/store"
 )
@@ -47,10 +46,6 @@ func (q queueDoor) Revoke(ctx context.Context, id string) error {
 		return core.Errorf(core.NotFound, "there is no grant %q; it may have run out", id)
 	}
 	return err
-}
-
-func (q queueDoor) Explain(ctx context.Context, k door.Case) (core.Ruling, error) {
-	return q.r.executor.Explain(ctx, session.Caller{Peer: door.Peer{Name: k.Agent, Channel: k.Channel, Serial: q.c.Serial}}, k)
 }
 
 // Requests reveals typed text only in a list of waiting requests. Any other list is the journal.

@@ -26,6 +26,7 @@ import (
 	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/internal/limits"
 	"github.com/tapgate/tapgate/core/internal/registry"
+	"github.com/tapgate/tapgate/core/internal/rulebook"
 	"github.com/tapgate/tapgate/core/internal/rules"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/internal/session"
@@ -69,6 +70,7 @@ type Runtime struct {
 	judge       *aim.Judge
 	plugins     *registry.Registry
 	rules       *rules.Rules
+	rulebook    *rulebook.Book
 	holds       *holds.Holds
 	calibration *calibration.Book
 	executor    *executor.Executor
@@ -111,6 +113,7 @@ func (r *Runtime) wire() (err error) {
 	r.fleet = fleet.New(fleet.Options{Config: config, ADB: opts.ADB, Rig: opts.Rig, Records: r.store, Changed: r.sharedChanged})
 	r.phones = aim.NewPhones(r.fleet, r.store, r.vault, config)
 	r.rules = rules.New(r.store, journal, config, r.phones.Names)
+	r.rulebook = rulebook.New(opts.Home, opts.Config, r.store, journal)
 	r.holds = holds.New(opts.Home, r.store, journal, r.sharedChanged)
 	r.plugins = registry.New(registry.Options{
 		Plugins: opts.Plugins, Load: opts.Load, Config: config, Home: opts.Home, Store: r.store, Log: opts.Log, Host: host{r},
@@ -173,6 +176,7 @@ func (r *Runtime) Close() (err error) {
 		grace := time.AfterFunc(stopGrace, r.dying)
 		r.executor.Close()
 		grace.Stop()
+		r.saveTally(context.WithoutCancel(r.life))
 		r.plugins.Close(context.WithoutCancel(r.life))
 		r.dying()
 		r.loops.Close()
@@ -208,6 +212,7 @@ func (a announcing) Note(ctx context.Context, actor, text string) error {
 func (r *Runtime) announce(req core.Request) {
 	r.opts.Log.Debug("request", "id", req.ID, "state", req.State, "capability", req.Capability, "agent", req.Agent, "device", req.Device)
 	req.Sealed = nil
+	r.rulebook.Count(req)
 	r.plugins.Observe(req)
 	if req.State == core.Pending && r.opts.Unattended != nil && r.attending() == 0 {
 		go r.opts.Unattended(req)

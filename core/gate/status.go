@@ -8,9 +8,12 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/internal/rules"
+	"github.com/tapgate/tapgate/core/policy"
 	"github.com/tapgate/tapgate/core/store"
 )
 
@@ -65,6 +68,22 @@ func (r *Runtime) problems(ctx context.Context) []string {
 	return problems
 }
 
+// misspeltParam returns an error if a rule has a param that its one capability does not take.
+func (r *Runtime) misspeltParam(rule policy.Rule) error {
+	if len(rule.Params) == 0 {
+		return nil
+	}
+	if entry, ok := r.plugins.Loaded(rule.Capability); ok {
+		taken := slices.Sorted(maps.Keys(rules.ParamsOf(entry, []byte("{}"), nil)))
+		for _, name := range slices.Sorted(maps.Keys(rule.Params)) {
+			if !slices.Contains(taken, name) {
+				return fmt.Errorf("%s has no parameter %q; it has %s", entry.Name, name, cmp.Or(strings.Join(taken, ", "), "none"))
+			}
+		}
+	}
+	return nil
+}
+
 // unmatchedInConfig describes each part of the config that names what is not there.
 func (r *Runtime) unmatchedInConfig(ctx context.Context) (problems []string) {
 	cfg := r.opts.Config.Current()
@@ -76,6 +95,9 @@ func (r *Runtime) unmatchedInConfig(ctx context.Context) (problems []string) {
 	phones := r.fleet.Known(ctx, cfg.Policy)
 	for i, rule := range cfg.Policy {
 		report(fmt.Sprintf("Rule %d of the config", i+1), cmp.Or(r.plugins.Misspelt(rule.Capability), rule.Unmatched(phones)))
+		if err := r.misspeltParam(rule); err != nil {
+			problems = append(problems, fmt.Sprintf("Rule %d of the config can allow nothing, and restricts every call: %v", i+1, err))
+		}
 	}
 	for _, capability := range slices.Sorted(maps.Keys(cfg.Limits)) {
 		report("A limit in the config", r.plugins.Misspelt(capability))

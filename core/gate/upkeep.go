@@ -12,6 +12,7 @@ import (
 const (
 	pruneEvery = time.Hour
 	sweepEvery = time.Second
+	tallyEvery = 5 * time.Second
 	probeEvery = 2 * time.Second
 	// storePatience is how long a view waits for the store before it says that there is no answer.
 	storePatience = 3 * time.Second
@@ -27,6 +28,7 @@ func (r *Runtime) startUpkeep() {
 		})
 	}
 	every(sweepEvery, sweepEvery, func() { r.ledger.Sweep(r.open) })
+	every(tallyEvery, tallyEvery, func() { r.saveTally(r.open) })
 	every(time.Minute, pruneEvery, func() {
 		keep := r.opts.Config.Current().Journal
 		if _, err := r.store.Prune(r.open, keep.MaxAge, keep.MaxBytes); err != nil && r.open.Err() == nil {
@@ -58,6 +60,11 @@ func (r *Runtime) startUpkeep() {
 			}
 		})
 	})
+}
+
+// saveTally saves how often the rules have decided. What it cannot save is kept for the next time.
+func (r *Runtime) saveTally(ctx context.Context) {
+	_, _ = briefly(ctx, func(ctx context.Context) (any, error) { return nil, r.rulebook.Flush(ctx) })
 }
 
 // briefly reads the store without waiting out an outage.

@@ -17,19 +17,21 @@ import (
 // Rule applies its effect where all of its keys match. An empty key matches
 // everything. In the others, * and ? are wildcards and letter case is ignored.
 type Rule struct {
-	Effect     core.Effect  `yaml:"effect"`
-	Agent      string       `yaml:"agent"`
-	Device     string       `yaml:"device"`
-	App        string       `yaml:"app"`
-	Capability string       `yaml:"capability"`
-	Risk       core.Risk    `yaml:"risk"`
-	Channel    core.Channel `yaml:"channel"`
-	Reason     string       `yaml:"reason"`
+	Effect     core.Effect  `yaml:"effect" json:"effect"`
+	Agent      string       `yaml:"agent,omitempty" json:"agent,omitempty"`
+	Device     string       `yaml:"device,omitempty" json:"device,omitempty"`
+	App        string       `yaml:"app,omitempty" json:"app,omitempty"`
+	Capability string       `yaml:"capability,omitempty" json:"capability,omitempty"`
+	Risk       core.Risk    `yaml:"risk,omitempty" json:"risk,omitempty"`
+	Channel    core.Channel `yaml:"channel,omitempty" json:"channel,omitempty"`
+	// Params hold patterns for what parameters resolve to, by their names in lower case.
+	Params map[string][]string `yaml:"params,omitempty" json:"params,omitempty"`
+	Reason string              `yaml:"reason,omitempty" json:"reason,omitempty"`
 	// Flow, on an allow rule, is the hash of a flow's files and variables. The
 	// rule then allows that flow with its steps, commits too, and nothing else.
 	Flow string `yaml:"flow,omitempty" json:"flow,omitempty"`
 	// Roles, on an ask rule, are the only ones that may approve.
-	Roles []core.Role `yaml:"roles"`
+	Roles []core.Role `yaml:"roles,omitempty" json:"roles,omitempty"`
 }
 
 // Facts describe an action.
@@ -49,6 +51,8 @@ type Facts struct {
 	Channel  core.Channel
 	// Flows are the hashes of the flows that it runs, or is a step of.
 	Flows []string
+	// Params is nil until the plugin has resolved them. No rule with params applies before that.
+	Params Params
 	// Private marks a read of what a locked phone protects.
 	Private bool
 	// CalledHarmless marks an act that would be a commit but for an operator's
@@ -125,7 +129,7 @@ func (rules Rules) Shields(device []string, app, host string) bool {
 }
 
 func (r Rule) shieldsApp() bool {
-	return r.Effect != core.Allow && r.App != "" && r.matchesRisk(core.Read)
+	return r.Effect != core.Allow && r.App != "" && len(r.Params) == 0 && r.matchesRisk(core.Read)
 }
 
 func risksFrom(least core.Risk) []core.Risk {
@@ -172,7 +176,7 @@ func (r Rule) String() string {
 	parts := []string{"effect: " + string(r.Effect)}
 	for _, kv := range [][2]string{
 		{"agent", r.Agent}, {"device", r.Device}, {"app", r.App},
-		{"capability", r.Capability}, {"risk", string(r.Risk)}, {"channel", string(r.Channel)},
+		{"capability", r.Capability}, {"risk", string(r.Risk)}, {"channel", string(r.Channel)}, {"params", r.paramsText()},
 		{"flow", r.Flow},
 	} {
 		if kv[1] != "" {
@@ -196,7 +200,7 @@ func (r Rule) matches(f Facts) bool {
 	}
 	return Match(r.Agent, f.Agent) && Match(string(r.Channel), string(f.Channel)) &&
 		(r.matchesRisk(f.Risk) || f.CalledHarmless && r.Effect != core.Allow && r.matchesRisk(core.Commit)) &&
-		matchesAny(r.Capability, capabilities) && matchesAny(r.Device, f.Device) &&
+		matchesAny(r.Capability, capabilities) && matchesAny(r.Device, f.Device) && r.matchesParams(f.Params) &&
 		(r.App == "" || slices.ContainsFunc(apps, r.namesApp))
 }
 

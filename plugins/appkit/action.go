@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -30,6 +31,8 @@ type Plan struct {
 	Summary  string
 	Details  []string
 	Warnings []string
+	// Resolved is what rules match, as in [core.Intent]. [Recipient.Resolved] gives it for a number.
+	Resolved map[string][]string
 	// Risk raises the action's risk for this call.
 	Risk core.Risk
 	// UsesScreen makes this call of a headless action wait for an awake, unlocked phone.
@@ -128,7 +131,7 @@ func (a Action) capabilities(app *App) []core.Capability {
 		defer s.stop(nil)
 		p, err := a.planOn(s)
 		return core.Intent{
-			Summary: p.Summary, Details: p.Details, Warnings: p.Warnings,
+			Summary: p.Summary, Details: p.Details, Warnings: p.Warnings, Resolved: p.Resolved,
 			Risk: p.Risk, UsesScreen: p.UsesScreen, Private: a.private || p.Private, App: cmp.Or(p.App, s.pkg), Binding: p.binding(),
 			Replaces: p.Replaces,
 		}, err
@@ -164,7 +167,7 @@ func (a Action) run(s *Session) (core.Result, error) {
 	if err != nil {
 		return core.Result{}, err
 	}
-	if p.binding() != s.Intent.Binding {
+	if p.binding() != s.Intent.Binding || !maps.EqualFunc(p.Resolved, s.Intent.Resolved, slices.Equal) {
 		return core.Result{}, fmt.Errorf("%w: it would now be to %s; propose it again", core.ErrStale, p.Summary)
 	}
 	var result core.Result

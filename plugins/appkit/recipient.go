@@ -31,6 +31,15 @@ func (r Recipient) Is(title string) bool {
 	return contacts.Number(r.Number).Same(number) || kit.Fold(title) != "" && slices.ContainsFunc(r.Names, func(name string) bool { return kit.SameName(name, title) })
 }
 
+// Resolved is a [Plan]'s Resolved for the parameter that named the recipient. It is
+// nil without a number that has its country code, since that could be another's.
+func (r Recipient) Resolved(param string) map[string][]string {
+	if !contacts.Number(r.Number).International() {
+		return nil
+	}
+	return map[string][]string{param: {r.Number}}
+}
+
 // Recipient resolves a number or a contact's name. A name that fits several
 // numbers is an error that lists them.
 func (s *Session) Recipient(to string) (Recipient, error) {

@@ -33,6 +33,7 @@ func (j *job) describe(req *core.Request) {
 	j.e.Vault.Describe(req, wording(j, req), j.hidden)
 	req.Why, req.Warnings = j.hidden.ScrubMessage(j.Why), j.hidden.ScrubAll(j.intent.Warnings)
 	req.To, req.Context = j.hidden.Scrub(cmp.Or(j.intent.To, j.Input.Chat())), j.hidden.ScrubFacts(j.intent.Context)
+	req.Resolved = j.hidden.UnlessHidden(j.intent.Resolved)
 	if j.duplicate != "" {
 		req.Warnings = append(req.Warnings, j.duplicate)
 	}
@@ -67,6 +68,9 @@ func unrecognised(j *job) *core.ControlKey {
 // markPending makes a request wait for a person, and says why.
 func markPending(req *core.Request, ruling core.Ruling) {
 	req.State, req.Decision, req.Roles = core.Pending, nil, ruling.Roles
+	if req.AskedBy = ""; ruling.Rule > 0 {
+		req.AskedBy = ruling.By
+	}
 	because := ruling.By
 	if ruling.Kind == core.ByRule {
 		because, req.Unrecognised = cmp.Or(ruling.Reason, ruling.By), nil

@@ -13,6 +13,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -113,7 +114,20 @@ func (e *Executor) Explain(ctx context.Context, c session.Caller, k door.Case) (
 			j.device = ph.ID
 		}
 	}
-	return j.explain(ctx, j.declared())
+	action := j.declared()
+	if k.Params != "" {
+		if j, err = e.newJob(ctx, c, door.Proposal{Capability: k.Capability, Params: []byte(k.Params), Device: k.Device}); err != nil {
+			return core.Ruling{}, err
+		}
+		if err := j.prepare(ctx); err != nil && e.Rules.Denied(j.subject(), action) == nil {
+			return core.Ruling{}, ledger.Refusal(j.hidden.ScrubError(err))
+		}
+		j.intent.App, j.intent.Risk = cmp.Or(k.App, j.intent.App), j.intent.Risk.OrHigher(k.Risk)
+		action = j.declared()
+	}
+	ruling, err := j.explain(ctx, action)
+	ruling.Resolved = j.hidden.UnlessHidden(j.intent.Resolved)
+	return ruling, err
 }
 
 // Peek calls f with a read-only phone, or with none if there is no usable one. It makes no request.

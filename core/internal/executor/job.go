@@ -16,6 +16,7 @@ import (
 	"github.com/tapgate/tapgate/core/internal/rules"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/internal/session"
+	"github.com/tapgate/tapgate/core/policy"
 )
 
 const prepareTimeout = 2 * time.Minute // hashing a large file takes a while
@@ -35,6 +36,8 @@ type job struct {
 	revision int
 
 	intent core.Intent
+	// resolved are the parameters as rules see them, once it has been prepared.
+	resolved policy.Params
 	aim.Action
 
 	// parent is the run that it is a step of. inline, if set, is all that the step does.
@@ -58,7 +61,7 @@ func (j *job) needsScreen() bool {
 }
 
 func (j *job) subject() rules.Subject {
-	return rules.Subject{Caller: j.caller, Entry: j.entry, Device: j.device, Flows: j.flows()}
+	return rules.Subject{Caller: j.caller, Entry: j.entry, Device: j.device, Flows: j.flows(), Params: j.resolved}
 }
 
 // flows are those that a job runs, or is a direct step of. Trust in a flow ends
@@ -158,7 +161,7 @@ func (j *job) prepare(ctx context.Context) error {
 	case j.intent.Input == nil && j.entry.Run == nil:
 		return core.Errorf(core.Invalid, "%s has nothing to run; tell its author", j.entry.Name)
 	}
-	j.Action = j.declared()
+	j.Action, j.resolved = j.declared(), rules.ParamsOf(j.entry, j.params, j.intent.Resolved)
 	j.Private = j.intent.Private && !j.needsScreen() && j.pastLock(ctx)
 	return nil
 }

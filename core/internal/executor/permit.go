@@ -58,7 +58,7 @@ func (x *run) ask(ctx context.Context, step aim.Action, ruling core.Ruling, q *c
 	step.MustAsk = true
 	j := &job{
 		e: e, parent: x, caller: x.job.caller, entry: x.job.entry, device: parent.Device, hidden: x.hidden(), params: json.RawMessage("{}"),
-		Action: step, intent: core.Intent{Summary: step.Summary, Details: []string{"A step of: " + parent.Summary}},
+		Action: step, resolved: x.job.resolved, intent: core.Intent{Summary: step.Summary, Details: []string{"A step of: " + parent.Summary}},
 	}
 	if step.Input.Sends() {
 		j.params, _ = json.Marshal(step.Input.Input) // plain data always encodes

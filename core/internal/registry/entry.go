@@ -82,6 +82,16 @@ func (r *Registry) Lookup(name string) (*Entry, error) {
 	return nil, core.Errorf(core.NotFound, "there is no capability %.100q%s", name, hint)
 }
 
+// Loaded is [Registry.Lookup] for a view, which does not wait.
+func (r *Registry) Loaded(name string) (*Entry, bool) {
+	for _, s := range r.all() {
+		if p, err := s.state(); err == nil && p.entry(name) != nil {
+			return p.entry(name), true
+		}
+	}
+	return nil, false
+}
+
 // Misspelt returns an error if a pattern from the config can match no capability.
 // A plugin that is loading, off or broken has the benefit of the doubt.
 func (r *Registry) Misspelt(pattern string) error {

@@ -39,6 +39,8 @@ type Subject struct {
 	Device string
 	// Flows are the hashes of the flows that the action belongs to.
 	Flows []string
+	// Params is nil until the request has been prepared.
+	Params policy.Params
 }
 
 // Consult rules on an action. A denial also comes as a [ledger.Ending], so that it cannot be overlooked.
@@ -70,7 +72,7 @@ func (r *Rules) Denied(s Subject, a aim.Action) error {
 func (r *Rules) decide(s Subject, a aim.Action) core.Ruling {
 	rules, facts := r.config().Policy, facts(s.Caller, s.Entry, a.Risk)
 	facts.Device, facts.App, facts.AppUnknown = r.names(s.Device), a.App, a.AppUnknown
-	facts.Generic, facts.Private = s.Entry.Generic || a.Strays, a.Private
+	facts.Generic, facts.Private, facts.Params = s.Entry.Generic || a.Strays, a.Private, s.Params
 	facts.CalledHarmless = a.Input != nil && a.Input.CalledHarmless
 	facts.Flows = s.Flows
 	if a.Risk == core.Read && a.Input != nil {

@@ -1,6 +1,8 @@
 package secrets
 
 import (
+	"slices"
+
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/otp"
 )
@@ -29,4 +31,14 @@ func (h Values) ScrubFacts(facts []core.Fact) (scrubbed []core.Fact) {
 		}
 	}
 	return scrubbed
+}
+
+// UnlessHidden returns a request's resolved values, or none if any must be masked: a masked one would name something else.
+func (h Values) UnlessHidden(resolved map[string][]string) map[string][]string {
+	for _, values := range resolved {
+		if !slices.Equal(h.ScrubAll(values), values) {
+			return nil
+		}
+	}
+	return resolved
 }

@@ -15,11 +15,12 @@ func Operator(carry Carrier) door.Operator {
 	return struct {
 		proposer
 		queue
+		policy
 		journal
 		phones
 		plugins
 		calibration
-	}{proposer{carry, operatorProposer}, queue{carry}, journal{carry}, phones{carry}, plugins{carry}, calibration{carry}}
+	}{proposer{carry, operatorProposer}, queue{carry}, policy{carry}, journal{carry}, phones{carry}, plugins{carry}, calibration{carry}}
 }
 
 type (
@@ -101,7 +102,7 @@ func (q queue) Revoke(ctx context.Context, id string) error {
 	return revoke.Send(ctx, q.carry, named{id})
 }
 
-var explain = define("GET /v1/policy/ruling", core.Viewer, func(c *door.Case) Place { return nearIf(c.Device != "", &c.Device) },
+var explain = define("GET /v1/policy/ruling", core.Viewer, func(c *door.Case) Place { return nearIf(c.Device+c.Params != "", &c.Device) },
 	"Say how the policy would treat a request", door.Operator.Explain)
 
 func (q queue) Explain(ctx context.Context, c door.Case) (core.Ruling, error) {

@@ -19,28 +19,36 @@ import (
 
 func (p *program) approveCommand() *cobra.Command {
 	v := door.Verdict{Approve: true}
+	var always bool
 	cmd := &cobra.Command{
 		Use:   "approve ID",
 		Short: "Approve a request",
 		Long: `Approves a request as you last saw it. One that has changed since is shown, and
 not approved until you repeat the command.`,
-		Example:           "  tapgate approve k3x9w2m7qa --grant 15m",
+		Example:           "  tapgate approve k3x9w2m7qa --grant 15m\n  tapgate approve k3x9w2m7qa --always",
 		Args:              arguments("ID"),
 		ValidArgsFunction: p.completeWaiting,
 		RunE: p.asOperator(func(ctx context.Context, o *api.Operator, args []string) (err error) {
 			if v.AllApps && v.Grant == 0 {
 				return usagef("--all-apps needs --grant")
 			}
+			if always && (v.Grant > 0 || v.Harmless || v.Answer+v.Reason != "") {
+				return usagef("--always goes with no other flag than --revision")
+			}
 			if v.ID = args[0]; v.Revision == 0 {
 				if v.Revision, err = p.seenRevision(ctx, o, v.ID); err != nil {
 					return err
 				}
+			}
+			if always {
+				return p.allowAlways(ctx, o, door.Allowing{ID: v.ID, Revision: v.Revision})
 			}
 			return p.decide(ctx, o, v, "Approved")
 		}),
 	}
 	durationFlag(cmd, &v.Grant, "grant", "also let this agent act in this app, on this phone, for this `LONG`")
 	cmd.Flags().BoolVar(&v.AllApps, "all-apps", false, "make the grant cover every app that is not denied")
+	cmd.Flags().BoolVar(&always, "always", false, "also write the narrowest rule that allows it to the config")
 	cmd.Flags().BoolVar(&v.Harmless, "harmless", false, "also remember that its control, which was not recognised, only navigates")
 	cmd.Flags().StringVar(&v.Answer, "answer", "", "the `OPTION` to choose, if the request is a question")
 	cmd.Flags().StringVar(&v.Reason, "reason", "", "`TEXT` for the agent and the journal")

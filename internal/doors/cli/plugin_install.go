@@ -15,9 +15,9 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/configedit"
 	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/doors/api"
-	"github.com/tapgate/tapgate/internal/doors/configedit"
 	"github.com/tapgate/tapgate/internal/doors/plugindev"
 	"github.com/tapgate/tapgate/plugins/external"
 )
@@ -172,7 +172,7 @@ func (in *installer) entry(name string) (config.Plugin, bool) {
 }
 
 func (in *installer) edit(edit configedit.Edit, backup bool) (string, error) {
-	return configedit.Apply(in.config.Path, filepath.Join(in.loader.Home, "config.lock"), edit, backup)
+	return configedit.Apply(in.config.Path, filepath.Join(in.loader.Home, configedit.LockFile), edit, backup)
 }
 
 // tellRuntime returns once a runtime that is running has taken in the new config.

@@ -98,6 +98,10 @@ func fillParams(ctx context.Context, agent door.Agent, proposal *door.Proposal, 
 	if err != nil {
 		return err
 	}
+	return typeParams(plugins, proposal, values)
+}
+
+func typeParams(plugins []door.Plugin, proposal *door.Proposal, values map[string]string) (err error) {
 	var properties map[string]*jsonschema.Schema
 	for _, plugin := range plugins {
 		for _, c := range plugin.Capabilities {

@@ -66,11 +66,11 @@ func read(s *appkit.Session, p readParams) (appkit.Plan, error) {
 	}
 	summary, heading := "Read the messages with "+who.Label, "Messages with "+who.Label
 	if stored {
-		return appkit.Plan{Summary: summary, Run: func() (core.Result, error) {
+		return appkit.Plan{Summary: summary, Resolved: who.Resolved("to"), Run: func() (core.Result, error) {
 			return appkit.Listing(heading, storedMessages(s, who, p.Limit))
 		}}, err
 	}
-	return appkit.Plan{Summary: summary, Risk: core.Act, UsesScreen: true, Run: func() (core.Result, error) {
+	return appkit.Plan{Summary: summary, Resolved: who.Resolved("to"), Risk: core.Act, UsesScreen: true, Run: func() (core.Result, error) {
 		s.Open(chatLink.With(who.Number))
 		s.Await(chat.With(who))
 		return appkit.Listing(heading, chat.Read(s, p.Limit))
@@ -86,7 +86,7 @@ func send(s *appkit.Session, p sendParams) (appkit.Plan, error) {
 	who, err := s.Recipient(p.To)
 	text := appkit.Tidy(p.Text)
 	what := fmt.Sprintf("%s to %s in Messages", appkit.Quote(text), who.Label)
-	return appkit.Plan{Summary: "Send " + what, Run: func() (core.Result, error) {
+	return appkit.Plan{Summary: "Send " + what, Resolved: who.Resolved("to"), Run: func() (core.Result, error) {
 		draft := chatLink.With(who.Number)
 		draft.Extras = []adb.Extra{{Key: "sms_body", Value: text}}
 		s.Open(draft)

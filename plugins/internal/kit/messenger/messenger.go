@@ -96,7 +96,7 @@ func (m Messenger) chats(s *appkit.Session, p appkit.Page) (appkit.Plan, error) 
 
 func (m Messenger) open(s *appkit.Session, p chatParams) (appkit.Plan, error) {
 	r, err := m.route(s, p)
-	return appkit.Plan{Summary: fmt.Sprintf("Open %s on %s", r.Label, s.Title()), Run: func() (core.Result, error) {
+	return appkit.Plan{Summary: fmt.Sprintf("Open %s on %s", r.Label, s.Title()), Resolved: r.Resolved("to"), Run: func() (core.Result, error) {
 		m.reach(s, r, "")
 		return appkit.Say("The chat with %s is open.", printable.Line(s.Text(m.Chat.Title)))
 	}}, err
@@ -107,7 +107,7 @@ func (m Messenger) read(s *appkit.Session, p struct {
 	appkit.Page
 }) (appkit.Plan, error) {
 	r, err := m.route(s, p.chatParams)
-	return appkit.Plan{Summary: fmt.Sprintf("Read the messages of %s on %s", r.Label, s.Title()), Run: func() (core.Result, error) {
+	return appkit.Plan{Summary: fmt.Sprintf("Read the messages of %s on %s", r.Label, s.Title()), Resolved: r.Resolved("to"), Run: func() (core.Result, error) {
 		m.reach(s, r, "")
 		return appkit.Listing("Messages with "+printable.Line(s.Text(m.Chat.Title)), m.Chat.Read(s, p.Limit))
 	}}, err
@@ -123,7 +123,7 @@ func (m Messenger) send(s *appkit.Session, p struct {
 		err = kit.Typable(text)
 	}
 	what := fmt.Sprintf("%s to %s on %s", appkit.Quote(text), r.Label, s.Title())
-	return appkit.Plan{Summary: "Send " + what, Run: func() (core.Result, error) {
+	return appkit.Plan{Summary: "Send " + what, Resolved: r.Resolved("to"), Run: func() (core.Result, error) {
 		if m.reach(s, r, text); p.Group {
 			m.Chat.Write(s, text)
 		}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapgate/tapgate/internal/doors/configedit"
+	"github.com/tapgate/tapgate/internal/base/configedit"
 )
 
 func TestOnlyTheEntryChanges(t *testing.T) {

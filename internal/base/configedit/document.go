@@ -107,13 +107,20 @@ func (d *document) meaning(path []string) (others map[string]any, at any, found 
 // choose returns the first of the texts that differs from d only in holding
 // value at path, or nothing there if value is nil.
 func (d *document) choose(texts []string, path []string, value any) (string, error) {
+	return d.first(texts, path, func(_ string, at any, found bool) bool {
+		return found == (value != nil) && reflect.DeepEqual(at, value)
+	})
+}
+
+// first returns the first of the texts that differs from d only under path, and that right accepts.
+func (d *document) first(texts, path []string, right func(text string, at any, found bool) bool) (string, error) {
 	want, _, _ := d.meaning(path)
 	for _, text := range texts {
 		next, err := parse(text)
 		if err != nil || json.Valid([]byte(d.text)) && !json.Valid([]byte(text)) { // other programs may read it too
 			continue
 		}
-		if others, at, found := next.meaning(path); reflect.DeepEqual(others, want) && found == (value != nil) && reflect.DeepEqual(at, value) {
+		if others, at, found := next.meaning(path); reflect.DeepEqual(others, want) && right(text, at, found) {
 			return text, nil
 		}
 	}

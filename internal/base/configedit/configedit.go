@@ -1,5 +1,5 @@
-// Package configedit changes one entry under "plugins" in a config file, and
-// leaves every other byte as its author typed it.
+// Package configedit changes one entry under "plugins" or "policy" in a config
+// file, and leaves every other byte as its author typed it.
 //
 // An edit is kept only if the file then means exactly what it did before, apart
 // from that entry. A layout that cannot be edited so is refused.
@@ -17,6 +17,9 @@ import (
 
 	"github.com/tapgate/tapgate/core/config"
 )
+
+// LockFile, in the home folder, makes edits take turns.
+const LockFile = "config.lock"
 
 const plugins = "plugins"
 

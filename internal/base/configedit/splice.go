@@ -8,6 +8,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+const blank = " \t\r\n"
+
 var quoted = regexp.MustCompile(`^("(\\.|[^"\\])*"|'(''|[^'])*')`)
 
 // set gives the key at path a value, adding the keys that lead to it.
@@ -63,12 +65,27 @@ func (d *document) withKey(mapping *yaml.Node, path []string, value any) string 
 		at := min(d.offset(mapping)+len("{"), len(d.text))
 		return d.splice(at, at, entry)
 	}
-	first, gap := mapping.Content[0], " "
-	at := d.offset(first)
-	if indent := d.text[d.lineStart(first.Line):at]; strings.TrimSpace(indent) == "" {
-		gap = d.newline + indent
+	at := d.offset(mapping.Content[0])
+	return d.splice(at, at, entry+","+d.gapBefore(mapping.Content[0]))
+}
+
+// gapBefore is what sets an entry between brackets apart: a new line if it begins one, else a space.
+func (d *document) gapBefore(n *yaml.Node) string {
+	if indent := d.text[d.lineStart(n.Line):d.offset(n)]; strings.TrimSpace(indent) == "" {
+		return d.newline + indent
 	}
-	return d.splice(at, at, entry+","+gap)
+	return " "
+}
+
+// bracesFrom lists the next closing braces. The parser does not say where a value ends, but it is at one of them.
+func (d *document) bracesFrom(from int) (offsets []int) {
+	const most = 100
+	for at := from; at < len(d.text) && len(offsets) < most; at++ {
+		if d.text[at] == '}' {
+			offsets = append(offsets, at)
+		}
+	}
+	return offsets
 }
 
 func (d *document) withLines(after int, lines string) string {
@@ -111,7 +128,7 @@ func flow(path []string, value any) string {
 	if len(path) > 0 {
 		return "{" + flow(nil, path[0]) + ": " + flow(path[1:], value) + "}"
 	}
-	data, _ := json.Marshal(value) // a string or a bool
+	data, _ := json.Marshal(value) // plain data always encodes
 	return string(data)
 }
 
@@ -142,13 +159,9 @@ func (d *document) without(mapping *yaml.Node, i int) (texts []string) {
 	if i+2 < len(mapping.Content) {
 		return []string{d.splice(from, d.offset(mapping.Content[i+2]), "")}
 	}
-	// The parser does not say where the last value ends: it is before one of the next braces.
-	const blank, mostBraces = " \t\r\n", 100
 	before := strings.TrimSuffix(strings.TrimRight(d.text[:from], blank), ",")
-	for to := from; to < len(d.text) && len(texts) < mostBraces; to++ {
-		if d.text[to] == '}' {
-			texts = append(texts, before+d.text[len(strings.TrimRight(d.text[:to], blank)):])
-		}
+	for _, to := range d.bracesFrom(from) {
+		texts = append(texts, before+d.text[len(strings.TrimRight(d.text[:to], blank)):])
 	}
 	return texts
 }

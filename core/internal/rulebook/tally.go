@@ -1,0 +1,69 @@
+package rulebook
+
+import (
+	"context"
+	"maps"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/store"
+)
+
+// Tally counts what each rule decides. It writes in batches, so that counting
+// costs a request nothing; a crash loses the last few seconds.
+type Tally struct {
+	saved    store.Shelf[door.RuleUse] // by the hash of the rule's words
+	flushing sync.Mutex
+
+	mu      sync.Mutex
+	unsaved map[string]door.RuleUse
+}
+
+// Count hears of a request that has entered a state.
+func (t *Tally) Count(req core.Request) {
+	var by string
+	switch d := req.Decision; {
+	case req.State == core.Pending:
+		by = req.AskedBy
+	case d != nil && d.Kind == core.ByRule && (req.State == core.Running || req.State == core.Denied && !d.Approved):
+		by = d.By
+	}
+	if at := strings.Index(by, "{"); at >= 0 { // less its number, which changes with the file
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if t.unsaved == nil {
+			t.unsaved = map[string]door.RuleUse{}
+		}
+		key := idOf(by[at:])
+		t.unsaved[key] = door.RuleUse{Decided: t.unsaved[key].Decided + 1, LastDecided: req.UpdatedAt}
+	}
+}
+
+// Flush saves what has been counted.
+func (t *Tally) Flush(ctx context.Context) error {
+	t.flushing.Lock()
+	defer t.flushing.Unlock()
+	t.mu.Lock()
+	batch := maps.Clone(t.unsaved)
+	t.mu.Unlock()
+	for key, more := range batch {
+		err := t.saved.Update(ctx, key, time.Time{}, func(use *door.RuleUse) error {
+			use.Decided, use.LastDecided = use.Decided+more.Decided, more.LastDecided
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		t.mu.Lock()
+		left := t.unsaved[key]
+		left.Decided -= more.Decided
+		if t.unsaved[key] = left; left.Decided == 0 {
+			delete(t.unsaved, key)
+		}
+		t.mu.Unlock()
+	}
+	return nil
+}
