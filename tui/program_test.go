@@ -32,12 +32,17 @@ type terminal struct {
 }
 
 func openTerminal(b testing.TB, operator door.Operator, profile termenv.Profile, first string) *terminal {
+	return openTerminalWith(b, shell.Options{Operator: operator, Profile: profile}, nil, first)
+}
+
+func openTerminalWith(b testing.TB, opts shell.Options, keyboard io.Reader, first string) *terminal {
 	t := &terminal{tb: b, seen: make(chan struct{}, 1)}
-	model, err := shell.New(b.Context(), shell.Options{Operator: operator, Terminal: t, Profile: profile, Now: time.Now})
+	opts.Terminal, opts.Now = t, time.Now
+	model, err := shell.New(b.Context(), opts)
 	if err != nil {
 		b.Fatal(err)
 	}
-	t.Program = model.Program(tea.WithInput(nil), tea.WithOutput(io.Discard))
+	t.Program = model.Program(tea.WithInput(keyboard), tea.WithOutput(io.Discard))
 	var running sync.WaitGroup
 	b.Cleanup(func() {
 		running.Wait()

@@ -3,6 +3,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -61,7 +62,7 @@ func Run(ctx context.Context, opts Options) error {
 	}
 	model, err := shell.New(ctx, shell.Options{
 		Operator: opts.Operator, Console: opts.Console, Home: opts.Home, Banner: opts.Banner, Calibrate: (*calibration.Start)(opts.Calibrate), Explore: start,
-		Graphics: graphics.Probe(os.Stdin, os.Stdout),
+		Graphics: graphics.Probe(os.Stdin, os.Stdout), Editor: cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR")),
 		Terminal: os.Stdout, Profile: lipgloss.ColorProfile(), Light: !lipgloss.HasDarkBackground(), Now: time.Now,
 	})
 	if err != nil {

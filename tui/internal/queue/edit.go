@@ -22,7 +22,7 @@ func (s *Screen) edit(r *core.Request) {
 	capability := s.capabilities.named(r.Capability)
 	form := &widget.Form{
 		Title: "Edit " + r.Capability, About: r.Summary, Submit: "Review",
-		Schema: capability.Parameters, Secret: capability.Secret, Values: r.Params,
+		Schema: capability.Parameters, Secret: capability.Secret, Values: r.Params, AtLongest: true,
 	}
 	form.OnSubmit = func(params json.RawMessage) {
 		s.review.outOfSight()

@@ -131,7 +131,12 @@ func (m *Model) setAlarm() {
 }
 
 // Open implements [page.Host].
-func (m *Model) Open(d widget.Dialog) { m.dialogs = append(m.dialogs, d) }
+func (m *Model) Open(d widget.Dialog) {
+	if form, ok := d.(*widget.Form); ok {
+		form.Editor = m.edit
+	}
+	m.dialogs = append(m.dialogs, d)
+}
 
 // Covered implements [page.Host].
 func (m *Model) Covered() bool { return len(m.dialogs) > 0 }

@@ -37,7 +37,8 @@ func (p *painter) View() string { return "" }
 
 func (p *painter) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var changed strings.Builder
-	if _, resized := msg.(tea.WindowSizeMsg); resized {
+	switch msg.(type) {
+	case tea.WindowSizeMsg, resumed:
 		p.rows = nil
 		changed.WriteString(p.pixels.Clear())
 	}

@@ -41,6 +41,7 @@ type Options struct {
 	Console  config.Console
 	Home     string
 	Banner   string
+	Editor   string // the command that edits a text, as in $EDITOR
 	// Calibrate or Explore, if set, is where the console opens.
 	Calibrate *calibration.Start
 	Explore   *explore.Start
@@ -70,6 +71,7 @@ type Model struct {
 	width, height int
 	rung          time.Time
 	quitting      bool
+	lend          tea.Cmd // gives the terminal to another program at the end of this turn
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -234,6 +236,9 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.keys(msg)
 	case tea.MouseMsg:
 		m.frame.Mouse(tea.MouseEvent(msg))
+	case resumed:
+		msg()
+		next = tea.EnableMouseCellMotion // Bubble Tea does not restore it
 	case Mail:
 		m.readMail()
 		m.runTimers()
@@ -244,6 +249,9 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	m.draw()
 	m.setAlarm()
+	if m.lend != nil {
+		next, m.lend = tea.Batch(next, m.lend), nil
+	}
 	return m, next
 }
 

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
-
-	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
 // field is one property of a [Form].
@@ -16,28 +14,46 @@ type field struct {
 	name     string
 	schema   *jsonschema.Schema
 	required bool
-	in       *input
+	in       area
 	// kept is the value that it started with, until it is edited.
 	kept json.RawMessage
-	// quoted text is edited as JSON, because one line cannot hold it otherwise.
+	// quoted text is edited as JSON, because it has characters that cannot be typed.
 	quoted bool
 }
 
 func newField(name string, schema *jsonschema.Schema, required bool, value json.RawMessage) *field {
 	f := &field{name: name, schema: schema, required: required, kept: value}
-	text := string(value)
-	var s string
-	if f.is("string") && json.Unmarshal(value, &s) == nil {
-		if f.quoted = printable.Line(s) != s; !f.quoted {
-			text = s
-		}
-	}
 	hint := strings.Join(f.options(), " | ")
 	if schema.Default != nil {
 		hint = strings.TrimSpace(hint + " (default " + string(schema.Default) + ")")
 	}
-	f.in = newInput(text, hint)
+	f.in.input = newInput(string(value), hint)
+	if text := ""; f.is("string") && json.Unmarshal(value, &text) == nil {
+		f.setText(text)
+	}
 	return f
+}
+
+func (f *field) setText(text string) {
+	if f.quoted = f.is("string") && !holdable(text); f.quoted {
+		encoded, _ := json.Marshal(text) // a string always can be
+		text = string(encoded)
+	}
+	f.in.setText(text)
+}
+
+// plainText is what an editor is given: the text itself, even where the field quotes it.
+func (f *field) plainText() string {
+	text := f.in.text()
+	if f.quoted {
+		_ = json.Unmarshal([]byte(text), &text) // half-edited JSON goes as it stands
+	}
+	return text
+}
+
+// free reports whether the field takes any text, and so suits an editor.
+func (f *field) free() bool {
+	return !f.in.masked && len(f.options()) == 0 && !f.is("integer") && !f.is("number")
 }
 
 func (f *field) is(kind string) bool {
@@ -66,7 +82,7 @@ func (f *field) cycle(step int) {
 
 // value returns the field as JSON, or nil if it is left out.
 func (f *field) value() (json.RawMessage, error) {
-	text := f.in.Value()
+	text := f.in.text()
 	if !f.is("string") {
 		text = strings.TrimSpace(text)
 	}

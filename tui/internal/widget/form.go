@@ -24,7 +24,12 @@ type Form struct {
 	Secret []string
 	// OnSubmit hears of the object once every field holds its kind of value.
 	OnSubmit func(values json.RawMessage)
+	// AtLongest starts on the field with the longest value instead of the first.
+	AtLongest bool
+	// Editor, if set, has a text edited in the person's own editor.
+	Editor func(text string, done func(edited string, err error))
 
+	room    int // the most rows that one field may take
 	fields  []*field
 	list    List[*field]
 	problem error
@@ -65,12 +70,25 @@ func (f *Form) start() {
 		field.in.masked = secret
 		f.fields = append(f.fields, field)
 	}
-	f.list = List[*field]{ID: func(f *field) string { return f.name }, Row: f.row}
+	f.list = List[*field]{ID: func(f *field) string { return f.name }, Row: f.row, Height: f.height}
 	f.list.Set(f.fields)
+	if f.AtLongest && len(f.fields) > 0 {
+		f.list.Select(slices.MaxFunc(f.fields, func(a, b *field) int { return len(a.in.Value()) - len(b.in.Value()) }).name)
+	}
+}
+
+func labelWidth(width int) int { return min(18, width/3) }
+
+// height lets a field grow into a text area.
+func (f *Form) height(field *field, width int) int {
+	if field.in.masked {
+		return 1
+	}
+	return min(field.in.height(width-labelWidth(width)), f.room)
 }
 
 func (f *Form) row(c canvas.Canvas, field *field) {
-	label, value := c.SplitX(min(18, c.W/3))
+	label, value := c.SplitX(labelWidth(c.W))
 	name := canvas.Line{canvas.Plain(field.name)}
 	if field.required {
 		name = append(name, canvas.Warning.Text("*"))
@@ -86,7 +104,9 @@ func (f *Form) Draw(c canvas.Canvas, _ keys.Map, press func(string)) {
 	const noteRows = 4
 	about := canvas.Wrap(dialogInnerWidth(c), canvas.Muted.Text(f.About))
 	about = about[:min(len(about), 3)]
-	box := DialogBox(c, Panel{Title: f.Title}, len(about)+1+len(f.fields)+noteRows+1)
+	around := len(about) + 1 + noteRows + 1
+	f.room = max(1, c.H-2-around-min(len(f.fields)-1, 3))
+	box := DialogBox(c, Panel{Title: f.Title}, around+f.list.Rows(dialogInnerWidth(c)))
 	top, rest := box.SplitY(len(about) + 1)
 	top.Lines(about)
 	fields, rest := rest.SplitY(rest.H - noteRows - 1)
@@ -97,8 +117,19 @@ func (f *Form) Draw(c canvas.Canvas, _ keys.Map, press func(string)) {
 	note.Lines(lines)
 	x := Button(buttons, 0, "enter", f.Submit, canvas.Accent, func() { press("enter") })
 	x = Button(buttons, x, "esc", "Cancel", canvas.Muted, func() { press("esc") })
+	hint := func(key, label string) {
+		if x+len(key+label) < buttons.W {
+			x = buttons.Text(x, 0, canvas.Accent.Text(key), canvas.Muted.Text(label)) + 2
+		}
+	}
 	if len(f.fields) > 1 {
-		buttons.Text(x+1, 0, canvas.Accent.Text("tab"), canvas.Muted.Text(" next field"))
+		hint("tab", " next")
+	}
+	if field, ok := f.list.Selected(); ok && field.free() {
+		if f.Editor != nil {
+			hint("ctrl+g", " editor")
+		}
+		hint("ctrl+j", " new line")
 	}
 }
 
@@ -123,9 +154,12 @@ func (f *Form) Key(key tea.KeyMsg, _ keys.Map) bool {
 	switch {
 	case key.Type == tea.KeyEsc:
 		return true
-	case key.Type == tea.KeyEnter:
+	case key.Type == tea.KeyEnter && !key.Alt:
 		return f.submit()
 	case !ok:
+	case key.Type == tea.KeyCtrlG && f.Editor != nil && field.free():
+		f.edit(field)
+	case key.Type == tea.KeyDown && field.in.moveRow(1), key.Type == tea.KeyUp && field.in.moveRow(-1):
 	case key.Type == tea.KeyTab, key.Type == tea.KeyDown:
 		f.list.selectAt((f.list.Index() + 1) % len(f.fields))
 	case key.Type == tea.KeyShiftTab, key.Type == tea.KeyUp:
@@ -138,6 +172,16 @@ func (f *Form) Key(key tea.KeyMsg, _ keys.Map) bool {
 		field.kept = nil
 	}
 	return false
+}
+
+func (f *Form) edit(field *field) {
+	before := field.plainText()
+	f.Editor(before, func(edited string, err error) {
+		if f.problem = err; err == nil && edited != before {
+			field.setText(edited)
+			field.kept = nil
+		}
+	})
 }
 
 func (f *Form) submit() bool {
