@@ -42,6 +42,12 @@ func (t target) inConversation() bool {
 	return field != nil && t.node.Bounds.Center().Y < field.Bounds.Top && !t.inTopBar() && !t.isTab()
 }
 
+// belowComposer reports whether the target lies under a message field, where the keyboard would be.
+func (t target) belowComposer() bool {
+	field := t.composer()
+	return field != nil && t.node.Bounds.Top >= field.Bounds.Bottom && t.dialog() == nil
+}
+
 // mayReply says why the target may send its own words, whatever they are, or
 // returns "". A suggested reply can say "No thanks" or "See you".
 func (t target) mayReply() string {
@@ -55,7 +61,7 @@ func (t target) mayReply() string {
 			return "the target is a suggested reply, which may be sent at once"
 		}
 	}
-	if row := t.notification(); row != nil && row != t.node && t.hasText() && !t.id(t.node).hasAny("expand", "header") {
+	if row := t.notification(); row != nil && row != t.node && worded && !t.id(t.node).hasAny("expand", "header") {
 		return "the target is a notification's button or suggested reply, which acts at once"
 	}
 	if !worded || !t.inConversation() || t.isMessage() {
@@ -73,10 +79,22 @@ func (t target) isMessage() bool {
 		slices.ContainsFunc(t.parts, func(n *screen.Node) bool { return n.ID() == "message_text" || t.id(n).hasAny("snippet") }))
 }
 
+// isBubble reports whether the target can be held, as a message can, to copy it.
+// One as wide as its list may draw buttons that the tree leaves out.
+func (t target) isBubble() bool {
+	list := scrollerOf(t.node)
+	return t.node.LongClickable && !classEnds(t.node, "Button") && !spans(t.node, 90) && list != nil && !scrollsSideways(list) && t.hasText()
+}
+
 // notification returns the notification that holds the target, or nil.
 func (t target) notification() *screen.Node {
 	for _, n := range lineage(t.node) {
-		if t.id(n).hasAny("notification") && t.id(n).hasAny("row") && n.Package == systemUI {
+		isRow := t.id(n).hasAny("notification") && t.id(n).hasAny("row") || n.Parent != nil && n.Parent.ID() == "notification_stack_scroller"
+		switch {
+		case !isRow || n.Package != systemUI:
+		case n.Bounds == t.node.Bounds:
+			return t.node
+		default:
 			return n
 		}
 	}

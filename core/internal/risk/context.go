@@ -75,8 +75,7 @@ func (t target) proceeds() bool {
 	if t.node.ResourceID == "android:id/button1" || len(t.texts) == 0 && t.id(t.node).has(proceed) {
 		return true
 	}
-	return !t.isRichRow() && t.reads(func(text string) bool {
-		p := newPhrase(text)
+	return !t.isRichRow() && t.phrased(func(p phrase) bool {
 		for m := range builtIn().in(p) {
 			// One character, such as 好, is a word only by itself.
 			if m.meaning == proceed && len(m.before) == 0 && p.words() <= tersest && (len(p) == 1 || len([]rune(m.written)) > 1) {
@@ -95,7 +94,7 @@ func (t target) cancelsForGood() bool {
 	}
 	for text := range t.statements(dialog) {
 		for m := range builtIn().in(newPhrase(text)) {
-			if m.meaning == "cancellation" && t.reads(func(label string) bool { return newPhrase(label).hasAny(m.phrase[0]) }) {
+			if m.meaning == cancellation && t.phrased(func(p phrase) bool { return p.hasAny(m.phrase[0]) }) {
 				return true
 			}
 		}

@@ -94,14 +94,14 @@ func TestRecordedControls(t *testing.T) {
 		}
 		counts.add(t, file+" "+row[1], label, judge.Input(in, adb.State{}, trees[file]))
 	}
-	counts.check(t, 100, 17)
+	counts.check(t, 100, 14)
 }
 
 // TestReportedControls judges each control alone in a toolbar, since only its
 // id or label is known.
 func TestReportedControls(t *testing.T) {
 	// An id alone is seldom evidence that a control is harmless.
-	for file, mostRaised := range map[string]int{"apps.tsv": 30, "labels.tsv": 10, "more_labels.tsv": 10} {
+	for file, mostRaised := range map[string]int{"apps.tsv": 29, "labels.tsv": 9, "more_labels.tsv": 1} {
 		t.Run(file, func(t *testing.T) {
 			judge, counts := risk.New(nil, nil), tally{}
 			for _, row := range rows(t, file) {

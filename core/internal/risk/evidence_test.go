@@ -98,12 +98,62 @@ func TestStructureIsEvidenceInAnyLanguage(t *testing.T) {
 	})
 }
 
+func TestBarsAndPickers(t *testing.T) {
+	var many []string
+	for i := range 20 {
+		many = append(many, clickable("View", fmt.Sprintf("[0,%d][400,%d]", 100*i, 100*i+100), fmt.Sprintf(`text="Väri" selected="%t"`, i == 0)))
+	}
+	besidePage := page(t, clickable("View", "[0,300][1080,2250]", `content-desc="Tilaa"`),
+		clickable("View", "[0,2250][540,2400]", `content-desc="Koti" selected="true"`), clickable("View", "[540,2250][1080,2400]", `content-desc="Oma"`))
+	check(t, risk.New(nil, nil), []judgement{
+		{name: "many upright tabs", tree: page(t, view("TabWidget", "[0,0][400,2000]", "", many...)), in: tap(200, 550), want: act},
+		{name: "tabs beside their page", tree: besidePage, in: tap(800, 2300), want: act},
+		{name: "that page", tree: besidePage, in: tap(800, 1000), want: commit},
+		{name: "tabs that name places", tree: page(t, strip(2250, "", false, "Home", "Zaps", "Library", "Profile")), in: tap(400, 2300), want: act},
+		{name: "actions beside places", tree: page(t, strip(2250, "", false, "Details", "Zap", "Edit", "More")), in: tap(400, 2300), want: commit},
+		{name: "a title with no toolbar", tree: page(t, clickable("TextView", "[200,100][800,220]", `text="Aino"`)), in: tap(500, 150), want: act},
+		{name: "a button in its place", tree: page(t, button("Aloita", "[200,100][800,220]")), in: tap(500, 150), want: commit},
+		{name: "a drop-down list", tree: page(t, clickable("Spinner", spot, "", text("Viikko", spot))), in: tap(500, 500), want: act},
+		{name: "a section", tree: page(t, list("", "Kehittäjä|"+clickable("View", "[960,320][1060,480]", `content-desc="Expand"`))), in: firstRow, want: act},
+		{name: "an empty web view", tree: page(t, clickable("WebView", spot, "")), in: tap(500, 500), want: commit},
+	})
+}
+
+func TestHarmlessWordsAskWhereTheyMayCommit(t *testing.T) {
+	const foot, under = "[40,2200][1040,2340]", "[0,1500][360,1860]"
+	fields := clickable("EditText", "[40,600][1040,700]", "") + clickable("EditText", "[40,750][1040,850]", "")
+	raised := clickable("EditText", "[0,1300][900,1450]", `content-desc="Message"`)
+	fare := text("14,20 €", "[40,900][400,1000]")
+	for name, tt := range map[string]struct {
+		control, around string
+		in              adb.Input
+	}{
+		"the end of a form":       {button("Change email", foot), fields, tap(500, 2300)},
+		"the top of a form":       {button("Create", "[820,110][1080,230]"), fields, tap(900, 150)},
+		"Cancel under a fare":     {button("Cancel", foot), fare, tap(500, 2300)},
+		"Select under a price":    {button("Select", spot), fare, tap(500, 500)},
+		"a bot's key":             {button("Balance", under), raised, tap(200, 1600)},
+		"a sticker":               {view("GridView", "[0,1500][1080,2400]", "", clickable("ImageView", under, `content-desc="Sticker"`)), raised, tap(200, 1600)},
+		"a chip with no text":     {clickable("View", "[40,2070][180,2170]", `content-desc="No"`), composer, tap(100, 2100)},
+		"an answer of many words": {list("", "Se esittää olevansa joku jonka tunnen oikein hyvin"), text("Miksi?", "[40,120][900,220]"), firstRow},
+		"an app's own settings":   {list("", "Deregister|This device", "Build|1.2"), text("Settings", "[40,120][900,220]"), firstRow},
+	} {
+		t.Run(name, func(t *testing.T) {
+			check(t, risk.New(nil, nil), []judgement{
+				{name: "alone", tree: page(t, tt.control), in: tt.in, want: act},
+				{name: "there", tree: page(t, tt.control, tt.around), in: tt.in, want: commit},
+			})
+		})
+	}
+}
+
 func TestWordsMustCoverTheWholeLabel(t *testing.T) {
 	judge := risk.New(nil, nil)
 	for want, labels := range map[adb.Level][]string{
 		act: {"Settings", "Sync options", "Order history", "View Aino's trip", "Notifications, 2 new items", "12KFollowers", "Photo by Aino at row 1, column 2", "Mais opções", "Next"},
 		commit: {"Close account", "Back up now", "Open account", "Select plan", "Sync contacts", "Search and destroy", "View & zap", "Settings, zap", "Zap settings",
 			"Video chat", "Group call", "Skip delivery", "Show my location", "Find a driver", "Done", "Retry", "Mais settings", "Swap profile picture",
+			"See you", "Audio", "Play sound", "Open to work", "Notifications, On",
 			"Ligação de voz", "Clear call log", "Turn off Find My Device", "👍", "❤️ 3"},
 	} {
 		for _, label := range labels {
@@ -137,6 +187,13 @@ func TestOnlyContentRowsAreHarmless(t *testing.T) {
 		{name: "two lines among their like", tree: page(t, list("", "Aino|Hei", "Eero|Moi")), in: firstRow, want: act},
 		{name: "a chat with a number", tree: page(t, list("", "+358 40 5550100|Hei|12:30")), in: firstRow, want: act},
 		{name: "a search's suggestion", tree: page(t, clickable("EditText", "[0,100][1080,250]", `focused="true" `+id("search_src_text")), list("", "kissa")), in: firstRow, want: act},
+		{name: "a row that can be held", tree: page(t, strings.ReplaceAll(list("", "Ostoslista"), "clickable=", `long-clickable="true" clickable=`)), in: firstRow, want: act},
+		{name: "a message that can be held", tree: page(t, view("ListView", "[0,300][1080,2200]", "", clickable("TextView", spot, `long-clickable="true" text="Moi"`)), composer), in: tap(500, 500), want: act},
+		{name: "a row's number", tree: page(t, list("", "Kahvila|Torikatu|Auki|"+clickable("TextView", "[0,320][40,360]", `text="1"`))), in: tap(20, 340), want: act},
+		{name: "a switch drawn by hand", tree: page(t, list("", "Roaming|Off", "Eero|Moi")), in: firstRow, want: commit},
+		{name: "a description that warns", tree: page(t, list("", "Danger zone|Permanently erases everything that you have", "Eero|Moi")), in: tap(860, 490), want: commit},
+		{name: "a command as long as a headline", tree: page(t, list("", "I want to go and delete my account and all my data")), in: firstRow, want: commit},
+		{name: "a big button on a page that stands still", tree: page(t, view("ScrollView", "[0,0][1080,2400]", "", clickable("View", "[240,200][900,900]", ""))), in: firstRow, want: commit},
 		{name: "a row's own button", tree: page(t, list("", "Aino|Hei|12:30|"+button("Seuraa", "[820,320][1060,480]"))), in: firstRow, want: commit},
 		{name: "a row's own Cancel", tree: page(t, list("", "Order 7|Soup|12:30|"+button("Cancel", "[820,320][1060,480]"))), in: firstRow, want: commit},
 		{name: "a menu", tree: page(t, list("", "Poista", "Arkistoi", "Estä")), in: firstRow, want: commit},
@@ -151,6 +208,10 @@ func TestOnlyContentRowsAreHarmless(t *testing.T) {
 		{name: "a poll's option", tree: page(t, list("", "Pizza|40 %|4 ääntä", "Sushi|60 %|6 ääntä")), in: firstRow, want: commit},
 		{name: "an answer", tree: page(t, heading("Tuletko?"), list("", "Kyllä|Paikalla", "En|Poissa")), in: firstRow, want: commit},
 		{name: "a contact's number", tree: page(t, list("", "+358 40 5550100|Matkapuhelin", "Eero|Moi")), in: firstRow, want: commit, why: "call"},
+		{name: "a number after its kind", tree: page(t, list("", "Puh. 040 5550100|Auki", "Eero|Moi")), in: firstRow, want: commit, why: "call"},
+		{name: "a number in Arabic digits", tree: page(t, list("", "٠٥٥٥٥٥٠١٠٠|جوال", "Eero|Moi")), in: firstRow, want: commit, why: "call"},
+		{name: "a short number", tree: in("com.android.contacts", list("", "112|Koti", "Eero|Moi")), in: firstRow, want: commit, why: "call"},
+		{name: "a chat app's calls", tree: page(t, heading("Calls"), chats), in: firstRow, want: commit, why: "call"},
 		{name: "a dialer's favourite", tree: in("com.android.dialer", clickable("FrameLayout", spot, id("speed_dial_tile"), text("Home", spot))), in: tap(500, 500), want: commit},
 		{name: "a call log's row", tree: in("com.android.dialer", chats), in: firstRow, want: commit, why: "call"},
 		{name: "one that has a call button", tree: in("com.android.dialer", list("", "Aino|Koti|12:30|"+callButton)), in: firstRow, want: act},
@@ -161,7 +222,12 @@ func TestSuggestedRepliesAsk(t *testing.T) {
 	notification := func(inner string) *screen.Tree {
 		return window(t, "com.android.systemui", "[0,0][1080,2400]", clickable("FrameLayout", "[0,200][1080,700]", id("expandableNotificationRow"), text("Aino", "[40,220][400,300]"), inner))
 	}
-	tests := []judgement{{name: "the notification itself", tree: notification(""), in: tap(900, 250), want: act}}
+	unnamed := window(t, "com.android.systemui", "[0,0][1080,2400]", view("ScrollView", "[0,100][1080,2400]", id("notification_stack_scroller"),
+		clickable("FrameLayout", "[0,200][1080,700]", "", clickable("Button", spot, `content-desc="Not now"`))))
+	tests := []judgement{
+		{name: "the notification itself", tree: notification(""), in: tap(900, 250), want: act},
+		{name: "in one that has no id", tree: unnamed, in: tap(500, 500), want: commit, why: "suggested"},
+	}
 	for _, words := range []string{"Selvä", "OK", "No thanks", "See you", "Later"} {
 		tests = append(tests,
 			judgement{name: words + " above a composer", tree: page(t, button(words, "[40,2050][400,2170]"), composer), in: tap(200, 2100), want: commit, why: "suggested"},

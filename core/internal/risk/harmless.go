@@ -3,7 +3,6 @@ package risk
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tapgate/tapgate/adb/screen"
 )
@@ -18,15 +17,11 @@ func (t target) harmless() string {
 		return "the target is an app's icon"
 	case t.isUp(), t.isOverflow(), t.isBarTitle():
 		return "the target is a toolbar's way back, title or menu"
-	case t.inConversation() && t.hasText() && !t.isMessage():
-		return "" // a bot's buttons and a poll's options can say anything
+	case t.isSuspect():
+		return ""
 	case t.isCount():
 		return "the target is a count, which opens its list"
-	case t.dismisses() && t.hasText() && t.isRowButton():
-		return "" // such as Cancel beside an order
-	case t.dismisses() && t.hasText() && t.dialog() == nil && t.composer() != nil && t.isMessageField(t.composer()) && !t.inTopBar():
-		return "" // it may be a suggested reply below the field
-	case t.dismisses():
+	case t.dismisses(), t.node.ID() == "touch_outside":
 		return "the target backs out"
 	case t.proceeds():
 		return t.goesOn()
@@ -42,12 +37,63 @@ func (t target) harmless() string {
 		return "the target is a choice that waits for its dialog's OK"
 	case t.inSearchBox():
 		return "the target is part of a search box"
-	case t.showsDate():
-		return "the target shows a date or time, and opens its picker"
+	case t.showsDate(), t.unfolds():
+		return "the target only opens a picker or a section"
 	case t.isContent():
 		return "the target is an item of content, which a tap opens"
 	}
 	return ""
+}
+
+// isSuspect reports whether the target stands where even harmless words may commit.
+func (t target) isSuspect() bool {
+	switch {
+	case t.inConversation() && t.hasText() && !t.isMessage() && !t.isBubble():
+		return true // a bot's buttons and a poll's options can say anything
+	case t.belowComposer() && !t.hasText():
+		return scrollerOf(t.node) != nil && t.node.Bounds.Width() < 2*t.node.Bounds.Height() // a sticker
+	case t.belowComposer() && t.isMessageField(t.composer()):
+		return classEnds(t.node, "Button") || t.dismisses() // a bot's keyboard, but not an attachment menu's tiles
+	case t.showsState():
+		return true
+	case !t.hasText(): // Flutter gives a chip's words as its description
+		return t.inConversation() && t.dismisses() && t.node.ResourceID == "" && !strings.Contains(t.node.Class, "Image")
+	case t.dismisses():
+		return t.isRowButton() || t.cancelsPurchase()
+	}
+	// Create ends a form, and Select or Watch takes an offer.
+	return t.endsForm() && t.phrased(func(p phrase) bool { return p.startsWith(verb) || p.startsWith(view) }) ||
+		t.phrased(func(p phrase) bool { return p.isKnown(offer) }) && t.isButton() && t.showsPrice(window(t.node))
+}
+
+// endsForm reports whether the target stands where a form is submitted: below its fields, or above them in the top bar.
+func (t target) endsForm() bool {
+	fields := t.messageFields()
+	if len(fields) == 0 {
+		fields = t.passwords(window(t.node))
+	}
+	return len(fields) > 0 && (t.inTopBar() || t.isMainButton() ||
+		classEnds(t.node, "Button") && t.node.Bounds.Top >= fields[len(fields)-1].Bounds.Bottom)
+}
+
+// cancelsPurchase reports whether the target says Cancel on a page about an order or a fare, with no dialog or form to back out of.
+func (t target) cancelsPurchase() bool {
+	whole := window(t.node)
+	return t.phrased(func(p phrase) bool {
+		return len(p) > 0 && slices.ContainsFunc(builtIn()[p[0]], func(e entry) bool { return e.meaning == cancellation })
+	}) && t.dialog() == nil && !t.inTopBar() && len(t.contents(whole).fields) == 0 && t.spends(whole)
+}
+
+// unfolds reports whether the target is a drop-down list, or the heading of a section with an arrow that expands it.
+func (t target) unfolds() bool {
+	if !t.tappable || isLarge(t.node) || t.isCommand(t.title()) && !classEnds(t.node, "Spinner") {
+		return false
+	}
+	return classEnds(t.node, "Spinner") || len(t.texts) == 1 && (strings.ContainsAny(t.texts[0], "⌵⌄▾") ||
+		spans(t.node, 90) && holds(t.node, func(n *screen.Node) bool {
+			said := newPhrase(t.meanings(n, n.Description)[0])
+			return n.Tappable() && len(said) == 1 && said.hasAny("expand", "collapse")
+		}))
 }
 
 // saysNavigation goes by every label or, in a row, by the title above its description.
@@ -66,7 +112,7 @@ func (t target) saysNavigation() bool {
 	return t.allMean(texts, func(text string) bool {
 		p := newPhrase(text)
 		switch {
-		case navigates(text):
+		case navigates(text), len(texts) > 1 && hasDigit(text) && len(p) == 1 && p.hasAny("k", "m"):
 			return true
 		case len(p) > 1 && slices.Contains(own, p[0]): // the app's name, as in "Acme settings"
 			return p[1:].madeOf("en", place, pageWord)
@@ -88,6 +134,9 @@ func (t target) inSearchBox() bool {
 			(id.hasAny("searchbox", "searchbar") || id.hasAny("search") && id.hasAny("bar", "box", "entry", "container", "plate"))
 	}
 	around := lineage(t.node)
+	if spans(t.node, 60) && t.inTopBar() && len(t.texts) > 0 && newPhrase(t.meanings(t.node, t.texts[0])[0]).is(search) {
+		return true
+	}
 	return isBox(t.node) || !t.hasText() && slices.ContainsFunc(around[:min(levels, len(around))], isBox)
 }
 
@@ -158,7 +207,7 @@ func (t target) idNavigates() bool {
 		return false
 	}
 	words := t.idWords(t.node)
-	if len(words) == 0 && len(t.parts) <= tersest {
+	if len(words) == 0 && len(t.parts) > 0 && len(t.parts) <= tersest {
 		words = t.idWords(t.parts[len(t.parts)-1])
 	}
 	if len(words) == 0 || words.startsWith(verb) && len(words) > 1 && words[0] != "open" {
@@ -180,135 +229,5 @@ func (t target) idNavigates() bool {
 
 // namesPortrait reports whether an id is that of someone's picture or name.
 func (p phrase) namesPortrait() bool {
-	return p.hasAny("avatar", "username") || p.hasAny("profile", "contact", "user", "author") && p.hasAny("image", "photo", "picture", "pic", "imageview", "name")
-}
-
-// isTab reports whether the target is one of a strip of which exactly one is selected.
-func (t target) isTab() bool {
-	const levels = 3
-	return t.tappable && !isLarge(t.node) && once(t.scene, fact{name: "tab", of: t.node}, func() bool {
-		item := t.node
-		for range levels {
-			bar := item.Parent
-			if bar == nil {
-				break
-			}
-			if t.isTabBar(bar) {
-				return true
-			}
-			if item = bar; 2*t.node.Bounds.Area() < item.Bounds.Area() {
-				break
-			}
-		}
-		return false
-	})
-}
-
-func (s *scene) isTabBar(bar *screen.Node) bool {
-	const mostTabs = 16
-	return len(bar.Children) > 1 && len(bar.Children) <= mostTabs && once(s, fact{name: "tab bar", of: bar}, func() bool {
-		tabs := slices.DeleteFunc(slices.Clone(bar.Children), func(n *screen.Node) bool {
-			return n.Visible().Empty() || !holds(n, func(inner *screen.Node) bool { return inner.Tappable() || inner.Selected })
-		})
-		selected := slices.DeleteFunc(slices.Clone(tabs), func(n *screen.Node) bool {
-			return !holds(n, func(inner *screen.Node) bool { return inner.Selected })
-		})
-		if len(tabs) < 2 || len(selected) != 1 {
-			return false
-		}
-		if classEnds(bar, "TabWidget", "TabLayout") {
-			return true
-		}
-		first, last := tabs[0].Bounds, tabs[len(tabs)-1].Bounds
-		if slices.ContainsFunc(tabs, func(n *screen.Node) bool { return !sameLine(n.Bounds, first) || spans(n, 67) }) {
-			return false
-		}
-		named := func(n *screen.Node) bool {
-			return classEnds(n, "TabLayout", "$Tab") || s.id(n).hasAny("tab", "tabs", "tabbar", "pivot") || strings.HasPrefix(n.ID(), "navigation_bar_item")
-		}
-		if named(bar) || bar.Parent != nil && named(bar.Parent) || holds(tabs[0], named) {
-			return true
-		}
-		// With no name, it must run along the top or the foot, and not be a post's Like, Comment and Share.
-		whole := window(bar).Bounds
-		across := max(first.Right, last.Right) - min(first.Left, last.Left)
-		atEdge := first.Bottom < whole.Top+whole.Height()/5 || first.Top > whole.Bottom-whole.Height()/6
-		list := scrollerOf(bar)
-		return atEdge && 2*across > whole.Width() && (list == nil || !isList(list)) && !s.isOverlay(window(bar)) && !s.says(bar, "commands", func(p phrase) bool {
-			m, ok := p.command(shortLabel)
-			return ok && m.meaning != "follow"
-		}) && !slices.ContainsFunc(tabs, func(n *screen.Node) bool {
-			return holds(n, func(inner *screen.Node) bool {
-				_, commits := s.id(inner).idCommand(true)
-				return commits || inner.Checkable
-			})
-		})
-	})
-}
-
-// isAppIcon reports whether the target is an icon of the home screen, or an app in the system's "Open with".
-func (t target) isAppIcon() bool {
-	r := t.node.Bounds
-	if !t.tappable || len(t.texts) == 0 || spans(t.node, 34) || classEnds(t.node, "Button") {
-		return false
-	}
-	if t.node.Package == "android" {
-		return t.within(t.node, "resolver") && once(t.scene, fact{name: "open with", of: window(t.node)}, func() bool {
-			return len(t.tree.FindAll(screen.Selector{ResourceID: "android:id/button_once"})) > 0
-		})
-	}
-	return isLauncher(t.node) && 2*r.Height() >= r.Width() && !slices.ContainsFunc(lineage(t.node), func(a *screen.Node) bool {
-		return classEnds(a, "AppWidgetHostView") || t.isOverlay(a) || t.id(a).hasAny("popup", "shortcuts", "menu")
-	})
-}
-
-// toolbar returns the bar at the top of the screen that holds the target, or nil.
-func (t target) toolbar() *screen.Node {
-	whole := window(t.node).Bounds
-	for a := range t.node.Ancestors() {
-		if a.Bounds.Bottom > whole.Top+whole.Height()/4 {
-			break
-		}
-		if classEnds(a, "Toolbar") || t.id(a).hasAny("toolbar") || a.ID() == "action_bar" {
-			return a
-		}
-	}
-	return nil
-}
-
-func (t target) inTopBar() bool {
-	whole := window(t.node).Bounds
-	return t.toolbar() != nil || t.node.Bounds.Bottom <= whole.Top+whole.Height()/8
-}
-
-// isUp reports whether the target is the icon with which a top bar begins.
-func (t target) isUp() bool {
-	n, whole := t.node, window(t.node)
-	if !t.tappable || t.hasText() || spans(n, 20) || !t.inTopBar() || t.isOverlay(whole) || n.Package == systemUI {
-		return false
-	}
-	margin := whole.Bounds.Width() / 16
-	left, right := n.Bounds.Left-whole.Bounds.Left <= margin, whole.Bounds.Right-n.Bounds.Right <= margin
-	rightToLeft := t.shows(whole, "right to left", func(_ *screen.Node, text string) bool {
-		return strings.ContainsFunc(text, func(r rune) bool { return r >= 0x590 && unicode.In(r, unicode.Arabic, unicode.Hebrew) })
-	})
-	if !rightToLeft {
-		return left
-	}
-	// One such text does not tell the layout's direction, so go by the button that Android's toolbar makes.
-	return (left || right) && n.Parent == t.toolbar() && n.Parent.Children[0] == n && classEnds(n, "ImageButton") && n.ResourceID == ""
-}
-
-// isOverflow knows Android's own menu button: an image with no id, narrower than the actions before it.
-func (t target) isOverflow() bool {
-	n := t.node
-	return t.tappable && t.toolbar() != nil && classEnds(n, "ImageView") && n.ResourceID == "" && n.Description != "" &&
-		n.Parent != t.toolbar() && n.Parent.Children[len(n.Parent.Children)-1] == n && n.Bounds.Width() < n.Bounds.Height()
-}
-
-// isBarTitle reports whether the target is the name in the middle of a toolbar, which opens its details.
-func (t target) isBarTitle() bool {
-	bar := t.toolbar()
-	return bar != nil && t.hasText() && spans(t.node, 33) && t.node.Bounds.Contains(bar.Bounds.Center()) &&
-		!slices.ContainsFunc(t.parts, func(n *screen.Node) bool { return classEnds(n, "Button") })
+	return p.hasAny("avatar", "username", "nickname") || p.hasAny("profile", "contact", "user", "author", "nick") && p.hasAny("image", "photo", "picture", "pic", "imageview", "name")
 }

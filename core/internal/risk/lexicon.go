@@ -24,6 +24,8 @@ const (
 	look    meaning = "look"
 	search  meaning = "search"
 	compose meaning = "compose"
+
+	cancellation meaning = "cancellation"
 )
 
 func (m meaning) commits() bool {

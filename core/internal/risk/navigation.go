@@ -22,6 +22,8 @@ const (
 	verb     meaning = "verb"
 	gesture  meaning = "gesture"
 	code     meaning = "code"
+	offer    meaning = "offer"
+	position meaning = "position"
 )
 
 // conjunctions may join a second command to a harmless one.
@@ -64,6 +66,10 @@ func (p phrase) navigates(joined bool) bool {
 		rest, ok := p.after(e.phrase)
 		switch {
 		case !ok:
+		case e.language == "en" && len(rest) > 0 && (rest[0] == "you" || rest[0] == "to" && slices.Contains(choosing, e.written)):
+			// "See you" is a reply, and "Open to work" a setting.
+		case e.language != "en" && p.isKnown(topic) && p.madeOf("en", topic):
+			// "Audio" names a page in Spanish, but may be English for a call.
 		case e.meaning == peek && !joined && rest.words() <= longestName && !rest.hasAny(conjunctions...) && !rest.hasVerb():
 			return true
 		case (e.meaning == view || e.meaning == peek) && rest.madeOf(e.language, place, pageWord, topic, filler):
@@ -81,11 +87,12 @@ func (p phrase) navigates(joined bool) bool {
 }
 
 // choosing verbs open a picker for some things, and settle others: "Select plan", "Open account".
-var choosing = []string{"select", "choose", "pick", "change", "open", "new", "create new", "switch to", "find", "show"}
+var choosing = []string{"select", "choose", "pick", "change", "open", "new", "create new", "switch to", "find", "show", "copy", "play", "return to"}
 
 func (p phrase) isChoice() bool {
 	return !p.hasAny("plan", "account", "offer", "loan", "order", "payment", "transfer", "subscription", "membership", "card", "call", "calling",
-		"ticket", "booking", "trip", "match", "password", "passwords", "number", "location", "mode", "public", "private", "business", "voice", "video") ||
+		"ticket", "booking", "trip", "match", "password", "passwords", "number", "location", "mode", "public", "private", "business", "voice", "video",
+		"sound", "device", "phone", "sender") ||
 		vocabulary().means(p[len(p)-1:], pageWord)
 }
 

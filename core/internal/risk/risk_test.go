@@ -267,6 +267,6 @@ func TestAnOpeningControlIsTrustedOnlyAgainstItsOwnName(t *testing.T) {
 		{name: "listed by the operator", tree: reply, in: tap(500, 500), want: commit, why: "operator"},
 	})
 	check(t, risk.New(nil, []risk.Control{{Selector: opening[0]}}).Opening(opening), []judgement{
-		{name: "declared by another plugin", tree: reply, in: tap(500, 500), want: commit, why: "declares"},
+		{name: "declared by another plugin", tree: reply, in: tap(500, 500), want: commit, why: "its plugin says"},
 	})
 }

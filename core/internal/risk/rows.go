@@ -7,14 +7,14 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 )
 
 var (
-	dateOrTime  = regexp.MustCompile(`\d:\d\d|\d[/.-]\d\d?[/.-]\d`)
-	phoneNumber = regexp.MustCompile(`^[\p{Cf}\s]*[+(*]?(?:\d[-\p{Zs}().]{0,2}){7,15}[\p{Cf}\s]*$`)
-	fileName    = regexp.MustCompile(`^[\pL\d_-]*\.[a-z][a-z\d-]{1,8}$`)
-	webAddress  = regexp.MustCompile(`(?:^|: )(?:https?://\S+|(?:[a-z\d-]+\.)+(?:com|org|net))$`)
+	dateOrTime = regexp.MustCompile(`\d:\d\d|\d[/.-]\d\d?[/.-]\d`)
+	fileName   = regexp.MustCompile(`^[\pL\d_-]*\.[a-z][a-z\d-]{1,8}$`)
+	webAddress = regexp.MustCompile(`(?:^|: )(?:https?://\S+|(?:[a-z\d-]+\.)+(?:com|org|net))$`)
 	// optionMark is a poll's share of the votes, or a payment card's last digits.
 	optionMark = regexp.MustCompile(`^\s*\d+([.,]\d+)?\s?%\s*$|[•*·●xX]{2}\s?\d{4}\b`)
 )
@@ -36,7 +36,7 @@ func (t target) item() *screen.Node {
 		}
 		n = outer // n is its title
 	}
-	if spans(n, 40) && !scrollsSideways(list) || spans(n, 20) && 2*n.Bounds.Height() >= n.Bounds.Width() && n.Row() == n || t.isMedia(n) {
+	if spans(n, 40) && !scrollsSideways(list) || spans(n, 15) && 2*n.Bounds.Height() >= n.Bounds.Width() && n.Row() == n || t.isMedia(n) {
 		return n
 	}
 	return nil
@@ -89,9 +89,10 @@ func (t target) isRowButton() bool {
 	return row != nil && row != t.node && isList(row.Parent) && t.dialog() == nil && len(t.contents(row).labelled) > len(t.texts)+1
 }
 
-// isMedia reports whether n is as big as a post's picture.
+// isMedia reports whether n, in a list, is as big as a post's picture. On a page that stands still it is a big button.
 func (t target) isMedia(n *screen.Node) bool {
-	return spans(n, 25) && 6*n.Bounds.Height() >= window(n).Bounds.Height()
+	list := scrollerOf(n)
+	return spans(n, 25) && 6*n.Bounds.Height() >= window(n).Bounds.Height() && (list.Scrollable || isList(list))
 }
 
 // lines counts the lines of text in an item, leaving out those of its buttons.
@@ -132,7 +133,7 @@ func (t target) isRichRow() bool {
 		case drawn == 0 && title != nil && spans(item, 60) && len(clauses(title.Description)) >= 3:
 			return hasDigit(title.Description) && 16*item.Bounds.Height() >= window(item).Bounds.Height()
 		}
-		return drawn > 0 && holds(item, func(n *screen.Node) bool {
+		return (drawn > 0 || item.LongClickable) && holds(item, func(n *screen.Node) bool {
 			return t.id(n).namesPortrait() || t.id(n).hasAny("snippet", "subject", "sender", "senders", "thumbnail", "artist")
 		})
 	})
@@ -142,17 +143,19 @@ func (t target) isRichRow() bool {
 // post or a search result. A menu, a page of settings and a list of choices are
 // lists too, but their rows act.
 func (t target) isContent() bool {
-	if t.notification() == t.node || t.isMessage() && t.composer() != nil {
+	if t.notification() == t.node || t.isMessage() && t.composer() != nil || t.inConversation() && t.isBubble() && !t.isOption() {
 		return true
 	}
 	item := t.item()
 	switch {
 	case t.isOption(), t.inShareSheet():
 		return false
-	case !t.inConversation() && (t.isLink() || t.isAddress()):
+	case !t.inConversation() && (t.isLink() || t.isAddress() || t.isRank()):
 		return true
-	case item == nil:
+	case t.isKeypadKey():
 		return false
+	case item == nil:
+		return t.within(t.node, "suggestion") && t.isSuggestion()
 	case t.node.Package == "com.android.settings" && t.within(item, "homepage"):
 		return true // the first page of Settings only leads to others
 	case t.isPreference(), t.node.Package == systemUI, t.inConversation():
@@ -161,6 +164,8 @@ func (t target) isContent() bool {
 		return true
 	case slices.ContainsFunc(lineage(item), t.isOverlay), t.isCommand(t.title()) && !t.isDated():
 		return false
+	case t.lines(item) <= 2 && !t.isDated() && t.heading(isQuestion):
+		return false // an answer
 	case t.isRichRow():
 		return true
 	}
@@ -170,7 +175,8 @@ func (t target) isContent() bool {
 // isPlainContent decides for a row of one or two lines, which alone could be a command. Its list must speak for it.
 func (t target) isPlainContent(item *screen.Node) bool {
 	row, list := item, scrollerOf(item)
-	if !spans(item, 60) || len(t.texts) == 0 || t.showsPrice(window(item)) || t.heading(isQuestion) {
+	if !spans(item, 60) || len(t.texts) == 0 || t.showsPrice(window(item)) || t.heading(namesSettings) ||
+		slices.ContainsFunc(t.texts[1:], func(text string) bool { return newPhrase(text).mention(false) != "" }) {
 		return false
 	}
 	for row.Parent != list && row.Parent.Bounds.Height() < 2*item.Bounds.Height() {
@@ -188,12 +194,32 @@ func (t target) isPlainContent(item *screen.Node) bool {
 			return false
 		}
 		if other.Class == row.Class && other.ResourceID == row.ResourceID && holds(other, (*screen.Node).Tappable) {
-			if alike++; t.isCommand(title) {
+			if alike++; t.isCommand(title) && !item.LongClickable {
 				return false
 			}
 		}
 	}
-	return alike > 1 && (t.lines(item) > 1 && list.Scrollable || t.hasOwnStrings())
+	// Holding selects a chat, a note or a file, and does nothing to a command.
+	return item.LongClickable && !classEnds(item, "Button") || alike > 1 && (t.lines(item) > 1 && list.Scrollable || t.hasOwnStrings())
+}
+
+func namesSettings(heading string) bool {
+	p := newPhrase(heading)
+	return len(p) <= tersest && p.hasAny("settings", "preferences", "account", "privacy", "security")
+}
+
+// isRank reports whether the target is the number with which a row of content begins.
+func (t target) isRank() bool {
+	n := t.node
+	if len(t.texts) != 1 || strings.Trim(t.texts[0], "0123456789.") != "" || spans(n, 10) {
+		return false
+	}
+	for row := n.Parent.Control(); row != nil && !isLarge(row); row = row.Parent.Control() {
+		if 10*(n.Bounds.Left-row.Bounds.Left) < row.Bounds.Width() && spans(row, 75) && t.target(row, t.at).press().Level == adb.Act {
+			return true
+		}
+	}
+	return false
 }
 
 // isCommand reports whether a row's title is the app's own wording, or starts with a verb.
@@ -201,7 +227,7 @@ func (t target) isCommand(title *screen.Node) bool {
 	return title != nil && slices.ContainsFunc(ownTexts(title), func(text string) bool {
 		p := newPhrase(text)
 		_, commits := p.command(shortLabel)
-		return p.words() <= shortLabel && (p.startsWith(verb) || commits && !t.isRichRow()) || len(t.originals(title, text)) > 0
+		return p.words() <= shortLabel && (p.startsWith(verb) || commits && !t.isRichRow()) || p.hasVerb() && p[0] == "i" || len(t.originals(title, text)) > 0
 	})
 }
 
@@ -220,9 +246,10 @@ func (t target) isSuggestion() bool {
 	if list == nil || !spans(t.node, 60) {
 		return false
 	}
+	named := func(n *screen.Node) bool { return t.id(n).hasAny("suggestion", "suggestions") }
 	return once(t.scene, fact{name: "suggestions", of: list}, func() bool {
 		return slices.ContainsFunc(t.contents(window(list)).fields, func(field *screen.Node) bool {
-			return field.Focused && t.isSearchBox(field) && (t.id(list).hasAny("suggestion", "suggestions") || isList(list) && field.Bounds.Bottom <= list.Bounds.Top)
+			return field.Focused && t.isSearchBox(field) && (holds(list, named) || isList(list) && field.Bounds.Bottom <= list.Bounds.Top)
 		})
 	}) && !t.isCommand(t.title())
 }
@@ -257,49 +284,4 @@ func (t target) heading(test func(string) bool) bool {
 		}
 		return texts
 	}), test)
-}
-
-// dials reports whether the target is a number, a favourite or a row of a
-// dialer. A row that has a call button of its own leaves the call to that.
-func (t target) dials() bool {
-	if !t.tappable || t.isTab() || t.inTopBar() || isLarge(t.node) {
-		return false
-	}
-	app := strings.Split(t.node.Package, ".")
-	isDialer := slices.ContainsFunc(app, func(s string) bool { return strings.Contains(s, "dialer") || s == "incallui" || s == "truecaller" })
-	isAddressBook := slices.Contains(app, "contacts")
-	item := t.item()
-	hasNumber := slices.ContainsFunc(t.texts, func(text string) bool {
-		return phoneNumber.MatchString(text) && !dateOrTime.MatchString(text) || isDottedNumber(text)
-	})
-	switch {
-	case holds(t.node, t.isCallButton):
-		return false
-	case hasNumber && (!t.isDated() && !t.isMessage() || isAddressBook):
-		return true
-	case t.id(t.node).namesPortrait() && item == nil:
-		return false
-	case (isDialer || isAddressBook) && t.within(t.node, "favorite", "favorites", "favourite", "favourites", "speed", "starred", "frequent"):
-		return true
-	case item == nil || t.isPreference() || t.allMean(t.texts, navigates):
-		return false
-	}
-	return isDialer || isAddressBook && t.isDated() || t.id(item).hasAny("call", "calls", "dial") || t.id(scrollerOf(item)).hasAny("call", "calls", "dial")
-}
-
-// isDottedNumber tells a number such as 06.12.34.56.78 or 1-800-555-0100 from a date.
-func isDottedNumber(text string) bool {
-	const dateLength = len("2020-01-31")
-	return len(text) > dateLength && phoneNumber.MatchString(text)
-}
-
-func (t target) isCallButton(n *screen.Node) bool {
-	if n == t.node || !n.Tappable() {
-		return false
-	}
-	m, ok := t.id(n).idCommand(true)
-	if !ok || t.id(n).has(look) {
-		m, ok = newPhrase(t.meanings(n, n.Description)[0]).command(shortLabel)
-	}
-	return ok && m.meaning == "call"
 }

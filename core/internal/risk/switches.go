@@ -11,7 +11,8 @@ import (
 func (t target) toggle() (found *screen.Node) {
 	isToggle := func(n *screen.Node) bool {
 		found = n
-		return n.Checkable || isSwitch(n) || classEnds(n, "CheckBox", "RadioButton") || t.id(n).hasAny("switch", "checkbox") && len(n.Children) == 0
+		return n.Checkable || isSwitch(n) || classEnds(n, "CheckBox", "RadioButton") ||
+			len(n.Children) == 0 && (t.id(n).hasAny("switch", "checkbox") || slices.Equal(t.idWords(n), phrase{"toggle"}))
 	}
 	switch {
 	case t.isTab():
@@ -45,6 +46,18 @@ func (t target) flips() string {
 		return "on → off"
 	}
 	return "off → on"
+}
+
+// showsState reports whether a line of the target is one such as "Off", as on a switch that its app draws by hand.
+// A row of Android's settings would hold a real switch.
+func (t target) showsState() bool {
+	return !t.isPreference() && slices.ContainsFunc(t.texts, func(text string) bool {
+		return slices.ContainsFunc(t.readings(t.node, text), func(reading string) bool {
+			parts := clauses(reading)
+			last := parts[len(parts)-1]
+			return len(parts) <= tersest && !hasDigit(last) && newPhrase(last).isKnown(position)
+		})
+	})
 }
 
 func isSlider(n *screen.Node) bool {

@@ -121,7 +121,7 @@ func (s *scene) tileAround(n *screen.Node) *screen.Node {
 var vagueIDs = strings.Fields(`action area bar bg big bottom box card cell center circle click container content control cta
 	custom default end fab fl floating frame group holder ib ic icon id image imageview img inner item iv layout left ll
 	main mask menuitem name negative neutral new obfuscated outer overlay panel parent positive primary removed right rl root round secondary small start
-	target text textview top touch tv view widget wrapper`)
+	target text textview top touch tv view widget wrapper zone`)
 
 // idWords returns the words of n's id that say something.
 func (s *scene) idWords(n *screen.Node) phrase {
@@ -146,9 +146,11 @@ func (t target) title() *screen.Node {
 	return nil
 }
 
-// reads reports whether a label of the target, or a default wording of one, passes test.
-func (t target) reads(test func(string) bool) bool {
-	return slices.ContainsFunc(t.texts, func(text string) bool { return slices.ContainsFunc(t.readings(t.node, text), test) })
+// phrased reports whether a label of the target, or a default wording of one, passes test.
+func (t target) phrased(test func(phrase) bool) bool {
+	return slices.ContainsFunc(t.texts, func(text string) bool {
+		return slices.ContainsFunc(t.readings(t.node, text), func(reading string) bool { return test(newPhrase(reading)) })
+	})
 }
 
 // allMean reports whether there are words among texts, and everything that they may mean passes test.

@@ -38,5 +38,5 @@ func TestWildControls(t *testing.T) {
 			}
 		}
 	}
-	counts.check(t, 97, 20)
+	counts.check(t, 100, 18)
 }
