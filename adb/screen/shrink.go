@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"encoding/binary"
 	"image"
 	"sync"
 )
@@ -20,38 +21,48 @@ func shrink(img image.Image, size Size) *image.RGBA {
 	return dst
 }
 
+// Four channels are summed at once, each in 16 bits of one word. A channel times
+// weights that add up to 1<<weightBits cannot overflow into the next.
+const (
+	weightBits = 8
+	lanes      = 0x00ff00ff00ff00ff
+	halves     = 0x0080008000800080 // to round
+)
+
 func shrinkBand(out []byte, src *image.RGBA, rows, columns [][]share) {
-	sums := make([]uint32, 4*src.Rect.Dx())
+	sums := make([]uint64, src.Rect.Dx())
 	for _, row := range rows {
 		blend(sums, src.Pix, src.Stride, row)
 		for _, shares := range columns {
-			var r, g, b uint32
+			sum := uint64(halves)
 			for _, s := range shares {
-				p := sums[4*s.at:][:3]
-				r, g, b = r+p[0]*s.weight, g+p[1]*s.weight, b+p[2]*s.weight
+				sum += sums[s.at] >> weightBits & lanes * s.weight
 			}
-			out[0], out[1], out[2], out[3] = uint8(r>>(2*weightBits)), uint8(g>>(2*weightBits)), uint8(b>>(2*weightBits)), 0xff
+			sum = sum >> weightBits & lanes
+			binary.LittleEndian.PutUint32(out, uint32(sum|sum>>24)|0xff000000)
 			out = out[4:]
 		}
 	}
 }
 
 // blend sets sums to the weighted sum of some rows.
-func blend(sums []uint32, pix []byte, stride int, rows []share) {
-	clear(sums)
+func blend(sums []uint64, pix []byte, stride int, rows []share) {
+	for i := range sums {
+		sums[i] = halves
+	}
 	for _, row := range rows {
-		for i, v := range pix[row.at*stride:][:len(sums)] {
-			sums[i] += uint32(v) * row.weight
+		line := pix[row.at*stride:]
+		for i := range sums {
+			p := uint64(binary.LittleEndian.Uint32(line[4*i : 4*i+4]))
+			sums[i] += (p&0x00ff00ff | p&0xff00ff00<<24) * row.weight
 		}
 	}
 }
 
-const weightBits = 12
-
 // share is one old row's or column's part in a new one.
 type share struct {
 	at     int
-	weight uint32 // the shares of a new row or column add up to 1<<weightBits
+	weight uint64 // the shares of a new row or column add up to 1<<weightBits
 }
 
 func coverage(from, to int) [][]share {
@@ -60,7 +71,7 @@ func coverage(from, to int) [][]share {
 		start, given := i*from, 0 // in units of 1/to of an old pixel
 		for at := start / to; at*to < start+from; at++ {
 			upTo := min((at+1)*to-start, from) << weightBits / from
-			shares = append(shares, share{at, uint32(upTo - given)})
+			shares = append(shares, share{at, uint64(upTo - given)})
 			given = upTo
 		}
 		all[i], shares = shares, shares[len(shares):]
