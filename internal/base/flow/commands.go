@@ -83,11 +83,12 @@ func (s scope) command(n *yaml.Node) Step {
 		s.fail(n.Content[2], "%s stands beside %s; indent it under the command, or start a new one with a dash", n.Content[2].Value, name.Value)
 		return step
 	}
-	f := s.fields(shorthand(body, syntax.short), name.Value)
+	f, usedBefore := s.fields(shorthand(body, syntax.short), name.Value), len(s.used)
 	f.node = name
 	if syntax.read != nil {
 		syntax.read(f, &step)
 	}
+	step.Uses = distinct(s.used[usedBefore:])
 	step.Label, step.Optional = f.value(f.take("label")).text, f.flag(f.take("optional")) || step.Optional
 	if step.Command.CanCommit() {
 		step.Commits = f.flag(f.take("commits"))

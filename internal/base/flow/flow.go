@@ -40,7 +40,7 @@ type Flow struct {
 	Source Source
 	// Missing names the variables that have no value. Such a flow is well formed, but cannot run.
 	Missing []string
-	// Variables names those that it takes from outside, with a value or not, in the order of first use.
+	// Variables names those that it takes from outside, with a value or not.
 	Variables []string
 	// Defaults are the values that [Flow.Marshal] writes for variables that are not given.
 	Defaults map[string]string
@@ -101,6 +101,8 @@ type Step struct {
 	Optional bool
 	// Commits is tapgate's own key: it marks the step that a flow plugin's approval is for.
 	Commits bool
+	// Uses names the variables from outside the flow whose values are in it, or in its steps.
+	Uses []string
 
 	Target *Selector
 	// Point is within Target, if there is one.

@@ -83,7 +83,7 @@ func Load(file string, opts Options) (*Flow, error) {
 	if len(l.problems) > 0 {
 		return &Flow{Name: f.Name, App: f.App, Tags: f.Tags}, l.problems
 	}
-	f.Source, f.Missing, f.Variables = l.source, l.missing, l.outside
+	f.Source, f.Missing, f.Variables = l.source, l.missing, distinct(l.used)
 	return f, nil
 }
 
@@ -109,7 +109,7 @@ type loader struct {
 	source    Source
 	documents map[string][]*yaml.Node
 	missing   []string
-	outside   []string
+	used      []string // outside variables, once for each use
 	problems  Problems
 	// What has been used of the limits. Aliases and subflows can make a small file stand for a vast one.
 	bytes, steps, nodes, text int

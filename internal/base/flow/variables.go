@@ -13,6 +13,8 @@ import (
 type value struct {
 	text    string
 	unknown bool
+	// from names the outside variables that are in it, with spaces between them.
+	from string
 }
 
 // piece is a stretch of a text: as the file has it, or else a variable's value.
@@ -72,11 +74,14 @@ func (s scope) pieces(n *yaml.Node) (pieces []piece) {
 func (s scope) variable(name, fallback string) value {
 	v, found := s.vars[name]
 	if !found {
-		if !slices.Contains(s.outside, name) {
-			s.outside = append(s.outside, name)
-		}
+		v.from = name
 		if v.text, found = s.opts.Env[name]; found {
 			s.source.Env[name] = v.text
+		}
+	}
+	for outer := range strings.FieldsSeq(v.from) {
+		if s.nodes++; s.nodes <= maxNodes { // past that, the next value that is read refuses the flow
+			s.used = append(s.used, outer)
 		}
 	}
 	switch {
@@ -84,27 +89,31 @@ func (s scope) variable(name, fallback string) value {
 		if quote := fallback[0]; quote == '"' || quote == '\'' {
 			fallback = escaped.ReplaceAllString(fallback[1:len(fallback)-1], "$1")
 		}
-		return value{text: fallback}
+		return value{text: fallback, from: v.from}
 	case !found:
 		if !slices.Contains(s.missing, name) {
 			s.missing = append(s.missing, name)
 		}
-		return value{unknown: true}
+		v.unknown = true
 	}
 	return v
 }
 
+// distinct returns each name once, in order.
+func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+
 // join puts pieces together, passing each variable's value through escape.
 func join(pieces []piece, escape func(before, text string) string) (v value) {
 	var b strings.Builder
+	var from []string
 	for _, p := range pieces {
 		if p.variable != "" && escape != nil {
 			p.text = escape(b.String(), p.text)
 		}
 		b.WriteString(p.text)
-		v.unknown = v.unknown || p.unknown
+		v.unknown, from = v.unknown || p.unknown, append(from, strings.Fields(p.from)...)
 	}
-	v.text = b.String()
+	v.text, v.from = b.String(), strings.Join(distinct(from), " ")
 	return v
 }
 
