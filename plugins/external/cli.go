@@ -87,7 +87,9 @@ func (p *cliPlugin) prepare(call *core.Call, t manifest.Tool) (core.Intent, erro
 			shown = append(shown, adb.Quote(arg))
 		}
 	}
-	return core.Intent{Details: append(details(t), "Runs on this computer: "+strings.Join(shown, " "))}, err
+	intent := intentOf(t, call.Params)
+	intent.Details = append(intent.Details, "Runs on this computer: "+strings.Join(shown, " "))
+	return intent, err
 }
 
 func (p *cliPlugin) run(ctx context.Context, call *core.Call, t manifest.Tool) (core.Result, error) {

@@ -1,9 +1,9 @@
 // Package external loads the plugins that are not compiled in: a manifest
-// around a program that prints JSON, a pi-droid package in a Node process, or
-// a process in any language that speaks the same protocol.
+// around flows or around a program that prints JSON, a pi-droid package in a
+// Node process, or a process in any language that speaks the same protocol.
 //
-// They are trusted code, and run as the user. What they ask tapgate to do on a
-// phone passes the gate like any other plugin's steps.
+// All but the first are trusted code, and run as the user. What they ask
+// tapgate to do on a phone passes the gate like any other plugin's steps.
 package external
 
 import (
@@ -20,6 +20,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/config"
+	"github.com/tapgate/tapgate/plugins/external/internal/flows"
 	"github.com/tapgate/tapgate/plugins/external/internal/manifest"
 )
 
@@ -43,7 +44,10 @@ func (l Loader) Load(entry config.Plugin) (core.Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.runsCLI() {
+	switch {
+	case p.RunsFlows():
+		return &flowPlugin{pkg: p}, nil
+	case p.runsCLI():
 		return &cliPlugin{pkg: p}, nil
 	}
 	return newHosted(p, entry), nil
@@ -81,6 +85,7 @@ type Package struct {
 	npm          *manifest.Package  // nil without a package.json
 	manifest     *manifest.Manifest // nil if only its code can say
 	flaw         error              // of a manifest that an exported one may replace
+	flows        *flows.Set         // nil unless it is a flow plugin
 	instructions string
 }
 
@@ -99,6 +104,11 @@ func (l Loader) Open(dir string) (*Package, error) {
 	}
 	if err := p.readManifest(); err != nil {
 		return nil, err
+	}
+	if p.manifest != nil && p.manifest.RunsFlows() {
+		if p.flows, err = flows.Read(dir, p.manifest); err != nil {
+			return nil, err
+		}
 	}
 	for _, name := range []string{"CLAUDE.md", "AGENTS.md"} {
 		text, err := manifest.ReadText(filepath.Join(dir, name))
@@ -127,15 +137,15 @@ func (p *Package) readManifest() error {
 		p.flaw = errors.New("it has no manifest; export piDroidManifest, or add piDroid.manifest to its package.json")
 		return nil
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("%s has no manifest.json and no package.json, so it is not a CLI or Node plugin", p.Dir)
+		return fmt.Errorf("%s has no manifest.json and no package.json, so it is not a plugin", p.Dir)
 	case err != nil:
 		return err
 	}
 	if p.manifest, err = p.parse(data); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	if p.npm == nil && p.manifest.CLI == nil && p.manifest.Process == nil {
-		return fmt.Errorf(`%s names no program; add "cli" or "process", or a package.json beside it`, path)
+	if p.npm == nil && p.manifest.CLI == nil && p.manifest.Process == nil && !p.manifest.RunsFlows() {
+		return fmt.Errorf(`%s names no program and no flow; give each tool a "flow", or add "cli" or "process", or a package.json beside it`, path)
 	}
 	return nil
 }
@@ -145,6 +155,9 @@ func (p *Package) parse(data []byte) (*manifest.Manifest, error) {
 }
 
 func (p *Package) runsCLI() bool { return p.manifest != nil && p.manifest.CLI != nil }
+
+// RunsFlows reports whether it is a flow plugin, of which no code is ever run.
+func (p *Package) RunsFlows() bool { return p.flows != nil }
 
 // HasNPMTest reports whether its package.json has a test script of its author's.
 func (p *Package) HasNPMTest() bool {
@@ -161,10 +174,11 @@ func (p *Package) Declared() (Report, bool) {
 }
 
 // Inspect returns what it would offer, after every check that needs no
-// settings. Unless it is a CLI plugin, that loads its code, but does not initialize it.
+// settings. Unless it is a flow or CLI plugin, that loads its code, but does not initialize it.
 func (p *Package) Inspect(ctx context.Context) (Report, error) {
-	if p.runsCLI() {
-		report, _ := p.Declared()
+	if report, _ := p.Declared(); p.RunsFlows() {
+		return report, nil
+	} else if p.runsCLI() {
 		if _, err := (&cliPlugin{pkg: p}).program().Find(); err != nil {
 			report.Warnings = append(report.Warnings, err.Error())
 		}

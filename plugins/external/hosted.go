@@ -149,6 +149,8 @@ func (h *hosted) describe(ctx context.Context, process *child.Process) (o offer,
 	switch {
 	case err != nil:
 		return o, err
+	case m.RunsFlows():
+		return o, errors.New("the manifest that it exports names flows; a flow plugin has a manifest.json and no code")
 	case said.Name != m.Name:
 		return o, fmt.Errorf("its manifest names it %q and its code %q; make them the same", m.Name, said.Name)
 	case h.entry.Name != "" && h.entry.Name != m.Name:
@@ -232,7 +234,7 @@ func (h *hosted) Capabilities() (capabilities []core.Capability) {
 	for _, t := range o.tools {
 		c := capabilityOf(o.manifest, t)
 		c.Parameters = cmp.Or(c.Parameters, &jsonschema.Schema{Type: "object"}) // packages often declare none, and take some
-		c.Prepare = func(context.Context, *core.Call) (core.Intent, error) { return core.Intent{Details: details(t)}, nil }
+		c.Prepare = func(_ context.Context, call *core.Call) (core.Intent, error) { return intentOf(t, call.Params), nil }
 		c.Run = func(ctx context.Context, call *core.Call) (core.Result, error) {
 			return h.run(ctx, call, "execute", request{Action: t.Name, Params: call.Params})
 		}

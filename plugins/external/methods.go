@@ -44,6 +44,7 @@ var methods = map[string]method{
 	"devices":          {aRequest, false, typed(devices)},
 	"program":          {nothing, false, typed(program)},
 	"phone.look":       {aPhone, false, typed(look)},
+	"phone.locate":     {aPhone, false, typed(locate)},
 	"phone.input":      {aPhone, true, typed(input)},
 	"phone.shell":      {aPhone, true, typed(shell)},
 	"phone.wake":       {aPhone, true, typed(wake)},
@@ -150,19 +151,47 @@ func look(s *session, opts adb.ObserveOptions) (any, error) {
 	return seen, err
 }
 
+// place is the answer to phone.locate.
+type place struct {
+	At   *screen.Point `json:"at,omitempty"`
+	Node *screen.Node  `json:"node,omitempty"`
+	// Missing says why it was not found, and what to do.
+	Missing string `json:"missing,omitempty"`
+}
+
+func locate(s *session, p struct{ Locator string }) (any, error) {
+	o, err := s.call.Phone.Look(s.ctx, adb.ObserveOptions{Tree: true})
+	if err != nil {
+		return nil, err
+	}
+	spot, err := s.call.Phone.Locate(s.ctx, o, p.Locator)
+	if errors.Is(err, screen.ErrNotFound) {
+		return place{Missing: err.Error()}, nil
+	}
+	if spot.Node != nil {
+		spot.Node = o.Tree.Redacted().Node(spot.Node.Order)
+	}
+	return place{At: &spot.Point, Node: spot.Node}, err
+}
+
 type inputParams struct {
 	adb.Input
 	DurationMS int             `json:"duration_ms"`
 	Selector   screen.Selector `json:"selector"`
+	Locator    string          `json:"locator"`
 	Scroll     string          `json:"scroll"`
 }
 
 func input(s *session, p inputParams) (any, error) {
-	if !p.Selector.IsZero() && p.Kind != adb.Tap && p.Kind != adb.LongPress && p.Kind != adb.Swipe {
-		return nil, fmt.Errorf("an input of the kind %q cannot be aimed by a selector; tap the element first", p.Kind)
+	switch {
+	case p.Selector.IsZero() && p.Locator == "":
+	case !p.Selector.IsZero() && p.Locator != "":
+		return nil, errors.New("an input is aimed by a selector or by a locator; give one")
+	case p.Kind != adb.Tap && p.Kind != adb.LongPress && p.Kind != adb.Swipe:
+		return nil, fmt.Errorf("an input of the kind %q cannot be aimed by a selector or a locator; tap the element first", p.Kind)
 	}
 	p.Duration = millis(p.DurationMS)
-	return nil, s.call.Phone.Do(s.ctx, core.Input{Input: p.Input, On: core.Aim{Selector: p.Selector, Scroll: p.Scroll}})
+	return nil, s.call.Phone.Do(s.ctx, core.Input{Input: p.Input, On: core.Aim{Selector: p.Selector, Locator: p.Locator, Scroll: p.Scroll}})
 }
 
 type shellParams struct {

@@ -2,6 +2,7 @@ package external
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -19,8 +20,12 @@ type Report struct {
 func (p *Package) report(m *manifest.Manifest, tools []manifest.Tool, warnings []string) Report {
 	r := Report{Capabilities: []door.Capability{}, Info: core.Info{
 		Name: m.Name, DisplayName: m.DisplayName, Description: m.Description, Version: m.Version,
-		TargetApps: m.TargetApps, Instructions: p.instructions, Warnings: slices.Concat(m.Warnings, warnings),
+		TargetApps: m.TargetApps, Locators: m.Controls(), Screens: m.Screens,
+		Instructions: p.instructions, Warnings: slices.Concat(m.Warnings, warnings),
 	}}
+	if p.flows != nil {
+		p.flows.Describe(&r.Info)
+	}
 	for _, t := range tools {
 		c := capabilityOf(m, t)
 		r.Capabilities = append(r.Capabilities, door.Capability{
@@ -39,6 +44,7 @@ func capabilityOf(m *manifest.Manifest, t manifest.Tool) core.Capability {
 		Secret: t.Secret, Timeout: m.Timeout(t),
 	}
 	c.Parameters, _ = t.Schema()
+	c.RateLimit, _ = t.RateLimit.Parse()
 	switch {
 	case c.RequiresApproval:
 		c.Risk = core.Commit
@@ -48,10 +54,15 @@ func capabilityOf(m *manifest.Manifest, t manifest.Tool) core.Capability {
 	return c
 }
 
-// details tells the operator what the plugin says an action is for.
-func details(t manifest.Tool) []string {
-	if t.Description == "" {
-		return nil
+// intentOf is what the operator reads of a call, whatever the kind of its plugin.
+func intentOf(t manifest.Tool, params json.RawMessage) core.Intent {
+	intent := core.Intent{Summary: t.Summarize(params)}
+	var named map[string]json.RawMessage
+	if json.Unmarshal(params, &named) == nil && strings.Contains(t.Summary, "{to}") && !slices.Contains(t.Secret, "to") {
+		intent.To = manifest.Plain(named["to"])
 	}
-	return []string{"The plugin describes it as: " + t.Description}
+	if t.Description != "" && t.Description != t.Summary {
+		intent.Details = []string{"The plugin describes it as: " + t.Description}
+	}
+	return intent
 }

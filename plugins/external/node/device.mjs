@@ -1,4 +1,4 @@
-// pi-droid's Device: the same calls, bound to a phone.
+// pi-droid's Device: the same calls, bound to a phone, and tapgate's locators.
 import * as phone from "./phone.mjs";
 import * as screen from "./screen.mjs";
 import { origin } from "./wire.mjs";
@@ -76,6 +76,17 @@ export class Device {
   async typeInto(selector, text, o) {
     await this.tapElement(selector);
     await this.typeText(text, o);
+  }
+
+  /** @param {string} locator @param {WaitOptions} [o] */
+  async locate(locator, o) { return (await screen.locate(locator, { ...this.#o, ...o })).element; }
+
+  /** @param {string} locator @param {WaitOptions & TouchOptions} [o] */
+  async tapLocator(locator, o) {
+    const { element, missing } = await screen.locate(locator, { ...this.#o, ...o });
+    if (!element) throw new Error(missing);
+    await phone.tapLocator(locator, { ...this.#o, ...o });
+    return element;
   }
 
   /** @param {string} app @param {string} [activity] */

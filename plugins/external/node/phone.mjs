@@ -88,6 +88,8 @@ const input = async (params, o) => void (await phone("input", o, { ...params, du
 
 /** @param {number} x @param {number} y @param {TouchOptions} [o] */
 export const tap = async (x, y, o) => input({ kind: o?.duration ? "long_press" : "tap", at: point(x, y) }, o);
+/** @param {string} locator @param {TouchOptions} [o] */
+export const tapLocator = (locator, o) => input({ kind: o?.duration ? "long_press" : "tap", locator }, o);
 /** @param {number} x1 @param {number} y1 @param {number} x2 @param {number} y2 @param {TouchOptions} [o] */
 export const swipe = async (x1, y1, x2, y2, o) => input({ kind: "swipe", at: point(x1, y1), to: point(x2, y2) }, o);
 /** @param {string} text @param {TypeOptions} [o] */

@@ -123,6 +123,21 @@ export async function waitForElement(selector, o = {}) {
   return poll(o, async () => findElement((await dumpUiTree(o)).elements, selector));
 }
 
+/**
+ * Waits for one of the manifest's locators. A calibrated point with no control under it is an element with no size.
+ * @param {string} locator @param {import("./phone.mjs").WaitOptions} o
+ */
+export async function locate(locator, o) {
+  let missing = "";
+  const element = await poll(o, async () => {
+    /** @type {{at?: {x: number, y: number}, node?: Node, missing?: string}} */
+    const { at, node, ...rest } = await phone("locate", o, { locator });
+    missing = rest.missing ?? "";
+    return at ? { ...elementOf(node ?? { bounds: { left: at.x, top: at.y, right: at.x, bottom: at.y } }, 0), center: at } : null;
+  });
+  return { element, missing };
+}
+
 /** Numbers elements from 0. @param {Element[]} listed @param {string} app */
 export function annotate(listed, app) {
   const elements = listed.map(({ text, contentDesc, resourceId, className, center, bounds, clickable, scrollable }, label) => {

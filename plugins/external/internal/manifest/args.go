@@ -14,10 +14,6 @@ var placeholder = regexp.MustCompile(`\{([A-Za-z_][\w-]*)\}`)
 func (t Tool) checkCommand() error {
 	schema, err := t.Schema()
 	switch {
-	case t.RequiresApproval == nil:
-		return fmt.Errorf("%s must set requiresApproval to true or false", t.Name)
-	case *t.RequiresApproval && t.ReadOnly:
-		return fmt.Errorf("%s is readOnly and requires approval: keep one", t.Name)
 	case placeholder.MatchString(t.Command):
 		return fmt.Errorf("the command of %s holds a parameter: move it to args", t.Name)
 	case err != nil:
@@ -86,15 +82,15 @@ func fill(word string, values map[string]json.RawMessage) (args []string) {
 	var items []json.RawMessage
 	if word != "" && placeholder.FindString(word) == word && json.Unmarshal(valueOf(word), &items) == nil {
 		for _, item := range items {
-			args = append(args, plain(item))
+			args = append(args, Plain(item))
 		}
 		return args
 	}
-	return []string{placeholder.ReplaceAllStringFunc(word, func(match string) string { return plain(valueOf(match)) })}
+	return []string{placeholder.ReplaceAllStringFunc(word, func(match string) string { return Plain(valueOf(match)) })}
 }
 
-// plain is a string without its quotes, and any other value as JSON.
-func plain(value json.RawMessage) string {
+// Plain is a string without its quotes, and any other value as JSON.
+func Plain(value json.RawMessage) string {
 	text := string(value)
 	_ = json.Unmarshal(value, &text)
 	return text

@@ -118,11 +118,14 @@ func repeatedKey(d *json.Decoder, caseMatters bool) error {
 func fold(key string) string { return strings.ToLower(strings.ToUpper(key)) }
 
 func unknownKeys(data []byte) []string {
-	var nested struct{ Tools []json.RawMessage }
+	var nested struct{ Tools, Locators []json.RawMessage }
 	_ = json.Unmarshal(data, &nested) // it has been decoded before
 	found := keysNotIn[Manifest](data, "the manifest")
 	for i, tool := range nested.Tools {
 		found = append(found, keysNotIn[Tool](tool, fmt.Sprintf("tool %d", i+1))...)
+	}
+	for i, locator := range nested.Locators {
+		found = append(found, keysNotIn[Locator](locator, fmt.Sprintf("locator %d", i+1))...)
 	}
 	return found
 }

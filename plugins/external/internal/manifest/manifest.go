@@ -14,6 +14,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/core"
 )
 
 const (
@@ -32,8 +33,8 @@ var (
 )
 
 // Manifest is a plugin's own description. With CLI it is the whole plugin; with
-// Process it names a program that speaks the protocol; with neither it belongs
-// to a Node package.
+// Process it names a program that speaks the protocol; with tools that name flows
+// it needs no program; otherwise it belongs to a Node package.
 type Manifest struct {
 	SchemaVersion       string   `json:"schemaVersion"`
 	Name                string   `json:"name"`
@@ -44,6 +45,10 @@ type Manifest struct {
 	RequiredCoreVersion string   `json:"requiredCoreVersion"`
 	TargetApps          []string `json:"targetApps"`
 	Tools               []Tool   `json:"tools"`
+
+	Locators []Locator `json:"locators"`
+	// Screens say where the locators are. A flow plugin's follow from its flows.
+	Screens []core.Screen `json:"screens"`
 
 	CLI            Words `json:"cli"`
 	Process        Words `json:"process"`
@@ -64,12 +69,38 @@ type Tool struct {
 	Parameters       json.RawMessage `json:"parameters"`
 	Secret           []string        `json:"secret"`
 	TimeoutMS        int             `json:"timeoutMs"`
+	// Summary is what the operator approves, with {NAME} for a parameter.
+	Summary   string     `json:"summary"`
+	RateLimit *RateLimit `json:"rateLimit"`
+
+	// Flow is the file that carries out a flow plugin's action. Unchecked are
+	// the parameters that the screen need not show at its committing step.
+	Flow      string   `json:"flow"`
+	Unchecked []string `json:"unchecked"`
 
 	// Command is the subcommand of a CLI plugin's program, and Args follow it.
 	Command string  `json:"command"`
 	Args    []Words `json:"args"`
 	// Stdin also gives the program its parameters, as JSON.
 	Stdin bool `json:"stdin"`
+}
+
+// RateLimit is a [core.RateLimit] as a manifest writes it.
+type RateLimit struct {
+	Limit int    `json:"limit"`
+	Per   string `json:"per"`
+}
+
+// Parse returns no limit for nil.
+func (r *RateLimit) Parse() (core.RateLimit, error) {
+	if r == nil {
+		return core.RateLimit{}, nil
+	}
+	per, err := time.ParseDuration(fold(strings.ReplaceAll(r.Per, " ", "")))
+	if err != nil || per <= 0 || r.Limit <= 0 {
+		return core.RateLimit{}, errors.New(`write its rateLimit like {"limit": 20, "per": "1h"}, with a time in s, m or h`)
+	}
+	return core.RateLimit{Limit: r.Limit, Per: per}, nil
 }
 
 // UnmarshalJSON also takes a bare name.
@@ -103,7 +134,7 @@ func Parse(data []byte, version string) (*Manifest, error) {
 	m.Version = cmp.Or(version, m.Version)
 	m.Warnings = unknownKeys(data)
 	problems := m.check()
-	if m.CLI != nil { // nothing else reads these keys, so an unknown one is a slip
+	if m.CLI != nil || m.RunsFlows() { // nothing else reads these keys, so an unknown one is a slip
 		problems, m.Warnings = append(m.Warnings, problems...), nil
 	}
 	if len(problems) > 0 {
@@ -159,10 +190,39 @@ func (m *Manifest) check() (problems []string) {
 	if m.CLI != nil {
 		add(CheckTools(m.Name, m.Tools))
 		for _, tool := range m.Tools {
-			add(tool.checkCommand())
+			add(cmp.Or(tool.checkApproval(), tool.checkCommand()))
+		}
+	} else if m.RunsFlows() {
+		add(CheckTools(m.Name, m.Tools))
+		for _, tool := range m.Tools {
+			add(cmp.Or(tool.checkApproval(), tool.checkFlow()))
 		}
 	}
+	if m.RunsFlows() && (m.CLI != nil || m.Process != nil) {
+		add(errors.New("it has both flows and a program: keep one kind"))
+	} else if m.RunsFlows() && m.TargetApps != nil && len(m.TargetApps) == 0 {
+		add(errors.New("targetApps must name the app that its flows work in"))
+	}
+	for _, err := range m.checkLocators() {
+		add(err)
+	}
 	return problems
+}
+
+// RunsFlows reports whether it is a flow plugin's.
+func (m *Manifest) RunsFlows() bool {
+	return slices.ContainsFunc(m.Tools, func(t Tool) bool { return t.Flow != "" })
+}
+
+// checkApproval is for a tool that no code will say more of.
+func (t Tool) checkApproval() error {
+	switch {
+	case t.RequiresApproval == nil:
+		return fmt.Errorf("%s must set requiresApproval to true or false", t.Name)
+	case *t.RequiresApproval && t.ReadOnly:
+		return fmt.Errorf("%s is readOnly and requires approval: keep one", t.Name)
+	}
+	return nil
 }
 
 func checkRange(text string) error {
@@ -189,8 +249,9 @@ func CheckTools(plugin string, tools []Tool) error {
 	seen := map[string]bool{}
 	for _, t := range tools {
 		action, prefixed := strings.CutPrefix(t.Name, plugin+".")
-		_, err := t.Schema()
-		switch err = cmp.Or(err, checkTimeout(t.TimeoutMS)); {
+		schema, err := t.Schema()
+		_, badLimit := t.RateLimit.Parse()
+		switch err = cmp.Or(err, checkTimeout(t.TimeoutMS), t.checkSummary(schema), badLimit); {
 		case !prefixed || !actionName.MatchString(action):
 			problems = append(problems, fmt.Sprintf("the action %q must be named %s.NAME, in letters, digits, - and _", t.Name, plugin))
 		case seen[t.Name]:
@@ -242,6 +303,7 @@ func (m *Manifest) Reconcile(capabilities []Tool) (tools []Tool, warnings []stri
 		}
 		c.Description, c.TimeoutMS = cmp.Or(c.Description, t.Description), cmp.Or(c.TimeoutMS, t.TimeoutMS)
 		c.RequiresDevice, c.ReadOnly = cmp.Or(c.RequiresDevice, t.RequiresDevice), c.ReadOnly || t.ReadOnly
+		c.Summary, c.RateLimit = cmp.Or(t.Summary, c.Summary), cmp.Or(t.RateLimit, c.RateLimit) // the manifest is what was agreed to
 		c.Secret = append(c.Secret, t.Secret...)
 		tools = append(tools, c)
 	}

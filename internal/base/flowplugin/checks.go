@@ -1,0 +1,167 @@
+package flowplugin
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/internal/base/flow"
+)
+
+// followValues makes a recorded step that names what was typed before it, as
+// in "Paid 5 to Ana", name the parameters instead.
+func (c *conversion) followValues() {
+	var typed []string
+	for _, s := range c.steps[:min(len(c.Recorded), len(c.steps))] {
+		if s.Command == flow.InputText {
+			typed = append(typed, s.Uses...)
+		}
+		_, written := s.element()
+		if written == nil || s.Command == flow.CopyTextFrom {
+			continue
+		}
+		for _, n := range patternsOf(written) {
+			if followed := c.inPattern(n.Value, typed); followed != n.Value && !strings.Contains(n.Value, "${") {
+				n.SetString(followed)
+				s.Uses = append(slices.Clip(s.Uses), typed...)
+			}
+		}
+	}
+}
+
+// patternsOf returns the texts of a selector and of those inside it.
+func patternsOf(selector *yaml.Node) (patterns []*yaml.Node) {
+	switch selector.Kind {
+	case yaml.ScalarNode:
+		return []*yaml.Node{selector}
+	case yaml.SequenceNode:
+		for _, item := range selector.Content {
+			patterns = append(patterns, patternsOf(item)...)
+		}
+		return patterns
+	}
+	for _, key := range []string{"text", "childOf", "containsChild", "containsDescendants"} {
+		if inner := valueOf(selector, key); inner != nil {
+			patterns = append(patterns, patternsOf(inner)...)
+		}
+	}
+	return patterns
+}
+
+// inPattern puts ${NAME} in place of each of those parameters' samples that stands in a pattern as a whole word or number.
+func (c *conversion) inPattern(pattern string, names []string) string {
+	names = slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return len(c.samples[b]) - len(c.samples[a]) })
+	var b strings.Builder
+	for at := 0; at < len(pattern); {
+		piece := pattern[at : at+1]
+		size := 1
+		for _, name := range names {
+			sample := regexp.QuoteMeta(screen.Plain(c.samples[name]))
+			end := at + len(sample)
+			if sample != "" && end <= len(pattern) && strings.EqualFold(pattern[at:end], sample) && standsAlone(pattern[:at], pattern[end:]) {
+				piece, size = "${"+name+"}", len(sample)
+				break
+			}
+		}
+		b.WriteString(piece)
+		at += size
+	}
+	return b.String()
+}
+
+var digitsBefore, digitsAfter = regexp.MustCompile(`\d(\\\.|[,:])$`), regexp.MustCompile(`^(\\\.|[,:])\d`)
+
+func standsAlone(before, after string) bool {
+	last, _ := utf8.DecodeLastRuneInString(before)
+	next, _ := utf8.DecodeRuneInString(after)
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	return !inWord(last) && !inWord(next) && !digitsBefore.MatchString(before) && !digitsAfter.MatchString(after)
+}
+
+// patternFor matches an element's words, whatever values the parameters in them have.
+func (c *conversion) patternFor(n *screen.Node) string {
+	return c.inPattern(regexp.QuoteMeta(screen.Plain(flow.TextOf(n))), c.parameters)
+}
+
+// addChecks ties each parameter that no field holds at the committing step to
+// the element that showed it while recording. One that did not show there is
+// checked on the last screen where it did.
+func (c *conversion) addChecks(commit int) {
+	sight := Sight{Tree: c.steps[commit].On}
+	sight.Control, _ = sight.Tree.Find(c.steps[commit].Recorded.Target)
+	typedAt := map[string]int{}
+	for i, s := range c.steps[:commit] {
+		if s.Command != flow.InputText {
+			sight.Typing.Leave()
+			continue
+		}
+		sight.Typing.Type(c.fieldAt(i), s.Text, s.Uses)
+		for _, name := range s.Uses {
+			typedAt[name] = i
+		}
+	}
+	for _, name := range c.parameters {
+		typed, wasTyped := typedAt[name]
+		if held, _ := sight.inField(name); held || c.samples[name] == "" || sight.Tree == nil {
+			continue
+		}
+		at := commit
+		for wasTyped && at > typed && !c.addCheck(c.steps[at], name, sight) {
+			at--
+		}
+		switch {
+		case at == commit && wasTyped, typed == commit-1: // the recorder may not have seen the text arrive
+		case wasTyped && at > typed:
+			c.unchecked = append(c.unchecked, name)
+			c.note("%s is not on the screen of the committing step, so it is checked earlier, before: %s.", name, c.steps[at])
+		default:
+			c.unchecked = append(c.unchecked, name)
+			c.note("%s was not seen on the screen before the committing step, so it is not checked.", name)
+		}
+	}
+}
+
+// fieldAt returns the field that a recorded step typed into. Its own screen may be from before the tap on that.
+func (c *conversion) fieldAt(i int) *screen.Node {
+	if before := c.steps[max(0, i-1)]; before.Command == flow.TapOn {
+		if n, _ := before.On.Find(before.Recorded.Target); n != nil && n.Editable() {
+			return n
+		}
+	}
+	return c.steps[i].On.Focused()
+}
+
+// addCheck puts an assertVisible before a step, if its screen showed the parameter.
+func (c *conversion) addCheck(s *step, name string, sight Sight) bool {
+	var shown []*screen.Node
+	control, _ := s.On.Find(s.Recorded.Target)
+	for n := range s.On.All() {
+		row := n.Row()
+		mine := !n.Editable() || slices.ContainsFunc(sight.Typing.entries, func(e entry) bool { return e.mayBe(n) && slices.Contains(e.uses, name) })
+		if !n.Visible().Empty() && mine && (row == nil || control != nil && control.Row() == row) && strings.Contains(c.patternFor(n), "${"+name+"}") {
+			shown = append(shown, n)
+		}
+	}
+	if len(shown) == 0 || s.yaml.item == nil {
+		return false
+	}
+	// The fewer other words it has, the less in it can change.
+	n := slices.MinFunc(shown, func(a, b *screen.Node) int { return cmp.Compare(len(flow.TextOf(a)), len(flow.TextOf(b))) })
+	if slices.Contains(s.checked, n) {
+		return true
+	}
+	check := text(c.patternFor(n))
+	if id := n.LastingID(); onlyOne(s.On, id) {
+		l := c.described(screen.Selector{ResourceID: id}, &step{Step: &flow.Step{Command: flow.AssertVisible}, Recorded: s.Recorded})
+		check = mapping(text("locator"), text(c.declare(l)), text("text"), check)
+	}
+	s.yaml.precede(flow.AssertVisible, check)
+	s.checked = append(s.checked, n)
+	return true
+}
