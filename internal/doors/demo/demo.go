@@ -35,7 +35,7 @@ const (
 const pause = 700 * time.Millisecond
 
 // Apps are those on a simulated phone besides the launcher, Settings and Messages.
-func Apps() []sim.App { return simapps.All() }
+func Apps() []sim.App { return append(simapps.All(), simapps.Pocket()) }
 
 // Demo is a running demo.
 type Demo struct {
