@@ -51,6 +51,9 @@ func (p *program) openConsole(ctx context.Context, o *api.Operator, opts tui.Opt
 		return err
 	}
 	opts.Operator, opts.Console, opts.Home = o, cfg.Console, string(home)
+	if p.server == "" {
+		opts.EnablePlugin = p.enableFlowPlugin
+	}
 	return tui.Run(ctx, opts)
 }
 

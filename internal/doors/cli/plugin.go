@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/flowplugin"
 	"github.com/tapgate/tapgate/internal/doors/api"
 	"github.com/tapgate/tapgate/internal/doors/demo"
 	"github.com/tapgate/tapgate/internal/doors/plugindev"
@@ -107,12 +108,16 @@ func describeOffer(r external.Report, state string) string {
 }
 
 func (p *program) newPluginCommand() *cobra.Command {
-	s := plugindev.Scaffold{Kind: plugindev.Node, Version: version()}
+	s := plugindev.Scaffold{Version: version()}
+	var from, summary string
 	cmd := &cobra.Command{
-		Use:     "new NAME",
-		Short:   "Write a working plugin and its test into a new folder",
-		Long:    "Writes a plugin into the folder NAME. NAME may be a path, whose last part names the plugin.",
-		Example: "  tapgate plugin new hello\n  tapgate plugin new awake --kind cli",
+		Use:   "new NAME",
+		Short: "Write a working plugin and its test into a new folder",
+		Long: `Writes a plugin into the folder NAME. NAME may be a path, whose last part names the plugin.
+
+With --from, a flow becomes the plugin's action, named after its file. If the
+folder holds a flow plugin already, that gains the action.`,
+		Example: "  tapgate plugin new pocket --from pay.yaml --summary 'Pay {amount} to {to}'\n  tapgate plugin new hello\n  tapgate plugin new awake --kind cli",
 		Args:    arguments("NAME"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			dir, err := filepath.Abs(args[0])
@@ -123,7 +128,18 @@ func (p *program) newPluginCommand() *cobra.Command {
 			if err := external.CheckName(s.Name); err != nil {
 				return usageError{err}
 			}
-			files, err := s.Write(dir)
+			var written flowplugin.Written
+			switch {
+			case from != "" && s.Kind != "" && s.Kind != plugindev.Flow:
+				return usagef("--from makes a flow plugin; leave out --kind")
+			case from != "":
+				written, err = writeFromFlow(flowplugin.Draft{Plugin: s.Name, Summary: summary}, from, dir)
+			case summary != "":
+				return usagef("--summary words the action of --from; name a flow with that")
+			default:
+				s.Kind = cmp.Or(s.Kind, plugindev.Node)
+				written.Files, err = s.Write(dir)
+			}
 			if err != nil {
 				return err
 			}
@@ -137,10 +153,14 @@ func (p *program) newPluginCommand() *cobra.Command {
 				Name  string   `json:"name"`
 				Dir   string   `json:"dir"`
 				Files []string `json:"files"`
-			}{s.Name, dir, files}, fmt.Sprintf("Wrote %s. Next:\n\n  %s", strings.Join(files, ", "), strings.Join(next, "\n  ")))
+				Notes []string `json:"notes,omitempty"`
+			}{s.Name, dir, written.Files, written.Notes}, fmt.Sprintf("Wrote %s.\n%sNext:\n\n  %s",
+				strings.Join(written.Files, ", "), strings.Join(append(written.Notes, ""), "\n"), strings.Join(next, "\n  ")))
 		},
 	}
-	choiceFlag(cmd, "kind", "its `KIND`, if not node", []plugindev.Kind{plugindev.Node, plugindev.CLI, plugindev.Go}, func(k plugindev.Kind) { s.Kind = k })
+	choiceFlag(cmd, "kind", "its `KIND`, if not node", []plugindev.Kind{plugindev.Flow, plugindev.Node, plugindev.CLI, plugindev.Go}, func(k plugindev.Kind) { s.Kind = k })
+	cmd.Flags().StringVar(&from, "from", "", "make a flow plugin of the flow in this `FILE`")
+	cmd.Flags().StringVar(&summary, "summary", "", "with --from, the `SENTENCE` that you will approve, with {NAME} for a parameter")
 	cmd.Flags().StringVar(&s.Source, "source", "", "build a Go plugin against the checkout of tapgate in this `FOLDER` (default the one that this program was built from)")
 	return cmd
 }

@@ -99,7 +99,10 @@ func (in *installer) install(ctx context.Context, source string) error {
 // review shows what a package offers and gets the person's consent, first to
 // what its files declare, and again if its code turns out to offer more.
 func (in *installer) review(ctx context.Context, pkg *external.Package) (external.Report, error) {
-	const trust = "A plugin runs as you, and can do all that you can. "
+	trust := "A plugin runs as you, and can do all that you can. "
+	if pkg.RunsFlows() {
+		trust = "It runs no code, only steps on the phone, and tapgate takes its word on which of its taps commit. "
+	}
 	declared, known := pkg.Declared()
 	question := trust + "Only its code can say what this one offers. Run that?"
 	if known {

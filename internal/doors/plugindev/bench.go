@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -77,6 +78,9 @@ func (b Bench) Run(ctx context.Context, report func(Verdict)) error {
 	if err != nil {
 		return err
 	}
+	if pkg.RunsFlows() {
+		b.Apps = withStandIns(b.Apps, offered.TargetApps)
+	}
 	for _, c := range cases {
 		problems, err := b.try(ctx, pkg.Dir, offered.Info, c)
 		if ctx.Err() != nil {
@@ -85,6 +89,19 @@ func (b Bench) Run(ctx context.Context, report func(Verdict)) error {
 		report(verdict(cmp.Or(c.Name, c.Run), problems, err))
 	}
 	return nil
+}
+
+// withStandIns adds an app with no screens for each one that is not simulated, so that its actions can be proposed.
+func withStandIns(apps []sim.App, wanted []string) []sim.App {
+	opts := sim.Pixel8()
+	opts.Apps = apps
+	phone := sim.NewPhone(opts)
+	for _, pkg := range wanted {
+		if absent := phone.Inside(pkg, func(*sim.Context) {}); absent != nil {
+			apps = append(slices.Clip(apps), sim.App{Package: pkg, Label: pkg})
+		}
+	}
+	return apps
 }
 
 func verdict(name string, problems []string, err error) Verdict {

@@ -40,7 +40,9 @@ type testCase struct {
 type wanted struct {
 	State core.State `yaml:"state"`
 	Error string     `yaml:"error"`
-	Data  any        `yaml:"data"`
+	// Summary is a part of what the person is asked to approve.
+	Summary string `yaml:"summary"`
+	Data    any    `yaml:"data"`
 	// Each is a part of one effect or input, in order. No effects are wanted
 	// unless some are listed; inputs are compared only if they are.
 	Effects []string `yaml:"effects"`
@@ -68,7 +70,7 @@ func readCases(path string) (cases []testCase, err error) {
 		if err := decoder.Decode(&more); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w\nIt is a list of tests with the keys name, run, params, settings, screen, decisions and want (state, error, data, effects, inputs)", path, err)
+			return nil, fmt.Errorf("%s: %w\nIt is a list of tests with the keys name, run, params, settings, screen, decisions and want (state, error, summary, data, effects, inputs)", path, err)
 		}
 		cases = append(cases, more...)
 	}
@@ -90,6 +92,9 @@ func readCases(path string) (cases []testCase, err error) {
 func (w wanted) differences(req core.Request, effects, inputs []string) (found []string) {
 	if state := cmp.Or(w.State, core.Succeeded); req.State != state || !strings.Contains(req.Error, w.Error) {
 		found = append(found, fmt.Sprintf("it ended as %s %q; want %s %q", req.State, req.Error, state, w.Error))
+	}
+	if !strings.Contains(req.Summary, w.Summary) {
+		found = append(found, fmt.Sprintf("its summary is %q; want it to hold %q", req.Summary, w.Summary))
 	}
 	var got, want any
 	result := cmp.Or(req.Result, &core.Result{})

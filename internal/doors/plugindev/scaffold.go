@@ -31,6 +31,7 @@ type Kind string
 
 // The kinds.
 const (
+	Flow Kind = "flow"
 	Node Kind = "node"
 	CLI  Kind = "cli"
 	Go   Kind = "go"

@@ -1,0 +1,14 @@
+# `tapgate plugin test` runs each of these on a new simulated phone.
+- name: sends once it is approved
+  run: myplugin.send
+  params: {to: Team A, text: see you at six}
+  decisions: [approve]
+  want:
+    summary: Send "see you at six" to Team A
+    effects: ['sent text="see you at six" to="+15550100"']
+
+- name: touches nothing if it is denied
+  run: myplugin.send
+  params: {to: Team A, text: see you at six}
+  decisions: [deny]
+  want: {state: denied, inputs: []}
