@@ -33,6 +33,8 @@ type Options struct {
 	Calibrate *Calibration
 	// Explore, if set, opens it on the Explore screen.
 	Explore *Exploration
+	// EnablePlugin, if set, installs the flow plugin that the person has made in a folder.
+	EnablePlugin func(ctx context.Context, dir string) error
 }
 
 // Calibration names a plugin, and a phone by its ID. Either may be empty.
@@ -62,7 +64,7 @@ func Run(ctx context.Context, opts Options) error {
 	}
 	model, err := shell.New(ctx, shell.Options{
 		Operator: opts.Operator, Console: opts.Console, Home: opts.Home, Banner: opts.Banner, Calibrate: (*calibration.Start)(opts.Calibrate), Explore: start,
-		Graphics: graphics.Probe(os.Stdin, os.Stdout), Editor: cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR")),
+		Graphics: graphics.Probe(os.Stdin, os.Stdout), Editor: cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR")), EnablePlugin: opts.EnablePlugin,
 		Terminal: os.Stdout, Profile: lipgloss.ColorProfile(), Light: !lipgloss.HasDarkBackground(), Now: time.Now,
 	})
 	if err != nil {

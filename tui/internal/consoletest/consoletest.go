@@ -9,6 +9,7 @@ package consoletest
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"strings"
 	"testing"
 	"time"
@@ -41,6 +42,7 @@ type Options struct {
 	Profile       termenv.Profile // true colour
 	Calibrate     *calibration.Start
 	Explore       *explore.Start
+	EnablePlugin  func(ctx context.Context, dir string) error
 	// Graphics, if set, also makes Terminal collect every frame.
 	Graphics graphics.Support
 }
@@ -80,7 +82,7 @@ func Open(t testing.TB, g *gatetest.Gate, opts Options) *Console {
 	}
 	var err error
 	c.Model, err = shell.New(t.Context(), shell.Options{
-		Operator: opts.Operator, Console: opts.Console, Home: g.Home, Calibrate: opts.Calibrate, Explore: opts.Explore,
+		Operator: opts.Operator, Console: opts.Console, Home: g.Home, Calibrate: opts.Calibrate, Explore: opts.Explore, EnablePlugin: opts.EnablePlugin,
 		Terminal: &c.Terminal, Profile: opts.Profile, Graphics: opts.Graphics, Now: c.Now,
 	})
 	if err != nil {

@@ -66,7 +66,7 @@ func (s *Screen) firstCommands() (commands []page.Command) {
 	if s.recording != nil {
 		commands = s.recordingCommands()
 	}
-	return append(commands,
+	return append(append(commands, s.pluginCommands()...),
 		page.Command{Action: keys.TapHere, Hint: true, Run: s.tap(false), Disabled: s.cannotTap()},
 		page.Command{Action: keys.CopySelector, Hint: true, Run: s.copySelector, Disabled: s.cannotCopy()},
 		page.Command{Action: keys.Filter, Label: "search", Hint: true, Run: func() { s.askQuery("Search", "words, an id or a class", false) }, Disabled: s.noTree()},

@@ -126,7 +126,7 @@ func (s *Screen) act(steps ...step) {
 		case err != nil:
 			s.env.Fail(err)
 		default:
-			s.env.Toast("✓ " + r.Summary + recording.add(recorded{next.as, r.Risk == core.Commit, on}))
+			s.env.Toast("✓ " + r.Summary + recording.add(recorded{next.as, r.Risk == core.Commit, r.Unrecognised != nil, on}))
 		}
 		if s.act(); !s.acting {
 			s.read()

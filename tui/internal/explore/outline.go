@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
@@ -74,7 +75,7 @@ func (o *outline) load(tree *screen.Tree) (kept bool) {
 			place.parent = o.entries[n.Parent.Order].path
 		}
 		o.entries = append(o.entries, entry{Node: n, id: strconv.Itoa(n.Order), path: path(maphash.Comparable(pathSeed, place))})
-		o.searchable = append(o.searchable, widget.Choice{Label: cmp.Or(ownWords(n), n.ID()), Detail: n.Kind(), Keywords: n.ID() + " " + n.Description})
+		o.searchable = append(o.searchable, widget.Choice{Label: cmp.Or(ownWords(n), n.ID()), Detail: n.Kind(), Keywords: n.ID() + page.When(n.ID() != "", " #"+n.ID()) + " " + n.Description})
 	}
 	o.arrange()
 	if same := o.refind(old); same != nil && o.Select(same.id) {

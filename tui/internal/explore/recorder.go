@@ -117,7 +117,7 @@ func (s *Screen) saveRecording(name string) {
 }
 
 func (s *Screen) finishRecording(news string) {
-	s.recording = nil
+	s.recording, s.lastRecording = nil, s.recording
 	s.env.Toast(news)
 }
 

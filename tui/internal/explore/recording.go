@@ -26,6 +26,7 @@ type recording struct {
 type recorded struct {
 	flow.Step
 	commits bool
+	unsure  bool // it was a commit only for not being recognised
 	on      *screen.Tree
 }
 

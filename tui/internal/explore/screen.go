@@ -56,7 +56,9 @@ type Screen struct {
 	driver
 	wheel     wheel
 	recording *recording
-	confirmed request.Key // the last step of a macro or a plugin that was asked about
+	// lastRecording was saved, and can still become a plugin.
+	lastRecording *recording
+	confirmed     request.Key // the last step of a macro or a plugin that was asked about
 }
 
 // Start is where the screen opens: on a saved screen, or on a phone by its ID.

@@ -71,6 +71,8 @@ const (
 	Assert       Action = "assert"
 	Parameter    Action = "parameter"
 	Review       Action = "review"
+	ReadText     Action = "read_text"
+	MakePlugin   Action = "make_plugin"
 	DeleteStep   Action = "delete_step"
 	Replay       Action = "replay"
 	SaveScreen   Action = "save_screen"
@@ -166,6 +168,8 @@ var table = []Binding{
 	{Parameter, Explore, []string{"V"}, "parameter", "Turn the text that was last typed into a parameter of the recording"},
 	{Review, Explore, []string{"E"}, "steps", "Review the recorded steps"},
 	{DeleteStep, Explore, []string{"D", "delete"}, "delete", "Delete the last recorded step; in the review, delete the selected one or bring it back"},
+	{ReadText, Explore, []string{"Y", "alt+Y"}, "read", "Record the reading of the selected element's text, which the flow returns"},
+	{MakePlugin, Explore, []string{"N", "alt+N"}, "make plugin", "Make the recording an action of a plugin, for agents to use"},
 	{Replay, Explore, []string{"M"}, "macros", "Replay a macro on this phone"},
 	{SaveScreen, Explore, []string{"S"}, "save screen", "Save the screen as XML and a picture"},
 	{OpenScreen, Explore, []string{"O"}, "open screen", "Open a saved screen"},

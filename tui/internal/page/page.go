@@ -98,6 +98,8 @@ type Env struct {
 	Picture phoneview.Mode
 	// Chosen is the ID of the phone last chosen on any screen.
 	Chosen string
+	// EnablePlugin installs the flow plugin in a folder. It is nil if the runtime is on another computer.
+	EnablePlugin func(ctx context.Context, dir string) error
 }
 
 // Host is what the shell does for a screen.

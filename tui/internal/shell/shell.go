@@ -45,6 +45,8 @@ type Options struct {
 	// Calibrate or Explore, if set, is where the console opens.
 	Calibrate *calibration.Start
 	Explore   *explore.Start
+	// EnablePlugin is as in [page.Env].
+	EnablePlugin func(ctx context.Context, dir string) error
 
 	Terminal io.Writer // for the bell and other sequences outside a frame
 	Profile  termenv.Profile
@@ -87,7 +89,7 @@ func New(ctx context.Context, opts Options) (*Model, error) {
 	m := &Model{opts: opts, modes: phoneview.Modes(opts.Profile < termenv.ANSI, opts.Graphics.Modes...)}
 	m.frame.Display.Theme = &m.theme
 	m.measureCell() // an event may come before the window's size
-	m.env = &page.Env{Host: m, Operator: opts.Operator, State: live.New(), Home: opts.Home}
+	m.env = &page.Env{Host: m, Operator: opts.Operator, State: live.New(), Home: opts.Home, EnablePlugin: opts.EnablePlugin}
 	if err := m.configure(); err != nil {
 		return nil, err
 	}
