@@ -136,6 +136,7 @@ func TestChecksPassAndFail(t *testing.T) {
 	cases := [][2]string{
 		{"- assertVisible: note 01", ""},
 		{"- assertVisible: Note 1", `"Note 1" is not on the screen; the nearest: TextView "Note 01"`},
+		{"- tapOn: A long line which is like nothing at all here", `is not on the screen`},
 		{"- assertNotVisible: Note 40", ""},
 		{"- assertNotVisible: Notes", "still on the screen"},
 		{"- extendedWaitUntil: {visible: Absent, timeout: 1}", "not on the screen"},

@@ -161,3 +161,21 @@ func TestWhatTheWallClockHasPassedExpires(t *testing.T) {
 		t.Errorf("it is %s (%v)", req.State, err)
 	}
 }
+
+func TestAWaiterHearsEachMessageOfProgress(t *testing.T) {
+	b := newBench(t)
+	b.want(b.create(time.Hour), false, core.Pending)
+	for _, tt := range []struct{ posted, heard []string }{
+		{[]string{"a", "b", "b", "c"}, []string{"a", "b", "c"}},
+		{[]string{"d", "e"}, []string{"d", "e"}},
+		{nil, []string{"e"}},
+	} {
+		for _, message := range tt.posted {
+			b.Post("r", message)
+		}
+		var heard []string
+		if _, err := b.Wait(t.Context(), "r", -1, func(message string) { heard = append(heard, message) }); err != nil || !slices.Equal(heard, tt.heard) {
+			t.Errorf("after %q it heard %q (%v), want %q", tt.posted, heard, err, tt.heard)
+		}
+	}
+}

@@ -64,9 +64,13 @@ func (l *Ledger) Problem() error {
 // feed is the news of one request, kept while anyone follows it.
 type feed struct {
 	changed   wait.Signal
-	progress  string
 	followers int
+	// progress holds the latest of the posted messages. Those before heard have reached a waiter.
+	progress      []string
+	posted, heard int
 }
+
+const keptProgress = 256
 
 func (l *Ledger) follow(id string) (f *feed, leave func()) {
 	l.mu.Lock()
@@ -88,9 +92,25 @@ func (l *Ledger) Post(id, progress string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if f := l.feeds[id]; f != nil {
-		f.progress = cmp.Or(progress, f.progress)
+		if n := len(f.progress); progress != "" && (n == 0 || progress != f.progress[n-1]) {
+			f.progress, f.posted = append(f.progress[max(0, n+1-keptProgress):], progress), f.posted+1
+		}
 		f.changed.Fire()
 	}
+}
+
+// news returns the messages from one on, and the number of the next. A waiter
+// begins at -1, for those that nobody has heard, or else the latest.
+func (l *Ledger) news(f *feed, from int, held bool) ([]string, int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if from < 0 {
+		if from = f.heard; from == f.posted && !held {
+			from--
+		}
+	}
+	f.heard = f.posted
+	return f.progress[max(0, len(f.progress)-(f.posted-from)):], f.posted
 }
 
 // Wait returns a request of any runtime once it has ended, or as it stands after
@@ -99,18 +119,22 @@ func (l *Ledger) Wait(ctx context.Context, id string, hold time.Duration, progre
 	f, leave := l.follow(id)
 	defer leave()
 	over := time.After(hold)
-	for told, last := "", hold < 0; ; {
+	for from, note, last := -1, "", hold < 0; ; {
 		next := f.changed.Next()
 		req, err := l.Get(ctx, id)
+		if err == nil && progress != nil {
+			var messages []string
+			messages, from = l.news(f, from, req.Note != "")
+			for _, message := range messages {
+				progress(message)
+			}
+			if req.Note != note && req.Note != "" && !req.State.Settled() {
+				progress(req.Note)
+			}
+			note = req.Note
+		}
 		if err != nil || req.State.Settled() || last {
 			return req, err
-		}
-		l.mu.Lock()
-		message := cmp.Or(req.Note, f.progress)
-		l.mu.Unlock()
-		if progress != nil && message != told && message != "" {
-			progress(message)
-			told = message
 		}
 		select {
 		case <-next:

@@ -175,7 +175,7 @@ func (p Pattern) likeness(texts []string) (best float64) {
 	const longest = 200
 	want := strings.ToLower(strings.NewReplacer(".*", "", `\`, "").Replace(p.literal))
 	for _, text := range texts {
-		got := strings.ToLower(text)
+		got := strings.ToLower(screen.Plain(text))
 		size := max(len(want), len(got))
 		switch {
 		case p.matches(text):

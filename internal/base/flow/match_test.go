@@ -58,7 +58,7 @@ func TestSelectorsMeanWhatTheyDoInMaestro(t *testing.T) {
 			t.Errorf("%s finds %q, want %q", text, got, want)
 		}
 	}
-	for text, want := range map[string]string{"Basket": "title", "Serch": "search", "{id: ad}": "pearsAdd figsAdd", "Checkout": ""} {
+	for text, want := range map[string]string{"Basket": "title", "Serch": "search", "{id: ad}": "pearsAdd figsAdd", "Checkout": "", "Dried figs from the south of Spain, by the kilo": "figsName", "A long line which is like nothing here": ""} {
 		if got := classes(on.Nearest(selector(text))); got != want {
 			t.Errorf("nearest to %s are %q, want %q", text, got, want)
 		}
@@ -97,5 +97,17 @@ func TestSuggestionsFindTheirElementOnRealScreens(t *testing.T) {
 	t.Logf("of %d labelled controls, %d are counted and %d need a point", controls, counted, unnamed)
 	if controls == 0 || counted+unnamed > controls/10 {
 		t.Error("more than a tenth are named by their position")
+	}
+}
+
+func TestASwitchIsNamedByItsDescription(t *testing.T) {
+	data, _ := os.ReadFile(testenv.Corpus(t, "screens", "clock", "alarm-list.xml"))
+	tree, err := screen.Parse(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	n, _ := tree.Find(screen.Selector{ResourceID: "onoff", Nth: 4})
+	if got := flow.SelectorFor(tree, n).String(); got != `"5:30 PM alarm"` {
+		t.Errorf("the switch is named %s", got)
 	}
 }

@@ -32,20 +32,30 @@ func Nearest(typed string, names []string) []string {
 }
 
 // Slips counts the insertions, deletions, changes and swaps between a and b.
-// Past limit it stops counting.
+// Past limit it stops counting. It takes at most len(a)×len(b) steps.
 func Slips(a, b string, limit int) int {
-	for a != "" && b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
+	if max(len(a)-len(b), len(b)-len(a)) > limit {
+		return limit + 1
 	}
-	switch {
-	case a == "" || b == "":
-		return len(a) + len(b)
-	case limit == 0:
-		return 1
+	// Three rows of the table of distances between the beginnings of a and of b.
+	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
 	}
-	least := min(Slips(a[1:], b, limit-1), Slips(a, b[1:], limit-1), Slips(a[1:], b[1:], limit-1))
-	if len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] {
-		least = min(least, Slips(a[2:], b[2:], limit-1))
+	for i := range len(a) {
+		older, old, row = old, row, older
+		row[0] = i + 1
+		for j := range len(b) {
+			row[j+1] = 1 + min(old[j], old[j+1], row[j])
+			if a[i] == b[j] {
+				row[j+1] = min(row[j+1], old[j])
+			} else if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], older[j-1]+1)
+			}
+		}
+		if slices.Min(row) > limit {
+			break
+		}
 	}
-	return 1 + least
+	return min(row[len(b)], limit+1)
 }

@@ -119,12 +119,12 @@ func (r *run) step(ctx context.Context, s *flow.Step) error {
 	if r.Begin != nil {
 		r.Begin(s)
 	}
-	words := s.String()
+	i, words := len(r.Steps), s.String()
+	number := fmt.Sprintf("%d. ", i+1) // which also tells a step from an equal one before it
 	if r.Describe != nil {
-		words = r.Describe(s)
+		words, number = r.Describe(s), ""
 	}
-	r.call.Progress(strings.Repeat("  ", r.depth) + words)
-	i := len(r.Steps)
+	r.call.Progress(number + strings.Repeat("› ", r.depth) + words)
 	r.Steps, r.seen = append(r.Steps, flow.Outcome{Position: s.At, Step: words, Depth: r.depth, Status: flow.Passed}), nil
 	err := context.Cause(ctx)
 	if i >= flow.MaxRun {

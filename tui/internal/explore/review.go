@@ -17,6 +17,7 @@ type review struct {
 	widget.List[int]
 	screen  *Screen
 	steps   []flow.Step
+	commits []bool
 	deleted map[int]bool
 }
 
@@ -25,7 +26,7 @@ func newReview(s *Screen) *review {
 	r.ID, r.Row = strconv.Itoa, r.drawStep
 	rows := make([]int, len(r.steps))
 	for i := range rows {
-		rows[i] = i
+		rows[i], r.commits = i, append(r.commits, s.recording.steps[i].commits)
 	}
 	r.Set(rows)
 	return r
@@ -35,6 +36,8 @@ func (r *review) drawStep(c canvas.Canvas, i int) {
 	words := canvas.Plain(r.steps[i].String())
 	if r.deleted[i] {
 		c, words = c.Right(0, canvas.Danger.Text("deleted")), canvas.Muted.Text(r.steps[i].String())
+	} else if r.commits[i] {
+		c = c.Right(0, canvas.Muted.Text("commit"))
 	}
 	c.Text(0, 0, canvas.Muted.Text(fmt.Sprintf("%2d ", i+1)), words)
 }
