@@ -22,12 +22,12 @@ func shelfPhone(serial string, width, height int) *sim.Phone {
 			"main": func(c *sim.Context) *ui.View {
 				rows := ui.List()
 				for i := range 30 {
-					name := fmt.Sprintf("Poem %02d", i+1)
-					rows.Add(ui.Item(c.To("poem", "name", name), ui.Text(name)))
+					name := fmt.Sprintf("Note %02d", i+1)
+					rows.Add(ui.Item(c.To("note", "name", name), ui.Text(name)))
 				}
 				return ui.Column(ui.Title("Shelf"), rows)
 			},
-			"poem": func(c *sim.Context) *ui.View {
+			"note": func(c *sim.Context) *ui.View {
 				return ui.Column(ui.Title("About "+c.Get("name")), c.Field("remark", "Remark"))
 			},
 		},
@@ -38,7 +38,7 @@ func TestARecordedFlowPassesOnAnotherPhone(t *testing.T) {
 	other := shelfPhone("short", 480, 480)
 	c := exploring(t, shelfPhone("long", 360, 800), other).Press(keys.Record, keys.Launch).Want("Open an app").Type("shelf").Key("enter")
 	atRest(atRest(c.Want("REC 1")).Press(keys.SwipeDown).Want("REC 2"))
-	atRest(choose(c, "Poem 16").Press(keys.TapHere).Want("after scrolling to it")).Want("About Poem 16") // the search is over
+	atRest(choose(c, "Note 16").Press(keys.TapHere).Want("after scrolling to it")).Want("About Note 16") // the search is over
 	choose(c, "About").Press(keys.Assert).Want("REC 4").Press(keys.Back)
 	atRest(choose(c, "Remark").Press(keys.TypeText).Type("gripping").Key("enter").Want("REC 6"))
 	c.Press(keys.Parameter).Type("REMARK").Key("enter").Want("now types ${REMARK}")
@@ -55,9 +55,9 @@ env:
 - launchApp
 - scrollUntilVisible:
     direction: DOWN
-    element: Poem 16
-- tapOn: Poem 16
-- assertVisible: About Poem 16
+    element: Note 16
+- tapOn: Note 16
+- assertVisible: About Note 16
 - tapOn:
     id: remark
 - inputText: ${REMARK}
@@ -77,7 +77,7 @@ env:
 	if err != nil {
 		t.Fatal(err)
 	}
-	if run = c.Wait(c.Approve(run)); run.State != core.Succeeded || !strings.Contains(strings.Join(other.Texts(), "|"), "About Poem 16|dull (very)") {
+	if run = c.Wait(c.Approve(run)); run.State != core.Succeeded || !strings.Contains(strings.Join(other.Texts(), "|"), "About Note 16|dull (very)") {
 		t.Errorf("the flow is %s: %s; the other phone shows %q", run.State, run.Error, other.Texts())
 	}
 }
