@@ -222,6 +222,10 @@ type Query struct {
 	Runtime    string  `json:"runtime,omitempty"`
 	// Search finds words, or their beginnings, in what the journal shows.
 	Search string `json:"search,omitempty"`
+	// Since leaves out the requests that had ended by then.
+	Since time.Time `json:"since,omitzero"`
+	// HideReads leaves out the reads that succeeded.
+	HideReads bool `json:"hide_reads,omitempty"`
 	// Oldest lists the oldest first instead of the newest.
 	Oldest bool `json:"oldest,omitempty"`
 	// After is the ID of the last request of the page before.

@@ -75,7 +75,9 @@ func TestJournalSearchesFiltersAndPages(t *testing.T) {
 	for i := range 55 {
 		c.Run("errands.read", fmt.Sprintf(`{"text":"n%02d"}`, i))
 	}
-	c.Press(keys.Refresh, keys.First).Want(`"n54"`, "page 1").Press(keys.Older).Want(`"n04"`, "page 2", `Tap "Pay"`)
+	c.Press(keys.Refresh).Want("without reads", `Tap "Pay"`).WantNo("Errand")
+	c.Press(keys.Filter).Type("n17").Key("enter").Want(`Errand "n17"`).Press(keys.Back).WantNo("Errand")
+	c.Press(keys.Reads).Want(`"n54"`, "page 1").Press(keys.Older).Want(`"n04"`, "page 2", `Tap "Pay"`)
 	c.Press(keys.Older).Want("oldest page").Press(keys.Newer).Want(`"n54"`)
 
 	c.Press(keys.Filter).Type("n17").Key("enter").Want(`"n17"`).WantNo(`"n54"`).Press(keys.Open, keys.Last).Want("did n17").Key("esc")

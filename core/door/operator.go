@@ -24,6 +24,7 @@ type Operator interface {
 	Queue
 	Rulebook
 	Journal
+	Recaps
 	Phones
 	Plugins
 	Pilot

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tapgate/tapgate/core"
 )
@@ -46,6 +47,37 @@ func filtersSelect(t *testing.T, s site) {
 	}
 	_, err := a.List(t.Context(), core.Query{Limit: -1})
 	wantError(t, err, core.Invalid)
+}
+
+func sinceAndReadsSelect(t *testing.T, s site) {
+	a := s.open("a")
+	left := time.Now().Add(-time.Hour)
+	add := func(id string, risk core.Risk, state core.State, at time.Duration) core.Request {
+		r := request(id, state)
+		r.Risk, r.CreatedAt, r.UpdatedAt = risk, left.Add(at), left.Add(at)
+		return a.add(r)
+	}
+	late := next(add("ended-late", core.Commit, core.Pending, -time.Minute), core.Expired)
+	add("old", core.Act, core.Succeeded, -time.Minute)
+	add("open-read", core.Read, core.Pending, -time.Minute)
+	add("read", core.Read, core.Succeeded, time.Minute)
+	add("denied-read", core.Read, core.Denied, time.Minute)
+	late.UpdatedAt = left.Add(time.Minute)
+	a.add(late)
+	for _, tt := range []struct {
+		query core.Query
+		want  string
+	}{
+		{core.Query{Since: left}, "denied-read read open-read ended-late"},
+		{core.Query{Since: left, After: "read", Limit: 1}, "open-read"},
+		{core.Query{Since: left, Risk: core.Commit, Search: "details", Limit: 5}, "ended-late"},
+		{core.Query{Since: time.Now()}, "open-read"},
+		{core.Query{HideReads: true}, "denied-read open-read old ended-late"},
+		{core.Query{HideReads: true, States: []core.State{core.Succeeded}, Limit: 1}, "old"},
+		{core.Query{HideReads: true, Since: left, Oldest: true, Limit: 5}, "ended-late open-read denied-read"},
+	} {
+		equal(t, jsonOf(t, tt.query), a.ids(tt.query), tt.want)
+	}
 }
 
 // Open and settled requests are indexed apart, so each text is saved in both states.

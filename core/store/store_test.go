@@ -17,6 +17,7 @@ var conformance = map[string]func(*testing.T, site){
 	"a key finds its one request":            keyFindsItsRequest,
 	"a screen stays with its request":        screenStaysWithItsRequest,
 	"a closed store refuses":                 closedStoreRefuses,
+	"since, and without reads":               sinceAndReadsSelect,
 	"filters":                                filtersSelect,
 	"search":                                 searchFinds,
 	"pages":                                  pagesCoverEverythingOnce,

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/tapgate/tapgate/core"
 )
@@ -52,6 +53,9 @@ func (e *endpoint) target(in any) (string, error) {
 }
 
 func formatScalar(v reflect.Value) string {
+	if t, ok := v.Interface().(time.Time); ok {
+		return t.Format(time.RFC3339Nano)
+	}
 	if v.CanInt() {
 		return fmt.Sprint(v.Int()) // a Duration would print its unit
 	}
@@ -109,6 +113,10 @@ func parseValues(field reflect.Value, values []string) error {
 		}
 		if into.Kind() == reflect.String {
 			into.SetString(value)
+		} else if t, ok := into.Addr().Interface().(*time.Time); ok {
+			if t.UnmarshalText([]byte(value)) != nil {
+				return fmt.Errorf("%q is not a time such as 2026-03-14T09:30:00Z", value)
+			}
 		} else if err := json.Unmarshal([]byte(value), into.Addr().Interface()); err != nil {
 			return fmt.Errorf("%q is not a valid %s", value, into.Kind())
 		}

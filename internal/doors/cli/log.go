@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
+	"math"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,14 +25,23 @@ const (
 
 func (p *program) logCommand() *cobra.Command {
 	var q core.Query
+	var seen bool
 	cmd := &cobra.Command{
-		Use:     "log",
-		Short:   "Search, verify or export the journal",
-		Long:    fmt.Sprintf("Lists requests, newest first: the last %d or, with --json, all.", tableRows),
-		Example: "  tapgate log --state denied --agent claude-code\n  tapgate log --search \"team a\" --json",
+		Use:   "log",
+		Short: "Search, verify or export the journal",
+		Long: fmt.Sprintf("Lists requests, newest first: the last %d or, with --json, all.\n\n", tableRows) +
+			"With --since, it sums up by agent what waits, what was sent or changed, and what\nfailed, expired or is unknown. Reads and routine acts are only counted.",
+		Example: "  tapgate log --since 2h\n  tapgate log --since last --seen\n  tapgate log --state denied --agent claude-code\n  tapgate log --search \"team a\" --json",
 	}
 	cmd.RunE = p.asOperator(func(ctx context.Context, o *api.Operator, _ []string) error {
 		defer p.notePruned(ctx, o)
+		if cmd.Flags().Changed("since") {
+			if cmd.Flags().Changed("limit") || p.json {
+				q.Limit = cmp.Or(q.Limit, math.MaxInt32)
+			}
+			q.Limit = cmp.Or(q.Limit, recapRows)
+			return p.printRecap(ctx, o, q, seen)
+		}
 		if p.json {
 			return p.printArray(journal(ctx, o, q))
 		}
@@ -45,6 +58,18 @@ func (p *program) logCommand() *cobra.Command {
 			})
 	})
 	queryFlags(cmd, &q)
+	cmd.Flags().Func("since", "sum up what has happened since `WHEN`: 2h, 3d, a date, a time, or last for your last look", func(text string) (err error) {
+		q.Since, err = parseSince(text, time.Now())
+		return err
+	})
+	cmd.Flags().BoolVar(&seen, "seen", false, "count this --since as a look, as opening the console does")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		filtered := slices.ContainsFunc([]string{"search", "agent", "device", "capability", "risk", "state"}, cmd.Flags().Changed)
+		if seen && (filtered || !cmd.Flags().Changed("since") || !q.Since.IsZero()) {
+			return usagef("--seen goes with --since last and no filter, so that nothing counts as seen that was left out")
+		}
+		return nil
+	}
 	cmd.AddCommand(p.verifyCommand(), p.exportCommand())
 	return cmd
 }

@@ -25,6 +25,9 @@ func (s *Screen) Draw(c canvas.Canvas) {
 	list, details := c.SplitY(c.H / 2)
 	narrowed := strings.TrimSpace(s.narrowing() + " " + widget.FilterNote(s.query.Search))
 	note := narrowed
+	if s.hidesReads() {
+		note = strings.TrimSpace(note + " without reads")
+	}
 	if s.more || len(s.afters) > 0 {
 		note = strings.TrimSpace(fmt.Sprint(note, " page ", len(s.afters)+1))
 	}
@@ -37,7 +40,8 @@ func (s *Screen) Draw(c canvas.Canvas) {
 	case narrowed != "":
 		widget.Empty(list, "Nothing matches.", s.env.Key(keys.Back), canvas.Plain(" shows more."))
 	default:
-		widget.Empty(list, "Nothing yet.", canvas.Plain("Every request is kept here, with who decided it and the screen that they saw."))
+		widget.Empty(list, "Nothing yet.", canvas.Plain("Every request is kept here, with who decided it and the screen that they saw. "),
+			s.env.Key(keys.Reads), canvas.Plain(" shows or hides the reads."))
 	}
 	if !selected {
 		widget.Panel{Title: "Request"}.Draw(details)

@@ -25,8 +25,23 @@ func (s *Screen) narrowing() string {
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " · ")
 }
 
+// mayHideReads is false once a search or a filter asks for something that may be a read.
+func (s *Screen) mayHideReads() bool {
+	return s.query.Search == "" && s.query.Risk == "" && s.query.Capability == ""
+}
+
+func (s *Screen) hidesReads() bool { return !s.reads && s.mayHideReads() }
+
 func (s *Screen) narrowCommands() []page.Command {
-	commands := []page.Command{{Action: keys.Narrow, Hint: true, Run: s.chooseFilter}}
+	reads := page.Command{Action: keys.Reads, Hint: true, Run: func() {
+		s.reads = !s.reads
+		s.turnTo(nil)
+	}}
+	if s.reads {
+		reads.Label = "hide reads"
+	}
+	reads.Disabled = page.When(!s.mayHideReads(), "a search, or a filter by risk or capability, always includes them")
+	commands := []page.Command{{Action: keys.Narrow, Hint: true, Run: s.chooseFilter}, reads}
 	if s.narrowing() != "" {
 		commands = append(commands, page.Command{Action: keys.Back, Hint: true, Label: "clear filters", Run: func() {
 			s.query = core.Query{Search: s.query.Search}

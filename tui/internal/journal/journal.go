@@ -28,6 +28,7 @@ const (
 type Screen struct {
 	env   *page.Env
 	query core.Query
+	reads bool // the person has asked for them
 	// afters holds the last ID of each page before this one.
 	afters []string
 
@@ -89,6 +90,7 @@ func (s *Screen) load() {
 	}
 	s.loading = true
 	query, asked := s.query, s.asked
+	query.HideReads = s.hidesReads()
 	if query.Limit = pageSize + 1; len(s.afters) > 0 {
 		query.After = s.afters[len(s.afters)-1]
 	}

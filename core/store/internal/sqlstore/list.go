@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -46,7 +47,7 @@ type listing struct {
 // statement takes a page from the open requests and a page from the settled
 // ones, and merges the two, so that neither reads past its own first page.
 func (l *listing) statement(d Dialect) string {
-	if len(l.terms) == 0 && len(l.States) == 0 {
+	if len(l.terms) == 0 && len(l.States) == 0 && !l.HideReads {
 		return `SELECT body FROM requests WHERE TRUE` + l.page("seq")
 	}
 	var open, settled, sources []string
@@ -62,13 +63,26 @@ func (l *listing) statement(d Dialect) string {
 		for _, term := range l.terms {
 			conditions = append(conditions, l.has(d, term))
 		}
-		sources = append(sources, `SELECT seq FROM (SELECT seq FROM waiting WHERE `+allAndAny(conditions, " AND ", open, " OR ")+l.page("seq")+`) a`)
+		sources = append(sources, `SELECT seq FROM (SELECT seq FROM waiting WHERE `+cmp.Or(allAndAny(conditions, " AND ", open, " OR "), "TRUE")+l.page("seq")+`) a`)
 	}
 	if len(l.States) == 0 || len(settled) > 0 {
-		match := fmt.Sprintf(d.Match, l.args.bind(allAndAny(l.terms, d.And, settled, d.Or)))
+		terms := l.terms
+		if l.HideReads {
+			terms = append(slices.Clip(terms), allAndAny(nil, d.And, notRoutineReads(), d.Or))
+		}
+		match := fmt.Sprintf(d.Match, l.args.bind(allAndAny(terms, d.And, settled, d.Or)))
 		sources = append(sources, `SELECT rowid FROM (`+l.settled(d, match)+`) b`)
 	}
 	return `SELECT body FROM requests WHERE seq IN (` + strings.Join(sources, " UNION ALL ") + `)` + l.page("seq")
+}
+
+// notRoutineReads are terms of which every settled request has one, unless it is a read that succeeded.
+func notRoutineReads() []string {
+	terms := slices.Concat(filtersOf(core.Query{Risk: core.Act}), filtersOf(core.Query{Risk: core.Commit}))
+	for _, state := range []core.State{core.Failed, core.Denied, core.Expired, core.Cancelled, core.Stale, core.Unknown} {
+		terms = append(terms, stateFilter(state))
+	}
+	return terms
 }
 
 // settled selects a page from the search index. One that has no order must be
@@ -105,6 +119,10 @@ func (l *listing) first(column string, limit int) (clause string) {
 	}
 	if l.after > 0 {
 		clause = " AND " + column + beyond + l.args.bind(l.after)
+	}
+	if !l.Since.IsZero() {
+		clause += " AND " + column + ` IN (SELECT seq FROM waiting UNION ALL SELECT r.seq FROM journal j JOIN requests r
+			ON r.id = j.request AND r.version = j.version WHERE j.at > ` + l.args.bind(l.Since.UnixMicro()) + `)`
 	}
 	clause += " ORDER BY " + column + order
 	if limit > 0 {

@@ -1,0 +1,124 @@
+// Package recap sorts requests by what a person who comes back must know of
+// them, and words the result for the console and the command line alike.
+package recap
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+)
+
+// The kinds of group.
+const (
+	Waiting = "waiting"
+	Unknown = "unknown"
+	Failed  = "failed"
+	Expired = "expired"
+	Changed = "changed" // a commit that succeeded
+	Running = "running"
+	Stopped = "stopped" // denied, withdrawn or stale
+)
+
+// kinds has those first that most need attention.
+var kinds = []string{Waiting, Unknown, Failed, Expired, Changed, Running, Stopped}
+
+func rank(g door.RecapGroup) int { return slices.Index(kinds, g.Kind) }
+
+// KindOf is a request's group, or "" if it is routine and only counted.
+func KindOf(r *core.Request) string {
+	commits := r.Risk == core.Commit && len(r.Options) == 0 // a question changes nothing
+	switch {
+	case r.State == core.Pending:
+		return Waiting
+	case r.State == core.Expired:
+		return Expired
+	case r.State == core.Denied:
+		return Stopped
+	case r.Risk == core.Read:
+		return ""
+	case r.State == core.Unknown:
+		return Unknown
+	case r.State == core.Failed:
+		return Failed
+	case !r.State.Settled():
+		return Running
+	case r.State == core.Succeeded && commits:
+		return Changed
+	case r.State != core.Succeeded && (commits || r.Ran):
+		return Stopped
+	}
+	return ""
+}
+
+// Tally sums up requests. Its zero value lists none, and only counts.
+type Tally struct {
+	// Listed is the most requests that a group keeps: the first that it is given.
+	Listed int
+
+	agents map[string]*door.AgentRecap
+}
+
+// Add counts a request.
+func (t *Tally) Add(r core.Request) {
+	agent := t.agents[r.Agent]
+	if agent == nil {
+		agent = &door.AgentRecap{Agent: r.Agent, Groups: []door.RecapGroup{}}
+		if t.agents == nil {
+			t.agents = map[string]*door.AgentRecap{}
+		}
+		t.agents[r.Agent] = agent
+	}
+	switch kind := KindOf(&r); {
+	case kind != "":
+		group := groupOf(agent, kind)
+		if group.Count++; len(group.Requests) < t.Listed {
+			r.Result = nil
+			group.Requests = append(group.Requests, r)
+		}
+	case r.Risk == core.Read:
+		agent.Reads++
+	default:
+		agent.Acts++
+	}
+}
+
+// groupOf finds or makes a group, and keeps the groups in order.
+func groupOf(agent *door.AgentRecap, kind string) *door.RecapGroup {
+	group := door.RecapGroup{Kind: kind}
+	i, found := slices.BinarySearchFunc(agent.Groups, group, func(a, b door.RecapGroup) int { return rank(a) - rank(b) })
+	if !found {
+		agent.Groups = slices.Insert(agent.Groups, i, group)
+	}
+	return &agent.Groups[i]
+}
+
+// Agents returns the sums, with those first who most need attention.
+func (t *Tally) Agents() []door.AgentRecap {
+	urgency := func(a door.AgentRecap) int {
+		if len(a.Groups) == 0 {
+			return len(kinds)
+		}
+		return rank(a.Groups[0])
+	}
+	agents := []door.AgentRecap{}
+	for _, agent := range t.agents {
+		agents = append(agents, *agent)
+	}
+	slices.SortFunc(agents, func(a, b door.AgentRecap) int {
+		return cmp.Or(urgency(a)-urgency(b), cmp.Compare(a.Agent, b.Agent))
+	})
+	return agents
+}
+
+// Total adds up the counts of several agents.
+func Total(agents ...door.AgentRecap) (total door.AgentRecap) {
+	for _, agent := range agents {
+		total.Acts, total.Reads = total.Acts+agent.Acts, total.Reads+agent.Reads
+		for _, group := range agent.Groups {
+			groupOf(&total, group.Kind).Count += group.Count
+		}
+	}
+	return total
+}
