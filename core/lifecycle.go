@@ -85,6 +85,6 @@ type Status struct {
 	RateLimits []Allowance       `json:"rate_limits,omitempty"`
 	Metadata   map[string]string `json:"metadata,omitempty"`
 	// NeedsCalibration is set by the runtime: the locators that have neither a
-	// selector nor a point on this phone, or whose point has drifted.
+	// selector nor a point on this phone, whose point has drifted, or that a check found missing.
 	NeedsCalibration []string `json:"needs_calibration,omitempty"`
 }

@@ -17,6 +17,8 @@ type Screen struct {
 	// Needs, if set, is what they also depend on, which a walk cannot bring
 	// about: "a draft". One that is not found is then not reached, not missing.
 	Needs string `json:"needs,omitempty"`
+	// Repeats says that they show once in each row of a list, so that several matches are no fault.
+	Repeats bool `json:"repeats,omitempty"`
 }
 
 // Move is one step on the way to a [Screen]; set one field.

@@ -121,7 +121,7 @@ func (p Profile) distance(now Profile) int {
 	return len(p.Drift(now))
 }
 
-// State says how a target stands on a phone.
+// State says how a target's points stand on a phone.
 type State string
 
 // The states.
@@ -144,15 +144,15 @@ type Standing struct {
 	// App is the installed app that it belongs in, if that is known.
 	App   string `json:"app,omitempty"`
 	State State  `json:"state"`
+	// Screen is the one that its plugin says it is on.
+	Screen string `json:"screen,omitempty"`
+	Finding
 	// Point is the calibrated one or, if drifted, the nearest to it.
 	Point *Point   `json:"point,omitempty"`
 	Drift []string `json:"drift,omitempty"`
 	// Suggestion is where it seems to be on the screen that was asked about.
 	Suggestion *Suggestion `json:"suggestion,omitempty"`
 }
-
-// Needed reports whether it waits for a person.
-func (s Standing) Needed() bool { return s.State == Drifted || s.State == Missing }
 
 func (t Target) allApps() []string {
 	apps := slices.Clone(t.Apps)

@@ -117,6 +117,7 @@ func (r *Runtime) wire() (err error) {
 	r.holds = holds.New(opts.Home, r.store, journal, r.sharedChanged)
 	r.plugins = registry.New(registry.Options{
 		Plugins: opts.Plugins, Load: opts.Load, Config: config, Home: opts.Home, Store: r.store, Log: opts.Log, Host: host{r},
+		Walk: func(plugin registry.Walked) core.Capability { return r.calibration.Walk(plugin) },
 		Changed: func() {
 			r.judge.PluginsChanged()
 			r.watchers.touch(pluginNews)

@@ -18,6 +18,7 @@ type Screen struct {
 	name, needs string
 	via         []move
 	shows       []Locator
+	repeats     bool
 }
 
 // move is a tap on a locator, whose selectors are parsed late, or else the one given.
@@ -48,8 +49,12 @@ func (s Screen) Tap(on Locator, name string, shows ...Locator) Screen {
 // Given is s with controls that show only with something that a walk cannot
 // bring about, such as "a draft". Their absence does not count against them.
 func (s Screen) Given(needs string, shows ...Locator) Screen {
-	s.needs, s.shows = needs, shows
-	return s
+	return Screen{name: s.name, via: s.via, shows: shows, needs: needs}
+}
+
+// Rows is s with controls that show once in each row of its list.
+func (s Screen) Rows(shows ...Locator) Screen {
+	return Screen{name: s.name, via: s.via, shows: shows, repeats: true}
 }
 
 func (s Screen) then(m move, name string, shows []Locator) Screen {
@@ -58,7 +63,7 @@ func (s Screen) then(m move, name string, shows []Locator) Screen {
 
 func (s Screen) declared() core.Screen {
 	controls := slices.DeleteFunc(kit.Map(s.shows, func(l Locator) string { return l.name }), func(name string) bool { return name == "" })
-	return core.Screen{Name: s.name, Via: kit.Map(s.via, move.declared), Shows: controls, Needs: s.needs}
+	return core.Screen{Name: s.name, Via: kit.Map(s.via, move.declared), Shows: controls, Needs: s.needs, Repeats: s.repeats}
 }
 
 func (m move) declared() core.Move {

@@ -124,7 +124,9 @@ func (a Aimer) point(ctx context.Context, in *Input, shown *shownLook) error {
 	case aim.Scroll != "":
 		return core.Errorf(core.Invalid, "a scroll goes up or down, not %s", Quote(aim.Scroll))
 	case aim.Locator != "":
-		spot, commits, err := a.Locate(ctx, &in.On.Observation, aim.Locator)
+		look := in.On.Observation
+		look.Tree = a.InEnglish(ctx, look.Tree) // as its plugin saw it
+		spot, commits, err := a.Locate(ctx, &look, aim.Locator)
 		if err != nil {
 			return err
 		}

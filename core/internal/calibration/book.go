@@ -1,5 +1,6 @@
 // Package calibration keeps what operators have taught the gate: where controls
 // are on each phone, and which of them only navigate. Every change is journalled.
+// It also walks a plugin's screens, and keeps which of its locators were found.
 package calibration
 
 import (
@@ -44,6 +45,7 @@ type Book struct {
 	points   store.Shelf[calibrate.Points]   // under pointsKey
 	harmless store.Shelf[calibrate.Harmless] // under pointsKey
 	scenes   store.Shelf[calibrate.Scene]
+	findings store.Shelf[findings] // by phone
 }
 
 // New returns the book that a store holds.
@@ -53,6 +55,7 @@ func New(opts Options) *Book {
 		points:   store.Shelf[calibrate.Points]{Records: opts.Records, Kind: "calibration"},
 		harmless: store.Shelf[calibrate.Harmless]{Records: opts.Records, Kind: "harmless"},
 		scenes:   store.Shelf[calibrate.Scene]{Records: opts.Records, Kind: "calibration_scene"},
+		findings: store.Shelf[findings]{Records: opts.Records, Kind: "calibration_findings"},
 	}
 }
 

@@ -19,9 +19,9 @@ func (b *Book) Survey(ctx context.Context, ph *aim.Phone, s door.Surveying) ([]c
 		return nil, err
 	}
 	if s.Screen == nil {
-		return standingsNow(ctx, ph, targets)
+		return b.standingsNow(ctx, ph, targets)
 	}
-	standings, installed, err := standingsIn(ctx, ph, s.Screen.State, targets)
+	standings, installed, err := b.standingsIn(ctx, ph, s.Screen.State, targets)
 	app := aim.ScreenOf(*s.Screen).App()
 	if err != nil || app == "" {
 		return standings, err
@@ -70,34 +70,39 @@ func (b *Book) targets(ctx context.Context, plugin string) (targets []calibrate.
 	return targets, nil
 }
 
-func standingsNow(ctx context.Context, ph *aim.Phone, targets []calibrate.Target) ([]calibrate.Standing, error) {
+func (b *Book) standingsNow(ctx context.Context, ph *aim.Phone, targets []calibrate.Target) ([]calibrate.Standing, error) {
 	state, err := ph.Link().Rig().Device.State(ctx)
 	if err != nil {
 		return nil, core.Errorf(core.Unavailable, "%v", err)
 	}
-	standings, _, err := standingsIn(ctx, ph, state, targets)
+	standings, _, err := b.standingsIn(ctx, ph, state, targets)
 	return standings, err
 }
 
 // standingsIn also returns the profiles of the targets' installed apps. Only
-// those of apps that have a point hold a version.
-func standingsIn(ctx context.Context, ph *aim.Phone, state adb.State, targets []calibrate.Target) ([]calibrate.Standing, map[string]calibrate.Profile, error) {
+// those of apps that have a point or a finding hold a version.
+func (b *Book) standingsIn(ctx context.Context, ph *aim.Phone, state adb.State, targets []calibrate.Target) ([]calibrate.Standing, map[string]calibrate.Profile, error) {
 	packages, err := ph.Link().Rig().Device.Packages(ctx)
 	if err != nil {
 		return nil, nil, core.Errorf(core.Unavailable, "%v", err)
 	}
-	wanted, hasPoint := map[string]bool{}, map[string]bool{}
+	walked, _, err := b.findings.Get(ctx, ph.ID)
+	if err != nil {
+		return nil, nil, err
+	}
+	wanted, needsVersion := map[string]bool{}, map[string]bool{}
 	for _, target := range targets {
+		_, tried := walked[target.Name()]
 		for _, app := range target.Apps {
-			wanted[app] = true
+			wanted[app], needsVersion[app] = true, needsVersion[app] || tried
 		}
 		for _, p := range target.Points {
-			hasPoint[p.Profile.App] = true
+			needsVersion[p.Profile.App] = true
 		}
 	}
 	installed := map[string]calibrate.Profile{}
 	for _, app := range packages {
-		if hasPoint[app] {
+		if needsVersion[app] {
 			if installed[app], err = ph.Profile(ctx, state, app); err != nil {
 				return nil, nil, err
 			}
@@ -105,9 +110,18 @@ func standingsIn(ctx context.Context, ph *aim.Phone, state adb.State, targets []
 			installed[app] = calibrate.ProfileOf(ph.Link().Info().Model, state, adb.App{Package: app})
 		}
 	}
+	screens := map[string]string{}
+	for _, plugin := range b.opts.Plugins() {
+		for _, locator := range plugin.Locators {
+			s, _ := screenOf(plugin, locator.Name)
+			screens[plugin.Name+"."+locator.Name] = s.Name
+		}
+	}
 	standings := make([]calibrate.Standing, len(targets))
 	for i, target := range targets {
-		standings[i] = target.Standing(installed)
+		s := target.Standing(installed)
+		s.Screen = screens[s.Name]
+		standings[i] = s.With(walked.of(target, installed[s.App]))
 	}
 	return standings, installed, nil
 }
@@ -118,15 +132,19 @@ func (b *Book) AddNeeds(ctx context.Context, plugins []door.Plugin, phone func()
 	if !slices.ContainsFunc(plugins, func(p door.Plugin) bool { return p.Status != nil && len(p.Locators) > 0 }) {
 		return plugins
 	}
-	targets, _ := b.targets(ctx, "")
-	targets = slices.DeleteFunc(targets, func(t calibrate.Target) bool {
-		return t.Plugin == "" || len(t.Points) == 0 && len(t.Locator.Selectors) > 0
-	})
 	ph, err := phone()
-	if err != nil || len(targets) == 0 {
+	if err != nil {
 		return plugins
 	}
-	standings, _ := standingsNow(ctx, ph, targets)
+	targets, _ := b.targets(ctx, "")
+	walked, _, _ := b.findings.Get(ctx, ph.ID)
+	targets = slices.DeleteFunc(targets, func(t calibrate.Target) bool {
+		return t.Plugin == "" || len(t.Points) == 0 && len(t.Locator.Selectors) > 0 && walked[t.Name()].Outcome != calibrate.Lost
+	})
+	if len(targets) == 0 {
+		return plugins
+	}
+	standings, _ := b.standingsNow(ctx, ph, targets)
 	for _, s := range standings {
 		i := slices.IndexFunc(plugins, func(p door.Plugin) bool { return p.Name == s.Plugin && p.Status != nil })
 		if i >= 0 && s.Needed() {

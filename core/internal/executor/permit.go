@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/holds"
@@ -27,6 +28,9 @@ const (
 func (x *run) permit(ctx context.Context, step aim.Action, do func(aim.Action) error) error {
 	if step.Risk != core.Read && (x.request == nil || x.job.Risk == core.Read) {
 		return core.Errorf(core.Forbidden, "%s may only read the phone here, and tried to: %s", x.job.entry.Name, step.Summary)
+	}
+	if x.job.entry.OnlyNavigates && (step.Risk == core.Commit || step.Input != nil && step.Input.Kind == adb.Type) {
+		return core.Errorf(core.Forbidden, "stopped before %s: %s", step.Summary, cmp.Or(step.Why, "it may commit"))
 	}
 	step.Strays = x.approval.strays(step)
 	ruling, err := x.job.consult(ctx, step)

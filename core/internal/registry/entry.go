@@ -25,6 +25,8 @@ type Entry struct {
 	Name   string // "messages.send"
 	Plugin core.Info
 	core.Capability
+	// OnlyNavigates has the gate refuse it any commit and any typing, whoever asks and whatever is allowed.
+	OnlyNavigates bool
 
 	checker *schema.Checker
 }

@@ -23,7 +23,7 @@ type loaded struct {
 	*slot
 	info       core.Info // as it was after Init
 	entries    []*Entry  // its capabilities
-	internal   []*Entry  // its heartbeat, workers and questions
+	internal   []*Entry  // its heartbeat, workers, questions and walk
 	heartbeat  core.Heartbeat
 	workers    map[string]core.Worker
 	providers  []*provider
@@ -68,7 +68,7 @@ func (r *Registry) phases(s *slot) (*loaded, error) {
 	if err := s.initialize(setup); err != nil {
 		return nil, err
 	}
-	p, err := guard(s.life, s.log(), loadLimit, func(context.Context) (*loaded, error) { return r.read(s) })
+	p, err := guard(s.life, s.log(), loadLimit, func(context.Context) (*loaded, error) { return r.read(s, setup) })
 	if err != nil {
 		return nil, fmt.Errorf("read what it declares: %w", err)
 	}
@@ -156,7 +156,7 @@ func (r *Registry) setupOf(s *slot) (setup core.Setup, every *time.Duration, err
 }
 
 // read calls every method that declares something.
-func (r *Registry) read(s *slot) (*loaded, error) {
+func (r *Registry) read(s *slot, setup core.Setup) (*loaded, error) {
 	p := &loaded{slot: s, info: s.plugin.Info()}
 	if p.info.Name != s.entry.Name {
 		return nil, fmt.Errorf("its name changed to %q", p.info.Name)
@@ -172,7 +172,7 @@ func (r *Registry) read(s *slot) (*loaded, error) {
 		p.models = owner.Models()
 	}
 	r.readListeners(p)
-	if err := errors.Join(p.readCapabilities(), r.tasks.readWorkers(p), p.readQuestions(), p.readProviders(), p.readRoutes()); err != nil {
+	if err := errors.Join(p.readCapabilities(), r.tasks.readWorkers(p), p.readQuestions(), r.readWalk(p, setup), p.readProviders(), p.readRoutes()); err != nil {
 		return nil, err
 	}
 	// What agents and the console are sent must be fit to send.

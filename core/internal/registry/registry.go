@@ -21,7 +21,7 @@ import (
 	"github.com/tapgate/tapgate/internal/base/typo"
 )
 
-// Options are what a registry is made of. Load, Log and Changed may be nil.
+// Options are what a registry is made of. Load, Log, Changed and Walk may be nil.
 type Options struct {
 	Plugins []core.Plugin
 	// Load makes the plugin for an enabled entry that names a package.
@@ -33,6 +33,8 @@ type Options struct {
 	// Changed is told that a plugin, a service or a task has changed. It must not block.
 	Changed func()
 	Host    Host
+	// Walk makes the capability that tries a plugin's locators on a phone.
+	Walk func(Walked) core.Capability
 }
 
 // Host is the gate.

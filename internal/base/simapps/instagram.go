@@ -25,6 +25,7 @@ func instagram() sim.App {
 				{"user": "trailnotes", "name": "Trail Notes", "bio": "Walks within reach of a train", "followers": "12.4K"},
 				{"user": "corner.bakery", "name": "Corner Bakery", "bio": "Open from six", "followers": "830"},
 				{"user": "trail_runner", "name": "Early Miles", "followers": "95", "private": "1"},
+				{"user": "instagram", "name": "Instagram", "followers": "690M"},
 			},
 			"posts": {
 				{"code": "CxSnow01", "user": "trailnotes", "caption": "First snow on the ridge"},

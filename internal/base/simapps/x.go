@@ -60,11 +60,15 @@ func xSearch(c *sim.Context) *ui.View {
 
 func xProfile(c *sim.Context) *ui.View {
 	posts := c.Rows("posts", "user", c.Get("user"))
-	if len(posts) == 0 {
+	account := first(c, "posts", "user", c.Get("user"))
+	if c.Get("user") == "X" { // the app's own, which has no posts here
+		account = sim.Row{"name": "X", "user": "X"}
+	}
+	if account == nil {
 		return ui.Column(ui.Bar(c.Back), ui.Text("This account doesn't exist").Center())
 	}
 	return ui.Column(ui.Bar(c.Back),
-		ui.Column(ui.Title(posts[0]["name"]).ID("name"), ui.Note("@"+posts[0]["user"]).ID("user_name"), ui.Text("News from "+posts[0]["name"]).ID("user_bio")).Pad(16, 8),
+		ui.Column(ui.Title(account["name"]).ID("name"), ui.Note("@"+account["user"]).ID("user_name"), ui.Text("News from "+account["name"]).ID("user_bio")).Pad(16, 8),
 		xList(c, posts))
 }
 

@@ -27,7 +27,7 @@ func youTube() sim.App {
 				{"id": "ryeBread002", "title": "Rye bread, start to finish", "length": "14 minutes", "channel": "Corner Bakery"},
 				{"id": "brakes_0003", "title": "Bike basics - brakes", "length": "8 minutes, 3 seconds", "channel": "Spoke Shop"},
 			},
-			"channels": {{"handle": "spokeshop", "name": "Spoke Shop"}, {"handle": "cornerbakery", "name": "Corner Bakery"}},
+			"channels": {{"handle": "spokeshop", "name": "Spoke Shop"}, {"handle": "cornerbakery", "name": "Corner Bakery"}, {"handle": "youtube", "name": "YouTube"}},
 		},
 	}
 }

@@ -37,7 +37,7 @@ mark each control that a plugin cannot find, or name points of your own.`,
 		}),
 	}
 	deviceFlag(cmd, &start.Device)
-	cmd.AddCommand(p.listPointsCommand(), p.checkPointsCommand(), p.exportPointsCommand(), p.importPointsCommand(), p.transferCommand())
+	cmd.AddCommand(p.listPointsCommand(), p.checkLocatorsCommand(), p.exportPointsCommand(), p.importPointsCommand(), p.transferCommand())
 	return cmd
 }
 
@@ -99,35 +99,6 @@ func (p *program) listPointsCommand() *cobra.Command {
 				})
 		}),
 	}
-}
-
-func (p *program) checkPointsCommand() *cobra.Command {
-	var device string
-	cmd := &cobra.Command{
-		Use:   "check [PLUGIN]",
-		Short: "Report points that no longer fit a phone, and exit 1 if there are any",
-		Long: `Compares each point's profile with the phone: model, size, density, rotation and
-app version. It lists what has a point, and what cannot work without one.`,
-		Args: arguments("[PLUGIN]"),
-		RunE: p.asOperator(func(ctx context.Context, o *api.Operator, args []string) error {
-			standings, err := o.Survey(ctx, door.Surveying{Device: device, Plugin: strings.ToLower(strings.Join(args, ""))})
-			if err != nil {
-				return err
-			}
-			standings = slices.DeleteFunc(standings, func(s calibrate.Standing) bool { return s.Point == nil && !s.Needed() })
-			err = printList(p, standings, "Nothing is calibrated for this phone's apps, so nothing has drifted.", []string{"NAME", "STATE", "CHANGE"},
-				func(s calibrate.Standing) []string {
-					return []string{s.Name, string(s.State), strings.Join(s.Drift, "; ")}
-				})
-			drifted := slices.DeleteFunc(standings, func(s calibrate.Standing) bool { return s.State != calibrate.Drifted })
-			if err != nil || len(drifted) == 0 {
-				return err
-			}
-			return fmt.Errorf("%s drifted; run `%s` to check on the phone", countPoints(len(drifted)), strings.TrimSpace("tapgate calibrate "+drifted[0].Plugin))
-		}),
-	}
-	deviceFlag(cmd, &device)
-	return cmd
 }
 
 func countPoints(n int) string {

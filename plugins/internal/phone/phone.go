@@ -29,7 +29,7 @@ var calling = core.RateLimit{Limit: 10, Per: time.Hour}
 func New() core.Plugin {
 	return &appkit.App{
 		Name: "phone", Title: "Phone", Description: "Place and end calls, read the call log and keep the contacts.",
-		Packages: []string{"com.google.android.dialer", "com.android.dialer", "com.samsung.android.dialer"}, Instructions: instructions, Catalog: &known,
+		Packages: []string{"com.google.android.dialer", "com.android.dialer", "com.samsung.android.dialer"}, Instructions: instructions, Catalog: &known, Screens: screens(),
 		Probe: func(s *appkit.Session) error { _, err := s.Device().CallState(s.Context()); return err },
 		Actions: []appkit.Action{
 			appkit.Read("call_log", "List the newest calls.", callLog).Private().Keywords("missed recent history"),

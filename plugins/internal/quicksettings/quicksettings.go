@@ -19,7 +19,7 @@ Turning Wi-Fi off cuts off a phone that is connected over the network: the resul
 func New() core.Plugin {
 	return &appkit.App{
 		Name: "quicksettings", Title: "Quick Settings", Description: "Switch Wi-Fi, Bluetooth, Do Not Disturb and the flashlight.",
-		Packages: []string{"com.android.systemui"}, Instructions: instructions, Catalog: &known,
+		Packages: []string{"com.android.systemui"}, Instructions: instructions, Catalog: &known, Screens: screens(),
 		Actions: []appkit.Action{
 			appkit.Read("state", "Say which switches are on.", state).Keywords("toggles tiles status"),
 			appkit.Commit("flashlight", "Turn the flashlight on or off.", appkit.Unlimited, flashlight).Keywords("torch light"),

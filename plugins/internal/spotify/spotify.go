@@ -19,7 +19,7 @@ save adds the track in the player to Liked Songs, pausing it meanwhile, and taps
 func New() core.Plugin {
 	return &appkit.App{
 		Name: "spotify", Title: "Spotify", Description: "Search and play music; save tracks to the library.",
-		Packages: []string{"com.spotify.music"}, Account: true, Instructions: instructions, Catalog: &known,
+		Packages: []string{"com.spotify.music"}, Account: true, Instructions: instructions, Catalog: &known, Screens: screens(),
 		Actions: append([]appkit.Action{
 			appkit.Act("search", "Search for songs, albums, artists and playlists.", search).Keywords("music"),
 			appkit.Act("play", "Play music, or resume.", play).Keywords("song listen").Example("Play a song", `{"query":"Clair de lune"}`),

@@ -22,7 +22,7 @@ func New() core.Plugin {
 	messenger := messenger.Messenger{Home: newMessage, Chats: chats, Row: parseChat, Chat: chat, ByNumber: byNumber, ByUser: byUser}
 	return &appkit.App{
 		Name: "telegram", Title: "Telegram", Description: "Read and send Telegram messages.",
-		Packages: []string{"org.telegram.messenger"}, Account: true, Instructions: instructions, Catalog: &known, Actions: messenger.Actions(),
+		Packages: []string{"org.telegram.messenger"}, Account: true, Instructions: instructions, Catalog: &known, Screens: screens(), Actions: messenger.Actions(),
 	}
 }
 

@@ -24,6 +24,6 @@ func New() core.Plugin {
 	}
 	return &appkit.App{
 		Name: "whatsapp", Title: "WhatsApp", Description: "Read and send WhatsApp messages.",
-		Packages: []string{"com.whatsapp"}, Account: true, Instructions: instructions, Catalog: &known, Actions: messenger.Actions(),
+		Packages: []string{"com.whatsapp"}, Account: true, Instructions: instructions, Catalog: &known, Screens: screens(), Actions: messenger.Actions(),
 	}
 }

@@ -60,6 +60,7 @@ func (Plugin) Info() core.Info {
 			// The app has been updated since, and this id is gone.
 			{Name: "new_bulb", Description: "the button that orders a bulb", Selectors: byID("bulb_v1"), Commits: true},
 		},
+		Screens: []core.Screen{{Name: "the lamp's page", Shows: []string{"power", "brighter", "timer", "new_bulb"}}},
 	}
 }
 

@@ -1,0 +1,7 @@
+package phone
+
+import "github.com/tapgate/tapgate/plugins/appkit"
+
+func screens() []appkit.Screen {
+	return []appkit.Screen{appkit.Linked(dialLink.With(""), "the dial pad", digits)}
+}
