@@ -7,6 +7,7 @@ import (
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/adb/sim"
@@ -36,7 +37,16 @@ func lampPhone() *sim.Phone {
 func lampGate(t *testing.T, phones ...*sim.Phone) *gatetest.Gate {
 	t.Helper()
 	t.Parallel()
-	return consoletest.Gate(t, gatetest.Options{Phones: append([]*sim.Phone{lampPhone()}, phones...), Plugins: []core.Plugin{lamp.Plugin{}}})
+	return consoletest.Gate(t, gatetest.Options{Phones: append([]*sim.Phone{lampPhone()}, phones...), Plugins: []core.Plugin{promptLamp{}}, Config: "plugins: {lamp: {wait_seconds: 0}}"})
+}
+
+// promptLamp takes the setting that spares a walk its waits: simulated screens change at once.
+type promptLamp struct{ lamp.Plugin }
+
+func (p promptLamp) Info() core.Info {
+	info := p.Plugin.Info()
+	info.Settings = &jsonschema.Schema{}
+	return info
 }
 
 func atGeometry(t *testing.T, g *gatetest.Gate, plugin string) bench {
@@ -117,9 +127,26 @@ func TestWalkingThroughAPlugin(t *testing.T) {
 	b.Model.Close()
 
 	b = atLocators(t, g)
-	b.Want("3 of 4", "lamp.new_bulb", "id=bulb_v2").Press(keys.Open).Want("All of lamp is calibrated", "4 of 4")
+	b.Want("3 of 4", "lamp.new_bulb", "id=bulb_v2").Press(keys.Open).Want("All of lamp works", "4 of 4")
 	b.wantRun("lamp.brighter", "", "brighter")
 	b.wantRun("lamp.new_bulb", "", "ordered")
+}
+
+func TestAfterACheckOnlyTheRestIsAskedAbout(t *testing.T) {
+	g := lampGate(t)
+	b := atLocators(t, g)
+	if err := g.Phone.Open(sim.SettingsPackage); err != nil {
+		t.Fatal(err)
+	}
+	b.Press(keys.Refresh).Want("unchecked").Press(keys.WalkScreens).Want("lamp: 2 working, 2 to calibrate", "2 of 4", "Desk lamp", "lamp.brighter")
+	b.Press(keys.MoveCrosshair, keys.Up, keys.Open).Want("Saved brighter.", "3 of 4", "lamp.new_bulb", "nothing matches")
+	b.Press(keys.Open).Want("All of lamp works", "4 of 4")
+	b.Click("power").Want("needs no calibration")
+	if b.wantEffects(); len(b.points()) != 2 {
+		t.Errorf("the points are %v, want only the two that were missing", b.points())
+	}
+	b.Model.Close()
+	atGeometry(t, g, "lamp").Press(keys.Open).Want("4 of 4").Press(keys.WalkScreens).Want("lamp: 4 working")
 }
 
 func TestAChangedPhoneFlagsItsPoints(t *testing.T) {
@@ -203,7 +230,7 @@ func TestCalibratingASecondPhone(t *testing.T) {
 	other := sim.NewPhone(sim.Options{Model: "Other", Width: 360, Height: 740, Density: 140, Apps: []sim.App{lamp.App()}})
 	b := atLocators(t, lampGate(t, other))
 	b.Press(keys.AcceptSure).Want("2 of 4")
-	b.Press(keys.OtherPhone).Type("Other").Key("enter").Want("360x740", "Ready.").Press(keys.Open).Want("0 of 4", "opens that")
+	b.Press(keys.OtherPhone).Type("Other").Key("enter").Want("360x740", "Ready.").Press(keys.Open).Want("0 of 4", "goes there")
 	b.Press(keys.OpenApp).Want("Desk lamp").Press(keys.AcceptSure).Want("2 of 4")
 	if points := b.points(); len(points) != 4 {
 		t.Errorf("the phones have %d points, want two each", len(points))

@@ -279,11 +279,14 @@ func (w *walker) retreat(ctx context.Context) {
 	}
 }
 
-// finish leaves the app, unless it was in front before.
+// finish brings back the app that was in front before, which may be the launcher.
 func (w *walker) finish(ctx context.Context) {
 	w.retreat(ctx)
-	if now, err := w.call.Phone.Device().State(ctx); err == nil && now.App == w.app && w.began.App != w.app {
-		_ = w.do(ctx, core.Key("home"))
+	for _, in := range []core.Input{core.Key("home"), core.Launch(w.began.App)} {
+		if now, err := w.call.Phone.Device().State(ctx); err != nil || now.App == w.began.App {
+			return
+		}
+		_ = w.do(ctx, in) // the findings stand
 	}
 }
 

@@ -20,6 +20,8 @@ func (s *Screen) Commands() []page.Command {
 	case !s.checked:
 		onward := page.Command{Action: keys.Open, Label: "continue", Hint: true, Run: func() { s.checked = true }, Disabled: page.When(s.checks == nil && s.problem == nil, "the check is still running")}
 		return append(append([]page.Command{onward}, always...), page.Moves(&s.details)...)
+	case s.walk != nil:
+		return []page.Command{{Action: keys.Back, Label: "stop", Hint: true, Run: s.stopWalk, Disabled: page.When(s.walk.request == "", "it has not begun")}}
 	case s.finger.asked:
 		return []page.Command{{Action: keys.Back, Label: "cancel", Hint: true, Run: func() { s.finger.asked = false }}}
 	}
@@ -62,7 +64,7 @@ func (s *Screen) panelCommands() []page.Command {
 	commands := []page.Command{
 		{
 			Action: keys.Open, Label: "accept", Hint: s.choosing() || !isDone(selected), Run: s.accept,
-			Disabled: cmp.Or(s.cannotChange(), s.noLocator(), page.When(s.tried == nil, s.noCrosshair()), page.When(isDone(selected) && !s.choosing(), "it is saved already")),
+			Disabled: cmp.Or(s.cannotChange(), s.noLocator(), page.When(s.tried == nil, s.noCrosshair()), page.When(isDone(selected) && !s.choosing(), "it works as it is")),
 		},
 		{Action: keys.Back, Hint: s.focus == phonePanel, Run: s.back},
 	}
@@ -111,14 +113,22 @@ func (s *Screen) saveCommands() []page.Command {
 func (s *Screen) phoneCommands() []page.Command {
 	selected, _ := s.locators.Selected()
 	cannot := cmp.Or(s.env.State.CannotDecide(), page.When(s.acting, "your last action is not finished"))
-	walking := s.focus != pluginsPanel
+	noApp := page.When(selected.App == "", "it names no installed app")
+	marking := s.focus != pluginsPanel
 	return []page.Command{
-		{Action: keys.OpenApp, Hint: selected.App != s.appShown(), Run: s.navigate("android.app", params{Action: "launch", Package: selected.App}), Disabled: cmp.Or(cannot, page.When(selected.App == "", "it names no installed app"))},
 		{
-			Action: keys.TestTap, Hint: walking, Run: s.testTap,
+			Action: keys.WalkScreens, Hint: s.focus != phonePanel, Run: s.walkScreens,
+			Disabled: cmp.Or(cannot, s.cannotChange(), page.When(selected.Plugin == "", "your own points belong to no plugin"), noApp),
+		},
+		{
+			Action: keys.OpenApp, Label: page.When(selected.Screen != "", "go there"), Hint: selected.App != s.appShown() || selected.Screen != "" && s.cross == nil,
+			Run: func() { s.goTo(selected) }, Disabled: cmp.Or(cannot, noApp),
+		},
+		{
+			Action: keys.TestTap, Hint: marking, Run: s.testTap,
 			Disabled: cmp.Or(cannot, s.cannotChange(), s.noCrosshair(), page.When(s.finger.moved, "the phone has moved on from this picture; "+s.env.Keys.Key(keys.Refresh)+" reads it again")),
 		},
-		{Action: keys.Touch, Hint: walking, Run: s.askTouch, Disabled: cmp.Or(cannot, s.noLocator())},
+		{Action: keys.Touch, Hint: marking, Run: s.askTouch, Disabled: cmp.Or(cannot, s.noLocator())},
 		{Action: keys.PhoneBack, Run: s.navigate("android.key", params{Key: "back"}), Disabled: cannot},
 		{Action: keys.ScrollDown, Run: s.navigate("android.scroll", params{Direction: "down"}), Disabled: cannot},
 		{Action: keys.ScrollUp, Run: s.navigate("android.scroll", params{Direction: "up"}), Disabled: cannot},

@@ -50,6 +50,9 @@ func (s *Screen) describe() (text widget.Text) {
 	if s.look().State.Locked {
 		text.Item(canvas.Warning.Strong("! "), canvas.Plain("The phone is locked. Unlock it to go on."))
 	}
+	if s.walk != nil {
+		return append(text, s.describeWalk()...)
+	}
 	selected, ok := s.locators.Selected()
 	if selected.Commits {
 		text.Add(canvas.Strong(selected.Description+" "), canvas.Danger.Badge("COMMITS"))
@@ -61,14 +64,17 @@ func (s *Screen) describe() (text widget.Text) {
 		text.Add(canvas.Warning.Strong("Touch it on the phone now."), canvas.Plain(" The touch reaches the app too."))
 		return text
 	}
-	if selected.State == calibrate.Drifted && selected.Point.Profile.Model != s.device.Model {
+	if !selected.WalkedAt.IsZero() {
+		text.Item(label("Checked"), finding(selected)...)
+	}
+	if drifted := selected.State == calibrate.Drifted && !isDone(selected); drifted && selected.Point.Profile.Model != s.device.Model {
 		text.Item(label("Taken on"), canvas.Warning.Text(selected.Point.Profile.Model+", "+selected.Point.Profile.Size.String()+"; not on this model"))
-	} else if selected.State == calibrate.Drifted {
+	} else if drifted {
 		text.Item(label("Changed"), canvas.Warning.Text(strings.Join(selected.Drift, "; ")))
 	}
 	if s.cross != nil {
 		s.describePlace(&text, selected)
-	} else if isDone(selected) {
+	} else if isSaved(selected) {
 		text.Item(label("Saved"), canvas.Plain(saved(selected.Point.At, selected.Point.Selector)))
 	} else if len(selected.Selectors) > 0 {
 		text.Item(label("Selector"), canvas.Plain(selected.Selectors[0].String()))
@@ -87,6 +93,7 @@ func (s *Screen) describePlace(text *widget.Text, selected calibrate.Standing) {
 	cross := s.cross
 	switch suggestion := selected.Suggestion; {
 	case cross.chosen || suggestion == nil:
+	case isDone(selected) && !isSaved(selected):
 	case isDone(selected):
 		text.Item(label("Found"), canvas.Success.Text(suggestion.Why))
 	default:
@@ -97,9 +104,9 @@ func (s *Screen) describePlace(text *widget.Text, selected calibrate.Standing) {
 	} else {
 		text.Item(label("On"), canvas.Warning.Text("no single control"))
 	}
-	if isDone(selected) && !cross.chosen {
+	if isSaved(selected) && !cross.chosen {
 		text.Item(label("Saved"), canvas.Plain(saved(selected.Point.At, selected.Point.Selector)))
-	} else {
+	} else if !isDone(selected) || cross.chosen {
 		text.Item(label("Saves"), canvas.Plain(saved(cross.at, cross.selector)))
 	}
 }
@@ -131,10 +138,18 @@ func (s *Screen) advice(selected calibrate.Standing, listed bool) canvas.Line {
 		return canvas.Line{say("Choose a plugin, or press "), key(keys.NamePoint), say(" to name a point of your own.")}
 	case isAbsent(selected):
 		return canvas.Line{say("Its app is not installed on this phone.")}
+	case isUnchecked(selected) && s.cross == nil:
+		return canvas.Line{key(keys.WalkScreens), say(" walks the plugin's screens and tries every locator. It types nothing, and stops before any commit.")}
+	case isDone(selected) && !isSaved(selected) && !s.choosing():
+		return canvas.Line{say("It works as it is, and needs no calibration.")}
+	case selected.Screen != "" && selected.App != s.appShown():
+		return canvas.Line{say("It is on " + selected.Screen + ". "), key(keys.OpenApp), say(" goes there.")}
 	case selected.App != "" && selected.App != s.appShown():
 		return canvas.Line{say("It is in " + selected.App + ". "), key(keys.OpenApp), say(" opens that.")}
 	case s.cross == nil && isDone(selected):
 		return canvas.Line{say("It is not on this screen.")}
+	case s.cross == nil && selected.Screen != "":
+		return canvas.Line{key(keys.OpenApp), say(" goes to " + selected.Screen + ". Once it is in sight, click it, or press "), key(keys.MoveCrosshair), say(" for the crosshair.")}
 	case s.cross == nil:
 		return canvas.Line{say("Bring it up on the phone. If it is in sight, click it, or press "), key(keys.MoveCrosshair), say(" for the crosshair.")}
 	case isDone(selected) && !s.choosing():

@@ -76,6 +76,8 @@ func drawGroup(c canvas.Canvas, g group) {
 		name, progress = canvas.Muted.Text(g.title()), canvas.Muted.Text(" no app")
 	case len(g.standings) == 0:
 		progress.Text = ""
+	case g.count(isUnchecked) == len(g.standings):
+		progress.Text = " unchecked"
 	case g.count(calibrate.Standing.Needed) > 0:
 		progress = canvas.Warning.Strong(" !" + progress.Text)
 	case done == len(g.standings):
@@ -93,9 +95,13 @@ func (s *Screen) drawLocators(c canvas.Canvas) {
 	}
 	bar, rows := inside.SplitY(1)
 	done, all := g.count(isDone), len(g.standings)
-	bar = bar.Pad(1).Right(0, canvas.Strong(fmt.Sprintf(" %d of %d", done, all)))
-	filled := bar.W * done / all
-	bar.Text(0, 0, canvas.Success.Text(strings.Repeat("━", filled)), canvas.Border.Text(strings.Repeat("┄", bar.W-filled)))
+	if bar = bar.Pad(1); g.count(isUnchecked) == all {
+		bar.Text(0, 0, s.env.Key(keys.WalkScreens), canvas.Plain(" checks them on the phone"))
+	} else {
+		bar = bar.Right(0, canvas.Strong(fmt.Sprintf(" %d of %d", done, all)))
+		filled := bar.W * done / all
+		bar.Text(0, 0, canvas.Success.Text(strings.Repeat("━", filled)), canvas.Border.Text(strings.Repeat("┄", bar.W-filled)))
+	}
 	s.locators.Draw(rows, s.focus == locatorsPanel)
 }
 
@@ -112,18 +118,21 @@ func (s *Screen) drawLocator(c canvas.Canvas, l calibrate.Standing) {
 }
 
 func stateOf(l calibrate.Standing) (sign, word canvas.Span) {
-	switch l.State {
-	case calibrate.Calibrated:
-		return canvas.Success.Strong("✓"), canvas.Success.Text("saved")
-	case calibrate.Drifted:
-		return canvas.Warning.Strong("!"), canvas.Warning.Text("check")
-	case calibrate.Missing:
-		return canvas.Warning.Strong("○"), canvas.Warning.Text("needed")
-	case calibrate.Absent:
+	switch {
+	case isAbsent(l):
 		return canvas.Muted.Text("-"), canvas.Muted.Text("no app")
-	case calibrate.Declared:
+	case l.Works():
+		return canvas.Success.Strong("✓"), canvas.Success.Text(string(l.Outcome))
+	case l.State == calibrate.Drifted:
+		return canvas.Warning.Strong("!"), canvas.Warning.Text("drifted")
+	case l.State == calibrate.Missing:
+		return canvas.Warning.Strong("○"), canvas.Warning.Text("needed")
+	case l.Needed():
+		return canvas.Danger.Strong("✗"), canvas.Danger.Text("missing")
+	case isUnreached(l):
+		return canvas.Muted.Text("·"), canvas.Muted.Text("not reached")
 	}
-	return canvas.Muted.Text("·"), canvas.Muted.Text("not here")
+	return canvas.Muted.Text("·"), canvas.Muted.Text("unchecked")
 }
 
 func confidence(s *calibrate.Suggestion) canvas.Span {

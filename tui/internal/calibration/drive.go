@@ -11,7 +11,7 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
-// params are those of the android capabilities that this screen runs.
+// params are those of the capabilities that this screen runs.
 type params struct {
 	Point     string `json:"point,omitempty"`
 	X         *int   `json:"x,omitempty"`
@@ -20,6 +20,7 @@ type params struct {
 	Direction string `json:"direction,omitempty"`
 	Action    string `json:"action,omitempty"`
 	Package   string `json:"package,omitempty"`
+	To        string `json:"to,omitempty"`
 }
 
 // trial is an unsaved place that was tapped. It can still be accepted, though
@@ -58,7 +59,7 @@ func (s *Screen) navigate(capability string, p params) func() {
 func (s *Screen) testTap() {
 	selected, _ := s.locators.Selected()
 	device := s.device.ID
-	if isDone(selected) && !s.choosing() {
+	if isDone(selected) && selected.Suggestion != nil && !s.choosing() {
 		s.act(device, "android.tap", params{Point: selected.Name}, func() { s.env.Toast("Tapped " + shortName(selected) + ".") })
 		return
 	}

@@ -28,11 +28,32 @@ func (g group) count(is func(calibrate.Standing) bool) (n int) {
 
 func (g group) absent() bool { return g.plugin != "" && g.count(isAbsent) == len(g.standings) }
 
-func isDone(s calibrate.Standing) bool   { return s.State == calibrate.Calibrated }
+func isDone(s calibrate.Standing) bool   { return s.Works() }
+func isSaved(s calibrate.Standing) bool  { return s.Works() && s.State == calibrate.Calibrated }
 func isAbsent(s calibrate.Standing) bool { return s.State == calibrate.Absent }
 func isLeft(s calibrate.Standing) bool   { return !isDone(s) && !isAbsent(s) }
 func isSure(s calibrate.Standing) bool   { return isLeft(s) && s.Suggestion.Confident() }
 func nameOf(s calibrate.Standing) string { return s.Name }
+
+// isUnchecked reports whether nothing is known of a locator, for or against.
+func isUnchecked(s calibrate.Standing) bool { return isLeft(s) && !s.Needed() && s.WalkedAt.IsZero() }
+
+// isUnreached reports whether a walk could not get to a locator.
+func isUnreached(s calibrate.Standing) bool { return isLeft(s) && !s.Needed() && !s.WalkedAt.IsZero() }
+
+// tally counts a group's locators in words.
+func (g group) tally() string {
+	var parts []string
+	for _, kind := range []struct {
+		word string
+		is   func(calibrate.Standing) bool
+	}{{"working", isDone}, {"to calibrate", calibrate.Standing.Needed}, {"not reached", isUnreached}, {"unchecked", isUnchecked}} {
+		if n := g.count(kind.is); n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, kind.word))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
 
 func shortName(s calibrate.Standing) string { return strings.TrimPrefix(s.Name, s.Plugin+".") }
 
@@ -44,7 +65,7 @@ func (g group) urgency(appShown string) (rank int) {
 	}
 	for _, holds := range []bool{
 		g.count(func(s calibrate.Standing) bool { return s.App == appShown }) > 0,
-		g.count(isDone) > 0,
+		g.count(isDone) > 0 && g.count(isLeft) > g.count(isUnreached),
 		g.count(calibrate.Standing.Needed) > 0,
 	} {
 		if rank *= 2; holds {

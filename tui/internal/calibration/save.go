@@ -48,7 +48,7 @@ func (s *Screen) mark(what string, on core.Snapshot, places ...door.Place) {
 			if s.selectLeft(s.locators.Index()) || g.plugin == "" {
 				s.env.Toast("Saved " + what + ".")
 			} else {
-				s.env.Toast("Saved " + what + ". All of " + g.plugin + " is calibrated on " + s.device.Name() + ".")
+				s.env.Toast("Saved " + what + ". All of " + g.plugin + " works on " + s.device.Name() + ".")
 			}
 		})
 }

@@ -1,5 +1,5 @@
 // Package calibration is the Calibrate screen: it checks a phone's geometry,
-// then walks through a plugin's locators while a person marks each.
+// has the gate try a plugin's locators, and lets a person mark the rest.
 //
 // Every choice is saved as it is made, so there is nothing to lose by quitting.
 // A place is always saved against the look that the person chose it on.
@@ -35,6 +35,7 @@ type Screen struct {
 	undos  []undo
 	saving bool
 	acting bool
+	walk   *walk
 
 	sitting
 }
@@ -89,6 +90,9 @@ func (s *Screen) Hide() {
 
 // Event implements [page.Watcher].
 func (s *Screen) Event(e door.Event) {
+	if s.walk != nil {
+		s.walk.follow(e)
+	}
 	if !s.shown || s.followPhone() {
 		return
 	}

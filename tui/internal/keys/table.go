@@ -110,6 +110,7 @@ const (
 	PhoneBack     Action = "calibrate_back"
 	ScrollDown    Action = "calibrate_scroll_down"
 	ScrollUp      Action = "calibrate_scroll_up"
+	WalkScreens   Action = "walk_screens"
 	Geometry      Action = "geometry"
 	OtherPhone    Action = "calibrate_phone"
 
@@ -186,8 +187,9 @@ var table = []Binding{
 	{Zoom, Explore, []string{"z"}, "zoom", "Zoom in on the selection"},
 	{ExplorePhone, Explore, []string{"d"}, "phone", "Explore another phone"},
 
+	{WalkScreens, Calibrate, []string{"w"}, "check", "Walk the plugin's screens and try each locator, stopping before any commit"},
 	{AcceptSure, Calibrate, []string{"A"}, "accept all sure", "Accept every confident match on this screen; enter accepts one"},
-	{Skip, Calibrate, []string{"s"}, "skip", "Go to the next locator that has no point"},
+	{Skip, Calibrate, []string{"s"}, "skip", "Go to the next locator that is left to do"},
 	{Undo, Calibrate, []string{"u"}, "undo", "Take back the last change"},
 	{NamePoint, Calibrate, []string{"n"}, "new point", "Name a point of your own, for android_tap"},
 	{ForgetPoint, Calibrate, []string{"x"}, "forget", "Forget the selected point"},
@@ -202,7 +204,7 @@ var table = []Binding{
 	{TypePlace, Calibrate, []string{"="}, "go to X,Y", "Put the crosshair on a pixel"},
 	{Touch, Calibrate, []string{"f"}, "finger", "Put the crosshair where you next touch the phone itself"},
 	{TestTap, Calibrate, []string{"t"}, "test tap", "Tap at the crosshair; a committing control asks first"},
-	{OpenApp, Calibrate, []string{"o"}, "open app", "Open the locator's app on the phone"},
+	{OpenApp, Calibrate, []string{"o"}, "open app", "Take the phone to the locator's screen, or else open its app"},
 	{PhoneBack, Calibrate, []string{"b"}, "phone back", "Press Back on the phone"},
 	{ScrollDown, Calibrate, []string{"]"}, "scroll down", "Scroll the phone down"},
 	{ScrollUp, Calibrate, []string{"["}, "scroll up", "Scroll the phone up"},
