@@ -26,6 +26,7 @@ var harmlessForms = regexp.MustCompile(`^(` + strings.Join([]string{
 	`settings (get (system|secure|global) \w[\w.]*|list (system|secure|global))`,
 	`(pm|cmd package) (list (packages|features|users)( -[3sdef]| --user \d+| --show-versioncode)*( \w[\w.]*)?|path \w[\w.]*)`,
 	`cmd wifi status`,
+	`cmd uimode night`,
 	`ime list( -[as])*`,
 	`dumpsys (battery|power|display|cpuinfo|diskstats|meminfo|activity activities|window( (windows|displays|policy))?|(package|meminfo) \w+\.[\w.]+)`,
 	`logcat( -v \w+)? (-d|-t \d+)( -t \d+| -v \w+| -s| [\w.*]+(:[VDIWEFS])?)*`,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,16 +76,20 @@ func (d *Device) Insert(ctx context.Context, uri string, values []Value, childre
 	})
 }
 
+// calendarException takes inserts but no queries: its rows show among the events.
+var calendarException = regexp.MustCompile(`^(content://com\.android\.calendar)/exception/\d+$`)
+
 // insert finds the new row by comparing ids, since the command prints nothing.
 func (p provider) insert(ctx context.Context, values []Value) (string, error) {
-	before, err := p.ids(ctx, "")
+	table := provider{p.d, calendarException.ReplaceAllString(p.uri, "$1/events"), p.user}
+	before, err := table.ids(ctx, "")
 	if err != nil {
 		return "", err
 	}
 	if err := p.write(ctx, "insert", "", values); err != nil {
 		return "", err
 	}
-	after, err := p.ids(ctx, "")
+	after, err := table.ids(ctx, "")
 	if err != nil {
 		return "", cutOff(err)
 	}

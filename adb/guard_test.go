@@ -30,7 +30,7 @@ func operations() map[Level]map[string][]any {
 	values := []Value{Text("title", "x")}
 	return map[Level]map[string][]any{
 		Read: {
-			"Activities": nil, "App": {settingsApp}, "Battery": nil, "Brightness": nil, "CallState": nil, "DND": nil, "Diagnose": nil, "Display": nil,
+			"Activities": nil, "App": {settingsApp}, "Battery": nil, "Brightness": nil, "CallState": nil, "DND": nil, "DarkTheme": nil, "Diagnose": nil, "Display": nil,
 			"Find": {"/sdcard", "*"}, "FollowLog": {LogOptions{}, func(LogLine) {}}, "HelperStatus": nil, "Identity": nil, "Info": nil, "Installed": {settingsApp},
 			"List": {"/sdcard"}, "Lock": nil, "Log": {LogOptions{}}, "MediaSessions": nil, "Memory": nil,
 			"Network": nil, "Notifications": nil, "Packages": nil, "Profiles": nil, "ProbeInput": nil, "Processes": nil,
@@ -45,7 +45,7 @@ func operations() map[Level]map[string][]any {
 			"ClearLock": {secret}, "ClearLog": nil, "Compress": {aFile, "/sdcard/a.tgz"}, "Copy": {aFile, "/sdcard/b"}, "Delete": {eventsAt, "_id=1"},
 			"InstallHelper": nil, "RemoveHelper": nil, "Insert": {eventsAt, values}, "Install": {upload("x")}, "Kill": {99}, "Move": {aFile, "/sdcard/b"},
 			"Push": {upload("x"), "/sdcard/b", false}, "PutSetting": {"global", "a", "1"}, "Remove": {aFile, false}, "SetBrightness": {9},
-			"SetDND": {DNDAlarms}, "SetPIN": {secret, secret}, "SetPattern": {secret, secret}, "SetSwitch": {Bluetooth, true}, "SetVolume": {"music", 1},
+			"SetDND": {DNDAlarms}, "SetDarkTheme": {DarkOn}, "SetPIN": {secret, secret}, "SetPattern": {secret, secret}, "SetSwitch": {Bluetooth, true}, "SetVolume": {"music", 1},
 			"ClearData": {settingsApp}, "SetPermissions": {settingsApp, map[string]bool{"android.permission.CAMERA": true}},
 			"Shell": {"ls"}, "Uninstall": {settingsApp}, "Update": {eventsAt, "_id=1", values},
 		},

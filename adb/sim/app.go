@@ -125,7 +125,7 @@ func (c *Context) tablesWith(name string) map[string][]Row {
 
 // Rows returns the rows of a table that hold the given columns and values,
 // oldest first. Changing a row changes the table. Beside the app's own tables
-// there are the phone's: sms, calls, phones (read only), events and calendars.
+// there are the phone's: sms, calls, phones (read only), events, attendees and calendars.
 func (c *Context) Rows(table string, where ...string) []Row {
 	rows := c.tablesWith(table)[table]
 	if table == phonesTable && rows == nil {

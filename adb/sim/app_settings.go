@@ -36,7 +36,7 @@ func settingsPages() []settingsPage {
 		{title: "Storage", summary: "19% used", actions: "INTERNAL_STORAGE"},
 		{title: sound, summary: "Volume, haptics, Do Not Disturb", actions: "SOUND ZEN_MODE ZEN_MODE_PRIORITY", toggles: []toggle{zenToggle}},
 		{title: display, summary: "Dark theme, font size, brightness", actions: "DISPLAY NIGHT_DISPLAY DARK_THEME", toggles: []toggle{
-			{"Adaptive brightness", "system/screen_brightness_mode"}, {"Dark theme", "secure/ui_night_mode"},
+			{"Adaptive brightness", "system/screen_brightness_mode"}, darkToggle,
 			{"Night Light", "secure/night_display_activated"}, {"Auto-rotate screen", rotateToggle.key},
 		}},
 		{title: "Accessibility", summary: "Display, interaction, audio", actions: "ACCESSIBILITY"},

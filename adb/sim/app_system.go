@@ -185,6 +185,8 @@ var (
 	zenToggle       = toggle{"Do Not Disturb", "global/zen_mode"}
 	torchToggle     = toggle{"Flashlight", "secure/flashlight_enabled"}
 	rotateToggle    = toggle{"Auto-rotate", "system/accelerometer_rotation"}
+	// darkToggle is 2 for on and 1 for off.
+	darkToggle = toggle{"Dark theme", "secure/ui_night_mode"}
 )
 
 // setting gives mobile data a key for each subscription where there are two SIM slots.
@@ -192,9 +194,16 @@ func (t toggle) setting(p *Phone) string {
 	return t.key + pick(t == dataToggle && p.faults[DualSIM], p.settings["global/multi_sim_data_call"], "")
 }
 
-func (t toggle) on(p *Phone) bool      { return cmp.Or(p.settings[t.setting(p)], "0") != "0" }
-func (t toggle) set(p *Phone, on bool) { p.settings[t.setting(p)] = pick(on, "1", "0") }
-func (t toggle) flip(p *Phone) func()  { return func() { t.set(p, !t.on(p)) } }
+func (t toggle) on(p *Phone) bool {
+	value := cmp.Or(p.settings[t.setting(p)], "0")
+	return pick(t == darkToggle, value == "2", value != "0")
+}
+
+func (t toggle) set(p *Phone, on bool) {
+	p.settings[t.setting(p)] = pick(t == darkToggle, pick(on, "2", "1"), pick(on, "1", "0"))
+}
+
+func (t toggle) flip(p *Phone) func() { return func() { t.set(p, !t.on(p)) } }
 
 func quickSettings(c *Context) *ui.View {
 	p := c.phone

@@ -52,6 +52,7 @@ var services = map[string]struct {
 	"window": {held(runWM), android9}, "input_method": {held(runIME), android9}, "connectivity": {held(runConnectivity), android9},
 	"notification": {held(runNotification), android10}, "wifi": {held(runWifi), android11}, "media_session": {held(runMedia), android11},
 	"display": {held(runDisplay), android9}, "input": {runInput, android12}, "bluetooth_manager": {held(runBluetooth), android13},
+	"uimode": {held(runUIMode), android9},
 }
 
 // held makes a command that holds the phone while it runs. Its output is

@@ -18,18 +18,21 @@ const (
 	phonesTable                 = "phones"
 	eventsTable, calendarsTable = "events", "calendars"
 	instancesTable              = "instances"
+	attendeesTable              = "attendees"
 	nameMIME, phoneMIME         = "vnd.android.cursor.item/name", "vnd.android.cursor.item/phone_v2"
 	contactsAuthority           = "com.android.contacts"
 	calendarAuthority           = "com.android.calendar"
 )
 
 var providerColumns = map[string]string{
-	smsTable:       "_id thread_id address person date date_sent read seen status type subject body",
-	callsTable:     "_id number date duration type name new is_read",
-	rawContacts:    "_id contact_id account_type account_name display_name deleted starred sourceid sync1",
-	contactData:    "_id raw_contact_id mimetype data1 data2 data3",
-	phonesTable:    "_id contact_id raw_contact_id display_name number data1 data2 data4",
-	eventsTable:    "_id calendar_id title description eventLocation dtstart dtend duration allDay eventTimezone rrule deleted hasAlarm",
+	smsTable:    "_id thread_id address person date date_sent read seen status type subject body",
+	callsTable:  "_id number date duration type name new is_read",
+	rawContacts: "_id contact_id account_type account_name display_name deleted starred sourceid sync1",
+	contactData: "_id raw_contact_id mimetype data1 data2 data3",
+	phonesTable: "_id contact_id raw_contact_id display_name number data1 data2 data4",
+	eventsTable: "_id calendar_id title description eventLocation dtstart dtend duration allDay eventTimezone rrule rdate deleted hasAlarm eventStatus " +
+		"_sync_id original_id original_sync_id originalInstanceTime organizer guestsCanModify calendar_displayName calendar_access_level account_name ownerAccount",
+	attendeesTable: "_id event_id attendeeName attendeeEmail",
 	calendarsTable: "_id name account_name account_type calendar_displayName calendar_access_level visible isPrimary ownerAccount",
 	instancesTable: "_id event_id begin end allDay visible title",
 }
@@ -41,7 +44,7 @@ var contentURIs = map[string][2]string{
 	contactsAuthority + "/data/phones": {phonesTable}, contactsAuthority + "/contacts": {phonesTable},
 	contactsAuthority + "/raw_contacts": {rawContacts}, contactsAuthority + "/data": {contactData},
 	calendarAuthority + "/events": {eventsTable}, calendarAuthority + "/calendars": {calendarsTable},
-	instancesURI: {instancesTable},
+	instancesURI: {instancesTable}, calendarAuthority + "/attendees": {attendeesTable},
 }
 
 func (p *Phone) seedProviders() {
@@ -129,14 +132,22 @@ func runContent(p *Phone, c *call) int {
 		p.settings[namespace+"/"+r.values["name"]] = r.values["value"]
 		return 0
 	}
-	if exception := p.locate(&r, strings.TrimSuffix(uri, "/"), condition, projection); exception != "" {
+	var exception string
+	series, addsException := strings.CutPrefix(uri, exceptionURI+"/")
+	if addsException {
+		exception = p.addException(series, r)
+	} else {
+		exception = p.locate(&r, strings.TrimSuffix(uri, "/"), condition, projection)
+	}
+	switch {
+	case exception != "":
 		authority, _, _ := strings.Cut(uri, "/")
 		return c.Fail(0, "Error while accessing provider:%s\n%s\n\tat com.android.commands.content.Content.main(Content.java:735)", authority, exception)
-	}
-	if r.verb == "query" {
+	case r.verb == "query":
 		return p.query(c, r)
+	case !addsException:
+		p.write(r)
 	}
-	p.write(r)
 	return 0
 }
 
@@ -196,7 +207,13 @@ func (p *Phone) locate(r *contentRequest, uri, condition, projection string) (ex
 }
 
 func (p *Phone) query(c *call, r contentRequest) int {
-	rows := pick(r.table == phonesTable, p.phoneNumbers(), slices.Clone(p.tables[r.table]))
+	rows := slices.Clone(p.tables[r.table])
+	switch r.table {
+	case phonesTable:
+		rows = p.phoneNumbers()
+	case eventsTable:
+		rows = p.events()
+	}
 	rows = slices.DeleteFunc(rows, func(row Row) bool { return !r.selects(row) })
 	order, limit, _ := strings.Cut(strings.ToLower(cmp.Or(r.order, pick(r.table == smsTable, "date desc", "_id"))), " limit ")
 	for _, term := range slices.Backward(strings.Split(order, ",")) {
@@ -233,6 +250,8 @@ func (p *Phone) write(r contentRequest) {
 			r.values["deleted"] = "0"
 		}
 		insert(p.tables, r.table, r.values)
+	case r.verb == "delete" && r.table == eventsTable:
+		p.deleteEvents(r)
 	case r.verb == "delete":
 		p.tables[r.table] = slices.DeleteFunc(p.tables[r.table], func(row Row) bool { return r.selects(row) })
 	default:

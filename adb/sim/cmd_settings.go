@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 )
@@ -104,6 +105,41 @@ func runConnectivity(p *Phone, c *call) int {
 		return c.Say("%s", pick(airplaneToggle.on(p), "enabled", "disabled"))
 	}
 	return p.switchTo(c, airplaneToggle, c.Arg(0))
+}
+
+// nightModes gives, for each word of `cmd uimode night`, the value of
+// ui_night_mode and of its custom type, and the releases that know the word.
+var nightModes = []struct {
+	word, mode, custom string
+	since, before      int
+}{
+	{"no", "1", "", 0, math.MaxInt}, {"yes", "2", "", 0, math.MaxInt}, {"auto", "0", "", 0, math.MaxInt},
+	{"custom", "3", "", android11, android13},
+	{"custom_schedule", "3", "0", android13, math.MaxInt}, {"custom_bedtime", "3", "1", android13, math.MaxInt},
+}
+
+func runUIMode(p *Phone, c *call) int {
+	const customType = "secure/ui_night_mode_custom_type"
+	if verb := c.Shift(); verb != "night" {
+		return unknownCommand(c, verb)
+	}
+	for _, m := range nightModes {
+		if !p.since(m.since) || p.since(m.before) {
+			continue
+		}
+		if c.Arg(0) == m.word {
+			p.settings[darkToggle.key], p.settings[customType] = m.mode, cmp.Or(m.custom, "-1")
+			return c.Say("Night mode: %s", m.word)
+		}
+		if c.Arg(0) == "" && m.mode == cmp.Or(p.settings[darkToggle.key], "1") && (m.custom == "" || m.custom == p.settings[customType]) {
+			return c.Say("Night mode: %s", m.word)
+		}
+	}
+	if c.Arg(0) == "" {
+		return c.Say("Night mode: unknown")
+	}
+	return c.Fail(255, "Error: mode must be 'yes', 'no', or 'auto'%s",
+		pick(p.since(android13), ", or 'custom_schedule', or 'custom_bedtime'", pick(p.since(android11), ", or 'custom'", "")))
 }
 
 func runStatusBar(p *Phone, c *call) int {

@@ -1,6 +1,7 @@
 package android
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -42,8 +43,9 @@ type settingsParams struct {
 
 // setting is one thing that can be read, and the change that a call asks of it.
 type setting struct {
-	name string
-	get  func(context.Context) (string, error)
+	name     string
+	isSwitch bool
+	get      func(context.Context) (string, error)
 	// to and set are the change, unless badValue says why there is none.
 	to       string
 	set      func(context.Context) error
@@ -87,7 +89,7 @@ func parseOnOff(value string) (bool, error) {
 func switchSetting(phone *adb.Device, s adb.Switch, value string) setting {
 	on, err := parseOnOff(value)
 	return setting{
-		name: string(s), to: onoff.Word(on), badValue: err,
+		name: string(s), isSwitch: true, to: onoff.Word(on), badValue: err,
 		set: func(ctx context.Context) error { return phone.SetSwitch(ctx, s, on) },
 		get: func(ctx context.Context) (string, error) {
 			on, err := phone.Switch(ctx, s)
@@ -106,7 +108,7 @@ func dndSetting(phone *adb.Device, value string) setting {
 		bad = invalid("the value must be on, off, priority, alarms or silence, not %s", quote(value))
 	}
 	return setting{
-		name: "dnd", to: string(mode), badValue: bad,
+		name: "dnd", isSwitch: true, to: string(mode), badValue: bad,
 		set: func(ctx context.Context) error { return phone.SetDND(ctx, mode) },
 		get: func(ctx context.Context) (string, error) {
 			mode, err := phone.DND(ctx)
@@ -156,11 +158,11 @@ func prepareSettings(ctx context.Context, call *core.Call, p settingsParams) (co
 	}
 	now, err := s.get(ctx)
 	intent := core.Intent{
-		Summary: fmt.Sprintf("Set %s to %s", s.name, s.to), Details: []string{"It is now " + quote(now)},
+		Summary: fmt.Sprintf("Set %s to %s", s.name, s.to), Context: []core.Fact{{Label: "Now", Text: cmp.Or(now, "not set")}},
 		Risk: core.Commit, Why: "it changes a system setting",
 	}
-	if now != s.to && (now == "on" || now == "off") {
-		intent.Summary += fmt.Sprintf(" (%s → %s)", now, s.to)
+	if s.isSwitch {
+		intent.Summary += " (" + onoff.Flip(now, s.to) + ")"
 	}
 	if phone.Entry().Wireless() && (s.name == "wifi" && s.to == "off" || s.name == "airplane" && s.to == "on") {
 		intent.Warnings = []string{"This phone is connected over the network, so this may cut tapgate off from it."}

@@ -33,6 +33,11 @@ type Plan struct {
 	Warnings []string
 	// Resolved is what rules match, as in [core.Intent]. [Recipient.Resolved] gives it for a number.
 	Resolved map[string][]string
+	// To names whom it reaches, such as a message's recipient.
+	To string
+	// Context, if set, reads what helps the operator to decide, such as the last
+	// messages of a chat. No agent is given it, and its failure fails nothing else.
+	Context func() []core.Fact
 	// Risk raises the action's risk for this call.
 	Risk core.Risk
 	// UsesScreen makes this call of a headless action wait for an awake, unlocked phone.
@@ -52,6 +57,17 @@ type Plan struct {
 func (p Plan) binding() string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", p.Summary, p.Details))
 	return fmt.Sprintf("%x", sum[:12])
+}
+
+func (p Plan) context(s *Session) []core.Fact {
+	if p.Context == nil || s.Err() != nil {
+		return nil
+	}
+	facts := p.Context()
+	if s.Err() != nil { // a part could pass for the whole
+		return []core.Fact{{Label: "Could not be read", Text: s.Err().Error()}}
+	}
+	return facts
 }
 
 // Planner checks parameters and resolves what they name. It may only read the
@@ -131,7 +147,7 @@ func (a Action) capabilities(app *App) []core.Capability {
 		defer s.stop(nil)
 		p, err := a.planOn(s)
 		return core.Intent{
-			Summary: p.Summary, Details: p.Details, Warnings: p.Warnings, Resolved: p.Resolved,
+			Summary: p.Summary, Details: p.Details, Warnings: p.Warnings, Resolved: p.Resolved, To: p.To, Context: p.context(s),
 			Risk: p.Risk, UsesScreen: p.UsesScreen, Private: a.private || p.Private, App: cmp.Or(p.App, s.pkg), Binding: p.binding(),
 			Replaces: p.Replaces,
 		}, err

@@ -21,3 +21,11 @@ func Word(on bool) string {
 	}
 	return "off"
 }
+
+// Flip words a change of position for a summary: "on → off", or "already off".
+func Flip(now, to string) string {
+	if now == to {
+		return "already " + to
+	}
+	return now + " → " + to
+}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -24,7 +25,7 @@ func Of[P any]() *jsonschema.Schema {
 }
 
 func narrow(property *jsonschema.Schema, tag reflect.StructTag) {
-	isText := property.Type == "string"
+	isText := property.Type == "string" || slices.Contains(property.Types, "string")
 	if value, ok := tag.Lookup("default"); ok {
 		if property.Default = json.RawMessage(value); isText {
 			property.Default, _ = json.Marshal(value) // text always marshals

@@ -125,6 +125,27 @@ func (l lab) ends(state core.State, cause, capability string, pairs ...any) core
 	return req
 }
 
+// asks proposes a capability, denies it, and returns it as the operator saw it.
+func (l lab) asks(capability string, pairs ...any) core.Request {
+	l.t.Helper()
+	l.Phone.Forget()
+	req := l.Propose(capability, params(pairs...))
+	if len(req.Context) > 0 {
+		l.t.Errorf("the agent was given the context of %s: %v", capability, req.Context)
+	}
+	shown, err := l.Operator.Request(l.t.Context(), req.ID)
+	l.check(err)
+	l.touchedNothing()
+	l.Deny(req, "")
+	return shown
+}
+
+// wantContext checks a request's context, with each fact as "Label: text".
+func (l lab) wantContext(req core.Request, want ...string) {
+	l.t.Helper()
+	wantSame(l.t, "the context of "+req.Summary, kit.Map(req.Context, func(f core.Fact) string { return f.Label + ": " + f.Text }), want)
+}
+
 // refused checks that a proposal is refused before it is queued.
 func (l lab) refused(cause, capability string, pairs ...any) {
 	l.t.Helper()

@@ -52,14 +52,19 @@ func TestSettings(t *testing.T) {
 
 		l.Phone.Lock()
 		for _, tt := range []struct{ setting, value, summary, key, stored, read string }{
-			{"Mobile data", "OFF", "Turn mobile data off", "global/mobile_data", "0", "off"},
-			{"auto-rotate", "on", "Turn auto-rotate on", "system/accelerometer_rotation", "1", "on"},
+			{"Mobile data", "OFF", "Turn mobile data off (on → off)", "global/mobile_data", "0", "off"},
+			{"auto-rotate", "on", "Turn auto-rotate on (off → on)", "system/accelerometer_rotation", "1", "on"},
+			{"Dark mode", "on", "Turn the dark theme on (off → on)", "secure/ui_night_mode", "2", "on"},
+			{"dark_theme", "auto", "Use the dark theme from sunset to sunrise (on → auto)", "secure/ui_night_mode", "0", "auto"},
+			{"dark theme", "off", "Turn the dark theme off (auto → off)", "secure/ui_night_mode", "1", "off"},
 			{"brightness", "50%", "Set the brightness to 128 of 255, with automatic brightness off", "system/screen_brightness", "128", "128"},
 			{"brightness", "auto", "Turn automatic brightness on", "system/screen_brightness_mode", "1", "auto"},
 			{"screen_timeout", "1 min 30 secs", "Set the screen to turn off after 90 seconds", "system/screen_off_timeout", "90000", "90 seconds"},
 			{"screen_timeout", "5 minutes", "Set the screen to turn off after 5 minutes", "system/screen_off_timeout", "300000", "5 minutes"},
 			{"media_volume", "20", "Set the media volume to 20 of 25", "system/volume_music_speaker", "20", "20 of 25"},
 		} {
+			before := data[map[string]string](t, l.free("settings.read", "setting", tt.setting))["value"]
+			l.wantContext(l.asks("settings.change", "setting", tt.setting, "value", tt.value), "Now: "+before)
 			l.approved(tt.summary, "settings.change", "setting", tt.setting, "value", tt.value)
 			l.wantSetting(tt.key, tt.stored)
 			l.says(l.free("settings.read", "setting", tt.setting), fmt.Sprintf(`"value":%q`, tt.read))
@@ -70,6 +75,26 @@ func TestSettings(t *testing.T) {
 		l.refused("neither on nor off", "settings.change", "setting", "wifi", "value", "toggle")
 		l.refused("no setting is called", "settings.change", "setting", "adb_enabled", "value", "0")
 	})
+}
+
+func TestDarkThemeModesFollowTheRelease(t *testing.T) {
+	t.Parallel()
+	for sdk, refusals := range map[int]map[string]string{
+		28: {"on": "needs Android 10"},
+		29: {"on": "", "schedule": "needs Android 11", "dim": "not a mode"},
+		30: {"schedule": "", "bedtime": "needs Android 13"},
+		34: {"schedule": "", "bedtime": ""},
+	} {
+		l := start(t, "settings", sim.Options{SDK: sdk})
+		for mode, cause := range refusals {
+			if cause != "" {
+				l.refused(cause, "settings.change", "setting", "dark_theme", "value", mode)
+				continue
+			}
+			l.ends(core.Succeeded, "", "settings.change", "setting", "dark_theme", "value", mode)
+			l.says(l.free("settings.read", "setting", "dark_theme"), fmt.Sprintf(`"value":%q`, mode))
+		}
+	}
 }
 
 func TestASettingsPageInAnotherApp(t *testing.T) {
@@ -109,25 +134,25 @@ func TestSettingsOnRecordedScreens(t *testing.T) {
 
 func TestQuickSettings(t *testing.T) {
 	onBothPhones(t, "quicksettings", func(t *testing.T, l lab) {
-		l.approved("Turn the flashlight on", "quicksettings.flashlight", "state", "on")
+		l.approved("Turn the flashlight on (off → on)", "quicksettings.flashlight", "state", "on")
 		l.wantSetting("secure/flashlight_enabled", "1")
-		l.approved("Turn the flashlight on", "quicksettings.flashlight", "state", "on")
+		l.approved("Turn the flashlight on (already on)", "quicksettings.flashlight", "state", "on")
 		l.touchedNothing()
 		if slices.Contains(l.Phone.Texts(), "Flashlight") {
 			t.Error("the panel was left open")
 		}
-		if req := l.approved("Turn Wi-Fi off", "quicksettings.wifi", "state", "off"); len(req.Warnings) > 0 || !slices.Contains(req.Details, "on → off") {
-			t.Errorf("over USB, it warned %q and said %q", req.Warnings, req.Details)
+		if req := l.approved("Turn Wi-Fi off (on → off)", "quicksettings.wifi", "state", "off"); len(req.Warnings) > 0 {
+			t.Errorf("over USB, it warned %q", req.Warnings)
 		}
 		l.wantSetting("global/wifi_on", "0")
-		l.approved("Turn Bluetooth off", "quicksettings.bluetooth", "state", "off")
+		l.approved("Turn Bluetooth off (on → off)", "quicksettings.bluetooth", "state", "off")
 		l.wantSetting("global/bluetooth_on", "0")
-		l.approved("Turn Do Not Disturb on", "quicksettings.dnd", "state", "on")
+		l.approved("Turn Do Not Disturb on (off → on)", "quicksettings.dnd", "state", "on")
 		l.wantSetting("global/zen_mode", "1") // alarms still sound
 		l.says(l.free("quicksettings.state"), `"wifi":"off"`, `"bluetooth":"off"`, `"dnd":"priority"`, `"flashlight":"on"`, `"mobile_data":"on"`)
-		l.approved("Turn Do Not Disturb off", "quicksettings.dnd", "state", "off")
+		l.approved("Turn Do Not Disturb off (on → off)", "quicksettings.dnd", "state", "off")
 		l.wantSetting("global/zen_mode", "0")
-		l.approved("Turn the flashlight off", "quicksettings.flashlight", "state", "off")
+		l.approved("Turn the flashlight off (on → off)", "quicksettings.flashlight", "state", "off")
 		l.wantSetting("secure/flashlight_enabled", "0")
 	})
 }

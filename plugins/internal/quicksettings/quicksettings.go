@@ -55,10 +55,14 @@ func radio(which adb.Switch) appkit.Planner[switchParams] {
 
 func flashlight(s *appkit.Session, p switchParams) (appkit.Plan, error) {
 	on, err := system.ParseOnOff(p.State)
-	return appkit.Plan{Summary: "Turn the flashlight " + onoff.Word(on), Run: func() (core.Result, error) {
+	plan := appkit.Plan{Summary: "Turn the flashlight " + onoff.Word(on), Run: func() (core.Result, error) {
 		setTile(s, flashlightTile, on, func() (bool, error) { return s.Device().Switch(s.Context(), adb.Flashlight) })
 		return appkit.Say("The flashlight is %s.", onoff.Word(on))
-	}}, err
+	}}
+	if now, err := s.Device().Switch(s.Context(), adb.Flashlight); err == nil {
+		plan = system.Flips(plan, onoff.Word(now), onoff.Word(on))
+	}
+	return plan, err
 }
 
 type dndParams struct {

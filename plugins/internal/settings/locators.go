@@ -14,7 +14,7 @@ var (
 
 	pageAction = known.Command("a page", "AOSP; public automation code", "android.settings.NAME_SETTINGS")
 	appPage    = known.Intent("an app's page", "AOSP", "android.settings.APPLICATION_DETAILS_SETTINGS", "package:{PACKAGE}")
-	_          = known.Command("values", "AOSP", "settings, svc, cmd connectivity, cmd notification, cmd media_session")
+	_          = known.Command("values", "AOSP", "settings, svc, cmd connectivity, cmd notification, cmd uimode, cmd media_session")
 
 	toggle = known.Text("a row's switch", recorded, "class=Switch")
 	rows   = appkit.List{

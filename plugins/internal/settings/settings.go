@@ -14,6 +14,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
 	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/system"
 )
 
 const instructions = `read and change use system commands, so they work on a locked phone and in any language. read with no setting lists them all.
@@ -29,9 +30,9 @@ func New() core.Plugin {
 		Instructions: instructions + "\nPages: " + names(pages) + ".\nSettings: " + names(values) + ".",
 		Actions: []appkit.Action{
 			appkit.Act("open", "Open a page of Settings, and list the rows in view.", open).Keywords("screen preferences"),
-			appkit.Read("read", "Read one setting, or all the common ones.", read).Keywords("brightness volume timeout location"),
+			appkit.Read("read", "Read one setting, or all the common ones.", read).Keywords("brightness volume timeout location theme"),
 			appkit.Commit("change", "Change a setting.", appkit.Unlimited, change).Headless().
-				Keywords("set brightness volume timeout location airplane rotate").Example("Keep the screen on longer", `{"setting":"screen_timeout","value":"5 minutes"}`),
+				Keywords("set turn brightness volume timeout location airplane rotate dark theme night mode").Example("Keep the screen on longer", `{"setting":"screen_timeout","value":"5 minutes"}`),
 		},
 	}
 }
@@ -40,7 +41,8 @@ func names[T any](table map[string]T) string {
 	return strings.Join(slices.Sorted(maps.Keys(table)), ", ")
 }
 
-var separators = strings.NewReplacer("wi-fi", "wifi", "wi\u2011fi", "wifi", "airplane mode", "airplane", "do not disturb", "dnd", " ", "_", "-", "_")
+var separators = strings.NewReplacer("wi-fi", "wifi", "wi\u2011fi", "wifi", "airplane mode", "airplane", "do not disturb", "dnd",
+	"dark mode", "dark_theme", "dark_mode", "dark_theme", "night mode", "dark_theme", " ", "_", "-", "_")
 
 // key lets a name be written as the phone shows it: "Wi-Fi", "Battery Saver".
 func key(name string) string { return separators.Replace(strings.ToLower(strings.TrimSpace(name))) }
@@ -160,5 +162,13 @@ func change(s *appkit.Session, p changeParams) (appkit.Plan, error) {
 	if err != nil {
 		return appkit.Plan{}, err
 	}
-	return v.plan(s, p.Value)
+	plan, err := v.plan(s, p.Value)
+	if plan.Context == nil {
+		plan.Context = func() []core.Fact {
+			now, err := v.read(s)
+			s.Fail(err)
+			return system.Now(now)
+		}
+	}
+	return plan, err
 }

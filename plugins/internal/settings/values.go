@@ -26,6 +26,7 @@ var values = map[string]value{
 	"airplane": switched(adb.Airplane), "location": switched(adb.Location), "auto_rotate": switched(adb.AutoRotate),
 	"media_volume": volume("media", "music"), "ring_volume": volume("ring", "ring"), "alarm_volume": volume("alarm", "alarm"),
 	"dnd":            {readDND, planDND},
+	"dark_theme":     {readDarkTheme, planDarkTheme},
 	"brightness":     {readBrightness, planBrightness},
 	"screen_timeout": {readTimeout, planTimeout},
 }
@@ -51,6 +52,43 @@ func planDND(s *appkit.Session, to string) (appkit.Plan, error) {
 		err = core.Errorf(core.Unavailable, "no command sets Do Not Disturb before Android 11; use quicksettings.dnd")
 	}
 	return p, err
+}
+
+func readDarkTheme(s *appkit.Session) (string, error) {
+	mode, err := s.Device().DarkTheme(s.Context())
+	return string(mode), err
+}
+
+// darkThemes gives each mode's summary, and the first release that has it.
+var darkThemes = map[adb.DarkTheme]struct {
+	summary      string
+	android, sdk int
+}{
+	adb.DarkOn:       {"Turn the dark theme on", 10, 29},
+	adb.DarkOff:      {"Turn the dark theme off", 10, 29},
+	adb.DarkAuto:     {"Use the dark theme from sunset to sunrise", 10, 29},
+	adb.DarkSchedule: {"Use the dark theme at the times set in Settings", 11, 30},
+	adb.DarkBedtime:  {"Use the dark theme in Bedtime mode", 13, 33},
+}
+
+func planDarkTheme(s *appkit.Session, to string) (appkit.Plan, error) {
+	mode := adb.DarkTheme(kit.Fold(to))
+	if on, err := system.ParseOnOff(to); err == nil {
+		mode = adb.DarkTheme(onoff.Word(on))
+	}
+	theme, known := darkThemes[mode]
+	info, err := s.Device().Info(s.Context())
+	switch {
+	case err != nil:
+		return appkit.Plan{}, err
+	case !known:
+		return appkit.Plan{}, core.Errorf(core.Invalid, "%s is not a mode of the dark theme; use on, off, auto (sunset to sunrise), schedule or bedtime", appkit.Quote(to))
+	case info.SDK < theme.sdk:
+		return appkit.Plan{}, core.Errorf(core.Unavailable, "dark_theme %s needs Android %d", mode, theme.android)
+	}
+	now, err := readDarkTheme(s)
+	p := system.Change(s, theme.summary, func(ctx context.Context) error { return s.Device().SetDarkTheme(ctx, mode) })
+	return system.Flips(p, now, string(mode)), err
 }
 
 // parseLevel reads a level, or a percentage of the top one.

@@ -36,14 +36,24 @@ func Change(s *appkit.Session, summary string, command func(context.Context) err
 	}}
 }
 
+// Now is the context of a setting: its present value.
+func Now(value string) []core.Fact { return []core.Fact{{Label: "Now", Text: value}} }
+
+// Flips adds a switch's present and coming positions to its plan.
+func Flips(p appkit.Plan, now, to string) appkit.Plan {
+	p.Summary += " (" + onoff.Flip(now, to) + ")"
+	p.Context = func() []core.Fact { return Now(now) }
+	return p
+}
+
 // Switch plans to turn something on or off, and warns if adb depends on it.
 func Switch(s *appkit.Session, which adb.Switch, value string) (appkit.Plan, error) {
 	on, err := ParseOnOff(value)
 	p := Change(s, fmt.Sprintf("Turn %s %s", switchNames[which], onoff.Word(on)), func(ctx context.Context) error {
 		return s.Device().SetSwitch(ctx, which, on)
 	})
-	if now, err := s.Device().Switch(s.Context(), which); err == nil && now != on {
-		p.Details = []string{onoff.Word(now) + " → " + onoff.Word(on)}
+	if now, err := s.Device().Switch(s.Context(), which); err == nil {
+		p = Flips(p, onoff.Word(now), onoff.Word(on))
 	}
 	if s.Device().Entry().Wireless() && (which == adb.WiFi && !on || which == adb.Airplane && on) {
 		p.Warnings = []string{"adb reaches this phone over the network. This may cut tapgate off from it until someone undoes it on the phone."}
@@ -78,7 +88,18 @@ func DND(s *appkit.Session, value string) (appkit.Plan, adb.DND, error) {
 	if !known {
 		return appkit.Plan{}, "", core.Errorf(core.Invalid, "%s is not a mode of Do Not Disturb; use on, off, alarms or silence", appkit.Quote(value))
 	}
-	return Change(s, summary, func(ctx context.Context) error { return s.Device().SetDND(ctx, mode) }), mode, nil
+	p := Change(s, summary, func(ctx context.Context) error { return s.Device().SetDND(ctx, mode) })
+	if now, err := s.Device().DND(s.Context()); err == nil {
+		p = Flips(p, dndWord(now), dndWord(mode))
+	}
+	return p, mode, nil
+}
+
+func dndWord(mode adb.DND) string {
+	if mode == adb.DNDPriority {
+		return "on"
+	}
+	return string(mode)
 }
 
 // Zone is the phone's time zone.
