@@ -119,6 +119,11 @@ type Request struct {
 	Roles []Role `json:"roles,omitempty"`
 	// Parent is the running request of which this is a step.
 	Parent string `json:"parent,omitempty"`
+	// RetryOf is the expired request that it proposes again, or UndoOf the one
+	// that it takes back. ProposedBy is the operator who asked for that.
+	RetryOf    string `json:"retry_of,omitempty"`
+	UndoOf     string `json:"undo_of,omitempty"`
+	ProposedBy string `json:"proposed_by,omitempty"`
 	// EditedBy is the operator who changed Params, and Proposed what the agent had asked for.
 	EditedBy string          `json:"edited_by,omitempty"`
 	Proposed json.RawMessage `json:"proposed,omitempty"`
@@ -144,6 +149,7 @@ type Request struct {
 	Connection     string    `json:"connection,omitempty"`
 	IdempotencyKey string    `json:"idempotency_key,omitempty"`
 	Detached       bool      `json:"detached,omitempty"` // outlives its connection
+	Deferred       bool      `json:"deferred,omitempty"` // is detached, and may wait for hours
 	Binding        string    `json:"binding,omitempty"`
 	Runtime        string    `json:"runtime"`
 	CreatedAt      time.Time `json:"created_at"`
@@ -220,6 +226,7 @@ type Query struct {
 	Device     string  `json:"device,omitempty"`
 	Capability string  `json:"capability,omitempty"`
 	Runtime    string  `json:"runtime,omitempty"`
+	Deferred   bool    `json:"deferred,omitempty"`
 	// Search finds words, or their beginnings, in what the journal shows.
 	Search string `json:"search,omitempty"`
 	// Since leaves out the requests that had ended by then.
@@ -241,6 +248,17 @@ type Snapshot struct {
 	JPEG      []byte       `json:"jpeg,omitempty"` // scaled down; the phone's size is State.Size
 	Blank     bool         `json:"blank,omitempty"`
 	At        time.Time    `json:"at"`
+	// Later passes only to and from a store: the screens that were kept once the
+	// request had been decided. If it was decided on no screen, all else is zero.
+	Later *Screens `json:"-"`
+}
+
+// Screens are what the journal keeps of a request's phone. Either may be nil.
+type Screens struct {
+	// Before is the screen that it was decided on, or else the one on which its plugin committed.
+	Before *Snapshot `json:"before,omitempty"`
+	// After is the screen that a commit left, or the one that a failure ended on.
+	After *Snapshot `json:"after,omitempty"`
 }
 
 // Drafts returns what the text fields hold on the screen of a committing input,

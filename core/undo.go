@@ -26,3 +26,11 @@ func UndoBy(capability string, params any) *Undo {
 	}
 	return &Undo{Capability: capability, Params: encoded}
 }
+
+// Undo is how the request can be taken back, or nil.
+func (r Request) Undo() *Undo {
+	if r.State != Succeeded || r.Result == nil {
+		return nil
+	}
+	return r.Result.Undo
+}

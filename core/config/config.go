@@ -48,6 +48,8 @@ type Server struct {
 type Approval struct {
 	Timeout time.Duration
 	Wait    time.Duration
+	// DetachedTimeout is the life of a request that is proposed with detach.
+	DetachedTimeout time.Duration
 }
 
 // Budget bounds each agent whose name matches, in every window. The first
@@ -84,7 +86,7 @@ type Console struct {
 // Default returns the meaning of an empty file.
 func Default() *Config {
 	return &Config{
-		Approval: Approval{Timeout: 5 * time.Minute, Wait: 45 * time.Second},
+		Approval: Approval{Timeout: 5 * time.Minute, Wait: 45 * time.Second, DetachedTimeout: 12 * time.Hour},
 		Journal:  Journal{MaxAge: 90 * 24 * time.Hour, MaxBytes: 2 << 30},
 	}
 }

@@ -56,7 +56,7 @@ func TestFormat1StillLoads(t *testing.T) {
 	want := config.Default()
 	want.Path = "testdata/format1.yaml"
 	want.ADB = config.ADB{Serial: "emulator-5554", Servers: []config.Server{{Name: "lab", Address: "lab-host:5037"}}, Groups: map[string][]string{"pixels": {"pixel*", "spare"}}}
-	want.Approval = config.Approval{Timeout: 10 * time.Minute, Wait: 90 * time.Second}
+	want.Approval = config.Approval{Timeout: 10 * time.Minute, Wait: 90 * time.Second, DetachedTimeout: 12 * time.Hour}
 	want.Policy = policy.Rules{
 		{Effect: core.Deny, App: "com.examplebank.*", Reason: "never the bank"},
 		{Effect: core.Ask, Agent: "nightly", Device: "pixels", Channel: core.HTTP, Roles: []core.Role{core.Owner}},

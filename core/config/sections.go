@@ -17,7 +17,7 @@ func (c *Config) read(v value) error {
 			"servers": listOf(&c.ADB.Servers, "server", c.ADB.readServer),
 			"groups":  wordLists(&c.ADB.Groups),
 		}.read,
-		"approval":     fields{"timeout": period(&c.Approval.Timeout), "wait": duration(&c.Approval.Wait)}.read,
+		"approval":     fields{"timeout": period(&c.Approval.Timeout), "wait": duration(&c.Approval.Wait), "detached_timeout": period(&c.Approval.DetachedTimeout)}.read,
 		"policy":       listOf((*[]policy.Rule)(&c.Policy), "rule", readRule),
 		"commit_words": optional(oneOrMore(&c.CommitWords, word)),
 		"limits":       c.readLimits,

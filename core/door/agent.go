@@ -32,6 +32,8 @@ type Agent interface {
 	// Attend holds the connection open, calling ready once it is counted. When
 	// ctx ends, its waiting requests are withdrawn, unless the runtime is stopping.
 	Attend(ctx context.Context, ready func()) error
+	// Deferred lists the newest 100 deferred requests that this agent made under any connection, newest first.
+	Deferred(ctx context.Context) ([]core.Request, error)
 }
 
 // Proposer puts requests through the gate.
@@ -59,6 +61,10 @@ type Proposal struct {
 	RetryKey string `json:"retry_key,omitempty"`
 	// Detached requests outlive the connection.
 	Detached bool `json:"detached,omitempty"`
+	// Deferred is what MCP and the commands call detach. Such a request is
+	// Detached, waits for approval.detached_timeout, and asks again if it has come
+	// to mean something else. One that depends on the present screen is refused.
+	Deferred bool `json:"deferred,omitempty"`
 }
 
 // Waiting says how long to wait for a request.

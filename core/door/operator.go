@@ -45,6 +45,11 @@ type Queue interface {
 	// Edit replaces a pending request's parameters. It is aimed and judged
 	// anew, and stays pending under a new revision.
 	Edit(ctx context.Context, e Edit) (core.Request, error)
+	// Retry proposes an expired request again, in its agent's name. Undo proposes
+	// the call that takes back a request, as the operator's own. Either is aimed
+	// and judged afresh, and is pending until it is decided, whatever rules allow.
+	Retry(ctx context.Context, id string) (core.Request, error)
+	Undo(ctx context.Context, id string) (core.Request, error)
 	// Pause stops or restarts all dispatch but the operators' own.
 	Pause(ctx context.Context, paused bool) error
 	Grants(ctx context.Context) ([]Grant, error)
@@ -58,6 +63,8 @@ type Journal interface {
 	Request(ctx context.Context, id string) (core.Request, error)
 	// Snapshot is the screen that a request is decided on; [core.NotFound] if it has none.
 	Snapshot(ctx context.Context, id string) (core.Snapshot, error)
+	// Screens are those kept from before and after a request.
+	Screens(ctx context.Context, id string) (core.Screens, error)
 	Verify(ctx context.Context) (store.Verification, error)
 }
 

@@ -64,6 +64,10 @@ func (p proposer) owns(ctx context.Context, id string) error {
 func (p proposer) deliver(ctx context.Context, req core.Request) core.Request {
 	if !p.c.IsOperator() {
 		req.Context = nil
+		if undo := req.Undo(); undo != nil {
+			req.Result = new(*req.Result)
+			req.Result.Undo = &core.Undo{Capability: undo.Capability, Params: undo.Params}
+		}
 	}
 	if req.Sealed = nil; !p.c.Owns(req) || !secrets.MayHaveGiven(req) {
 		return req

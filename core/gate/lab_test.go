@@ -35,7 +35,7 @@ func shop() sim.App {
 				ui.Button("Pay", func() { c.Effect("paid") }).ID("pay"),
 				c.Field("note", "Note"), c.Field("password", "Password").Password().Desc("Password"),
 				ui.Button("Sign in", func() { c.Effect("signed in", "password", c.Get("password")) }),
-				ui.Button("Reveal", func() { c.Set("revealed", c.Get("password")) }), ui.Text(c.Get("revealed")),
+				ui.Button("Reveal", func() { c.Set("revealed", c.Get("password")) }), ui.Text(c.Get("revealed")+c.Saved()["receipt"]),
 			).Pad(16, 16).Gap(8)
 		},
 	}}

@@ -67,7 +67,12 @@ func (j journalDoor) Request(ctx context.Context, id string) (core.Request, erro
 }
 
 func (j journalDoor) Snapshot(ctx context.Context, id string) (core.Snapshot, error) {
-	return j.r.store.Snapshot(ctx, id)
+	stored, err := j.r.store.Snapshot(ctx, id)
+	if err == nil && stored.At.IsZero() {
+		err = core.Errorf(core.NotFound, "request %s was decided on no screen", id)
+	}
+	stored.Later = nil
+	return stored, err
 }
 
 func (j journalDoor) Verify(ctx context.Context) (store.Verification, error) {

@@ -75,6 +75,14 @@ func (ph *Phone) Current(s *Screen) bool { return s != nil && s.epoch == ph.epoc
 
 func (ph *Phone) recent(s *Screen) bool { return ph.Current(s) && time.Since(s.read) < justNow }
 
+// ReadSince returns the present screen if it has been read since then, and otherwise nil.
+func (ph *Phone) ReadSince(then time.Time) *Screen {
+	if s := ph.latest.Load(); ph.Current(s) && !s.read.Before(then) {
+		return s
+	}
+	return nil
+}
+
 // Observe reads the screen. The observation is the caller's, pixels and all.
 func (ph *Phone) Observe(ctx context.Context, opts adb.ObserveOptions) (*adb.Observation, *Screen, error) {
 	return ph.observeAfter(ctx, opts, nil)

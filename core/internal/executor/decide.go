@@ -113,11 +113,13 @@ func (e *Executor) Edit(ctx context.Context, by session.Caller, edit door.Edit) 
 		return before, err
 	case r == nil || r.job.Load().inline != nil:
 		return before, core.Errorf(core.Invalid, "request %s is a step of a running plugin, and cannot be edited; approve or deny it", edit.ID)
+	case before.UndoOf != "":
+		return before, core.Errorf(core.Invalid, "request %s undoes another, and cannot be edited; approve or deny it", edit.ID)
 	case secrets.IsMasked(before.Params) && secrets.IsMasked(edit.Params):
 		return before, core.Errorf(core.Invalid, "the parameters still hold %s in place of a hidden value; type that value again", secrets.Mask)
 	}
 	old := r.job.Load()
-	j, err := e.newJob(ctx, old.caller, door.Proposal{Capability: before.Capability, Params: edit.Params, Device: before.Device})
+	j, err := e.newJob(ctx, old.caller, door.Proposal{Capability: before.Capability, Params: edit.Params, Device: before.Device, Deferred: before.Deferred})
 	if err != nil {
 		return before, err
 	}

@@ -79,9 +79,17 @@ func (r *request) reassess(ctx context.Context, j *job, req core.Request) (chang
 			return nil, &holds.Hold{Note: err.Error()}
 		}
 	}
-	if waited && j.inline == nil {
-		if err := j.prepareAgain(ctx, req); err != nil {
+	if req.Deferred && req.Note == core.NoteLocked { // it is prepared when it can run, not all night
+		if aimer, err = j.aimer(ctx); err != nil {
+			return nil, &holds.Hold{Note: err.Error()}
+		}
+		if _, err := readyScreen(ctx, aimer, aim.StateOnly, true); err != nil {
 			return nil, err
+		}
+	}
+	if waited && j.inline == nil {
+		if changes, err = j.prepareAgain(ctx, req); err != nil || len(changes) > 0 {
+			return changes, err
 		}
 	}
 	if !j.needsScreen() {
@@ -111,16 +119,21 @@ func (r *request) reassess(ctx context.Context, j *job, req core.Request) (chang
 }
 
 // prepareAgain confirms that a request which waited still means what was approved.
-func (j *job) prepareAgain(ctx context.Context, req core.Request) (err error) {
+// A deferred one takes on its new meaning, and the changes must then be approved.
+func (j *job) prepareAgain(ctx context.Context, req core.Request) (changes []screen.Change, err error) {
 	if j.entry, err = j.e.Plugins.Lookup(req.Capability); err != nil {
-		return err
+		return nil, err
 	}
 	approved := j.Action
 	if err := j.prepare(ctx); err != nil {
-		return ledger.Ends(ledger.EndingOf(err).State, "%v", err)
+		return nil, ledger.Ends(ledger.EndingOf(err).State, "%v", err)
+	}
+	if j.deferred {
+		j.recovered = false
+		return j.differences(req), nil
 	}
 	if j.intent.Binding != req.Binding {
-		return ledger.Ends(core.Stale, "what it refers to has changed since it was proposed; propose it again")
+		return nil, ledger.Ends(core.Stale, "what it refers to has changed since it was proposed; propose it again")
 	}
 	declared := j.Action
 	j.Action = approved
@@ -128,13 +141,13 @@ func (j *job) prepareAgain(ctx context.Context, req core.Request) (err error) {
 	if j.recovered {
 		j.recovered, j.AlsoShown = false, declared.AlsoShown
 		if err := j.restoreInput(ctx, req); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if declared.Risk.Above(j.Risk) {
 		j.Risk, j.Why = declared.Risk, declared.Why
 	}
-	return nil
+	return nil, nil
 }
 
 // readyScreen reads the screen of an awake, unlocked phone. It wakes a sleeping
@@ -167,7 +180,7 @@ func readyScreen(ctx context.Context, aimer aim.Aimer, need aim.Need, wasLocked 
 // askAgain returns an approved request to the operator under a new revision.
 func (r *request) askAgain(ctx context.Context, j *job, seen core.Request, ruling core.Ruling, changes []screen.Change) error {
 	if ruling.Effect != core.Ask {
-		ruling = core.Ruling{Kind: core.ByDefault, By: "the screen changed after it was allowed"}
+		ruling = core.Ruling{Kind: core.ByDefault, By: "something changed after it was allowed"}
 	}
 	return r.changeApproved(ctx, j, seen, j.evidence(ctx, core.Pending), func(req *core.Request) {
 		previous := req.Roles

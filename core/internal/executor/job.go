@@ -31,8 +31,9 @@ type job struct {
 	params json.RawMessage
 	reason string
 	hidden secrets.Values
-	// key is the same for equal proposals of one connection.
+	// key is the same for equal proposals.
 	key      string
+	began    time.Time
 	revision int
 
 	intent core.Intent
@@ -47,6 +48,10 @@ type job struct {
 	edited bool
 	// recovered marks one that was rebuilt from the journal after a restart, and is not yet prepared.
 	recovered bool
+	// deferred is as in its request. follows is where a person made it from, and undoes the request that it takes back.
+	deferred bool
+	follows  *followUp
+	undoes   string
 	// duplicate warns that it may do again what a request with an unknown outcome did.
 	// repeatsUnknown says that it is that very request, so that no rule allows it.
 	duplicate      string
@@ -163,7 +168,7 @@ func (j *job) prepare(ctx context.Context) error {
 	}
 	j.Action, j.resolved = j.declared(), rules.ParamsOf(j.entry, j.params, j.intent.Resolved)
 	j.Private = j.intent.Private && !j.needsScreen() && j.pastLock(ctx)
-	return nil
+	return cmp.Or(j.checkDeferrable(), j.checkUndo(ctx))
 }
 
 func (j *job) assessInput(ctx context.Context, aimer aim.Aimer, in core.Input) (err error) {
@@ -177,6 +182,9 @@ func (j *job) assessInput(ctx context.Context, aimer aim.Aimer, in core.Input) (
 		if from, err = aimer.Phone.LastView(ctx, j.caller); err != nil {
 			return err
 		}
+	}
+	if in, err = j.follows.reaim(ctx, j.e, in); err != nil {
+		return err
 	}
 	aimed, err := aimer.Aim(ctx, in, seen, from)
 	if err != nil {

@@ -9,23 +9,43 @@ import (
 )
 
 // line lets one request at a time change a phone, in the order in which they
-// joined. Operators go to the front.
+// joined, within each rank.
 type line struct {
 	mu     sync.Mutex
 	turns  []*turn
 	holder *turn
 }
 
-// turn is one request's place in a line.
-type turn struct {
-	line     *line
-	operator bool
-	wake     chan struct{}
-	joined   bool
+// rank says whom a request goes ahead of.
+type rank int
+
+const (
+	operatorRank rank = iota
+	agentRank
+	// deferredRank may wait hours for an unlocked phone, and so must not hold up those who need none.
+	deferredRank
+)
+
+func (j *job) rank() rank {
+	switch {
+	case j.caller.IsOperator():
+		return operatorRank
+	case j.deferred && j.needsScreen():
+		return deferredRank
+	}
+	return agentRank
 }
 
-func (l *line) newTurn(operator bool) *turn {
-	return &turn{line: l, operator: operator, wake: make(chan struct{}, 1)}
+// turn is one request's place in a line.
+type turn struct {
+	line   *line
+	rank   rank
+	wake   chan struct{}
+	joined bool
+}
+
+func (l *line) newTurn(r rank) *turn {
+	return &turn{line: l, rank: r, wake: make(chan struct{}, 1)}
 }
 
 func (t *turn) join() {
@@ -36,8 +56,8 @@ func (t *turn) join() {
 		return
 	}
 	at := len(l.turns)
-	if firstAgent := slices.IndexFunc(l.turns, func(o *turn) bool { return !o.operator }); t.operator && firstAgent >= 0 {
-		at = firstAgent
+	if firstBehind := slices.IndexFunc(l.turns, func(o *turn) bool { return o.rank > t.rank }); firstBehind >= 0 {
+		at = firstBehind
 	}
 	l.turns, t.joined = slices.Insert(l.turns, at, t), true
 }
@@ -65,7 +85,7 @@ func (t *turn) take(ctx context.Context) (waited bool, err error) {
 	}
 }
 
-// lend frees the phone for operators, and keeps t's place ahead of other agents.
+// lend frees the phone for higher ranks, and keeps t's place ahead of the others.
 func (t *turn) lend() { t.release(false) }
 
 // leave frees the phone and gives up t's place.

@@ -188,7 +188,9 @@ func (x *run) send(ctx context.Context, step aim.Action, do func(context.Context
 		} else if step.Input.Sends() {
 			made := ph.Made(j.caller, step.Input)
 			x.mu.Lock()
-			x.view = made
+			if x.view = made; x.committed && x.committedOn == nil && step.Input.DependsOnScreen() {
+				x.committedOn = step.Input.On
+			}
 			x.mu.Unlock()
 		}
 		if j.needsScreen() || j.entry.Generic {

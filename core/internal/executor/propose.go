@@ -1,9 +1,11 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"time"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
@@ -28,8 +30,12 @@ func (e *Executor) Propose(ctx context.Context, c session.Caller, p door.Proposa
 	if err != nil {
 		return e.OrFirstTry(ctx, c, p, err)
 	}
-	j.key = j.proposalKey()
-	retry := retryKey(c, p)
+	return e.submit(ctx, j, p, retryKey(c, p))
+}
+
+// submit makes a job's request, unless an earlier one has that retry key or is its equal.
+func (e *Executor) submit(ctx context.Context, j *job, p door.Proposal, retry string) (core.Request, error) {
+	j.key = j.proposalKey(j.deferred)
 	for _, key := range []string{retry, j.key} {
 		if key != "" {
 			release, err := e.reserve(ctx, key)
@@ -70,8 +76,11 @@ func (e *Executor) newJob(ctx context.Context, c session.Caller, p door.Proposal
 	if err != nil {
 		return nil, err
 	}
-	j := &job{e: e, caller: c, entry: entry, reason: p.Reason}
+	j := &job{e: e, caller: c, entry: entry, reason: p.Reason, deferred: p.Deferred, began: time.Now()}
 	if j.params, err = entry.Validate(p.Params); err != nil {
+		return nil, err
+	}
+	if err := j.checkDeferrable(); err != nil {
 		return nil, err
 	}
 	j.hidden = secrets.InParams(entry.Capability, j.params)
@@ -85,8 +94,13 @@ func (e *Executor) newJob(ctx context.Context, c session.Caller, p door.Proposal
 	return j, nil
 }
 
-func (j *job) proposalKey() string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s%q%q%s", j.caller.Key(), j.entry.Name, j.device, j.params)))
+// proposalKey is the same for the equal proposals of one connection or, if they are deferred, of one agent.
+func (j *job) proposalKey(deferred bool) string {
+	c := j.caller
+	if deferred {
+		c.Connection = ""
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%t%s%q%q%q%s", deferred, c.Key(), j.entry.Name, j.device, j.undoes, j.params)))
 }
 
 // admit assesses a job and rules on it. It returns its request, not yet recorded, in its first state.
@@ -118,12 +132,14 @@ func (j *job) admit(ctx context.Context, p door.Proposal) (core.Request, error) 
 	}
 
 	req := j.newRequest(p.Reason)
-	req.IdempotencyKey, req.Detached = p.IdempotencyKey, req.Detached || p.Detached
+	req.IdempotencyKey, req.Detached = p.IdempotencyKey, req.Detached || p.Detached || p.Deferred
 	switch {
 	case err != nil:
 		ledger.EndingOf(j.hidden.ScrubError(err)).Apply(&req)
 	case ruling.Effect == core.Allow && j.repeatsUnknown:
 		markPending(&req, core.Ruling{Kind: core.ByRule, By: "it repeats a request whose outcome is unknown"})
+	case ruling.Effect == core.Allow && j.follows != nil:
+		markPending(&req, core.Ruling{Kind: core.ByDefault, By: j.follows.by + " proposed it from the journal"})
 	case ruling.Effect == core.Allow:
 		req.State, req.Decision = core.Approved, rules.Decision(ruling)
 	case j.parent != nil && j.parent.approval.coversPlanStep(j.Action, ruling):
@@ -135,13 +151,14 @@ func (j *job) admit(ctx context.Context, p door.Proposal) (core.Request, error) 
 	if j.stuck() {
 		req.Warnings = append(req.Warnings, stuckWarning)
 	}
-	return req, nil
+	err = j.follows.mark(ctx, j, &req)
+	return req, err
 }
 
 func (j *job) newRequest(reason string) core.Request {
 	req := core.Request{
 		ID: ledger.NewID(), Revision: 1, Version: 1, Runtime: j.e.Runtime, Capability: j.entry.Name, Device: j.device,
-		Agent: j.caller.Name, Channel: j.caller.Channel, Connection: j.caller.Connection, Reason: reason,
+		Agent: j.caller.Name, Channel: j.caller.Channel, Connection: j.caller.Connection, Reason: reason, Deferred: j.deferred,
 	}
 	if j.parent != nil {
 		req.Parent, req.Detached = j.parent.request.id, j.parent.request.current().Detached
@@ -152,7 +169,7 @@ func (j *job) newRequest(reason string) core.Request {
 
 // record saves a new request with the screen that it is decided on. A retry finds it by retryKey.
 func (e *Executor) record(ctx context.Context, j *job, req *core.Request, retryKey string) (*request, error) {
-	snapshot := j.evidence(ctx, req.State)
+	snapshot := cmp.Or(j.evidence(ctx, req.State), j.failedOn(req.ID, req.State, j.began))
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -162,7 +179,7 @@ func (e *Executor) record(ctx context.Context, j *job, req *core.Request, retryK
 	req.CreatedAt = ledger.Now()
 	req.UpdatedAt = req.CreatedAt
 	if req.ExpiresAt.IsZero() {
-		req.ExpiresAt = req.CreatedAt.Add(e.Config().Approval.Timeout)
+		req.ExpiresAt = req.CreatedAt.Add(j.lifetime())
 	}
 	if !req.State.Settled() && j.parent == nil {
 		if err := e.Vault.Seal(ctx, *req, j.params); err != nil {
@@ -170,7 +187,7 @@ func (e *Executor) record(ctx context.Context, j *job, req *core.Request, retryK
 		}
 	}
 	r := newRequest(*req, j)
-	if err := e.Ledger.Create(ctx, store.Change{Request: *req, Actor: req.Agent, Snapshot: snapshot, Key: retryKey}, r.changed); err != nil {
+	if err := e.Ledger.Create(ctx, store.Change{Request: *req, Actor: cmp.Or(req.ProposedBy, req.Agent), Snapshot: snapshot, Key: retryKey}, r.changed); err != nil {
 		r.stop(err)
 		return nil, err
 	}

@@ -54,14 +54,14 @@ func (e *Executor) resume(ctx context.Context, req core.Request) (err error) {
 		})
 	}
 	j := &job{
-		e: e, caller: session.Of(req), device: req.Device, recovered: true,
+		e: e, caller: session.Of(req), device: req.Device, recovered: true, deferred: req.Deferred, undoes: req.UndoOf,
 		entry:  &registry.Entry{Name: req.Capability}, // looked up at dispatch
 		Action: aim.Action{Risk: req.Risk, Summary: req.Summary, Why: req.Why, App: req.App},
 	}
 	if j.params, j.hidden, err = e.Vault.Unseal(ctx, req); err != nil {
 		return end(ledger.EndingOf(err).BeforeRunning)
 	}
-	j.key = j.proposalKey()
+	j.key = j.proposalKey(j.deferred)
 	r := newRequest(req, j)
 	r.waited.Store(true)
 	e.Ledger.Resume(req, r.changed)

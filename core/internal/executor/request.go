@@ -37,7 +37,7 @@ func newRequest(req core.Request, j *job) *request {
 		r.ctx, r.stop = context.WithCancelCause(j.parent.ctx)
 	} else {
 		l, _ := j.e.lines.LoadOrStore(req.Device, &line{})
-		r.turn = l.(*line).newTurn(j.caller.IsOperator())
+		r.turn = l.(*line).newTurn(j.rank())
 		r.ctx, r.stop = context.WithCancelCause(j.e.Life)
 	}
 	return r
@@ -128,6 +128,7 @@ func (r *request) awaitDispatch() bool {
 			return false
 		}
 		alive, done := context.WithDeadline(ctx, req.ExpiresAt)
+		began := time.Now()
 		err := r.advance(alive, req, changed)
 		if h, held := errors.AsType[*holds.Hold](err); held && alive.Err() == nil {
 			err = r.endure(alive, h, holdsChanged)
@@ -142,7 +143,9 @@ func (r *request) awaitDispatch() bool {
 		case expired:
 			r.insist(ledger.Expiry(r.current()).BeforeRunning)
 		case err != nil && !errors.Is(err, ledger.ErrMoved):
-			r.insist(ledger.EndingOf(r.job.Load().hidden.ScrubError(err)).BeforeRunning)
+			j := r.job.Load()
+			ending := ledger.EndingOf(j.hidden.ScrubError(err))
+			r.e.Ledger.Insist(r.e.Life, r.id, ledger.Update{Apply: ending.BeforeRunning, Snapshot: j.failedOn(r.id, ending.State, began)})
 		}
 	}
 	if r.parent != nil && !r.current().State.Settled() { // a step cannot outlive its parent, or be recovered without it
@@ -157,7 +160,7 @@ func (r *request) advance(ctx context.Context, req core.Request, changed <-chan 
 	case core.Approved:
 		return r.dispatch(ctx, req)
 	case core.Running: // the store took our write, but its answer was lost
-		r.settle(nil, false, ledger.Ends(core.Failed, "the store was unreachable at the moment of dispatch"))
+		r.settle(nil, false, ledger.Ends(core.Failed, "the store was unreachable at the moment of dispatch"), nil)
 		return ledger.ErrMoved
 	}
 	select {
@@ -178,7 +181,7 @@ func (r *request) endure(ctx context.Context, h *holds.Hold, holdsChanged <-chan
 	}
 	var again <-chan time.Time
 	if !h.Lasting {
-		again = time.After(ledger.RetryEvery)
+		again = time.After(retryEvery(r.current()))
 	}
 	select {
 	case <-holdsChanged:

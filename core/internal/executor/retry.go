@@ -57,11 +57,15 @@ func (e *Executor) firstTry(ctx context.Context, j *job, key string) (core.Reque
 			return first, err == nil, err
 		}
 	}
+	otherKey := j.proposalKey(!j.deferred)
 	e.mu.Lock()
-	r := e.asked[j.key]
+	r := cmp.Or(e.asked[j.key], e.asked[otherKey])
 	e.mu.Unlock()
 	if r == nil {
 		return core.Request{}, false, nil
+	}
+	if j.deferred && !r.current().Deferred {
+		return core.Request{}, false, core.Errorf(core.Conflict, "the same already waits as request %s, which is not detached; cancel that first", r.id)
 	}
 	if key != "" { // this key must go on finding it once it has run
 		if err := e.joined().Set(ctx, key, r.id, ledger.Now().Add(session.Life)); err != nil {

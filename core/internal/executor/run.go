@@ -44,6 +44,8 @@ type run struct {
 	// seen is the last screen that it read with a tree, and view what its next input is aimed from.
 	seen *aim.Screen
 	view aim.View
+	// committedOn is the screen of its first committing input.
+	committedOn *aim.Screen
 	// codes were masked on the last screen that it read, and learnt are values that it has shown to be secret.
 	codes       []secrets.Code
 	learnt      secrets.Values
@@ -72,20 +74,21 @@ func (r *request) execute() {
 		err := fmt.Errorf("the step was cut off; %w", core.ErrUnknown)
 		defer func() {
 			changes := j.Risk != core.Read && len(r.current().Options) == 0
-			r.settle(nil, changes && sent(err), conclude(j.hidden.ScrubError(err), false))
+			r.settle(nil, changes && sent(err), conclude(j.hidden.ScrubError(err), false), nil)
 		}()
 		err = j.inline(j.Action)
 		return
 	}
 	if err := e.Limits.Spend(e.Life, j.caller, j.entry.Name, j.entry.RateLimit); err != nil {
-		r.settle(nil, false, ledger.EndingOf(err))
+		r.settle(nil, false, ledger.EndingOf(err), nil)
 		return
 	}
 	x := newRun(r.ctx, j, r)
+	endSparing := func() {}
 	if in := j.Input; in != nil && in.Kind == adb.Type {
 		x.redact(r.ctx, secrets.Typing(in.Text, in.On.Tree))
 	} else if j.Risk == core.Commit && j.needsScreen() && !j.entry.Generic {
-		defer e.Vault.Spare(j.device, j.params)()
+		endSparing = e.Vault.Spare(j.device, j.params)
 	}
 	f := j.entry.Run
 	if f == nil {
@@ -94,6 +97,7 @@ func (r *request) execute() {
 		}
 	}
 	result, err := callPlugin(x, cmp.Or(j.intent.Timeout, j.entry.Timeout, defaultTimeout), f)
+	endSparing()
 
 	x.mu.Lock()
 	ran, committed, commits := x.ran, x.committed, x.commits
@@ -108,7 +112,13 @@ func (r *request) execute() {
 		err = unfit
 		ran = ran || j.Risk == core.Commit // a plugin may have its effect away from the phone
 	}
-	r.settle(&result, ran, conclude(hidden.ScrubError(err), committed))
+	ending := conclude(hidden.ScrubError(err), committed)
+	if ending == nil {
+		result.Undo = j.prepareUndo(e.Life, result.Undo, hidden)
+	} else {
+		result.Undo = nil
+	}
+	r.settle(&result, ran, ending, x.screens(ending))
 	if p := r.parent; p != nil {
 		p.mu.Lock()
 		defer p.mu.Unlock()
@@ -139,15 +149,15 @@ func isUnknown(err error) bool {
 	return errors.Is(err, adb.ErrCutOff) || errors.Is(err, core.ErrUnknown)
 }
 
-func (r *request) settle(result *core.Result, ran bool, ending *ledger.Ending) {
-	r.insist(func(req *core.Request) error {
+func (r *request) settle(result *core.Result, ran bool, ending *ledger.Ending, screens *core.Snapshot) {
+	r.e.Ledger.Insist(r.e.Life, r.id, ledger.Update{Snapshot: screens, Apply: func(req *core.Request) error {
 		req.State, req.Result, req.Ran = core.Succeeded, result, ran
 		if ending != nil {
 			ending.Apply(req)
 			req.Ran = ran || ending.State == core.Unknown
 		}
 		return nil
-	})
+	}})
 }
 
 // callPlugin returns even if the plugin does not.

@@ -84,6 +84,12 @@ func (a agent) Attend(ctx context.Context, ready func()) error {
 	})
 }
 
+var deferred = define("GET /v1/agent/requests", core.Agent, Here, "List this agent's deferred requests", NoInput(door.Agent.Deferred))
+
+func (a agent) Deferred(ctx context.Context) ([]core.Request, error) {
+	return deferred.Call(ctx, a.carry, None{})
+}
+
 type searching struct {
 	Query string `json:"query,omitempty"`
 }

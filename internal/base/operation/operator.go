@@ -72,6 +72,20 @@ func (q queue) Edit(ctx context.Context, e door.Edit) (core.Request, error) {
 	return edit.Call(ctx, q.carry, e)
 }
 
+func withRequest(n *named) Place { return Place{WithRequest, &n.ID} }
+
+var retry = define("POST /v1/requests/{id}/retry", core.Operator, withRequest, "Propose an expired request again", byID(door.Operator.Retry))
+
+func (q queue) Retry(ctx context.Context, id string) (core.Request, error) {
+	return retry.Call(ctx, q.carry, named{id})
+}
+
+var undo = define("POST /v1/requests/{id}/undo", core.Operator, withRequest, "Propose the call that takes a request back", byID(door.Operator.Undo))
+
+func (q queue) Undo(ctx context.Context, id string) (core.Request, error) {
+	return undo.Call(ctx, q.carry, named{id})
+}
+
 type pausing struct {
 	// Paused is a pointer so that leaving it out cannot resume dispatch.
 	Paused *bool `json:"paused"`
@@ -132,6 +146,12 @@ var snapshot = define("GET /v1/requests/{id}/screen", core.Viewer, Here, "The sc
 
 func (j journal) Snapshot(ctx context.Context, id string) (core.Snapshot, error) {
 	return snapshot.Call(ctx, j.carry, named{id})
+}
+
+var screens = define("GET /v1/requests/{id}/screens", core.Viewer, Here, "The screens before and after a request", byID(door.Operator.Screens))
+
+func (j journal) Screens(ctx context.Context, id string) (core.Screens, error) {
+	return screens.Call(ctx, j.carry, named{id})
 }
 
 var verify = define("GET /v1/journal/verification", core.Viewer, Here, "Check the journal's hash chains", NoInput(door.Operator.Verify))

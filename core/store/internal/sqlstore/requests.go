@@ -46,7 +46,7 @@ func encode(c store.Change) (change save, err error) {
 	}
 	change = save{actor: storable(c.Actor), at: cmp.Or(c.Request.UpdatedAt, time.Now()), terms: termsOf(c.Request)}
 	if change.row, err = rowOf(c.Request); err == nil && c.Snapshot != nil {
-		change.screen, err = compress(c.Snapshot)
+		change.screen, err = compress(storedScreens{*c.Snapshot, c.Snapshot.Later})
 	}
 	if err != nil {
 		return change, core.Errorf(core.Invalid, "request %s cannot be stored: %v", c.Request.ID, err)
@@ -145,14 +145,22 @@ func (s *Store) Keyed(ctx context.Context, key string) (core.Request, error) {
 	return first(found, err, "no request has that key")
 }
 
+// storedScreens is one document, so that a request's screens are hashed and pruned together.
+type storedScreens struct {
+	core.Snapshot
+	Later *core.Screens `json:"later,omitempty"`
+}
+
 // Snapshot implements [store.Requests].
-func (s *Store) Snapshot(ctx context.Context, id string) (snapshot core.Snapshot, err error) {
+func (s *Store) Snapshot(ctx context.Context, id string) (core.Snapshot, error) {
 	found, err := Select(ctx, s, ScanOne[[]byte], `SELECT data FROM screens JOIN requests USING (seq) WHERE id = $1`, storable(id))
 	data, err := first(found, err, "no screen was saved with request %.80q, or retention has removed it", id)
+	var stored storedScreens
 	if err == nil {
-		err = expand(data, &snapshot)
+		err = expand(data, &stored)
 	}
-	return snapshot, err
+	stored.Snapshot.Later = stored.Later
+	return stored.Snapshot, err
 }
 
 func scanWhole(rows *sql.Rows, r *core.Request) error {

@@ -37,7 +37,7 @@ func termsOf(r core.Request) terms {
 	if r.Target != nil {
 		texts = append(texts, r.Target.Label)
 	}
-	query := core.Query{Risk: r.Risk, Agent: r.Agent, Device: r.Device, Capability: r.Capability, Runtime: r.Runtime}
+	query := core.Query{Risk: r.Risk, Agent: r.Agent, Device: r.Device, Capability: r.Capability, Runtime: r.Runtime, Deferred: r.Deferred}
 	return terms{
 		words:   wordsOf(slices.Concat(texts, r.Details, stringsIn(r.Params))...),
 		filters: append(filtersOf(query), stateFilter(r.State)),
@@ -49,6 +49,9 @@ func filtersOf(q core.Query) (filters []string) {
 		if value != "" {
 			filters = append(filters, filter(number(int64(field)), value))
 		}
+	}
+	if q.Deferred {
+		filters = append(filters, filter("deferred", ""))
 	}
 	return filters
 }
