@@ -90,6 +90,8 @@ func (p *program) root() *cobra.Command {
 		p.approveCommand(),
 		p.denyCommand(),
 		p.reviseCommand(),
+		p.retryCommand(),
+		p.undoCommand(),
 		p.pauseCommand(),
 		p.resumeCommand(),
 		p.grantsCommand(),

@@ -98,6 +98,12 @@ func describeRequest(r core.Request) string {
 	f.add("As proposed", string(r.Proposed))
 	f.add("Inputs", r.Inputs...)
 	f.add("Step of", r.Parent)
+	f.add("Retry of", r.RetryOf)
+	f.add("Undoes", r.UndoOf)
+	f.add("Proposed by", r.ProposedBy)
+	if undo := r.Undo(); undo != nil {
+		f.add("To undo it", undo.Summary, "tapgate undo "+r.ID)
+	}
 	f.add("Device", r.Device)
 	f.add("App", r.App)
 	if t := r.Target; t != nil {

@@ -59,6 +59,7 @@ request. A value is text where the capability takes text, and otherwise JSON.`,
 	cmd.Flags().StringVar(&proposal.Reason, "reason", "", "`TEXT` that tells the operator why")
 	cmd.Flags().StringVar(&proposal.IdempotencyKey, "idempotency-key", "", "a `KEY` by which a retry finds the first request")
 	cmd.Flags().BoolVar(&proposal.Detached, "no-wait", false, "print the request at once, and leave it in the queue")
+	cmd.Flags().BoolVar(&proposal.Deferred, "detach", false, "as --no-wait, but it may wait for hours; not for what acts on the present screen")
 	return cmd
 }
 
@@ -134,7 +135,7 @@ func takesText(s *jsonschema.Schema) bool {
 // carryOut proposes and, unless the proposal is detached, returns the request
 // once it has ended. An interrupt withdraws it, and so does the end of this process.
 func (p *program) carryOut(ctx context.Context, agent door.Agent, proposal door.Proposal) (core.Request, error) {
-	if proposal.Detached {
+	if proposal.Detached || proposal.Deferred {
 		return agent.Propose(ctx, proposal)
 	}
 	attending, leave := context.WithCancel(context.WithoutCancel(ctx))

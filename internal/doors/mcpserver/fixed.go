@@ -33,6 +33,7 @@ type fixedTool struct {
 type fixedCall struct {
 	Format, Query, Plugin, Action, ID string
 	Params                            json.RawMessage
+	Detach                            bool
 
 	req *mcp.CallToolRequest
 	// common holds the device, the reason and the idempotency key.
@@ -47,8 +48,11 @@ func (s *server) addFixedTools() {
 	}, {
 		name: "android_plugin_action", most: core.Commit, run: s.pluginAction,
 		description: "Run a plugin's capability, as listed by android_skills. It may wait for a person's approval.",
-		properties:  properties{"plugin": text(""), "action": text("The capability"), "params": {Type: "object"}},
-		required:    []string{"plugin", "action"},
+		properties: properties{
+			"plugin": text(""), "action": text("The capability"), "params": {Type: "object"},
+			"detach": {Type: "boolean", Description: "Leave it for the person to approve hours later, even after you have gone"},
+		},
+		required: []string{"plugin", "action"},
 	}, {
 		name: "android_plugin_status", most: core.Read, run: s.pluginStatus,
 		description: "Say whether each plugin is ready, and what is left of its rate limits.",
@@ -59,9 +63,8 @@ func (s *server) addFixedTools() {
 		required:    []string{"plugin"},
 	}, {
 		name: "android_request", most: core.Act, run: s.request,
-		description: "Wait again (the default) for a request that answered pending, read it, or cancel it.",
-		properties:  properties{"id": text(""), "action": text("", "wait", "read", "cancel")},
-		required:    []string{"id"},
+		description: "Wait again (the default) for a request that answered pending, read it or cancel it. list gives your detached requests, from earlier sessions too.",
+		properties:  properties{"id": text(""), "action": text("", "wait", "read", "cancel", "list")},
 	}} {
 		s.addFixed(tool)
 	}
@@ -101,6 +104,7 @@ func decodeValid(arguments json.RawMessage, own *jsonschema.Schema, into any) er
 
 func (s *server) pluginAction(ctx context.Context, call fixedCall) *mcp.CallToolResult {
 	proposal := call.common
+	proposal.Deferred = call.Detach
 	proposal.Capability = call.Plugin + "." + strings.TrimPrefix(call.Action, call.Plugin+".")
 	find := s.parametersOf(ctx)
 	proposal.Params = schema.Normalize(call.Params, find(proposal.Capability), find)
@@ -133,8 +137,12 @@ func (s *server) pluginCycle(ctx context.Context, call fixedCall) *mcp.CallToolR
 }
 
 func (s *server) request(ctx context.Context, call fixedCall) *mcp.CallToolResult {
-	switch call.Action {
-	case "cancel":
+	switch {
+	case call.Action == "list":
+		return s.listDeferred(ctx)
+	case call.ID == "":
+		return toolError("android_request: give the id of a request, or the action list.")
+	case call.Action == "cancel":
 		request, err := s.agent.Cancel(ctx, call.ID)
 		if err == nil && request.State == core.Cancelled {
 			return report(door.Outcome{Request: request}, false)
@@ -143,7 +151,7 @@ func (s *server) request(ctx context.Context, call fixedCall) *mcp.CallToolResul
 		if err != nil && !errors.Is(err, core.Conflict) {
 			return unanswered(call.ID, err)
 		}
-	case "read":
+	case call.Action == "read":
 		outcome, err := s.agent.Wait(ctx, door.Waiting{ID: call.ID, Hold: -1}, nil)
 		if err != nil {
 			return unanswered(call.ID, err)

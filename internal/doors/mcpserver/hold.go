@@ -36,6 +36,9 @@ func (s *server) submit(ctx context.Context, req *mcp.CallToolRequest, propose f
 	if err != nil {
 		return refused(err)
 	}
+	if request.State == core.Pending && request.Deferred { // nobody is expected to decide it now
+		return report(door.Outcome{Request: request}, false)
+	}
 	if request.State == core.Pending {
 		progress.report("Waiting for a person to approve request " + request.ID)
 	}
@@ -47,11 +50,7 @@ func (s *server) hold(ctx context.Context, id string, progress *progress, asked 
 	s.holds.add(id, 1)
 	outcome, err := s.agent.Wait(ctx, door.Waiting{ID: id, Hold: s.opts.Wait}, progress.report)
 	if others := s.holds.add(id, -1); others == 0 && ctx.Err() != nil {
-		withdrawing, cancel := context.WithTimeout(s.life, withdrawLimit) // the end of the session withdraws it too
-		defer cancel()
-		if _, err := s.agent.Cancel(withdrawing, id); err != nil {
-			s.opts.Log.Debug("a cancelled call's request was not withdrawn", "id", id, "error", err)
-		}
+		s.withdraw(id)
 	}
 	if cause := context.Cause(s.life); err != nil && errors.Is(cause, core.Forbidden) {
 		err = cause
@@ -60,6 +59,19 @@ func (s *server) hold(ctx context.Context, id string, progress *progress, asked 
 		return unanswered(id, err)
 	}
 	return s.result(outcome, asked)
+}
+
+// withdraw cancels a request that is not meant to outlive its call. The end of the session does so too.
+func (s *server) withdraw(id string) {
+	ctx, cancel := context.WithTimeout(s.life, withdrawLimit)
+	defer cancel()
+	outcome, err := s.agent.Wait(ctx, door.Waiting{ID: id, Hold: -1}, nil)
+	if err == nil && !outcome.Request.Detached {
+		_, err = s.agent.Cancel(ctx, id)
+	}
+	if err != nil {
+		s.opts.Log.Debug("a cancelled call's request was not withdrawn", "id", id, "error", err)
+	}
 }
 
 // holds counts the calls that wait for each request: a retry joins the first.

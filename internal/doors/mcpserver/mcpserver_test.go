@@ -37,6 +37,12 @@ func connect(t *testing.T, config string, opts mcpserver.Options) *agent {
 	t.Helper()
 	small := sim.NewPhone(sim.Options{Width: 360, Height: 800, Density: 140}) // its pictures are cheap
 	g := gatetest.Start(t, gatetest.Options{Phones: []*sim.Phone{small}, Plugins: []core.Plugin{android.New(), notes.New()}, Config: config})
+	return join(t, g, opts)
+}
+
+// join opens another session with a runtime.
+func join(t *testing.T, g *gatetest.Gate, opts mcpserver.Options) *agent {
+	t.Helper()
 	opts.Connect = func(client string) door.Agent {
 		return g.Runtime.Agent(door.Peer{Name: client, Channel: core.Stdio, Connection: rand.Text()})
 	}

@@ -76,6 +76,9 @@ func (s *server) result(o door.Outcome, asked bool) *mcp.CallToolResult {
 	if asked || len(result.Content) == 0 || r.Decision != nil && r.Decision.Kind == core.ByOperator {
 		notes = append([]string{fmt.Sprintf("Request %s succeeded", r.ID)}, notes...)
 	}
+	if undo := r.Undo(); undo != nil {
+		notes = append(notes, fmt.Sprintf("It is undone by %s %s", undo.Capability, undo.Params))
+	}
 	add(sentences(notes...))
 	return result
 }
@@ -122,6 +125,9 @@ func waiting(o door.Outcome) []string {
 		if left := time.Until(r.ExpiresAt).Round(time.Second); left > 0 {
 			words = append(words, fmt.Sprintf("It expires in %s", left))
 		}
+	}
+	if r.Deferred && r.State != core.Running {
+		return append(words, "You need not wait, and must not propose it again: android_request with the action list finds it later, even in a new session")
 	}
 	if o.Operators == 0 && r.State != core.Approved {
 		words = append(words, "No operator is connected: ask the person to open the tapgate console")

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -103,6 +104,9 @@ func (s *server) addCapability(c door.Capability) {
 		most = core.Commit
 	}
 	listed, added := withCommon(c.Parameters, most)
+	if listed.Properties[detach] == nil {
+		added = append(added, detach) // unlisted, so that the gate says why a tool cannot be detached
+	}
 	tool := &mcp.Tool{Name: toolName(c.Name), Description: c.Description, InputSchema: listed, Annotations: annotations(most)}
 	s.mcp.AddTool(tool, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		proposal, err := splitArguments(schema.Normalize(req.Params.Arguments, c.Parameters, s.parametersOf(ctx)), added)
@@ -143,6 +147,8 @@ func annotations(most core.Risk) *mcp.ToolAnnotations {
 	}
 	return &mcp.ToolAnnotations{ReadOnlyHint: most == core.Read}
 }
+
+const detach = "detach"
 
 // commonParameters belong to the proposal, not to the capability. They stand in
 // every tool, so their descriptions are short.
@@ -189,6 +195,10 @@ func splitArguments(arguments json.RawMessage, common []string) (p door.Proposal
 	for _, name := range common {
 		value, given := params[name]
 		switch {
+		case given && name == detach:
+			if json.Unmarshal(bytes.Trim(value, `"`), &p.Deferred) != nil {
+				return p, core.Errorf(core.Invalid, "detach must be true or false")
+			}
 		case !given || json.Unmarshal(value, into[name]) == nil:
 		case name != "device" && json.Unmarshal(value, new(json.Number)) == nil: // a serial may have lost its leading zeros
 			*into[name] = string(value)
