@@ -68,7 +68,7 @@ func (s *Screen) row(c canvas.Canvas, r *core.Request) {
 }
 
 func (s *Screen) describe(r *core.Request) widget.Text {
-	text := slices.Concat(request.Outcome(s.env.State, r), request.Describe(s.env.State, r, nil))
+	text := slices.Concat(request.Outcome(s.env.State, r), s.describeFollowUp(r), request.Describe(s.env.State, r, nil), request.Context(r))
 	text.Add()
 	text.Field("Asked", fmt.Sprintf("%s by %s, over %s", r.CreatedAt.Local().Format(time.DateTime), r.Agent, r.Channel))
 	if d := r.Decision; d != nil {
@@ -76,6 +76,8 @@ func (s *Screen) describe(r *core.Request) widget.Text {
 	}
 	text.Field("App", r.App)
 	text.Field("Step of", r.Parent)
+	text.Field("Retry of", r.RetryOf)
+	text.Field("Undoes", r.UndoOf)
 	if result := request.Result(r); len(result) > 0 {
 		text.Heading("Result")
 		text = append(text, result...)

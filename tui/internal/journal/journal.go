@@ -1,5 +1,5 @@
 // Package journal is the console's screen for every request, past and present,
-// with the screen that each was decided on.
+// with the screens before and after each.
 package journal
 
 import (
@@ -142,7 +142,7 @@ func (s *Screen) Commands() []page.Command {
 		older, newer, {Action: keys.Verify, Hint: true, Run: s.verify}, {Action: keys.Refresh, Run: s.load},
 	})
 	if r, ok := s.list.Selected(); ok {
-		commands = append(commands, page.Command{Action: keys.Open, Label: "read it all", Run: func() {
+		commands = append(append(s.requestCommands(r), commands...), page.Command{Action: keys.Open, Label: "read it all", Run: func() {
 			s.env.Open(&widget.Confirm{Title: "Request " + r.ID, Text: s.describe(r)})
 		}})
 	}

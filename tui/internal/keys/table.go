@@ -117,11 +117,14 @@ const (
 	Toggle Action = "toggle_plugin"
 	Reload Action = "reload_plugin"
 
-	Narrow Action = "journal_filters"
-	Reads  Action = "journal_reads"
-	Older  Action = "older"
-	Newer  Action = "newer"
-	Verify Action = "verify"
+	Narrow      Action = "journal_filters"
+	Reads       Action = "journal_reads"
+	Older       Action = "older"
+	Newer       Action = "newer"
+	Verify      Action = "verify"
+	Retry       Action = "retry"
+	UndoRequest Action = "undo"
+	FlipScreen  Action = "before_after"
 )
 
 // table is every key of the console: action, scope, keys, label and help.
@@ -218,6 +221,9 @@ var table = []Binding{
 	{Reads, Journal, []string{".", "alt+."}, "show reads", "Show or hide the reads that succeeded"},
 	{Older, Journal, []string{"]", "right"}, "older", "Go to the page of older requests"},
 	{Newer, Journal, []string{"[", "left"}, "newer", "Go to the page of newer requests"},
+	{Retry, Journal, []string{"r", "alt+r"}, "propose again", "Propose an expired request again"},
+	{UndoRequest, Journal, []string{"u", "alt+u"}, "undo", "Propose the action that takes the request back"},
+	{FlipScreen, Journal, []string{"b", "alt+b"}, "before/after", "Show the screen before the request, or after it"},
 	{Verify, Journal, []string{"V"}, "verify", "Check the journal for edited or removed entries"},
 
 	{Up, Everywhere, []string{"up", "k"}, "up", "Move up"},

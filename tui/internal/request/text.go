@@ -79,6 +79,12 @@ func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widge
 	if len(r.Roles) > 0 {
 		item(bullet, canvas.Muted.Text(fmt.Sprint("Only for the roles ", r.Roles)))
 	}
+	if r.RetryOf != "" {
+		item(bullet, canvas.Muted.Text("Proposed again by "+r.ProposedBy+", after it had expired"))
+	}
+	if r.Deferred && r.State == core.Pending {
+		item(bullet, canvas.Muted.Text("Left for later; it asks again if it has changed when it runs"))
+	}
 	if r.EditedBy != "" {
 		item(bullet, canvas.Muted.Text("Edited by "+r.EditedBy+"; the agent is told. It had proposed "+string(r.Proposed)))
 	}

@@ -1,0 +1,54 @@
+package journal
+
+import (
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/printable"
+	"github.com/tapgate/tapgate/tui/internal/canvas"
+	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/page"
+	"github.com/tapgate/tapgate/tui/internal/request"
+	"github.com/tapgate/tapgate/tui/internal/widget"
+)
+
+// followUp is the listed request that has retried or undone r, or is about to. It may be nil.
+func (s *Screen) followUp(r *core.Request) *core.Request {
+	for _, later := range s.list.Items() {
+		if (later.RetryOf == r.ID || later.UndoOf == r.ID) && (!later.State.Settled() || later.State == core.Succeeded) {
+			return later
+		}
+	}
+	return nil
+}
+
+func canRetry(r *core.Request) bool { return r.State == core.Expired && r.Parent == "" }
+
+// requestCommands are those for the selected request. Only the ones that apply to it are hinted.
+func (s *Screen) requestCommands(r *core.Request) []page.Command {
+	open, flip := s.followUp(r) == nil, s.phone.Other()
+	return []page.Command{{
+		Action: keys.Retry, Hint: open && canRetry(r), Run: func() { request.Again(s.env, r) },
+		Disabled: page.When(r.State != core.Expired, "it has not expired"),
+	}, {
+		Action: keys.UndoRequest, Hint: open && r.Undo() != nil, Run: func() { request.Undo(s.env, r) },
+		Disabled: page.When(r.Undo() == nil, "this request left no way back"),
+	}, {
+		Action: keys.FlipScreen, Hint: flip != "", Label: flip, Run: s.phone.Flip,
+		Disabled: page.When(flip == "", "it has no other screen"),
+	}}
+}
+
+// describeFollowUp says what a person can do about a request, or has done.
+func (s *Screen) describeFollowUp(r *core.Request) (text widget.Text) {
+	indent := canvas.Plain("  ")
+	switch later := s.followUp(r); {
+	case later != nil && later.RetryOf != "":
+		text.Item(indent, canvas.Plain("Proposed again as "+later.ID+": "+string(later.State)))
+	case later != nil:
+		text.Item(indent, canvas.Plain("Its undo is "+later.ID+": "+string(later.State)))
+	case r.Undo() != nil:
+		text.Item(indent, s.env.Key(keys.UndoRequest), canvas.Muted.Text(" undoes it: "), canvas.Plain(printable.Line(r.Undo().Summary)))
+	case canRetry(r):
+		text.Item(indent, s.env.Key(keys.Retry), canvas.Muted.Text(" proposes it again"))
+	}
+	return text
+}

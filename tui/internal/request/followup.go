@@ -1,0 +1,49 @@
+package request
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/page"
+)
+
+// Again proposes an expired request again. The new one is decided in the Queue, beside its screen.
+func Again(env *page.Env, r *core.Request) {
+	page.Do(env, func(ctx context.Context) (core.Request, error) { return env.Operator.Retry(ctx, r.ID) }, func(again core.Request, err error) {
+		switch {
+		case err != nil:
+			env.Fail(err)
+		case again.State.Settled():
+			env.Fail(errors.New("it cannot run now: " + again.Error))
+		default:
+			env.Toast("Proposed again. It waits in the Queue (" + env.Keys.Key(keys.ShowQueue) + ").")
+		}
+	})
+}
+
+// Undo proposes the call that takes a request back, and asks the operator to confirm it.
+func Undo(env *page.Env, r *core.Request) {
+	done := func(undo core.Request, err error) {
+		switch {
+		case undo.State == core.Cancelled:
+		case undo.State.Settled() && err != nil:
+			env.Fail(errors.New("not undone: " + undo.Error))
+		case err != nil:
+			env.Fail(err)
+		default:
+			env.Toast("✓ Undone: " + r.Summary)
+		}
+	}
+	page.Do(env, func(ctx context.Context) (core.Request, error) { return env.Operator.Undo(ctx, r.ID) }, func(undo core.Request, err error) {
+		if err != nil {
+			done(undo, err)
+			return
+		}
+		if undo.State == core.Pending {
+			Confirm(env, undo)
+		}
+		await(env, undo, done)
+	})
+}
