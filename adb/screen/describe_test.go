@@ -157,7 +157,7 @@ func actionable(t *testing.T, dump string) (count int) {
 
 func TestDescribeIsSmallAndComplete(t *testing.T) {
 	var ours, peer, elements int
-	eachRecording(t, func(name, dump string, tree *screen.Tree) {
+	eachScreen(t, func(name, dump string, tree *screen.Tree) {
 		described := tree.Describe()
 		got, want := strings.Count("\n"+described, "\n["), actionable(t, dump)
 		if got != want {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tapgate/tapgate/adb/screen"
+	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
@@ -45,6 +46,24 @@ func list(names ...string) string {
 			text(name, at(0, 800)), view("ImageButton", at(900, 1080), `clickable="true" resource-id="app:id/delete" content-desc="Delete"`)))
 	}
 	return view("ListView", "[0,200][1080,2000]", `scrollable="true" resource-id="app:id/list"`, rows...)
+}
+
+// eachScreen calls f with screens of our own, and then with the corpus.
+func eachScreen(t *testing.T, f func(name, dump string, tree *screen.Tree)) {
+	t.Helper()
+	own := map[string]string{"twin rows": "<hierarchy>" + view("FrameLayout", "[0,0][1080,2400]", "", list("Ana", "Ben", "Ben Ali", "14:05")) + "</hierarchy>"}
+	for _, options := range []sim.Options{sim.Pixel8(), sim.GalaxyS9()} {
+		phone := sim.NewPhone(options)
+		own[options.Model+" at home"] = string(phone.Dump())
+		if err := phone.Open("com.android.settings"); err != nil {
+			t.Fatal(err)
+		}
+		own[options.Model+" in Settings"] = string(phone.Dump())
+	}
+	for name, dump := range own {
+		f(name, dump, parse(t, dump))
+	}
+	t.Run("recorded", func(t *testing.T) { eachRecording(t, f) })
 }
 
 // eachRecording calls f with every dump of the corpus.

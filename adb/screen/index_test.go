@@ -1,27 +1,14 @@
 package screen_test
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/tapgate/tapgate/adb/screen"
-	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 func TestAnIndexChangesNoAnswer(t *testing.T) {
-	files, _ := filepath.Glob(filepath.Join(testenv.Corpus(t, "screens"), "*", "*.xml"))
-	checked := 0
-	for _, file := range files {
-		dump, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		tree, err := screen.Parse(dump)
-		if err != nil {
-			t.Fatal(err)
-		}
+	eachScreen(t, func(file, _ string, tree *screen.Tree) {
 		indexed := tree.Indexed()
 		for _, e := range tree.Elements() {
 			p := e.Node.Bounds.Center()
@@ -31,10 +18,6 @@ func TestAnIndexChangesNoAnswer(t *testing.T) {
 			if got, want := indexed.SelectorFor(e.Node).String(), tree.SelectorFor(e.Node).String(); got != want {
 				t.Errorf("%s: element %d is %s, want %s", file, e.Number, got, want)
 			}
-			checked++
 		}
-	}
-	if checked < 1000 {
-		t.Errorf("only %d elements were checked", checked)
-	}
+	})
 }

@@ -120,8 +120,8 @@ func TestAnyTextSurvivesADump(t *testing.T) {
 	})
 }
 
-func TestRecordingsParseWhole(t *testing.T) {
-	eachRecording(t, func(name, dump string, tree *screen.Tree) {
+func TestScreensParseWhole(t *testing.T) {
+	eachScreen(t, func(name, dump string, tree *screen.Tree) {
 		if got, want := len(slices.Collect(tree.All())), strings.Count(dump, "<node "); got != want {
 			t.Errorf("%s: %d nodes, want %d", name, got, want)
 		}

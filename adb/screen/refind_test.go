@@ -70,8 +70,8 @@ func aMinuteLater(tree *screen.Tree) *screen.Tree {
 	return later
 }
 
-func TestRefindNeverRefusesAnUnchangedRecording(t *testing.T) {
-	eachRecording(t, func(name, _ string, tree *screen.Tree) {
+func TestRefindNeverRefusesAnUnchangedScreen(t *testing.T) {
+	eachScreen(t, func(name, _ string, tree *screen.Tree) {
 		later := aMinuteLater(tree)
 		for _, e := range tree.Elements() {
 			if n, err := later.Refind(e.Node, time.Minute); err != nil || n.Order != e.Node.Order {
@@ -84,8 +84,8 @@ func TestRefindNeverRefusesAnUnchangedRecording(t *testing.T) {
 	})
 }
 
-func TestRefindNeverTakesAnotherRecordedControl(t *testing.T) {
-	eachRecording(t, func(name, _ string, tree *screen.Tree) {
+func TestRefindNeverTakesAnotherControl(t *testing.T) {
+	eachScreen(t, func(name, _ string, tree *screen.Tree) {
 		later := tree.Redacted()
 		for _, e := range tree.Elements() {
 			removed := later.Node(e.Node.Order)

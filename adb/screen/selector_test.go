@@ -129,9 +129,9 @@ func TestSelectorForPrefersWhatLasts(t *testing.T) {
 	}
 }
 
-func TestEveryRecordedElementHasASelector(t *testing.T) {
+func TestEveryElementHasASelector(t *testing.T) {
 	total, counted := 0, 0
-	eachRecording(t, func(name, _ string, tree *screen.Tree) {
+	eachScreen(t, func(name, _ string, tree *screen.Tree) {
 		for _, e := range tree.Elements() {
 			s, err := screen.ParseSelector(tree.SelectorFor(e.Node).String())
 			if n, findErr := tree.Find(s); n != e.Node {

@@ -117,6 +117,12 @@ type lab struct {
 func start(t *testing.T, config string, extra ...core.Capability) lab {
 	t.Helper()
 	t.Parallel()
+	return startAlone(t, config, extra...)
+}
+
+// startAlone is start for a synctest bubble, which cannot run in parallel.
+func startAlone(t *testing.T, config string, extra ...core.Capability) lab {
+	t.Helper()
 	phone := sim.NewPhone(sim.Options{Width: 540, Height: 1200, Density: 210})
 	phone.Install(shop())
 	for i := range extra {

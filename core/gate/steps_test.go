@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
@@ -123,32 +124,36 @@ func TestAPluginThatHangsLosesThePhone(t *testing.T) {
 }
 
 func TestAQuestionStopsTheClock(t *testing.T) {
-	const limit = 2 * time.Second
-	l := start(t, "", core.Capability{Name: "browse", Timeout: limit, Run: func(ctx context.Context, call *core.Call) (core.Result, error) {
-		answer, err := call.Ask(ctx, core.YesOrNo("Gift wrap?"))
-		return core.Result{Text: answer}, err
-	}})
-	parent := l.Propose("shop.browse", "")
-	question := l.NextPending()
-	time.Sleep(limit + limit/10)
-	l.Decide(door.Verdict{ID: question.ID, Revision: 1, Approve: true, Answer: "no"})
-	if done := l.want(parent, core.Succeeded, ""); done.Result.Text != "no" {
-		t.Errorf("the plugin heard %q", done.Result.Text)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		const limit = 2 * time.Second
+		l := startAlone(t, "", core.Capability{Name: "browse", Timeout: limit, Run: func(ctx context.Context, call *core.Call) (core.Result, error) {
+			answer, err := call.Ask(ctx, core.YesOrNo("Gift wrap?"))
+			return core.Result{Text: answer}, err
+		}})
+		parent := l.Propose("shop.browse", "")
+		question := l.NextPending()
+		time.Sleep(limit + limit/10)
+		l.Decide(door.Verdict{ID: question.ID, Revision: 1, Approve: true, Answer: "no"})
+		if done := l.want(parent, core.Succeeded, ""); done.Result.Text != "no" {
+			t.Errorf("the plugin heard %q", done.Result.Text)
+		}
+	})
 }
 
 func TestACommitOnAScreenThatChangedSinceThePluginReadItIsStale(t *testing.T) {
-	var l lab
-	l = start(t, "", core.Capability{Name: "buy", RequiresApproval: true, Run: func(ctx context.Context, call *core.Call) (core.Result, error) {
-		if _, err := call.Phone.Look(ctx, adb.ObserveOptions{Tree: true}); err != nil {
-			return core.Result{}, err
-		}
-		l.Phone.ReplaceText("12 EUR", "99 EUR")
-		time.Sleep(600 * time.Millisecond) // its look is no longer the present
-		return doing(tapText("Pay"))(ctx, call)
-	}})
-	l.want(l.Run("shop.buy", ""), core.Stale, "text changed")
-	l.wantNoInput()
+	synctest.Test(t, func(t *testing.T) {
+		var l lab
+		l = startAlone(t, "", core.Capability{Name: "buy", RequiresApproval: true, Run: func(ctx context.Context, call *core.Call) (core.Result, error) {
+			if _, err := call.Phone.Look(ctx, adb.ObserveOptions{Tree: true}); err != nil {
+				return core.Result{}, err
+			}
+			l.Phone.ReplaceText("12 EUR", "99 EUR")
+			time.Sleep(600 * time.Millisecond) // its look is no longer the present
+			return doing(tapText("Pay"))(ctx, call)
+		}})
+		l.want(l.Run("shop.buy", ""), core.Stale, "text changed")
+		l.wantNoInput()
+	})
 }
 
 func TestPauseStopsARunningPlugin(t *testing.T) {

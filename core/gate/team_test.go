@@ -19,6 +19,7 @@ import (
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/core/store/postgres"
 	"github.com/tapgate/tapgate/internal/testkit/pgtest"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 // teamPlugin has a capability that runs until it is stopped, and those that use the fleet.
@@ -107,11 +108,7 @@ func startPair(t *testing.T, db *pgtest.Server, config string) pair {
 
 func (l lab) eventually(what string, ok func() bool) {
 	l.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !ok(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			l.t.Fatalf("it never came about that %s", what)
-		}
-	}
+	testenv.Eventually(l.t, func() string { return testenv.Unless(ok(), "it never came about that %s", what) })
 }
 
 func (p pair) devices() []core.Device {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tapgate/tapgate/adb/sim"
@@ -90,27 +91,29 @@ func awaitTasks(t *testing.T, g *gatetest.Gate, states ...string) {
 }
 
 func TestAReminderWaitsWhileAllIsPausedAndGoesWithItsNote(t *testing.T) {
-	g := start(t, "")
-	if err := g.Operator.Pause(t.Context(), true); err != nil {
-		t.Fatal(err)
-	}
-	added, err := g.Operator.Propose(t.Context(), door.Proposal{Capability: "notes.add", Params: []byte(`{"text":"Tea","remind_seconds":1}`)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	g.Wait(added)
-	time.Sleep(1200 * time.Millisecond) // until it is due
-	awaitTasks(t, g, "heartbeat", "next in ")
-	if asked, _ := g.Operator.Requests(t.Context(), core.Query{Agent: "plugin:notes"}); len(asked) > 0 {
-		t.Errorf("it asked all the same: %+v", asked)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		g := start(t, "")
+		if err := g.Operator.Pause(t.Context(), true); err != nil {
+			t.Fatal(err)
+		}
+		added, err := g.Operator.Propose(t.Context(), door.Proposal{Capability: "notes.add", Params: []byte(`{"text":"Tea","remind_seconds":1}`)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		g.Wait(added)
+		time.Sleep(1200 * time.Millisecond) // until it is due
+		awaitTasks(t, g, "heartbeat", "next in ")
+		if asked, _ := g.Operator.Requests(t.Context(), core.Query{Agent: "plugin:notes"}); len(asked) > 0 {
+			t.Errorf("it asked all the same: %+v", asked)
+		}
 
-	clearing, err := g.Operator.Propose(t.Context(), door.Proposal{Capability: "notes.clear"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	g.Approve(g.Until(func(r core.Request) bool { return r.Parent == clearing.ID && r.State == core.Pending }))
-	awaitTasks(t, g, "heartbeat")
+		clearing, err := g.Operator.Propose(t.Context(), door.Proposal{Capability: "notes.clear"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		g.Approve(g.Until(func(r core.Request) bool { return r.Parent == clearing.ID && r.State == core.Pending }))
+		awaitTasks(t, g, "heartbeat")
+	})
 }
 
 // steps has a plan of two steps, as android.plan would run them.

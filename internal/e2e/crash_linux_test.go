@@ -21,6 +21,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/internal/doors/api"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 var crashRequests = flag.Int("crash", 200, "how many requests the crash test makes")
@@ -144,9 +145,9 @@ func TestWithTheDiskFullNothingRunsUnrecorded(t *testing.T) {
 	m.tapgate("approve", approved.ID)
 	wait := func(id string, ok func(core.Request) bool) {
 		t.Helper()
-		eventually(t, func() string {
+		testenv.Eventually(t, func() string {
 			req := must(o.Request(ctx, id))(t)
-			return unless(ok(req), "request %s is %s %s %s", id, req.State, req.Note, req.Error)
+			return testenv.Unless(ok(req), "request %s is %s %s %s", id, req.State, req.Note, req.Error)
 		})
 	}
 	wait(approved.ID, func(req core.Request) bool { return req.Note == core.NoteLocked })
@@ -157,9 +158,9 @@ func TestWithTheDiskFullNothingRunsUnrecorded(t *testing.T) {
 	check(t, unix.Prlimit(pid, unix.RLIMIT_FSIZE, nil, &roomy))
 	check(t, unix.Prlimit(pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 1, Max: roomy.Max}, nil))
 	phone.Unlock()
-	eventually(t, func() string {
+	testenv.Eventually(t, func() string {
 		problems := must(o.Status(ctx))(t).Problems
-		return unless(strings.Contains(strings.Join(problems, " "), "cannot be written"), "the problems are %q", problems)
+		return testenv.Unless(strings.Contains(strings.Join(problems, " "), "cannot be written"), "the problems are %q", problems)
 	})
 	if out, err := m.command(self(t), "run", "android.key", "key=back").CombinedOutput(); err == nil || !strings.Contains(string(out), "unrecorded") {
 		t.Errorf("an allowed request gave %v: %s", err, out)

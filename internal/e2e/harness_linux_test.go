@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"os"
@@ -30,7 +29,7 @@ import (
 const (
 	// beTapgate makes the test binary the program, which spares a second link.
 	beTapgate = "TAPGATE_E2E_PROGRAM"
-	// patience bounds every wait. It is long because it only matters to a failing test.
+	// patience is long because it only matters to a failing test.
 	patience = 90 * time.Second
 )
 
@@ -54,25 +53,6 @@ func check(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-// eventually polls until what returns "", and otherwise fails with what it last said.
-func eventually(t testing.TB, what func() (complaint string)) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(25 * time.Millisecond) {
-		if complaint := what(); complaint == "" {
-			return
-		} else if time.Now().After(deadline) {
-			t.Fatal(complaint)
-		}
-	}
-}
-
-func unless(ok bool, format string, args ...any) string {
-	if ok {
-		return ""
-	}
-	return fmt.Sprintf(format, args...)
 }
 
 func listen(t testing.TB) *net.TCPListener {

@@ -15,6 +15,7 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/internal/doors/api"
 	"github.com/tapgate/tapgate/internal/testkit/pgtest"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 var loadRequests = flag.Int("load", 0, "how many requests the load run makes; 0 skips it")
@@ -28,7 +29,7 @@ type node struct {
 
 func (n *node) serve() {
 	n.runtime = n.start(self(n.t), "serve", "--listen", n.address)
-	eventually(n.t, func() string { return unless(n.home.Running(n.t.Context()), "the runtime did not start") })
+	testenv.Eventually(n.t, func() string { return testenv.Unless(n.home.Running(n.t.Context()), "the runtime did not start") })
 }
 
 func (n *node) link(name string, role core.Role) api.Link {
@@ -87,9 +88,9 @@ func TestLoad(t *testing.T) {
 		nodes[i].serve()
 	}
 	for _, n := range nodes {
-		eventually(t, func() string {
+		testenv.Eventually(t, func() string {
 			devices := slices.DeleteFunc(must(n.operator().Devices(t.Context()))(t), func(d core.Device) bool { return !d.Ready() })
-			return unless(len(devices) == phones, "%d phones are ready", len(devices))
+			return testenv.Unless(len(devices) == phones, "%d phones are ready", len(devices))
 		})
 	}
 
@@ -125,17 +126,17 @@ func TestLoad(t *testing.T) {
 	reach := func(count int) {
 		for last := -1; l.ended() < count; {
 			last = l.ended()
-			eventually(t, func() string { return unless(l.ended() > last, "the run is stuck after %d requests", last) })
+			testenv.Eventually(t, func() string { return testenv.Unless(l.ended() > last, "the run is stuck after %d requests", last) })
 		}
 		t.Logf("%d requests after %s", count, time.Since(began).Round(time.Second))
 	}
 	reach(total * 2 / 5)
 	nodes[1].runtime.kill()
-	eventually(t, func() string {
+	testenv.Eventually(t, func() string {
 		running := must(nodes[0].operator().Requests(ctx, core.Query{States: []core.State{core.Running}}))(t)
 		status := must(nodes[0].operator().Status(ctx))(t)
 		orphaned := slices.ContainsFunc(running, func(req core.Request) bool { return req.Runtime != status.Runtime })
-		return unless(len(status.Team) == 0 && !orphaned, "the dead runtime's requests still run")
+		return testenv.Unless(len(status.Team) == 0 && !orphaned, "the dead runtime's requests still run")
 	})
 	nodes[1].serve()
 	reach(total * 3 / 5)

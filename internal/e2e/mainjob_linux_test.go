@@ -38,8 +38,8 @@ func (a *npmAgent) call(tool, args string) int {
 
 func (a *npmAgent) want(call int, isError bool, texts ...string) (reply toolReply) {
 	a.t.Helper()
-	eventually(a.t, func() string {
-		return unless(slices.ContainsFunc(a.output(), func(line string) bool {
+	testenv.Eventually(a.t, func() string {
+		return testenv.Unless(slices.ContainsFunc(a.output(), func(line string) bool {
 			return json.Unmarshal([]byte(line), &reply) == nil && reply.ID == call
 		}), "call %d was never answered", call)
 	})
@@ -77,8 +77,8 @@ func (c console) shows(text string) bool { return strings.Contains(c.tmux("captu
 
 func (c console) want(text string) {
 	c.t.Helper()
-	eventually(c.t, func() string {
-		return unless(c.shows(text), "no %q on the screen:\n%s", text, c.tmux("capture-pane", "-p"))
+	testenv.Eventually(c.t, func() string {
+		return testenv.Unless(c.shows(text), "no %q on the screen:\n%s", text, c.tmux("capture-pane", "-p"))
 	})
 }
 
@@ -87,7 +87,7 @@ func (c console) want(text string) {
 func (c console) pressUntil(key string, done func() bool) {
 	c.t.Helper()
 	var pressed time.Time
-	eventually(c.t, func() string {
+	testenv.Eventually(c.t, func() string {
 		if done() {
 			return ""
 		}
@@ -113,17 +113,17 @@ func TestTheMainJob(t *testing.T) {
 	phone := m.start(self(t), "sim", "--json", "--listen", "127.0.0.1:0", "--screen", recorded)
 	wantInputs := func(want ...string) {
 		t.Helper()
-		eventually(t, func() string {
+		testenv.Eventually(t, func() string {
 			var got []string
 			for _, line := range phone.output() {
 				if e := decode[event](t, line); e.Event == "input" {
 					got = append(got, e.Text)
 				}
 			}
-			return unless(slices.Equal(got, want), "the phone received %q, want %q", got, want)
+			return testenv.Unless(slices.Equal(got, want), "the phone received %q, want %q", got, want)
 		})
 	}
-	eventually(t, func() string { return unless(len(phone.output()) > 0, "the simulator did not start") })
+	testenv.Eventually(t, func() string { return testenv.Unless(len(phone.output()) > 0, "the simulator did not start") })
 	m.run(adb, "connect", decode[event](t, phone.output()[0]).Text)
 	m.run(adb, "wait-for-device")
 
@@ -148,7 +148,9 @@ func TestTheMainJob(t *testing.T) {
 
 	call = propose("second try")
 	must(fmt.Fprintf(agent.stdin, `{"cancel":%d}`+"\n", call))(t)
-	eventually(t, func() string { return unless(latest().State == core.Cancelled, "the request is %s", latest().State) })
+	testenv.Eventually(t, func() string {
+		return testenv.Unless(latest().State == core.Cancelled, "the request is %s", latest().State)
+	})
 
 	m.configure("approval: {timeout: 1s}")
 	agent.want(agent.call("android_tap", `{"text":"Add to cart"}`), true, "expired", "Nothing ran")
@@ -165,8 +167,8 @@ func TestTheMainJob(t *testing.T) {
 
 	small.close()
 	wide.close()
-	eventually(t, func() string {
-		return unless(must(operator.Status(t.Context()))(t).Operators == 0, "the consoles stay connected")
+	testenv.Eventually(t, func() string {
+		return testenv.Unless(must(operator.Status(t.Context()))(t).Operators == 0, "the consoles stay connected")
 	})
 	m.configure("approval: {wait: 100ms}")
 	held := decode[struct{ ID string }](t, agent.want(agent.call("android_key", `{"key":"back"}`), false, `"pending"`, "No operator").Text)

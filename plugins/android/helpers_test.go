@@ -6,10 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/adb/sim/ui"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 // notesApp has a field, a list too long for the screen, and a button that commits.
@@ -84,9 +84,5 @@ func jsonf(format string, texts ...string) string {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("never saw %s", what)
-		}
-	}
+	testenv.Eventually(t, func() string { return testenv.Unless(holds(), "never saw %s", what) })
 }

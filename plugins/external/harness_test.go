@@ -11,11 +11,11 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 	"github.com/tapgate/tapgate/plugins/external"
 )
 
@@ -90,11 +90,8 @@ func dataOf(t *testing.T, req core.Request) string {
 
 func wantGone(t *testing.T, pid int) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+	testenv.Eventually(t, func() string {
 		state, _ := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output()
-		if len(state) == 0 || state[0] == 'Z' {
-			return
-		}
-	}
-	t.Fatalf("process %d is still running", pid)
+		return testenv.Unless(len(state) == 0 || state[0] == 'Z', "process %d is still running", pid)
+	})
 }

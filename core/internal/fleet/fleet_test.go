@@ -101,16 +101,13 @@ func (r *rack) wantRefusal(name string, code core.Code, words string) {
 	}
 }
 
-func (r *rack) eventually(what string, holds func([]core.Device) bool) []core.Device {
+func (r *rack) eventually(what string, holds func([]core.Device) bool) (devices []core.Device) {
 	r.t.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
-		devices := r.Devices(r.t.Context())
-		if holds(devices) {
-			return devices
-		} else if time.Now().After(deadline) {
-			r.t.Fatalf("never saw %s: %+v", what, devices)
-		}
-	}
+	testenv.Eventually(r.t, func() string {
+		devices = r.Devices(r.t.Context())
+		return testenv.Unless(holds(devices), "never saw %s: %+v", what, devices)
+	})
+	return devices
 }
 
 func (r *rack) wantIDs(ids ...string) []core.Device {

@@ -77,12 +77,10 @@ func TestAServerThatDiesMidActionAffectsOnlyItsPhones(t *testing.T) {
 	}
 	until := func(device, want string) {
 		t.Helper()
-		for got, deadline := "", time.Now().Add(time.Minute); !strings.Contains(got, want); got = press(device) {
-			if time.Now().After(deadline) {
-				t.Fatalf("a key on %s still gives %q, not %q", device, got, want)
-			}
-			time.Sleep(5 * time.Millisecond)
-		}
+		testenv.Eventually(t, func() string {
+			got := press(device)
+			return testenv.Unless(strings.Contains(got, want), "a key on %s still gives %q, not %q", device, got, want)
+		})
 	}
 
 	phones["west"].OnInput(func(sim.Input) { servers["west"].Kill() })

@@ -13,6 +13,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 // texter is a plugin that works in Messages.
@@ -49,14 +50,10 @@ func wantUntouched(t *testing.T, g *gatetest.Gate) {
 
 func awaitTask(t *testing.T, g *gatetest.Gate, state string) {
 	t.Helper()
-	var tasks []door.Part
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		tasks = must(g.Operator.Plugins(t.Context(), door.PluginQuery{}))(t)[0].Tasks
-		if len(tasks) == 1 && strings.HasPrefix(tasks[0].State, state) {
-			return
-		}
-	}
-	t.Fatalf("the tasks are %+v, want one that is %s", tasks, state)
+	testenv.Eventually(t, func() string {
+		tasks := must(g.Operator.Plugins(t.Context(), door.PluginQuery{}))(t)[0].Tasks
+		return testenv.Unless(len(tasks) == 1 && strings.HasPrefix(tasks[0].State, state), "the tasks are %+v, want one that is %s", tasks, state)
+	})
 }
 
 func TestAHeartbeatThatTapsSendMustAsk(t *testing.T) {

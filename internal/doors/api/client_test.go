@@ -13,6 +13,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 func TestWatchMissesNoChange(t *testing.T) {
@@ -158,13 +159,9 @@ func TestMetrics(t *testing.T) {
 		"tapgate_requests_pending 1\n", `tapgate_devices{ready="true"} 1`, `tapgate_requests_total{state="denied",risk="act"} 1`,
 		`tapgate_http_requests_total{route="GET /metrics",status="200"}`, "# TYPE tapgate_requests_total counter\n",
 	}
-	for deadline := time.Now().Add(testPatience); ; time.Sleep(10 * time.Millisecond) {
+	testenv.Eventually(t, func() string {
 		_, text := s.ask(s.tokens[core.Viewer], "GET /metrics", "")
-		if !slices.ContainsFunc(want, func(line string) bool { return !strings.Contains(text, line) }) {
-			return
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("want %q in\n%s", want, text)
-		}
-	}
+		lacks := slices.ContainsFunc(want, func(line string) bool { return !strings.Contains(text, line) })
+		return testenv.Unless(!lacks, "want %q in\n%s", want, text)
+	})
 }

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 	"github.com/tapgate/tapgate/plugins/internal/postgres"
 )
 
@@ -68,17 +68,13 @@ func Listing(t *testing.T, g *gatetest.Gate) string {
 }
 
 // Await returns what get gives, once that holds want.
-func Await(t *testing.T, want string, get func() string) string {
+func Await(t *testing.T, want string, get func() string) (got string) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
-		got := get()
-		if strings.Contains(got, want) {
-			return got
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("got %s\nwant %q in it", got, want)
-		}
-	}
+	testenv.Eventually(t, func() string {
+		got = get()
+		return testenv.Unless(strings.Contains(got, want), "got %s\nwant %q in it", got, want)
+	})
+	return got
 }
 
 // Want checks that got holds each part, or does not hold one that begins with "!".
