@@ -22,6 +22,7 @@ type Config struct {
 	// Limits replace the rate limits that plugins declare, by capability in lower case.
 	Limits  map[string]core.RateLimit
 	Budgets []Budget
+	Turns   Turns
 	Journal Journal
 	// Store is empty for the home folder's SQLite file, or a URL.
 	Store   string
@@ -61,6 +62,13 @@ type Budget struct {
 	Window time.Duration
 }
 
+// Turns says how agents share a phone's screen. One keeps it until it has been idle for
+// Rest, and for at most Longest once another waits. With a Longest of zero there are no turns.
+type Turns struct {
+	Rest    time.Duration
+	Longest time.Duration
+}
+
 // Journal bounds what is kept. Zero is no bound.
 type Journal struct {
 	MaxAge   time.Duration
@@ -88,5 +96,6 @@ func Default() *Config {
 	return &Config{
 		Approval: Approval{Timeout: 5 * time.Minute, Wait: 45 * time.Second, DetachedTimeout: 12 * time.Hour},
 		Journal:  Journal{MaxAge: 90 * 24 * time.Hour, MaxBytes: 2 << 30},
+		Turns:    Turns{Rest: 20 * time.Second, Longest: 2 * time.Minute},
 	}
 }

@@ -22,6 +22,7 @@ func (c *Config) read(v value) error {
 		"commit_words": optional(oneOrMore(&c.CommitWords, word)),
 		"limits":       c.readLimits,
 		"budgets":      listOf(&c.Budgets, "budget", readBudget),
+		"turns":        fields{"rest": duration(&c.Turns.Rest), "longest": duration(&c.Turns.Longest)}.read,
 		"journal":      fields{"max_age": age(&c.Journal.MaxAge), "max_size": size(&c.Journal.MaxBytes)}.read,
 		"store":        c.readStore,
 		"plugins":      c.readPlugins,

@@ -23,6 +23,7 @@ type Person struct {
 type Operator interface {
 	Queue
 	Rulebook
+	Agents
 	Journal
 	Recaps
 	Phones

@@ -21,6 +21,9 @@ import (
 const returnGrace = 30 * time.Second
 
 func (p proposer) Propose(ctx context.Context, proposal door.Proposal) (core.Request, error) {
+	if err := p.r.holds.Disconnected(ctx, p.c); err != nil {
+		return core.Request{}, err
+	}
 	req, err := p.r.executor.Propose(ctx, p.c, proposal)
 	if req.EditedBy == "" { // the text is the caller's own
 		req = p.r.team.Reveal(ctx, req)
@@ -89,13 +92,23 @@ func (v visitor) withCalibration(ctx context.Context, device string, plugins []d
 }
 
 func (a agentDoor) Attend(ctx context.Context, ready func()) error {
-	r := a.r
+	r, changed := a.r, a.r.holds.Changed.Next()
+	cutOff := r.holds.Disconnected(ctx, a.c)
+	if cutOff != nil {
+		return cutOff
+	}
 	leave := r.connections.Attend(a.c)
 	r.watchers.touch(statusNews)
 	ready()
-	select {
-	case <-ctx.Done():
-	case <-r.open.Done():
+	ctx, cancel := wait.Until(ctx, r.open)
+	defer cancel()
+	for cutOff == nil && ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-changed:
+			changed = r.holds.Changed.Next()
+			cutOff = r.holds.Disconnected(ctx, a.c)
+		}
 	}
 	last := leave()
 	r.watchers.touch(statusNews)
@@ -105,7 +118,7 @@ func (a agentDoor) Attend(ctx context.Context, ready func()) error {
 	if last {
 		r.depart(a.c)
 	}
-	return nil
+	return cutOff
 }
 
 // awaitReturn lets agents depart that have not connected again after a while.
@@ -128,9 +141,12 @@ func (r *Runtime) awaitReturn(agents []session.Caller) {
 // depart withdraws a connection at every runtime, and ends its session's grants and leases.
 func (r *Runtime) depart(c session.Caller) {
 	r.team.Notify(team.Notice{Departed: &c.Peer})
+	// These records lapse by themselves, so an error only delays their end.
+	same := func(holder session.Caller) bool { return holder.Key() == c.Session() }
 	if r.withdraw(c); c.Session() == c.Key() {
-		// These records lapse by themselves, so an error only delays their end.
-		_ = r.endClaims(r.life, ledger.Runtime, func(holder session.Caller) bool { return holder.Key() == c.Key() })
+		_ = r.endClaims(r.life, ledger.Runtime, same)
+	} else {
+		_ = r.holds.EndTurns(r.life, same) // a script that has ended is at rest
 	}
 }
 
@@ -155,14 +171,18 @@ func (r *Runtime) endClaims(ctx context.Context, by string, whose func(session.C
 // It is for an agent that has lost its access; by names who took that away.
 func (r *Runtime) Dismiss(ctx context.Context, channel core.Channel, agent, by string) error {
 	failed := r.endClaims(ctx, by, func(c session.Caller) bool { return c.Channel == channel && c.Name == agent })
-	waiting, err := r.store.List(ctx, core.Query{States: []core.State{core.Pending, core.Approved}, Agent: agent})
-	failed = errors.Join(failed, err)
-	dismissed := ledger.Update{Actor: by, Apply: ledger.Ends(core.Cancelled, "%s revoked its agent's access", by).BeforeRunning}
+	dismissed := ledger.Ends(core.Cancelled, "%s revoked its agent's access", by)
+	return errors.Join(failed, r.cancelWaiting(ctx, by, agent, dismissed, func(req core.Request) bool { return req.Channel == channel }))
+}
+
+// cancelWaiting ends those of an agent's requests which accepts, and that have not begun to run.
+func (r *Runtime) cancelWaiting(ctx context.Context, by, agent string, ending *ledger.Ending, which func(core.Request) bool) error {
+	waiting, failed := r.store.List(ctx, core.Query{States: []core.State{core.Pending, core.Approved}, Agent: agent})
 	for _, req := range waiting {
-		if req.Channel != channel {
+		if !which(req) {
 			continue
 		}
-		if _, err := r.ledger.Change(ctx, req.ID, dismissed); !errors.Is(err, core.Conflict) {
+		if _, err := r.ledger.Change(ctx, req.ID, ledger.Update{Actor: by, Apply: ending.BeforeRunning}); !errors.Is(err, core.Conflict) {
 			failed = errors.Join(failed, err)
 		}
 	}

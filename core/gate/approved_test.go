@@ -202,7 +202,7 @@ func TestAnInputFromAScreenThatSomeoneElseChangedIsStale(t *testing.T) {
 	const field = `{"text":"Message"}`
 	for _, restart := range []bool{false, true} {
 		t.Run(fmt.Sprint("restart ", restart), func(t *testing.T) {
-			l := startChat(t, allowAct)
+			l := startChat(t, allowAct+noTurns)
 			l.want(l.Propose("chat.open", `{"to":"Alice"}`), core.Succeeded, "")
 			l.want(l.proposeAs(l.agent("other", "1"), "chat.open", `{"to":"Boss"}`), core.Succeeded, "")
 			if l.Phone.Forget(); restart {
@@ -218,14 +218,14 @@ func TestAnInputFromAScreenThatSomeoneElseChangedIsStale(t *testing.T) {
 }
 
 func TestAnotherAgentThatChangedNothingSpoilsNothing(t *testing.T) {
-	l := startChat(t, allowAct)
+	l := startChat(t, allowAct+noTurns)
 	l.Run("lab.look", "")
 	l.want(l.proposeAs(l.agent("other", "1"), "chat.open", `{"to":"Alice"}`), core.Succeeded, "")
 	l.want(l.Propose("lab.tap", `{"text":"Message"}`), core.Succeeded, "")
 }
 
 func TestAnotherAgentsTapThatChangedNothingSpoilsNoScreenThatWasMade(t *testing.T) {
-	l := start(t, allowAct)
+	l := start(t, allowAct+noTurns)
 	for _, agent := range []door.Agent{l.Agent, l.agent("other", "1"), l.Agent} {
 		l.want(l.proposeAs(agent, "lab.tap", details), core.Succeeded, "")
 	}
@@ -239,7 +239,7 @@ func TestAChatOpenedByHandIsNotTypedInto(t *testing.T) {
 }
 
 func TestAWaitingRequestSaysThatItWasSpoiled(t *testing.T) {
-	l := startChat(t, "")
+	l := startChat(t, noTurns)
 	waiting := []core.Request{l.Propose("lab.tap", send), l.Propose("lab.tap", `{"text":"Message"}`)}
 	launch := l.Propose("lab.launch", `{"text":"`+settings+`"}`)
 	l.want(l.proposeAs(l.agent("other", "1"), "chat.open", `{"to":"Boss"}`), core.Succeeded, "")

@@ -51,7 +51,7 @@ func (m member) Answer(ctx context.Context, c session.Caller, call *operation.Ca
 			hidden := func(e *registry.Entry) bool { return m.r.rules.Hides(c, e) }
 			return call.Run(ctx, door.Agent(agentDoor{proposer(v), m.r.plugins.Toolbox(c.Peer, hidden)}))
 		}
-		return call.Run(ctx, door.Operator(operatorDoor{proposer(v), queueDoor(v), policyDoor(v), journalDoor(v), phonesDoor(v), pluginsDoor(v), calibrationDoor(v)}))
+		return call.Run(ctx, door.Operator(operatorDoor{proposer(v), queueDoor(v), policyDoor(v), agentsDoor(v), journalDoor(v), phonesDoor(v), pluginsDoor(v), calibrationDoor(v)}))
 	})(ctx, call)
 }
 
@@ -108,6 +108,7 @@ type (
 	proposer        visitor
 	queueDoor       visitor
 	policyDoor      visitor
+	agentsDoor      visitor
 	journalDoor     visitor
 	phonesDoor      visitor
 	pluginsDoor     visitor
@@ -123,6 +124,7 @@ type operatorDoor struct {
 	proposer
 	queueDoor
 	policyDoor
+	agentsDoor
 	journalDoor
 	phonesDoor
 	pluginsDoor

@@ -72,6 +72,7 @@ type Runtime struct {
 	rules       *rules.Rules
 	rulebook    *rulebook.Book
 	holds       *holds.Holds
+	turns       *holds.Turns
 	calibration *calibration.Book
 	executor    *executor.Executor
 	team        *team.Team
@@ -115,6 +116,7 @@ func (r *Runtime) wire() (err error) {
 	r.rules = rules.New(r.store, journal, config, r.phones.Names)
 	r.rulebook = rulebook.New(opts.Home, opts.Config, r.store, journal)
 	r.holds = holds.New(opts.Home, r.store, journal, r.sharedChanged)
+	r.turns = holds.NewTurns(r.holds, config)
 	r.plugins = registry.New(registry.Options{
 		Plugins: opts.Plugins, Load: opts.Load, Config: config, Home: opts.Home, Store: r.store, Log: opts.Log, Host: host{r},
 		Walk: func(plugin registry.Walked) core.Capability { return r.calibration.Walk(plugin) },
@@ -140,7 +142,7 @@ func (r *Runtime) wire() (err error) {
 	})
 	r.executor = executor.New(executor.Parts{
 		Runtime: r.id, Open: r.open, Life: r.life, Config: config, Log: opts.Log, Store: r.store, Ledger: r.ledger,
-		Plugins: r.plugins, Phones: r.phones, Judge: r.judge, Rules: r.rules, Holds: r.holds, Limits: limits.New(r.store, config),
+		Plugins: r.plugins, Phones: r.phones, Judge: r.judge, Rules: r.rules, Holds: r.holds, Turns: r.turns, Limits: limits.New(r.store, config),
 		Vault: r.vault, Fleet: r.team, Progress: func(e door.Event) {
 			r.progressed(e)
 			r.team.Notify(team.Notice{Progress: &e})
@@ -214,6 +216,7 @@ func (r *Runtime) announce(req core.Request) {
 	r.opts.Log.Debug("request", "id", req.ID, "state", req.State, "capability", req.Capability, "agent", req.Agent, "device", req.Device)
 	req.Sealed = nil
 	r.rulebook.Count(req)
+	r.turns.Busy(req)
 	r.plugins.Observe(req)
 	if req.State == core.Pending && r.opts.Unattended != nil && r.attending() == 0 {
 		go r.opts.Unattended(req)

@@ -148,7 +148,7 @@ func TestTeam(t *testing.T) {
 	}
 
 	run("typed text and a code cross runtimes, but not through the journal", "", func(t *testing.T, p pair) {
-		p.far.Run("lab.tap", `{"text":"Note"}`)
+		p.far.Wait(p.far.Approve(p.propose(p.far.Agent, "lab.tap", `{"text":"Note"}`, "")))
 		typing := p.propose(p.near.Agent, "lab.type", `{"text":"`+password+`"}`, "")
 		shown, err := p.near.Operator.Request(t.Context(), typing.ID)
 		if p.near.must(err); !strings.Contains(shown.Summary, password) {

@@ -23,6 +23,7 @@ type Phones struct {
 	config   func() *config.Config
 	requests store.Requests
 	active   store.Shelf[string]     // by session
+	used     store.Shelf[string]     // by session: the phone that it got by naming none
 	looks    store.Shelf[storedLook] // by session and device
 	all      sync.Map                // device ID to *Phone
 }
@@ -32,6 +33,7 @@ func NewPhones(f *fleet.Fleet, s store.Store, vault *secrets.Vault, config func(
 	return &Phones{
 		fleet: f, vault: vault, config: config, requests: s,
 		active: store.Shelf[string]{Records: s, Kind: "active_device"},
+		used:   store.Shelf[string]{Records: s, Kind: "used_device"},
 		looks:  store.Shelf[storedLook]{Records: s, Kind: "look"},
 	}
 }
@@ -70,16 +72,18 @@ func (ps *Phones) Find(ctx context.Context, name string) (*Phone, error) {
 }
 
 // Choose returns the phone that a call names, or else the caller's default.
-func (ps *Phones) Choose(ctx context.Context, c session.Caller, named string) (*Phone, error) {
-	name, err := ps.Chosen(ctx, c, named)
-	if err != nil {
-		return nil, err
-	}
-	return ps.Find(ctx, name)
+func (ps *Phones) Choose(ctx context.Context, c session.Caller, named string) (ph *Phone, err error) {
+	err = ps.Settle(ctx, c, named, func(name string) (string, error) {
+		if ph, err = ps.Find(ctx, name); err != nil {
+			return "", err
+		}
+		return ph.ID, nil
+	})
+	return ph, err
 }
 
-// Chosen is the name that Choose goes by. It is empty for the only phone.
-func (ps *Phones) Chosen(ctx context.Context, c session.Caller, named string) (string, error) {
+// chosen is the name that Choose goes by. It is empty for the only phone.
+func (ps *Phones) chosen(ctx context.Context, c session.Caller, named string) (string, error) {
 	if named != "" {
 		return named, nil
 	}

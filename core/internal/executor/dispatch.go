@@ -21,7 +21,7 @@ func (r *request) dispatch(ctx context.Context, req core.Request) error {
 	if j.revision != req.Revision {
 		return ledger.Ends(core.Failed, "the store was unreachable while it was being revised; propose it again")
 	}
-	if err := j.checkHolds(ctx); err != nil {
+	if err := j.mayGo(ctx, req); err != nil {
 		return err
 	}
 	if j.needsTurn() {
@@ -31,6 +31,9 @@ func (r *request) dispatch(ctx context.Context, req core.Request) error {
 		}
 		if waited {
 			r.waited.Store(true)
+			if err := j.mayGo(ctx, req); err != nil { // its agent's turn may have ended meanwhile
+				return err
+			}
 		}
 	}
 	j = new(*j)
@@ -61,6 +64,14 @@ func (r *request) dispatch(ctx context.Context, req core.Request) error {
 		}
 	}
 	return r.changeApproved(ctx, j, req, nil, func(req *core.Request) { req.State = core.Running })
+}
+
+// mayGo returns the hold on a request, if there is one. A step goes on its parent's turn.
+func (j *job) mayGo(ctx context.Context, req core.Request) error {
+	if err := j.checkHolds(ctx); err != nil || j.parent != nil || !j.needsScreen() {
+		return err
+	}
+	return j.e.Turns.Await(ctx, req)
 }
 
 // approverRole is that of the person who approved a request, or who made it as their own.

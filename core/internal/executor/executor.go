@@ -52,6 +52,7 @@ type Parts struct {
 	Judge      *aim.Judge
 	Rules      *rules.Rules
 	Holds      *holds.Holds
+	Turns      *holds.Turns
 	Limits     *limits.Limits
 	Vault      *secrets.Vault
 	Fleet      Fleet

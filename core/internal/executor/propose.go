@@ -52,6 +52,9 @@ func (e *Executor) submit(ctx context.Context, j *job, p door.Proposal, retry st
 	if err != nil {
 		return core.Request{}, err
 	}
+	if req.State == core.Pending && j.Input != nil && j.Input.DependsOnScreen() && j.checkHolds(ctx) == nil {
+		e.Turns.Offer(ctx, req) // so that the screen is still there when the person decides
+	}
 	r, err := e.record(ctx, j, &req, retry)
 	if err != nil {
 		return core.Request{}, err

@@ -1,11 +1,10 @@
 // Package holds keeps what makes an approved request wait: a pause, an operator
-// at the wheel, or another agent's lease. If the store cannot say whether there
-// is a hold, there is one. An operator's own actions are never held.
+// at the wheel, or another agent's lease or turn. If the store cannot say whether
+// there is a hold, there is one. An operator's own actions are never held.
 package holds
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -38,6 +37,8 @@ type claim struct {
 	Name    string    `json:"name"`
 	Session string    `json:"seat"`
 	Until   time.Time `json:"until"`
+	// Turn marks a lease that was not asked for: see [Turns].
+	Turn bool `json:"turn,omitempty"`
 }
 
 // Holds is safe for concurrent use, by several runtimes too.
@@ -46,7 +47,9 @@ type Holds struct {
 	// Changed fires when a hold, or a phone, may have come or gone.
 	Changed wait.Signal
 
-	wheels, leases store.Shelf[claim] // by device
+	wheels, leases store.Shelf[claim]      // by device
+	paused         store.Shelf[AgentPause] // by agent
+	disconnected   store.Shelf[string]     // by connection: who did it
 	journal        store.Journal
 }
 
@@ -54,8 +57,10 @@ type Holds struct {
 func New(home string, records store.Records, journal store.Journal, changed func()) *Holds {
 	return &Holds{
 		Pause: newPause(home, records, journal, changed), journal: journal,
-		wheels: store.Shelf[claim]{Records: records, Kind: "wheel"},
-		leases: store.Shelf[claim]{Records: records, Kind: "lease"},
+		wheels:       store.Shelf[claim]{Records: records, Kind: "wheel"},
+		leases:       store.Shelf[claim]{Records: records, Kind: "lease"},
+		paused:       store.Shelf[AgentPause]{Records: records, Kind: "agent_pause"},
+		disconnected: store.Shelf[string]{Records: records, Kind: "disconnected"},
 	}
 }
 
@@ -69,8 +74,8 @@ func (h *Holds) Check(ctx context.Context, c session.Caller, device string, chan
 	} else if paused {
 		return &Hold{Note: "tapgate is paused; it runs when the person lets work go on", Lasting: true}
 	}
-	if device == "" {
-		return nil
+	if err := h.checkAgent(ctx, c); err != nil || device == "" {
+		return err
 	}
 	if wheel, taken, err := h.wheels.Get(ctx, device); err != nil {
 		return Unreadable(err)
@@ -84,58 +89,6 @@ func (h *Holds) Check(ctx context.Context, c session.Caller, device string, chan
 		return &Hold{Note: err.Error(), Yields: true}
 	}
 	return nil
-}
-
-// CheckLease refuses an agent a phone that is leased to another.
-func (h *Holds) CheckLease(ctx context.Context, c session.Caller, device string) error {
-	if c.IsOperator() {
-		return nil
-	}
-	lease, leased, err := h.leases.Get(ctx, device)
-	if leased && lease.Session != c.Session() {
-		return leasedError(lease)
-	}
-	return err
-}
-
-func leasedError(lease claim) error {
-	return core.Errorf(core.Conflict, "%s is leased to %s for another %s; wait, or use another phone",
-		lease.Device, lease.Name, time.Until(lease.Until).Round(time.Second))
-}
-
-// Lease takes, renews or with d zero returns a phone.
-func (h *Holds) Lease(ctx context.Context, c session.Caller, device string, d time.Duration) error {
-	if d < 0 || d > maxClaim {
-		return core.Errorf(core.Invalid, "a lease lasts up to 24h")
-	}
-	mine := claim{Device: device, Name: c.Name, Session: c.Session(), Until: ledger.Now().Add(d)}
-	err := h.leases.Update(ctx, device, mine.Until, func(held *claim) error {
-		if held.Session != "" && held.Session != mine.Session {
-			return leasedError(*held)
-		}
-		*held = mine
-		return nil
-	})
-	switch {
-	case err != nil:
-		return err
-	case d == 0:
-		return h.journal.Note(ctx, c.Name, "returned the lease of "+device)
-	}
-	return h.journal.Note(ctx, c.Name, "leased "+device+" for "+d.String())
-}
-
-// EndLeases returns the phones that are leased to the sessions which whose accepts.
-func (h *Holds) EndLeases(ctx context.Context, whose func(session.Caller) bool) error {
-	leases, err := h.leases.All(ctx)
-	for _, lease := range leases {
-		if c, ok := session.Parse(lease.Session); ok && whose(c) {
-			if failed := h.Lease(ctx, c, lease.Device, 0); !errors.Is(failed, core.Conflict) {
-				err = errors.Join(err, failed)
-			}
-		}
-	}
-	return err
 }
 
 // Wheel gives a person a phone to themselves for d, or with d zero takes it back.
@@ -176,7 +129,7 @@ func (h *Holds) Mark(ctx context.Context, devices []core.Device) ([]core.Device,
 }
 
 func holder(claims []claim, device string) string {
-	if i := slices.IndexFunc(claims, func(c claim) bool { return c.Device == device }); i >= 0 {
+	if i := slices.IndexFunc(claims, func(c claim) bool { return c.Device == device && !c.Turn }); i >= 0 {
 		return claims[i].Name
 	}
 	return ""

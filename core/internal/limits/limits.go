@@ -77,6 +77,13 @@ func (u *budgetUse) check(b config.Budget) error {
 	return nil
 }
 
+func (u *budgetUse) report(b config.Budget) *core.Budget {
+	return &core.Budget{
+		StepsUsed: u.Steps, StepLimit: b.Steps, ResetsAt: u.Opened.Add(b.Window),
+		TimeElapsedMS: u.Time.Milliseconds(), TimeLimitMS: b.Time.Milliseconds(),
+	}
+}
+
 func roundedUp(d time.Duration) time.Duration { return d.Truncate(time.Second) + time.Second }
 
 func (l *Limits) rateLimit(capability string, declared core.RateLimit) (core.RateLimit, bool) {
@@ -162,13 +169,21 @@ func (l *Limits) SpendTime(ctx context.Context, c session.Caller, d time.Duratio
 	err = l.spent.Update(ctx, c.Name, ledger.Now().Add(b.Window), func(use *budgetUse) error {
 		use.refill(b)
 		use.Time += d
-		report = &core.Budget{
-			StepsUsed: use.Steps, StepLimit: b.Steps, ResetsAt: use.Opened.Add(b.Window),
-			TimeElapsedMS: use.Time.Milliseconds(), TimeLimitMS: b.Time.Milliseconds(),
-		}
+		report = use.report(b)
 		return nil
 	})
 	return report, err
+}
+
+// Budget reports an agent's use of its budget, if it has one.
+func (l *Limits) Budget(ctx context.Context, c session.Caller) (*core.Budget, error) {
+	b, ok := l.budget(c)
+	if !ok {
+		return nil, nil
+	}
+	use, _, err := l.spent.Get(ctx, c.Name)
+	use.refill(b)
+	return use.report(b), err
 }
 
 // Allowance reports what is left of a capability's rate limit, if it has one.

@@ -183,6 +183,18 @@ func (t *Team) peersChanged(before, now []cluster.Card) {
 	t.Local.Changed()
 }
 
+// Connected lists the connections that are open at any runtime.
+func (t *Team) Connected() (callers []session.Caller) {
+	for _, card := range append([]cluster.Card{{Agents: t.Connections.Agents()}}, t.node.Peers()...) {
+		for key := range card.Agents {
+			if c, ok := session.Parse(key); ok {
+				callers = append(callers, c)
+			}
+		}
+	}
+	return callers
+}
+
 // Present reports whether a connection is open at any runtime.
 func (t *Team) Present(c session.Caller) bool {
 	return slices.ContainsFunc(append([]cluster.Card{{Agents: t.Connections.Agents()}}, t.node.Peers()...), func(card cluster.Card) bool {
@@ -240,11 +252,15 @@ func (t *Team) Devices(ctx context.Context) []core.Device {
 }
 
 // Device is [aim.Phones.Choose] for a phone that may be beside another runtime.
-func (t *Team) Device(ctx context.Context, c session.Caller, named string) (core.Device, error) {
-	name, err := t.Phones.Chosen(ctx, c, named)
-	if err != nil {
-		return core.Device{}, err
-	}
+func (t *Team) Device(ctx context.Context, c session.Caller, named string) (d core.Device, err error) {
+	err = t.Phones.Settle(ctx, c, named, func(name string) (string, error) {
+		d, err = t.find(ctx, name)
+		return d.ID, err
+	})
+	return d, err
+}
+
+func (t *Team) find(ctx context.Context, name string) (core.Device, error) {
 	var unlisted error
 	if t.node != nil {
 		devices := t.Devices(ctx)

@@ -16,11 +16,12 @@ func Operator(carry Carrier) door.Operator {
 		proposer
 		queue
 		policy
+		agents
 		journal
 		phones
 		plugins
 		calibration
-	}{proposer{carry, operatorProposer}, queue{carry}, policy{carry}, journal{carry}, phones{carry}, plugins{carry}, calibration{carry}}
+	}{proposer{carry, operatorProposer}, queue{carry}, policy{carry}, agents{carry}, journal{carry}, phones{carry}, plugins{carry}, calibration{carry}}
 }
 
 type (

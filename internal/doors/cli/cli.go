@@ -94,6 +94,7 @@ func (p *program) root() *cobra.Command {
 		p.undoCommand(),
 		p.pauseCommand(),
 		p.resumeCommand(),
+		p.agentsCommand(),
 		p.grantsCommand(),
 		p.harmlessCommand(),
 		p.policyCommand(),
