@@ -33,7 +33,7 @@ func TestReleasedGoPluginsStillWork(t *testing.T) {
 			done
 			for file in $(git -C "$ROOT" ls-tree -r --name-only $RELEASE examples/notes); do
 				mkdir -p $(dirname $file)
-				git -C "$ROOT" show $RELEASE:$file | sed s,github.com/tapgate/tapgate/examples,myplugin/examples, >$file
+				git -C "$ROOT" show $RELEASE:$file | sed s,github.com/tapgate/tapgate/examples,example.com/myplugin/examples, >$file
 			done
 			go test ./...
 		`).CombinedOutput()
