@@ -35,6 +35,7 @@ const (
 	Edit         Action = "edit"
 	Revise       Action = "revise"
 	PhoneNow     Action = "phone_now"
+	Recap        Action = "since"
 	Grant        Action = "grant"
 	GrantAll     Action = "grant_all"
 	Revoke       Action = "revoke"
@@ -142,6 +143,7 @@ var table = []Binding{
 	{ListHarmless, Queue, []string{"H", "alt+H"}, "list harmless", "List the controls that were called harmless, and revoke one"},
 	{Mark, Queue, []string{"space"}, "mark", "Mark an act, to decide several at once"},
 	{MarkAll, Queue, []string{"M"}, "mark all", "Mark every act in the list"},
+	{Recap, Queue, []string{"s", "alt+s"}, "what happened", "Show what has happened since you last looked"},
 	{Run, Queue, []string{"r"}, "run", "Find a capability and run it yourself"},
 
 	{Preflight, Devices, []string{"f"}, "preflight", "Check that the phone is ready for agents"},

@@ -62,6 +62,7 @@ func (s *Screen) waitingCommands() []page.Command {
 // TakeKey implements [page.KeyTaker]: between a commit's two keys, one that
 // may be meant as a yes is told which key is, and any other calls it off.
 func (s *Screen) TakeKey(key tea.KeyMsg) bool {
+	s.notePresence()
 	is := func(a keys.Action) bool { return s.env.Keys.Is(key, a) }
 	switch {
 	case !s.review.confirming, is(keys.Confirm), is(keys.Back):
@@ -156,6 +157,7 @@ func (s *Screen) deny(requests ...*core.Request) {
 
 // decide sends verdicts in order, since that is the order in which a phone runs them.
 func (s *Screen) decide(verdicts ...door.Verdict) {
+	s.notePresence()
 	s.review.outOfSight()
 	for _, verdict := range verdicts {
 		s.review.decided = s.review.decided || verdict.ID == s.review.key().ID

@@ -21,6 +21,10 @@ const (
 // Draw implements [page.Screen].
 func (s *Screen) Draw(c canvas.Canvas) {
 	s.refresh()
+	if s.noteDrawn(); s.focus == recapPanel {
+		s.drawRecap(c)
+		return
+	}
 	s.listGrants(c)
 	sideWidth, phoneWidth := s.widths(c)
 	side, rest := c.SplitX(sideWidth)

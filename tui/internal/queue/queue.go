@@ -24,6 +24,7 @@ const (
 	devicesPanel
 	capabilitiesPanel
 	grantsPanel
+	recapPanel // it covers the others, and is not in the round
 )
 
 // Screen is the Queue.
@@ -37,6 +38,8 @@ type Screen struct {
 	marked  map[request.Key]bool
 	review  review
 	now     phoneNow
+	recap   recapView
+	absence absence
 	// adrift says that the selected request left by another's doing while more
 	// were waiting. Nothing is then selected until the person moves.
 	adrift bool
@@ -50,7 +53,8 @@ type Screen struct {
 // New returns the screen.
 func New(env *page.Env) *Screen {
 	s := &Screen{env: env, marked: map[request.Key]bool{}}
-	s.review.phone.Env, s.now.env = env, env
+	s.review.phone.Env, s.now.env, s.recap.phone.Env = env, env, env
+	s.recap.list = widget.List[recapRow]{ID: recapRow.id, Row: s.recapRow, OnSelect: func(recapRow) { s.recap.details.Rewind() }}
 	s.waiting = widget.List[*core.Request]{
 		ID: func(r *core.Request) string { return r.ID }, Row: s.requestRow, Strict: true,
 	}
@@ -83,6 +87,7 @@ func (s *Screen) Hide() { s.review.outOfSight() }
 
 // Event implements [page.Watcher].
 func (s *Screen) Event(e door.Event) {
+	s.noteEvent(e)
 	switch e.Kind {
 	case door.Sync:
 		s.review.phone.Forget()
@@ -161,6 +166,8 @@ func (s *Screen) Commands() []page.Command {
 	s.refresh()
 	var commands []page.Command
 	switch s.focus {
+	case recapPanel:
+		return s.recapCommands()
 	case waitingPanel:
 		commands = s.waitingCommands()
 	case devicesPanel:
@@ -183,6 +190,7 @@ func (s *Screen) Commands() []page.Command {
 	}
 	return append(append(commands, s.nowCommands()...),
 		s.revokeCommand(),
+		s.recapCommand(),
 		page.Command{Action: keys.ListHarmless, Run: s.listHarmless},
 		page.Command{Action: keys.Run, Hint: len(s.waiting.Items()) == 0, Disabled: s.env.State.CannotDecide(), Run: s.pickCapability},
 		page.Command{Action: keys.Next, Hint: true, Run: func() { s.stepFocus(1) }},
