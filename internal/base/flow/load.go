@@ -213,7 +213,7 @@ func (s scope) parse(file, text string) (documents []*yaml.Node) {
 				document.Line, _ = strconv.Atoi(m[1])
 				message = m[2]
 			}
-			s.fail(&document, "this is not YAML: %s; look for tabs, no-break spaces, a missing --- and text that needs quotes", message)
+			s.fail(&document, "this is not YAML: %s; look for tabs, no-break spaces, a missing ---, lines of ``` and text that needs quotes", message)
 			return nil
 		}
 		if !isNull(document.Content[0]) {

@@ -23,8 +23,8 @@ import (
 
 type testOptions struct {
 	variables, devices, include, exclude []string
-	junit, output                        string
-	check                                bool
+	junit, output, trustToken            string
+	check, trust                         bool
 	patience                             time.Duration
 }
 
@@ -35,7 +35,9 @@ func (p *program) testCommand() *cobra.Command {
 		Short: "Run flows in Maestro's YAML as tests",
 		Long: `Runs each file, and each .yaml or .yml file that is directly in a folder, as the
 agent "cli". A person approves the run once for each phone, and its committing
-steps still ask. If any flow is refused, none runs. It exits with 1 unless all pass.`,
+steps still ask. If any flow is refused, none runs. It exits with 1 unless all pass.
+
+For CI, --trust lets exactly these files and variables run unasked on those phones.`,
 		Example: "  tapgate test flows --check\n  tapgate test flows/login.yaml -e USER=ana\n  tapgate test flows --device pixel --device galaxy --junit report.xml",
 		Args:    arguments("PATH", "[PATH...]"),
 		RunE:    func(cmd *cobra.Command, paths []string) error { return p.test(cmd.Context(), paths, o) },
@@ -44,17 +46,25 @@ steps still ask. If any flow is refused, none runs. It exits with 1 unless all p
 	flags.StringArrayVarP(&o.variables, "env", "e", nil, "give a variable as `NAME=VALUE`; may be repeated")
 	flags.StringArrayVarP(&o.devices, "device", "d", nil, "a `PHONE`, by ID, serial or alias; several run side by side")
 	flags.BoolVar(&o.check, "check", false, "only check the flows, and print the hash of each; needs no phone")
+	flags.BoolVar(&o.trust, "trust", false, "run nothing, and write a rule that trusts each flow on each --device")
+	flags.StringVar(&o.trustToken, "for-token", "", "with --trust, trust runs by the token `NAME`, not those on this computer")
 	flags.StringVar(&o.junit, "junit", "", "write a JUnit report to `FILE`")
 	flags.StringVar(&o.output, "output", "", "keep pictures and failed screens in `FOLDER` (default tests in the home folder)")
 	flags.StringSliceVar(&o.include, "include-tags", nil, "run only flows with one of these `TAGS`")
 	flags.StringSliceVar(&o.exclude, "exclude-tags", nil, "leave out flows with one of these `TAGS`")
 	durationFlag(cmd, &o.patience, "wait", "the `TIME` that an element may take to appear (default 17s)")
+	cmd.MarkFlagsMutuallyExclusive("check", "trust", "junit")
 	return cmd
 }
 
 func (p *program) test(ctx context.Context, paths []string, o testOptions) error {
-	if o.patience > flow.MaxWait {
+	switch {
+	case o.patience > flow.MaxWait:
 		return usagef("--wait is at most %v", flow.MaxWait)
+	case o.trust && (len(o.devices) == 0 || slices.Contains(o.devices, "")):
+		return usagef("--trust needs --device, for each phone on which the flows may run unasked")
+	case o.trustToken != "" && !o.trust:
+		return usagef("--for-token goes with --trust")
 	}
 	files, err := p.loadFlows(paths, o)
 	if err != nil {
@@ -62,6 +72,9 @@ func (p *program) test(ctx context.Context, paths []string, o testOptions) error
 	}
 	if o.check {
 		return p.printCheck(files)
+	}
+	if o.trust {
+		return p.trustFlows(ctx, files, o)
 	}
 	results := suite.Refusals(files)
 	if len(results) == 0 {

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/policy"
+	"github.com/tapgate/tapgate/internal/base/printable"
+	"github.com/tapgate/tapgate/internal/doors/suite"
+)
+
+// trustFlows writes a rule for each flow on each phone, and shows the owner the steps that it allows.
+func (p *program) trustFlows(ctx context.Context, files []suite.File, o testOptions) error {
+	if refused := suite.Refusals(files); len(refused) > 0 {
+		return errors.Join(p.printResults(refused), errors.New("nothing was trusted"))
+	}
+	operator, err := p.operator()
+	if err != nil {
+		return err
+	}
+	devices := make([]string, len(o.devices))
+	for i, name := range o.devices {
+		if devices[i], err = deviceID(ctx, operator, name); err != nil {
+			return err
+		}
+	}
+	// The channel keeps out an MCP client that gives itself the same name.
+	rule := policy.Rule{Effect: core.Allow, Agent: cliAgent, Channel: core.CLI}
+	if o.trustToken != "" {
+		rule.Agent, rule.Channel = policy.Literal(o.trustToken), core.HTTP
+	}
+	var added []door.Rule
+	var lines []string
+	for _, f := range files {
+		lines = append(lines, printable.Line(f.Path)+" may do all of this unasked:")
+		for depth, step := range f.Flow.All() {
+			lines = append(lines, "  "+strings.Repeat("› ", depth)+step.String())
+		}
+		for _, device := range devices {
+			rule.Flow, rule.Device, rule.Reason = f.Hash, policy.Literal(device), "the flow "+printable.Line(filepath.Base(f.Path))
+			written, err := operator.AddRule(ctx, door.NewRule{Rule: rule, Device: device})
+			if err != nil {
+				return fmt.Errorf("%s is not trusted on %s: %w; `tapgate policy list` shows the %d rules before it", f.Path, device, err, len(added))
+			}
+			added, lines = append(added, written), append(lines, fmt.Sprintf("Trusted on %s. To revoke: tapgate policy remove %s", device, written.ID))
+		}
+	}
+	return p.print(added, strings.Join(lines, "\n"))
+}
