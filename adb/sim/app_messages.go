@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tapgate/tapgate/adb/sim/ui"
 )
@@ -101,7 +102,8 @@ func conversation(c *Context) *ui.View {
 	number := c.Get("number")
 	name := c.phone.contactName(number)
 	bubbles := ui.Each(c.Rows(smsTable), func(sms Row) *ui.View {
-		bubble := ui.Text(sms["body"]).ID("/message_text").Desc(pick(sms["type"] == smsSent, "You", name)+" said  "+sms["body"]).Pad(16, 10).Round(20)
+		said := pick(sms["type"] == smsSent, "You", name) + " said  " + sms["body"] + time.UnixMilli(millis(sms["date"])).In(c.Now().Location()).Format(" 3:04 PM .")
+		bubble := ui.Text(sms["body"]).ID("/message_text").Desc(said).Pad(16, 10).Round(20)
 		row := ui.Row(bubble.Fill(0xe3e8f4), ui.Space())
 		if sms["type"] == smsSent {
 			row = ui.Row(ui.Space(), bubble.Fill(0x0b57d0).Ink(0xffffff))

@@ -63,6 +63,8 @@ func (p Plan) context(s *Session) []core.Fact {
 	if p.Context == nil || s.Err() != nil {
 		return nil
 	}
+	const patience = 15 * time.Second
+	defer time.AfterFunc(patience, func() { s.Fail(fmt.Errorf("the phone took over %v", patience)) }).Stop()
 	facts := p.Context()
 	if s.Err() != nil { // a part could pass for the whole
 		return []core.Fact{{Label: "Could not be read", Text: s.Err().Error()}}

@@ -13,9 +13,13 @@ import (
 // Message is one message of a chat. What the app does not tell is left out.
 type Message struct {
 	// Direction is "in" or "out".
-	Direction string    `json:"direction,omitempty"`
-	Text      string    `json:"text"`
-	Time      time.Time `json:"time,omitzero"`
+	Direction string `json:"direction,omitempty"`
+	// From is who wrote it, where the app says so.
+	From string    `json:"from,omitempty"`
+	Text string    `json:"text"`
+	Time time.Time `json:"time,omitzero"`
+	// When is the time as the screen words it, which may lack the day.
+	When string `json:"when,omitempty"`
 }
 
 // Chat describes the screen of one conversation.
@@ -58,6 +62,14 @@ func (c Chat) Read(s *Session, limit int) []Message {
 	}
 	s.Rewind(c.list())
 	return kit.Map(s.Rows(c.list(), limit), c.message)
+}
+
+// Shown returns the messages on the last look, if that is of the recipient's chat. It sends no input.
+func (c Chat) Shown(s *Session, r Recipient) []Message {
+	if !s.Holding(c.With(r)) {
+		return nil
+	}
+	return kit.Map(c.list().Items(s.Tree()), c.message)
 }
 
 // Write types a message into the chat that is open. It suits apps whose send

@@ -47,6 +47,9 @@ func (it Item) String() string {
 	return strings.Join(kit.Map(parts, Quote), " ")
 }
 
+// Screen is the look that the item was read from.
+func (it Item) Screen() *screen.Tree { return it.tree }
+
 func (it Item) owned(nodes []*screen.Node) *screen.Node {
 	i, _ := slices.BinarySearchFunc(nodes, it.Node.Order, func(n *screen.Node, order int) int { return n.Order - order })
 	if i == len(nodes) || nodes[i].Order >= it.end {

@@ -31,6 +31,16 @@ func (r Recipient) Is(title string) bool {
 	return contacts.Number(r.Number).Same(number) || kit.Fold(title) != "" && slices.ContainsFunc(r.Names, func(name string) bool { return kit.SameName(name, title) })
 }
 
+// Name is a [Plan]'s To: the name that the label gives, or else the label.
+func (r Recipient) Name() string {
+	for _, name := range r.Names {
+		if name != "" && strings.Contains(r.Label, name) {
+			return name
+		}
+	}
+	return r.Label
+}
+
 // Resolved is a [Plan]'s Resolved for the parameter that named the recipient. It is
 // nil without a number that has its country code, since that could be another's.
 func (r Recipient) Resolved(param string) map[string][]string {

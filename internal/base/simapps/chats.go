@@ -10,7 +10,7 @@ import (
 )
 
 // The chat apps keep the tables chats (name, number, user, kind, unread) and
-// messages (chat, text, own). Sending is the effect "sent", with to and text.
+// messages (chat, text, own, from). Sending is the effect "sent", with to and text.
 
 func chatTables() map[string][]sim.Row {
 	return map[string][]sim.Row{
@@ -24,12 +24,15 @@ func chatTables() map[string][]sim.Row {
 			{"chat": "Dr. Okafor's surgery", "text": "Your appointment is on Monday"},
 			{"chat": "Alex Rivera", "text": "Did the parcel come?"},
 			{"chat": "Alex Rivera", "text": "This morning", "own": "1"},
-			{"chat": "Choir", "text": "The hall is ours again"},
-			{"chat": "Choir", "text": "Thursday or Friday?"},
+			{"chat": "Choir", "text": "The hall is ours again", "from": "Kim"},
+			{"chat": "Choir", "text": "Thursday or Friday?", "from": "Noor"},
 			{"chat": "Team A", "text": "When do we meet?"},
 		},
 	}
 }
+
+// written is the time of every message.
+const written = "9:41 AM"
 
 func lastMessage(c *sim.Context, chat sim.Row) sim.Row {
 	if rows := c.Rows("messages", "chat", chat["name"]); len(rows) > 0 {
@@ -51,7 +54,11 @@ func whatsApp() sim.App {
 	const green = 0x1daa61
 	list := func(c *sim.Context) *ui.View {
 		rows := ui.Each(c.Rows("chats"), func(chat sim.Row) *ui.View {
-			lines := ui.Column(ui.Text(chat["name"]).ID("conversations_row_contact_name").Size(18), ui.Note(lastMessage(c, chat)["text"]).ID("single_msg_tv"))
+			last := lastMessage(c, chat)
+			from := ui.If(chat["kind"] == "Group", ui.Note(cmp.Or(last["from"], "You")+": ").ID("msg_from_tv"))
+			lines := ui.Column(
+				ui.Row(ui.Text(chat["name"]).ID("conversations_row_contact_name").Size(18).Grow(), ui.Note(written).ID("conversations_row_date")),
+				ui.Row(from, ui.Note(last["text"]).ID("single_msg_tv").Grow()))
 			return ui.Row(avatar(chat["name"], green), lines.Grow()).OnTap(c.To("chat", "chat", chat["name"])).Pad(16, 12).Gap(16)
 		})
 		return ui.Column(ui.Bar(nil, ui.Title("WhatsApp").Ink(green)), ui.List(rows...).ID("android:id/list"),
@@ -59,7 +66,10 @@ func whatsApp() sim.App {
 	}
 	chat := func(c *sim.Context) *ui.View {
 		bubbles := ui.Each(c.Rows("messages", "chat", c.Get("chat")), func(m sim.Row) *ui.View {
-			return bubble(ui.Text(m["text"]).ID("message_text"), m["own"] != "", 0xd9fdd3).ID("conversation_text_row")
+			own := m["own"] != ""
+			stamp := ui.Row(ui.Note(written).ID("date"), ui.If(own, ui.Icon("✓", "Delivered", nil).ID("status").Width(16).Height(16))).ID("date_wrapper")
+			words := ui.Column(ui.Text(m["text"]).ID("message_text"), stamp).ID("conversation_text_row")
+			return bubble(ui.Column(ui.If(m["from"] != "", ui.Text(m["from"]).ID("name_in_group_tv").Bold()), words).ID("main_layout"), own, 0xd9fdd3)
 		})
 		button := either(c.Get("entry") == "",
 			ui.Icon("●", "Voice message", func() { c.Effect("recorded") }).ID("voice_note_btn"),
@@ -86,14 +96,15 @@ func whatsApp() sim.App {
 func telegram() sim.App {
 	const blue, cell, frame = 0x2a9ed8, "android.view.ViewGroup", "android.widget.FrameLayout"
 	stamp := func(c *sim.Context, m sim.Row) string {
-		return c.Say(either(m["own"] != "", "Sent at %s", "Received at %s"), "9:41 AM")
+		return c.Say(either(m["own"] != "", "Sent at %s", "Received at %s"), written)
 	}
 	list := func(c *sim.Context) *ui.View {
 		rows := ui.Each(c.Rows("chats"), func(chat sim.Row) *ui.View {
 			last := lastMessage(c, chat)
 			count, _ := strconv.Atoi(chat["unread"])
 			unread := either(count == 0, "", c.Say(either(count == 1, "%d new message", "%d new messages"), count)+". ")
-			words := either(chat["kind"] == "", "", c.Say(chat["kind"])+". ") + chat["name"] + ". " + unread + stamp(c, last) + ". " + last["text"]
+			words := either(chat["kind"] == "", "", c.Say(chat["kind"])+". ") + chat["name"] + ". " + unread + stamp(c, last) + ". " +
+				either(last["from"] == "", "", last["from"]+". ") + last["text"]
 			return ui.Icon(chat["name"], words, c.To("chat", "chat", chat["name"])).Class(cell).Width(340).Height(72)
 		})
 		return ui.Column(ui.Bar(nil, ui.Title("Telegram").Ink(blue).Grow(), ui.Icon("○", "Search", func() {})), ui.List(rows...),
@@ -101,14 +112,15 @@ func telegram() sim.App {
 	}
 	chat := func(c *sim.Context) *ui.View {
 		bubbles := ui.Each(c.Rows("messages", "chat", c.Get("chat")), func(m sim.Row) *ui.View {
-			return bubble(ui.Text(m["text"]+"\n"+stamp(c, m)).Class(cell), m["own"] != "", 0xe1ffc7)
+			return bubble(ui.Text(either(m["from"] == "", "", m["from"]+"\n")+m["text"]+"\n"+stamp(c, m)).Class(cell), m["own"] != "", 0xe1ffc7)
 		})
 		// The node named Send is twice as wide as the part that sends.
 		wide := ui.Row(ui.Space(), ui.Icon("►", "", sendDraft(c, "draft")).Fill(blue).Ink(0xffffff))
 		button := either(c.Get("draft") == "",
 			ui.Icon("●", "Record voice message", func() { c.Effect("recorded") }).Class(frame),
 			wide.Class("android.view.View").Desc("Send").Width(110).OnTap(func() {}))
-		title := ui.Column(ui.Title(c.Get("chat")), ui.Note("last seen recently")).Class(frame).Desc(c.Get("chat") + "\nlast seen recently")
+		status := either(first(c, "chats", "name", c.Get("chat"))["kind"] == "Group", c.Say("%d members", 12), "last seen recently")
+		title := ui.Column(ui.Title(c.Get("chat")), ui.Note(status)).Class(frame).Desc(c.Get("chat") + "\n" + status)
 		return ui.Column(
 			ui.Bar(nil, ui.Icon("←", "Go back", c.Back).Class("android.widget.ImageView"), title.Grow(),
 				ui.Icon("♪", "Call", func() { c.Effect("called", "to", c.Get("chat")) })),

@@ -10,7 +10,7 @@ var portuguese = sim.Translations{
 
 	"New chat": "Nova conversa", "New Message": "Nova mensagem", "Voice call": "Ligação de voz", "Call": "Ligar",
 	"Voice message": "Mensagem de voz", "Record voice message": "Gravar mensagem de voz", "Group": "Grupo",
-	"%d new message": "%d nova mensagem", "%d new messages": "%d novas mensagens",
+	"%d new message": "%d nova mensagem", "%d new messages": "%d novas mensagens", "%d members": "%d membros",
 	"Sent at %s": "Enviada às %s", "Received at %s": "Recebida às %s", "last seen recently": "visto recentemente",
 
 	"Search in mail": "Pesquisar no e-mail", "Compose": "Escrever", "Compose email": "Escrever e-mail",

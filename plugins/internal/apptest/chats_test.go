@@ -2,6 +2,7 @@ package apptest
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/tapgate/tapgate/adb/sim"
@@ -36,10 +37,16 @@ func TestTelegram(t *testing.T) {
 }
 
 func chatApp(t *testing.T, l lab, name, title string) {
+	l.refused("set group", name+".send", "to", "Choir", "text", "hi") // it has not been listed
 	req := l.free(name + ".chats")
+	l.says(req, `{"name":"Choir","group":true,"last_message":"Thursday or Friday?","from":"Noor","when":"9:41 AM"`)
+	if groups := strings.Count(req.Result.Text, `"group":true`); groups != 1 {
+		t.Errorf("%d chats are groups, want one", groups)
+	}
+	l.says(l.free(name+".read", "to", "Choir"), `{"direction":"in","from":"Kim","text":"The hall is ours again","when":"9:41 AM"}`)
 	wantColumn(t, req, "name", "Team A", "Choir", "Alex Rivera", surgery)
 	wantColumn(t, req, "last_message", "When do we meet?", "Thursday or Friday?", "This morning", "Your appointment is on Monday")
-	wantColumn(t, l.free(name+".read", "to", "alex"), "text", "Did the parcel come?", "This morning")
+	l.says(l.free(name+".read", "to", "alex"), ": 2\n", `{"direction":"in","text":"Did the parcel come?","when":"9:41 AM"}`+"\n"+`{"direction":"out","text":"This morning","when":"9:41 AM"}`)
 	l.free(name+".open_chat", "to", surgery, "group", true)
 	l.shows(surgery)
 	l.didNothing()
@@ -52,7 +59,7 @@ func chatApp(t *testing.T, l lab, name, title string) {
 	l.did("sent", "to", "Choir", "text", awkwardLine)
 
 	l.refused("one line", name+".send", "to", "Choir", "group", true, "text", "one\ntwo")
-	l.refused("set group", name+".send", "to", "Choir", "text", "hi")
+	l.refused("one line", name+".send", "to", surgery, "text", "one\ntwo")
 	l.refused("country code", name+".send", "to", "020 7946 0000", "text", "hi")
 }
 
@@ -68,7 +75,7 @@ func TestLongListsAreReadWholeAndInOrder(t *testing.T) {
 				c.Insert("chats", sim.Row{"name": fmt.Sprint("Club ", i)})
 			}
 		})
-		chats := data[[]map[string]string](t, l.free("whatsapp.chats", "limit", 100))
+		chats := data[[]map[string]any](t, l.free("whatsapp.chats", "limit", 100))
 		if len(chats) != 14 || chats[0]["name"] != "Team A" || chats[13]["last_message"] != "message 23" {
 			t.Errorf("the chats are %v", chats)
 		}

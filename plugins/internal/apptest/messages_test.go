@@ -17,6 +17,7 @@ func TestMessages(t *testing.T) {
 			}
 			req := l.free("messages.read", "to", "alex")
 			wantColumn(t, req, "text", "Lunch on Friday?", "Sounds good")
+			wantColumn(t, req, "direction", "in", "out")
 			if opened := l.Phone.Foreground() == sim.MessagesPackage; opened != denied {
 				t.Errorf("with the store denied: %t, the app was opened: %t", denied, opened)
 			}

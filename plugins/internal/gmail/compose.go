@@ -71,12 +71,17 @@ func draft(s *appkit.Session, p letter) (appkit.Plan, error) {
 
 func send(s *appkit.Session, p letter) (appkit.Plan, error) {
 	l, err := p.checked()
-	return appkit.Plan{Summary: fmt.Sprintf("Send the email %s", l), Details: strings.Split(l.Body, "\n"), Warnings: expectedSignature(s), Run: func() (core.Result, error) {
+	plan := appkit.Plan{
+		Summary: fmt.Sprintf("Send the email %s", l), Details: strings.Split(l.Body, "\n"), Warnings: expectedSignature(s),
+		To: strings.ReplaceAll(l.To, ",", ", "), Resolved: map[string][]string{"to": addressesIn(l.To)},
+	}
+	plan.Run = func() (core.Result, error) {
 		s.Home(compose) // so that a draft which closes is told from one that another app covers
 		s.Open(composeLink.With(l.To, l.Subject, l.Body))
 		s.Press(sendButton, signed(s, l.Body, l.isDrafted()), appkit.All(appkit.Gone(sendButton), appkit.Shows(compose)))
 		return appkit.Say("Sent the email %s.", l)
-	}}, err
+	}
+	return plan, err
 }
 
 type replyParams struct {
@@ -84,7 +89,7 @@ type replyParams struct {
 	Text string `json:"text" jsonschema:"the reply, on one line" range:"1 5000"`
 }
 
-func reply(s *appkit.Session, p replyParams) (appkit.Plan, error) {
+func (m *mailbox) reply(s *appkit.Session, p replyParams) (appkit.Plan, error) {
 	text := appkit.Tidy(p.Text)
 	toSender := func(s *appkit.Session) error {
 		if shown := recipientsOn(s); !kit.Contains(shown, p.From) || len(addressesIn(shown)) > 1 || len(recipients.All(s.Tree())) > 1 {
@@ -93,7 +98,8 @@ func reply(s *appkit.Session, p replyParams) (appkit.Plan, error) {
 		return nil
 	}
 	what := fmt.Sprintf("%s to %s", appkit.Quote(text), p.email)
-	return appkit.Plan{Summary: "Reply " + what, Warnings: expectedSignature(s), Run: func() (core.Result, error) {
+	context := func() []core.Fact { return m.history.Context(s, p.thread()) }
+	return appkit.Plan{Summary: "Reply " + what, To: p.From, Context: context, Warnings: expectedSignature(s), Run: func() (core.Result, error) {
 		p.open(s, p.Query)
 		s.Tap(replyButton)
 		s.Await(toSender)

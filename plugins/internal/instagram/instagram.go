@@ -7,6 +7,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
 	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/history"
 	"github.com/tapgate/tapgate/plugins/internal/kit/social"
 )
 
@@ -70,14 +71,14 @@ func search(s *appkit.Session, p appkit.Search) (appkit.Plan, error) {
 func follow(s *appkit.Session, p userParams) (appkit.Plan, error) {
 	user, err := kit.Handle(p.User, host)
 	what := "@" + user + " on Instagram"
-	return appkit.Plan{Summary: "Follow " + what, Run: func() (core.Result, error) {
+	return social.Reaching(appkit.Plan{Summary: "Follow " + what, Run: func() (core.Result, error) {
 		openProfile(s, user)
 		tapped := social.TurnOn(s, social.Where(s, followButton, appkit.Named(userName, user)), "Following", "Requested")
 		if button, _ := s.Find(followButton); kit.Says(s.Tree(), button, "Requested") {
 			return social.Turned(tapped, "Asked to follow", what)
 		}
 		return social.Turned(tapped, "Followed", what)
-	}}, err
+	}}, "user", user), err
 }
 
 type messageParams struct {
@@ -90,12 +91,15 @@ func directMessage(s *appkit.Session, p messageParams) (appkit.Plan, error) {
 	s.Fail(kit.Typable(text))
 	user, err := kit.Handle(p.User, host)
 	what := fmt.Sprintf("%s to @%s on Instagram", appkit.Quote(text), user)
-	return appkit.Plan{Summary: "Send " + what, Run: func() (core.Result, error) {
+	context := func() []core.Fact {
+		return new(history.Log).Context(s, history.Of(s, chat, appkit.Recipient{Label: user, Names: []string{user}})) // no action reads a chat
+	}
+	return social.Reaching(appkit.Plan{Summary: "Send " + what, Context: context, Run: func() (core.Result, error) {
 		with := chat.With(appkit.Recipient{Label: "@" + user, Names: []string{user, openProfile(s, user).Name}})
 		s.Tap(messageButton)
 		s.Await(with)
 		chat.Write(s, text)
 		chat.Deliver(s, with, text)
 		return appkit.Say("Sent %s.", what)
-	}}, err
+	}}, "user", user), err
 }

@@ -80,9 +80,9 @@ func (w wanted) reach(s *appkit.Session, button appkit.Locator) func() (*screen.
 
 func like(s *appkit.Session, p social.Post) (appkit.Plan, error) {
 	w, err := want(p)
-	return appkit.Plan{Summary: "Like " + w.label, Run: func() (core.Result, error) {
+	return social.Reaching(appkit.Plan{Summary: "Like " + w.label, Run: func() (core.Result, error) {
 		return social.Turned(social.TurnOn(s, w.reach(s, likeButton), "Liked"), "Liked", w.label)
-	}}, err
+	}}, "user", w.user), err
 }
 
 type commentParams struct {
@@ -95,11 +95,11 @@ func comment(s *appkit.Session, p commentParams) (appkit.Plan, error) {
 	s.Fail(kit.Typable(text))
 	w, err := want(p.Post)
 	what := fmt.Sprintf("%s under %s", appkit.Quote(text), w.label)
-	return appkit.Plan{Summary: "Comment " + what, Run: func() (core.Result, error) {
+	return social.Reaching(appkit.Plan{Summary: "Comment " + what, Run: func() (core.Result, error) {
 		button, err := w.reach(s, commentButton)()
 		s.Fail(err)
 		s.TapNode(button)
 		social.Publish(s, commentField, postButton, text)
 		return appkit.Say("Commented %s.", what)
-	}}, err
+	}}, "user", w.user), err
 }

@@ -1,6 +1,11 @@
 package messages
 
-import "github.com/tapgate/tapgate/plugins/appkit"
+import (
+	"strings"
+
+	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
+)
 
 const (
 	openphone = "JaveyBae/openphone-agent, 2026"
@@ -25,6 +30,7 @@ var (
 		Send:   known.Committing("send", "the send button of a chat", icehacks+"; "+public, "id=Compose:Draft:Send", "id=send_message_button_icon"),
 		Bubble: known.Text("a message", icehacks, "id=message_text"),
 		Keep:   isMessage,
+		Parse:  parseMessage,
 	}
 )
 
@@ -32,4 +38,23 @@ var (
 // package, they share the messages' id but lack their description.
 func isMessage(it appkit.Item) bool {
 	return it.Node.Description != "" || it.Node.ResourceID != it.Node.ID()
+}
+
+var clock = kit.Pattern(`\d\d?:\d\d(?:\pZ?(?:[AP]M|[ap]\.m\.))?`)
+
+// parseMessage reads an English description: "Sam Lee said  See you 2:26 PM ."
+func parseMessage(it appkit.Item) appkit.Message {
+	m := appkit.Message{Text: it.Text}
+	from, said, _ := strings.Cut(it.Node.Description, " said  ")
+	rest, quotes := strings.CutPrefix(said, it.Text)
+	switch {
+	case !quotes:
+		return m
+	case from == "You":
+		m.Direction = "out"
+	default:
+		m.Direction, m.From = "in", from
+	}
+	m.When = clock().FindString(rest)
+	return m
 }

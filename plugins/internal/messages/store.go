@@ -84,7 +84,7 @@ func storedConversations(s *appkit.Session, limit int) []messenger.Conversation 
 	for i, m := range open(s, newest) {
 		address := newest[i]["address"]
 		all = append(all, messenger.Conversation{
-			Name: cmp.Or(book.NameOf(address), address), Number: address, Last: m.Text, Time: m.Time, Unread: unread[newest[i]["thread_id"]],
+			Name: cmp.Or(book.NameOf(address), address), Number: address, Group: new(false), Last: m.Text, Time: m.Time, Unread: unread[newest[i]["thread_id"]],
 		})
 	}
 	return all

@@ -169,7 +169,7 @@ func press(s *appkit.Session, p pressParams) (appkit.Plan, error) {
 		return appkit.Plan{}, core.Errorf(core.NotFound, "%s has no action %s; it has %s", t, appkit.Quote(p.Action), has)
 	}
 	what := fmt.Sprintf("%s on %s", appkit.Quote(t.Actions[i]), t)
-	return t.plan("Press "+what, func() (core.Result, error) {
+	plan := t.plan("Press "+what, func() (core.Result, error) {
 		if row := t.reveal(); s.Err() == nil && labelled(row, p.Action, isButton) == nil {
 			node, err := s.In(row, expand)
 			s.Fail(err)
@@ -187,7 +187,9 @@ func press(s *appkit.Session, p pressParams) (appkit.Plan, error) {
 		var outcome string
 		s.Confirm(func() (err error) { outcome, err = t.reaction(); return err })
 		return appkit.Say("Pressed %s; %s.", what, outcome)
-	}), nil
+	})
+	plan.To = t.Title // a button such as Like answers whoever wrote
+	return plan, nil
 }
 
 // reaction says what came of a button.

@@ -114,7 +114,7 @@ func call(s *appkit.Session, p callParams) (appkit.Plan, error) {
 	if err == nil && state != adb.CallIdle {
 		err = core.Errorf(core.Conflict, "the phone has a call already (%s); wait for it to end", state)
 	}
-	return appkit.Plan{Summary: "Call " + who.Label, Run: func() (core.Result, error) {
+	return appkit.Plan{Summary: "Call " + who.Label, To: who.Name(), Resolved: who.Resolved("to"), Run: func() (core.Result, error) {
 		s.Commit(func(ctx context.Context) error { return s.Device().Call(ctx, who.Number) })
 		confirmLine(s, "no call has begun, and the phone may be asking which SIM to use", func(now adb.CallState) bool { return now == adb.CallActive })
 		return appkit.Say("Calling %s.", who.Label)

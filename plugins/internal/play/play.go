@@ -109,9 +109,11 @@ func install(s *appkit.Session, p fetchParams) (appkit.Plan, error) {
 	if app.Installed {
 		return appkit.Plan{}, core.Errorf(core.Conflict, "%s is installed already; use play.update", app.Package)
 	}
-	return appkit.Plan{Summary: fmt.Sprintf("Install %s (%s) from Google Play, if it is free", appkit.Quote(p.Name), app.Package), Run: func() (core.Result, error) {
-		return fetch(s, app, p.Name, "install")
-	}}, nil
+	return appkit.Plan{
+		Summary:  fmt.Sprintf("Install %s (%s) from Google Play, if it is free", appkit.Quote(p.Name), app.Package),
+		Resolved: map[string][]string{"package": {app.Package}},
+		Run:      func() (core.Result, error) { return fetch(s, app, p.Name, "install") },
+	}, nil
 }
 
 func update(s *appkit.Session, p fetchParams) (appkit.Plan, error) {
@@ -120,9 +122,10 @@ func update(s *appkit.Session, p fetchParams) (appkit.Plan, error) {
 		return appkit.Plan{}, core.Errorf(core.NotFound, "%s is not installed; use play.install", app.Package)
 	}
 	return appkit.Plan{
-		Summary: fmt.Sprintf("Update %s (%s) from Google Play", appkit.Quote(p.Name), app.Package),
-		Details: []string{"The installed version is " + appkit.Quote(app.VersionName)},
-		Run:     func() (core.Result, error) { return fetch(s, app, p.Name, "update") },
+		Summary:  fmt.Sprintf("Update %s (%s) from Google Play", appkit.Quote(p.Name), app.Package),
+		Resolved: map[string][]string{"package": {app.Package}},
+		Details:  []string{"The installed version is " + appkit.Quote(app.VersionName)},
+		Run:      func() (core.Result, error) { return fetch(s, app, p.Name, "update") },
 	}, nil
 }
 

@@ -93,7 +93,8 @@ func planDarkTheme(s *appkit.Session, to string) (appkit.Plan, error) {
 
 // parseLevel reads a level, or a percentage of the top one.
 func parseLevel(text string, top int) (int, error) {
-	digits, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	level := strings.TrimSuffix(strings.TrimSpace(text), fmt.Sprint(" of ", top)) // as read gives it
+	digits, percent := strings.CutSuffix(level, "%")
 	n, err := strconv.Atoi(strings.TrimSpace(digits))
 	switch {
 	case err != nil || n < 0:

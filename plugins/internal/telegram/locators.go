@@ -25,4 +25,5 @@ var (
 		Bubble: known.Text("a message", "Telegram's ChatMessageCell", cell),
 		Parse:  parseMessage,
 	}
+	subtitle = known.Text("the line under a chat's name, which counts a group's members", "Telegram's ChatAvatarContainer", `class=TextView near=(exact="Go back") nth=2`)
 )

@@ -85,7 +85,7 @@ func (w wanted) reach(s *appkit.Session, part appkit.Locator) appkit.Item {
 
 func like(s *appkit.Session, p social.Post) (appkit.Plan, error) {
 	w, err := want(p)
-	return appkit.Plan{Summary: "Like " + w.label, Warnings: []string{social.MayUndo}, Run: func() (core.Result, error) {
+	return social.Reaching(appkit.Plan{Summary: "Like " + w.label, Warnings: []string{social.MayUndo}, Run: func() (core.Result, error) {
 		row := w.reach(s, likeButton)
 		heart := social.Within(s, posts, w.label, w.is, likeButton)
 		if node, _ := heart(); s.Err() != nil || social.IsOn(s, node) {
@@ -105,7 +105,7 @@ func like(s *appkit.Session, p social.Post) (appkit.Plan, error) {
 			return errors.New("the count of likes has not risen by one")
 		})
 		return social.Turned(true, "Liked", w.label)
-	}}, err
+	}}, "user", w.user), err
 }
 
 type replyParams struct {
@@ -121,12 +121,12 @@ func reply(s *appkit.Session, p replyParams) (appkit.Plan, error) {
 		return slices.Contains(strings.Fields(strings.ToLower(words)), strings.ToLower("@"+w.user))
 	})
 	what := fmt.Sprintf("%s to %s, in public", appkit.Quote(text), w.label)
-	return appkit.Plan{Summary: "Reply " + what, Run: func() (core.Result, error) {
+	return social.Reaching(appkit.Plan{Summary: "Reply " + what, Run: func() (core.Result, error) {
 		if row := w.reach(s, postText); w.id == "" && s.Err() == nil {
 			node, _ := s.In(row, postText) // reach has found it
 			s.TapNode(node)
 		}
 		social.Publish(s, field, postButton, text, toAuthor)
 		return appkit.Say("Replied %s.", what)
-	}}, err
+	}}, "user", w.user), err
 }

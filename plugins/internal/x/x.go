@@ -86,7 +86,7 @@ type textParams struct {
 func publish(s *appkit.Session, p textParams) (appkit.Plan, error) {
 	text := appkit.Tidy(p.Text)
 	what := fmt.Sprintf("%s on X, in public", appkit.Quote(text))
-	return appkit.Plan{Summary: "Post " + what, Run: func() (core.Result, error) {
+	return appkit.Plan{Summary: "Post " + what, To: "the public", Run: func() (core.Result, error) {
 		s.Home(homeBar) // so that a draft which closes is told from one that another app covers
 		s.Open(composeLink.With(text))
 		s.Press(postButton, appkit.All(appkit.Holds(field, text), appkit.Gone(replyingTo)), appkit.All(appkit.Gone(field), appkit.Shows(homeBar)))

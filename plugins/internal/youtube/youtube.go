@@ -127,7 +127,7 @@ type channelParams struct {
 func subscribe(s *appkit.Session, p channelParams) (appkit.Plan, error) {
 	handle, err := kit.Handle(p.Channel, hosts...)
 	what, isChannel := "@"+handle+" on YouTube", social.Titled("@"+handle)
-	return appkit.Plan{Summary: "Subscribe to " + what, Run: func() (core.Result, error) {
+	return social.Reaching(appkit.Plan{Summary: "Subscribe to " + what, Run: func() (core.Result, error) {
 		return player.Paused(s, func() (core.Result, error) {
 			s.Open(channelLink.With(handle))
 			s.Await(isChannel)
@@ -137,5 +137,5 @@ func subscribe(s *appkit.Session, p channelParams) (appkit.Plan, error) {
 			}
 			return social.Turned(tap, "Subscribed to", what)
 		})
-	}}, err
+	}}, "channel", handle), err
 }

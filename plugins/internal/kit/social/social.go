@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
@@ -38,6 +39,12 @@ func (p Post) Describe(id string, hosts ...string) (user, label string, err erro
 		err = core.Errorf(core.Invalid, "say which post: give link, or words from its text")
 	}
 	return user, label, err
+}
+
+// Reaching says, of a plan, which account its parameter names.
+func Reaching(p appkit.Plan, param, user string) appkit.Plan {
+	p.To, p.Resolved = "@"+user, map[string][]string{param: {strings.ToLower(user)}}
+	return p
 }
 
 // MayUndo warns of a switch whose state the app is not known to report.
