@@ -253,6 +253,11 @@ func (p *Phone) write(r contentRequest) {
 	case r.verb == "delete" && r.table == eventsTable:
 		p.deleteEvents(r)
 	case r.verb == "delete":
+		for _, row := range p.tables[r.table] {
+			if r.table == rawContacts && r.selects(row) { // its names and numbers go with it
+				p.tables[contactData] = slices.DeleteFunc(p.tables[contactData], func(data Row) bool { return data["raw_contact_id"] == row["_id"] })
+			}
+		}
 		p.tables[r.table] = slices.DeleteFunc(p.tables[r.table], func(row Row) bool { return r.selects(row) })
 	default:
 		for _, row := range p.tables[r.table] {
