@@ -275,7 +275,9 @@ func (h *hosted) run(ctx context.Context, call *core.Call, method string, r requ
 	case !*said.Success:
 		return said.result(), s.explain(&child.Error{Message: cmp.Or(text(said.Error), "the plugin reported a failure, and gave no cause")})
 	}
-	return s.qualify(said.result()), nil
+	result := s.qualify(said.result())
+	result.Undo = said.undo(h.Info().Name, h.offered())
+	return result, nil
 }
 
 func (h *hosted) Status(ctx context.Context, call *core.Call) (core.Status, error) {

@@ -42,6 +42,21 @@ type outcome struct {
 	Error    json.RawMessage `json:"error"`
 	LogEntry json.RawMessage `json:"logEntry"`
 	Budget   json.RawMessage `json:"budget"`
+	Undo     json.RawMessage `json:"undo"`
+}
+
+// undo is nil unless the outcome names one of the plugin's own tools.
+func (o *outcome) undo(plugin string, m offer) *core.Undo {
+	var call request
+	if json.Unmarshal(o.Undo, &call) != nil {
+		return nil
+	}
+	for _, t := range m.tools {
+		if t.Name == call.Action {
+			return &core.Undo{Capability: plugin + "." + capabilityOf(m.manifest, t).Name, Params: call.Params}
+		}
+	}
+	return nil
 }
 
 func (o *outcome) result() core.Result {
