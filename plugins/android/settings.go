@@ -161,6 +161,11 @@ func prepareSettings(ctx context.Context, call *core.Call, p settingsParams) (co
 		Summary: fmt.Sprintf("Set %s to %s", s.name, s.to), Context: []core.Fact{{Label: "Now", Text: cmp.Or(now, "not set")}},
 		Risk: core.Commit, Why: "it changes a system setting",
 	}
+	if intent.Replaces = now; s.name == "brightness" {
+		if mode, _ := phone.Setting(ctx, "system", "screen_brightness_mode"); mode == "1" {
+			intent.Replaces = automatic
+		}
+	}
 	if s.isSwitch {
 		intent.Summary += " (" + onoff.Flip(now, s.to) + ")"
 	}
@@ -170,13 +175,30 @@ func prepareSettings(ctx context.Context, call *core.Call, p settingsParams) (co
 	return intent, err
 }
 
+// automatic is the brightness that only the settings plugin can set.
+const automatic = "auto"
+
+// undo sets the value that was there before.
+func (p settingsParams) undo(s setting, was string) *core.Undo {
+	switch {
+	case s.name == "brightness" && was == automatic:
+		return core.UndoBy("settings.change", map[string]string{"setting": s.name, "value": was})
+	case s.name == p.Stream+" volume":
+		was, _, _ = strings.Cut(was, " of ")
+	}
+	p.Value = was
+	return core.UndoBy("android.settings", p)
+}
+
 func runSettings(ctx context.Context, call *core.Call, p settingsParams) (core.Result, error) {
 	s, err := p.setting(ctx, call.Phone.Device())
 	if err != nil {
 		return core.Result{}, err
 	}
 	if p.Action == "set" {
-		return done(call, s.set(ctx))
+		result, err := done(call, s.set(ctx))
+		result.Undo = p.undo(s, call.Intent.Replaces)
+		return result, err
 	}
 	value, err := s.get(ctx)
 	if err != nil {

@@ -133,11 +133,36 @@ func change(s *appkit.Session, p changeParams) (appkit.Plan, error) {
 			return nil
 		})
 		if e.series {
-			return appkit.Say("Changed %s.", what)
+			return core.Result{Text: "Changed " + what + ".", Undo: e.restoring(p.eventParams, edits, false)}, nil
 		}
-		return appkit.Say("Changed %s. Its id is %s.", what, id)
+		return core.Result{Text: fmt.Sprintf("Changed %s. Its id is %s.", what, id), Undo: e.restoring(eventParams{ID: id}, edits, moves)}, nil
 	}
 	return plan, nil
+}
+
+// restoring is the change that gives the event its present texts and times back, or nil if none can.
+func (e stored) restoring(which eventParams, edits []edit, moved bool) *core.Undo {
+	back := changeParams{eventParams: which}
+	for _, ed := range edits {
+		switch was := e.row[ed.column]; ed.column {
+		case "eventLocation":
+			back.Location = &was
+		case "description":
+			back.Description = &was
+		default:
+			if back.Title = was; was == "" {
+				return nil
+			}
+		}
+	}
+	const toTheMinute = "2006-01-02 15:04"
+	switch was := e.shown.span; {
+	case moved && was.allDay:
+		back.Start, back.End, back.AllDay = was.begin.Format(time.DateOnly), was.lastDay().Format(time.DateOnly), true
+	case moved:
+		back.Start, back.End = was.begin.Format(toTheMinute), was.end.Format(toTheMinute)
+	}
+	return core.UndoBy("calendar.change", back)
 }
 
 // change returns the id of the row that holds the changes.

@@ -91,7 +91,9 @@ func create(s *appkit.Session, p createParams) (appkit.Plan, error) {
 			}
 			return nil
 		})
-		return appkit.Say("Added %s. Its id is %s.", what, id)
+		result, err := appkit.Say("Added %s. Its id is %s.", what, id)
+		result.Undo = core.UndoBy("calendar.delete", eventParams{ID: id})
+		return result, err
 	}
 	return plan, nil
 }

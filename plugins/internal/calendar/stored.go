@@ -116,9 +116,13 @@ func (e stored) String() string {
 	return fmt.Sprintf("%s on %s", title, e.shown.span)
 }
 
+// personsColumns change when a person changes an event, and not when it is synced.
+var personsColumns = []string{"_id", nameColumn, "title", "eventLocation", "description", "rrule", "rdate"}
+
 // plan starts a plan about the event, which says whom it reaches.
 func (e stored) plan(summary string) appkit.Plan {
 	p := appkit.Plan{Summary: summary, Details: []string{"Calendar: " + appkit.Quote(e.row[nameColumn])}}
+	p.Replaces = fmt.Sprintf("%q %q %q", kit.Map(personsColumns, func(column string) string { return e.row[column] }), e.shown.span, e.guests)
 	if e.series {
 		p.Details = append(p.Details, "Repeats: "+appkit.Quote(cmp.Or(e.row["rrule"], e.row["rdate"])))
 	}

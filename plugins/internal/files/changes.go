@@ -67,7 +67,11 @@ func copyFile(s *appkit.Session, p transferParams) (appkit.Plan, error) {
 func move(s *appkit.Session, p transferParams) (appkit.Plan, error) {
 	st := openStorage(s)
 	from, file := st.source(p.Path)
-	return st.derive("Move %s to %s", from, st.destination(p.To, path.Base(from)), file, false, s.Device().Move)
+	to := st.destination(p.To, path.Base(from))
+	plan, err := st.derive("Move %s to %s", from, to, file, false, s.Device().Move)
+	plan.Replaces = fmt.Sprintf("%q to %q: %q", from, to, plan.Details)
+	plan.Undo = core.UndoBy("files.move", transferParams{to, from})
+	return plan, err
 }
 
 type compressParams struct {

@@ -115,7 +115,9 @@ func addContact(s *appkit.Session, p addParams) (appkit.Plan, error) {
 		return appkit.Plan{}, err
 	}
 	plan := appkit.Plan{Summary: fmt.Sprintf("Add %s (%s) to the contacts", appkit.Quote(name), number)}
+	findsIt := string(number)
 	for _, other := range search(s, string(number)) {
+		findsIt = name
 		if kit.SameName(other[0].Name, name) {
 			return plan, core.Errorf(core.Conflict, "%s is in the contacts already", other)
 		}
@@ -132,7 +134,11 @@ func addContact(s *appkit.Session, p addParams) (appkit.Plan, error) {
 			return err
 		})
 		confirmSaved(s, "raw_contact_id="+id, name, number)
-		return appkit.Say("Added %s (%s).", appkit.Quote(name), number)
+		result, err := appkit.Say("Added %s (%s).", appkit.Quote(name), number)
+		if standsAlone(s, id) {
+			result.Undo = core.UndoBy("phone.delete_contact", contactParams{findsIt})
+		}
+		return result, err
 	}
 	return plan, nil
 }
@@ -166,9 +172,11 @@ func editContact(s *appkit.Session, p editParams) (appkit.Plan, error) {
 		changes []string
 		writes  []write
 		number  contacts.Number
+		back    editParams
 	)
 	name, raws := appkit.Tidy(p.Name), who.among("raw_contact_id", func(e entry) string { return e.raw })
 	if name != "" {
+		back.Contact, back.Name = name, who[0].Name
 		changes, writes = append(changes, "the name to "+appkit.Quote(name)), append(writes, write{raws + " AND mimetype=" + adb.SQLString(nameKind), name})
 	}
 	if p.Number != "" {
@@ -176,6 +184,7 @@ func editContact(s *appkit.Session, p editParams) (appkit.Plan, error) {
 		if number, err = contacts.ParseNumber(p.Number); err != nil || ambiguous != nil {
 			return appkit.Plan{}, cmp.Or(err, ambiguous)
 		}
+		back.Contact, back.Number = string(number), string(old[0].Number)
 		changes = append(changes, fmt.Sprintf("the number %s to %s", old[0].Number, number))
 		writes = append(writes, write{old.among("_id", func(e entry) string { return e.row }), string(number)})
 	}
@@ -183,7 +192,7 @@ func editContact(s *appkit.Session, p editParams) (appkit.Plan, error) {
 		return appkit.Plan{}, core.Errorf(core.Invalid, "there is nothing to change; give a new name or number")
 	}
 	what := fmt.Sprintf("%s in the contact %s", strings.Join(changes, " and "), appkit.Quote(who[0].Name))
-	return appkit.Plan{Summary: "Change " + what, Details: []string{"It is now " + who.String()}, Run: func() (core.Result, error) {
+	return appkit.Plan{Summary: "Change " + what, Details: []string{"It is now " + who.String()}, Replaces: who.whole(s), Run: func() (core.Result, error) {
 		s.Commit(func(ctx context.Context) error {
 			for _, w := range writes {
 				if _, err := s.Device().Update(ctx, dataURI, w.where, []adb.Value{adb.Text("data1", w.text)}); err != nil {
@@ -193,7 +202,11 @@ func editContact(s *appkit.Session, p editParams) (appkit.Plan, error) {
 			return nil
 		})
 		confirmSaved(s, raws, name, number)
-		return appkit.Say("Changed %s.", what)
+		result, err := appkit.Say("Changed %s.", what)
+		if standsAlone(s, who[0].raw) { // the accounts of a joined contact may each have had their own name
+			result.Undo = core.UndoBy("phone.edit_contact", back)
+		}
+		return result, err
 	}}, nil
 }
 
@@ -205,6 +218,7 @@ func deleteContact(s *appkit.Session, p contactParams) (appkit.Plan, error) {
 	where := "contact_id=" + who[0].ID
 	return appkit.Plan{
 		Summary: "Delete the contact " + who.String(), Warnings: []string{"It is also deleted from every account that syncs it."},
+		Replaces: who.whole(s),
 		Run: func() (core.Result, error) {
 			s.Commit(func(ctx context.Context) error {
 				_, err := s.Device().Delete(ctx, rawContactsURI, where)

@@ -49,8 +49,19 @@ type switchParams struct {
 	State string `json:"state" jsonschema:"on or off" range:"1 20"`
 }
 
+// undoable has a switch's plan undone by the same action, if the present position could be read.
+func undoable(s *appkit.Session, plan appkit.Plan) appkit.Plan {
+	if plan.Replaces != "" {
+		plan.Undo = core.UndoBy(s.Request.Capability, switchParams{plan.Replaces})
+	}
+	return plan
+}
+
 func radio(which adb.Switch) appkit.Planner[switchParams] {
-	return func(s *appkit.Session, p switchParams) (appkit.Plan, error) { return system.Switch(s, which, p.State) }
+	return func(s *appkit.Session, p switchParams) (appkit.Plan, error) {
+		plan, err := system.Switch(s, which, p.State)
+		return undoable(s, plan), err
+	}
 }
 
 func flashlight(s *appkit.Session, p switchParams) (appkit.Plan, error) {
@@ -62,7 +73,7 @@ func flashlight(s *appkit.Session, p switchParams) (appkit.Plan, error) {
 	if now, err := s.Device().Switch(s.Context(), adb.Flashlight); err == nil {
 		plan = system.Flips(plan, onoff.Word(now), onoff.Word(on))
 	}
-	return plan, err
+	return undoable(s, plan), err
 }
 
 type dndParams struct {
@@ -71,7 +82,7 @@ type dndParams struct {
 
 func dnd(s *appkit.Session, p dndParams) (appkit.Plan, error) {
 	plan, mode, err := system.DND(s, p.State)
-	if err != nil || system.HasDNDCommand(s) {
+	if plan = undoable(s, plan); err != nil || system.HasDNDCommand(s) {
 		return plan, err
 	}
 	if mode != adb.DNDOff && mode != adb.DNDPriority {

@@ -163,6 +163,14 @@ func change(s *appkit.Session, p changeParams) (appkit.Plan, error) {
 		return appkit.Plan{}, err
 	}
 	plan, err := v.plan(s, p.Value)
+	if err == nil && plan.Replaces == "" {
+		if now, unread := v.read(s); unread == nil {
+			plan.Replaces = now
+		}
+	}
+	if was, _, _ := strings.Cut(plan.Replaces, " of "); was != "" { // a volume reads "5 of 15"
+		plan.Undo = core.UndoBy("settings.change", changeParams{key(p.Setting), was})
+	}
 	if plan.Context == nil {
 		plan.Context = func() []core.Fact {
 			now, err := v.read(s)

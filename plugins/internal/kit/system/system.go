@@ -42,7 +42,7 @@ func Now(value string) []core.Fact { return []core.Fact{{Label: "Now", Text: val
 // Flips adds a switch's present and coming positions to its plan.
 func Flips(p appkit.Plan, now, to string) appkit.Plan {
 	p.Summary += " (" + onoff.Flip(now, to) + ")"
-	p.Context = func() []core.Fact { return Now(now) }
+	p.Context, p.Replaces = func() []core.Fact { return Now(now) }, now
 	return p
 }
 
