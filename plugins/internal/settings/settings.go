@@ -163,6 +163,7 @@ func change(s *appkit.Session, p changeParams) (appkit.Plan, error) {
 		return appkit.Plan{}, err
 	}
 	plan, err := v.plan(s, p.Value)
+	plan.Resolved = map[string][]string{"setting": {key(p.Setting)}}
 	if err == nil && plan.Replaces == "" {
 		if now, unread := v.read(s); unread == nil {
 			plan.Replaces = now
