@@ -28,6 +28,7 @@ const (
 	Calibrate  Scope = "Calibrate"
 	Plugins    Scope = "Plugins"
 	Journal    Scope = "Journal"
+	Agents     Scope = "Agents"
 )
 
 // Binding is one row of the table.
@@ -99,7 +100,7 @@ func (m Map) rebind(action string, keys []string) error {
 func (m Map) yield(action Action) {
 	own := &m[m.index(action)]
 	taken := slices.ContainsFunc(m, func(b Binding) bool {
-		return b.Action != action && (b.Scope == own.Scope || b.Scope == Everywhere) && slices.Contains(b.Keys, own.Keys[0])
+		return b.Action != action && (b.Scope == own.Scope || b.Scope == Everywhere || own.Scope == Everywhere) && slices.Contains(b.Keys, own.Keys[0])
 	})
 	if taken && slices.Equal(own.Keys, Map(table).Binding(action).Keys) {
 		own.Keys = own.Keys[1:]

@@ -34,7 +34,7 @@ In a prompt, a picker or a form, ~enter~ accepts, ~esc~ cancels, and ~tab~ and t
 func TestReferenceIsCurrent(t *testing.T) {
 	var want strings.Builder
 	want.WriteString(strings.ReplaceAll(preface, "~", "`"))
-	for _, scope := range []Scope{Everywhere, Queue, Devices, Explore, Calibrate, Plugins, Journal} {
+	for _, scope := range []Scope{Everywhere, Queue, Devices, Explore, Calibrate, Plugins, Journal, Agents} {
 		heading := fmt.Sprintf("\n## %s\n\n| Keys | Action | Does |\n|---|---|---|\n", scope)
 		for _, b := range table {
 			if b.Scope == scope {
@@ -74,9 +74,15 @@ func TestAConfigThatUsesTheHarmlessKeyStillLoads(t *testing.T) {
 	}
 }
 
+func TestAConfigThatUsesTheKeysOfRulesAndAgentsStillLoads(t *testing.T) {
+	if m, err := New(map[string][]string{"approve": {"A"}, "verify": {"7"}}); err != nil || m.Key(Always) != "alt+A" || m.Key(ShowAgents) != "alt+7" {
+		t.Errorf("got %v, %v", m, err)
+	}
+}
+
 func TestRebinding(t *testing.T) {
 	tests := []struct{ name, action, key, wantKey, wantErr string }{
-		{"another letter", "approve", "A", "A", ""},
+		{"another letter", "approve", "Z", "Z", ""},
 		{"as people type it", " Grant-All", "Ctrl+G", "ctrl+g", ""},
 		{"alt keeps the letter's case", "deny", "Alt+D", "alt+D", ""},
 		{"a key of another screen", "approve", "f", "f", ""},

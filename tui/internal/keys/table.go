@@ -28,6 +28,7 @@ const (
 	ShowCalibrate Action = "calibrate"
 	ShowPlugins   Action = "plugins"
 	ShowJournal   Action = "journal"
+	ShowAgents    Action = "agents"
 
 	Approve      Action = "approve"
 	Confirm      Action = "confirm"
@@ -38,6 +39,8 @@ const (
 	Recap        Action = "since"
 	Grant        Action = "grant"
 	GrantAll     Action = "grant_all"
+	GrantLength  Action = "grant_length"
+	Always       Action = "always"
 	Revoke       Action = "revoke"
 	Harmless     Action = "harmless"
 	ListHarmless Action = "list_harmless"
@@ -115,6 +118,11 @@ const (
 	Geometry      Action = "geometry"
 	OtherPhone    Action = "calibrate_phone"
 
+	PauseAgent Action = "pause_agent"
+	Disconnect Action = "disconnect"
+	EndLease   Action = "end_lease"
+	RemoveRule Action = "remove_rule"
+
 	Toggle Action = "toggle_plugin"
 	Reload Action = "reload_plugin"
 
@@ -136,8 +144,10 @@ var table = []Binding{
 	{Edit, Queue, []string{"e"}, "edit", "Edit the parameters before approving"},
 	{Revise, Queue, []string{"R", "alt+R"}, "revise", "Send the request back, saying what the agent should change"},
 	{PhoneNow, Queue, []string{"n", "alt+n"}, "phone now", "Show the phone as it is now, or the request's screen again"},
-	{Grant, Queue, []string{"g"}, "grant", "Approve, and let this agent act in this app for 15 minutes"},
-	{GrantAll, Queue, []string{"G"}, "grant all apps", "Approve, and let this agent act in every app for 15 minutes"},
+	{Grant, Queue, []string{"g"}, "grant", "Approve, and let this agent act in this app for a time"},
+	{GrantAll, Queue, []string{"G"}, "grant all apps", "Approve, and let this agent act in every app for a time"},
+	{GrantLength, Queue, []string{"t", "alt+t"}, "grant length", "Choose how long a grant lasts; at first, 15 minutes"},
+	{Always, Queue, []string{"A", "alt+A"}, "always", "Show the narrowest rule that allows the request, then write it and approve"},
 	{Revoke, Queue, []string{"x"}, "revoke", "Revoke a grant"},
 	{Harmless, Queue, []string{"h", "alt+h"}, "call harmless", "Approve a control that is not recognised, and remember that it only navigates"},
 	{ListHarmless, Queue, []string{"H", "alt+H"}, "list harmless", "List the controls that were called harmless, and revoke one"},
@@ -228,6 +238,11 @@ var table = []Binding{
 	{FlipScreen, Journal, []string{"b", "alt+b"}, "before/after", "Show the screen before the request, or after it"},
 	{Verify, Journal, []string{"V"}, "verify", "Check the journal for edited or removed entries"},
 
+	{PauseAgent, Agents, []string{"P", "alt+P"}, "pause agent", "Hold this agent's requests, or let them go on"},
+	{Disconnect, Agents, []string{"d", "alt+d"}, "disconnect", "End this agent's connections, with their requests, grants and leases"},
+	{EndLease, Agents, []string{"l", "alt+l"}, "end lease", "Free the phone from this agent's lease or turn"},
+	{RemoveRule, Agents, []string{"x", "alt+x"}, "remove", "Take the selected rule out of the config"},
+
 	{Up, Everywhere, []string{"up", "k"}, "up", "Move up"},
 	{Down, Everywhere, []string{"down", "j"}, "down", "Move down"},
 	{PageUp, Everywhere, []string{"pgup", "ctrl+u"}, "page up", "Scroll a page up"},
@@ -250,6 +265,7 @@ var table = []Binding{
 	{ShowCalibrate, Everywhere, []string{"4"}, "Calibrate", "Go to Calibrate"},
 	{ShowPlugins, Everywhere, []string{"5"}, "Plugins", "Go to Plugins"},
 	{ShowJournal, Everywhere, []string{"6"}, "Journal", "Go to the Journal"},
+	{ShowAgents, Everywhere, []string{"7", "alt+7"}, "Agents", "Go to the agents and the rules"},
 	{Palette, Everywhere, []string{":"}, "commands", "Find a command by name"},
 	{Help, Everywhere, []string{"?"}, "help", "Show the keys"},
 	{Quit, Everywhere, []string{"q"}, "quit", "Close the console; ctrl+c always does"},

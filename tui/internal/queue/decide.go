@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -15,8 +14,6 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/request"
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
-
-const grantTime = 15 * time.Minute
 
 func (s *Screen) waitingCommands() []page.Command {
 	r, selected := s.waiting.Selected()
@@ -42,11 +39,13 @@ func (s *Screen) waitingCommands() []page.Command {
 	commands := append(s.markedCommands(), []page.Command{
 		{Action: keys.Approve, Hint: true, Disabled: cannot, Run: func() { s.approve(r, approval(r)) }},
 		{Action: keys.Deny, Hint: true, Disabled: cannot, Run: func() { s.deny(r) }},
+		{Action: keys.Always, Hint: true, Disabled: cmp.Or(cannot, s.cannotAlways(r)), Run: func() { s.always(r) }},
 		{Action: keys.Harmless, Hint: true, Disabled: cmp.Or(cannot, cannotCallHarmless(r)), Run: func() { s.callHarmless(r) }},
 		{Action: keys.Edit, Hint: true, Disabled: cmp.Or(cannot, cannotEdit(r)), Run: func() { s.edit(r) }},
 		{Action: keys.Revise, Disabled: cmp.Or(cannot, cannotRevise(r)), Run: func() { s.revise(r) }},
 		{Action: keys.Grant, Hint: true, Disabled: cmp.Or(cannot, cannotGrant(r)), Run: func() { s.grant(r, false) }},
 		{Action: keys.GrantAll, Disabled: cmp.Or(cannot, cannotGrant(r)), Run: func() { s.grant(r, true) }},
+		{Action: keys.GrantLength, Disabled: s.env.State.CannotDecide(), Run: s.chooseGrantLength},
 		{Action: keys.Mark, Disabled: cmp.Or(cannot, cannotMark(r)), Run: func() { s.toggleMark(r) }},
 		{Action: keys.MarkAll, Disabled: cannot, Run: s.markAll},
 	}...)
@@ -88,8 +87,24 @@ func approval(r *core.Request) door.Verdict {
 
 func (s *Screen) grant(r *core.Request, allApps bool) {
 	verdict := approval(r)
-	verdict.Grant, verdict.AllApps = grantTime, allApps
+	verdict.Grant, verdict.AllApps = s.grantLength(), allApps
 	s.approve(r, verdict)
+}
+
+// beenSeen reports whether the request on show has been in sight for long enough, and says so if not.
+func (s *Screen) beenSeen() bool {
+	switch v := &s.review; {
+	case s.screenHidden():
+		s.now.hide()
+		v.outOfSight()
+		s.env.Toast("Not approved yet: this is the request's own screen. Check it, then press again.")
+	case !v.grace.Over():
+		v.grace = widget.Grace{} // so a held key never gets through
+		s.env.Toast("Not approved: this request has only just appeared. Read it, then press again.")
+	default:
+		return true
+	}
+	return false
 }
 
 // approve takes the request on show as far towards a verdict as one key may.
@@ -106,13 +121,7 @@ func (s *Screen) approve(r *core.Request, verdict door.Verdict) {
 		next, yes = func() { s.answer(r) }, "Answer"
 	}
 	switch {
-	case s.screenHidden():
-		s.now.hide()
-		v.outOfSight()
-		s.env.Toast("Not approved yet: this is the request's own screen. Check it, then press again.")
-	case !v.grace.Over():
-		v.grace = widget.Grace{} // so a held key never gets through
-		s.env.Toast("Not approved: this request has only just appeared. Read it, then press again.")
+	case !s.beenSeen():
 	case !v.whole:
 		s.env.Open(&widget.Confirm{
 			Title: "Read it all · " + stakes(r), Text: s.describeEffect(r), Yes: yes, Color: request.Color(r),
@@ -201,7 +210,7 @@ func receipt(v door.Verdict, decided []core.Request) string {
 	case v.Harmless:
 		return "Approved, and remembered as harmless" + what
 	case v.Grant > 0:
-		return fmt.Sprintf("Approved. %s may act for %.0f minutes; commits still ask.", decided[0].Agent, v.Grant.Minutes())
+		return fmt.Sprintf("Approved. %s may act for %s; commits still ask.", decided[0].Agent, inWords(v.Grant))
 	}
 	return "Approved" + what
 }

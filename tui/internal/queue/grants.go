@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
@@ -71,4 +72,27 @@ func (s *Screen) revokeCommand() page.Command {
 		s.env.Tell("Revoked: "+g.Agent+" asks again.", func(ctx context.Context) error { return s.env.Operator.Revoke(ctx, g.ID) })
 	}
 	return command
+}
+
+var grantLengths = []time.Duration{5 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour, 2 * time.Hour, 4 * time.Hour, 8 * time.Hour, 24 * time.Hour}
+
+// grantLength is how long the grants of this console last.
+func (s *Screen) grantLength() time.Duration { return cmp.Or(s.chosenLength, 15*time.Minute) }
+
+func (s *Screen) chooseGrantLength() {
+	picker := &widget.Picker{Title: "How long should a grant last?", Start: slices.Index(grantLengths, s.grantLength())}
+	for _, length := range grantLengths {
+		picker.Choices = append(picker.Choices, widget.Choice{Label: inWords(length), Pick: func() {
+			s.chosenLength = length
+			s.env.Toast(s.env.Keys.Key(keys.Grant) + " and " + s.env.Keys.Key(keys.GrantAll) + " now grant " + inWords(length) + ".")
+		}})
+	}
+	s.env.Open(picker)
+}
+
+func inWords(d time.Duration) string {
+	if d < time.Hour {
+		return widget.Count(int(d.Minutes()), "minute")
+	}
+	return widget.Count(int(d.Hours()), "hour")
 }

@@ -7,6 +7,7 @@ package queue
 
 import (
 	"slices"
+	"time"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
@@ -43,6 +44,8 @@ type Screen struct {
 	// adrift says that the selected request left by another's doing while more
 	// were waiting. Nothing is then selected until the person moves.
 	adrift bool
+	// chosenLength is that of a grant, once the person has chosen one.
+	chosenLength time.Duration
 
 	devices      widget.List[core.Device]
 	grants       widget.List[door.Grant]

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
@@ -161,7 +162,10 @@ func (s *Screen) drawButtons(c canvas.Canvas) {
 			button(keys.Revise, "Revise", canvas.Muted)
 		}
 		if cannotGrant(v.request) == "" {
-			button(keys.Grant, "Allow acts for 15 min", canvas.Muted)
+			button(keys.Grant, "Allow acts for "+strings.Replace(inWords(s.grantLength()), "minutes", "min", 1), canvas.Muted)
+		}
+		if s.cannotAlways(v.request) == "" {
+			button(keys.Always, "Always", canvas.Muted)
 		}
 	}
 }

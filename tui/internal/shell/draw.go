@@ -2,6 +2,7 @@ package shell
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -41,9 +42,10 @@ func (m *Model) draw() {
 	}
 }
 
+// drawHeader draws the tabs. The last is that of the agents: it stands at the right, and says how many there are.
 func (m *Model) drawHeader(c canvas.Canvas) {
-	labels := make([]string, len(m.tabs))
-	for i, t := range m.tabs {
+	labels := make([]string, len(m.tabs)-1)
+	for i, t := range m.tabs[:len(labels)] {
 		labels[i] = m.env.Keys.Key(t.show) + " " + string(t.scope)
 		if waiting := len(m.env.State.Pending); t.scope == keys.Queue && waiting > 0 {
 			labels[i] += fmt.Sprintf(" (%d)", waiting)
@@ -58,6 +60,7 @@ func (m *Model) drawHeader(c canvas.Canvas) {
 	if name := " tapgate "; spare >= len(name) {
 		x = c.Text(0, 0, canvas.Accent.Strong(name))
 	}
+	c.Sub(c.W-canvas.Width(status...), 0, c.W, 1).OnClick(func() { m.Perform(keys.ShowAgents) })
 	c = c.Right(0, status...)
 	for i, label := range labels {
 		t := &m.tabs[i]
@@ -92,6 +95,10 @@ func (m *Model) presence(brief bool) canvas.Line {
 		line[1].Text = fmt.Sprint(agents, " ")
 	case agents == 0:
 		line = canvas.Line{canvas.Muted.Text("○ no agent ")}
+	}
+	key := m.env.Keys.Key(keys.ShowAgents) + " "
+	if line = slices.Insert(line, 0, canvas.Muted.Text(key)); m.front.scope == keys.Agents {
+		line = canvas.Line{canvas.Accent.Badge(key + string(keys.Agents))}
 	}
 	if state.Status.Operators > 1 && m.width >= 110 {
 		line = append(line, canvas.Muted.Text("· "+widget.Count(state.Status.Operators, "console")+" "))

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"github.com/tapgate/tapgate/tui/internal/agentlist"
 	"github.com/tapgate/tapgate/tui/internal/calibration"
 	"github.com/tapgate/tapgate/tui/internal/devices"
 	"github.com/tapgate/tapgate/tui/internal/explore"
@@ -26,5 +27,6 @@ func tabs(env *page.Env, opts Options) []tab {
 		{keys.ShowCalibrate, keys.Calibrate, calibration.New(env, opts.Calibrate)},
 		{keys.ShowPlugins, keys.Plugins, pluginlist.New(env)},
 		{keys.ShowJournal, keys.Journal, journal.New(env)},
+		{keys.ShowAgents, keys.Agents, agentlist.New(env)},
 	}
 }
