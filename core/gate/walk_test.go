@@ -140,10 +140,11 @@ func TestAWalkThatCannotStartSendsNothing(t *testing.T) {
 	l.wantFinding("kiosk.pay", calibrate.NotReached, "not installed")
 }
 
-func TestAScreenMustNameDeclaredLocators(t *testing.T) {
+func TestAScreenMustBeWellFormed(t *testing.T) {
 	t.Parallel()
-	l := startKiosk(t, "", core.Screen{Name: "the start", Shows: []string{"gaol"}})
-	if err := l.Refusal("kiosk."+calibrate.WalkCapability, ""); !strings.Contains(err.Error(), `names the locator "gaol"`) {
-		t.Errorf("the plugin gave %v", err)
+	for want, s := range map[string]core.Screen{`names the locator "gaol"`: {Shows: []string{"gaol"}}, "exactly one of": {Via: []core.Move{{}}}} {
+		if err := startKiosk(t, "", s).Refusal("kiosk."+calibrate.WalkCapability, ""); !strings.Contains(err.Error(), want) {
+			t.Errorf("the plugin gave %q, want %q", err, want)
+		}
 	}
 }

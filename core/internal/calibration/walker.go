@@ -44,6 +44,9 @@ type walker struct {
 	blocked []blockedWay
 }
 
+// errTyping stops a whole walk, since a link too could replace what the person is writing.
+var errTyping = errors.New("a field is being typed in, and leaving might lose its text; close the keyboard, and check again")
+
 // blockedWay spares a second wait for what did not come.
 type blockedWay struct {
 	via []core.Move
@@ -67,7 +70,9 @@ func newWalker(ctx context.Context, call *core.Call, plugin registry.Walked) (w 
 	case w.began.Locked:
 		return nil, core.Errorf(core.Unavailable, "the phone is locked; unlock it, and check again")
 	}
-	w.app = plugin.TargetApps[i]
+	if w.app = plugin.TargetApps[i]; w.began.App == w.app && w.began.Keyboard && w.read(ctx) == nil && w.typing() {
+		w.blocked = []blockedWay{{why: errTyping}}
+	}
 	return w, nil
 }
 
@@ -92,16 +97,18 @@ func shownOn(screens []core.Screen, via []core.Move) (sure, all []string) {
 
 func isTap(m core.Move) bool { return m.Tap != "" || len(m.Pick) > 0 }
 
+func startsAtHome(via []core.Move) bool { return len(via) == 0 || isTap(via[0]) }
+
 // visit follows a way, from where the walk stands if that lies on it.
 func (w *walker) visit(ctx context.Context, via []core.Move) (err error) {
 	for _, way := range w.blocked {
-		if leadsOn(way.via, via) && (len(way.via) > 0 || len(via) == 0 || isTap(via[0])) {
+		if errors.Is(way.why, errTyping) || leadsOn(way.via, via) && (len(way.via) > 0 || startsAtHome(via)) {
 			return way.why
 		}
 	}
 	if !w.onTrack || !leadsOn(w.made, via) {
 		w.retreat(ctx)
-		if len(via) == 0 || isTap(via[0]) {
+		if startsAtHome(via) {
 			err = w.home(ctx)
 		}
 	}
@@ -131,8 +138,8 @@ func (w *walker) home(ctx context.Context) error {
 		if err := w.obstacle(); err != nil {
 			return err
 		}
-		if field := w.look.Tree.Focused(); w.look.State.Keyboard && field != nil && field.Text != "" && field.Text != field.Hint {
-			return errors.New("a field is being typed in, and going back might lose its text; close the keyboard, and check again")
+		if w.typing() {
+			return errTyping
 		}
 		if err := w.do(ctx, core.Key("back")); err != nil {
 			return err
@@ -142,6 +149,12 @@ func (w *walker) home(ctx context.Context) error {
 		}
 	}
 	return fmt.Errorf("going back %d times did not lead to its first screen", deepest)
+}
+
+// typing reports whether a person is in the middle of writing something.
+func (w *walker) typing() bool {
+	field := w.look.Tree.Focused()
+	return w.look.State.Keyboard && field != nil && field.Text != "" && field.Text != field.Hint
 }
 
 func startsWithTap(s core.Screen) bool { return len(s.Via) > 0 && isTap(s.Via[0]) }

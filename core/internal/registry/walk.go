@@ -25,6 +25,10 @@ func (r *Registry) readWalk(p *loaded, setup core.Setup) error {
 	for _, s := range p.info.Screens {
 		names := slices.Clone(s.Shows)
 		for _, move := range s.Via {
+			set := slices.DeleteFunc([]bool{move.Tap != "", len(move.Pick) > 0, move.Open != nil, move.Panel != ""}, func(is bool) bool { return !is })
+			if len(set) != 1 {
+				return fmt.Errorf("each move to its screen %q needs exactly one of tap, pick, open and panel", s.Name)
+			}
 			if move.Tap != "" {
 				names = append(names, move.Tap)
 			}

@@ -181,15 +181,19 @@ func TestAWalkSaysWhyItGotNoFurther(t *testing.T) {
 
 func TestAWalkLeavesAPersonsDraftAlone(t *testing.T) {
 	t.Parallel()
-	l := start(t, "gmail", sim.Pixel8())
-	l.free("gmail.draft", "to", "sam@example.com", "subject", "Friday", "body", "Noon works")
-	tree, err := screen.Parse(l.Phone.Dump())
-	l.check(err)
-	subject, err := tree.Find(screen.Selector{ResourceID: "subject"})
-	l.check(err)
-	l.Phone.Touch(subject.Bounds.Center().X, subject.Bounds.Center().Y)
-	l.wantOutcome(l.walk("gmail")["compose"], calibrate.NotReached, "might lose its text")
-	l.shows("Noon works")
+	for _, front := range []string{"com.twitter.android", sim.SettingsPackage} {
+		l := start(t, "x", sim.Pixel8())
+		l.inside("com.twitter.android", func(c *sim.Context) { c.Go("compose", "tweet_text", "Half a thought") })
+		l.check(l.Phone.Open(front))
+		req, err := l.Operator.Propose(t.Context(), door.Proposal{Capability: "x." + calibrate.WalkCapability})
+		l.check(err)
+		l.Wait(req)
+		for _, s := range l.survey("x") {
+			l.wantOutcome(s, calibrate.NotReached, "might lose its text")
+		}
+		l.check(l.Phone.Open("com.twitter.android"))
+		l.shows("Half a thought")
+	}
 }
 
 func TestAWalkReachesThePlayerThatHoldsATrack(t *testing.T) {

@@ -138,7 +138,7 @@ func (s *Screen) advice(selected calibrate.Standing, listed bool) canvas.Line {
 		return canvas.Line{say("Choose a plugin, or press "), key(keys.NamePoint), say(" to name a point of your own.")}
 	case isAbsent(selected):
 		return canvas.Line{say("Its app is not installed on this phone.")}
-	case isUnchecked(selected) && s.cross == nil:
+	case isUnchecked(selected) && (s.cross == nil || isSure(selected) && !s.choosing()):
 		return canvas.Line{key(keys.WalkScreens), say(" walks the plugin's screens and tries every locator. It types nothing, and stops before any commit.")}
 	case isDone(selected) && !isSaved(selected) && !s.choosing():
 		return canvas.Line{say("It works as it is, and needs no calibration.")}

@@ -77,7 +77,7 @@ func drawGroup(c canvas.Canvas, g group) {
 	case len(g.standings) == 0:
 		progress.Text = ""
 	case g.count(isUnchecked) == len(g.standings):
-		progress.Text = " unchecked"
+		progress.Text = cmp.Or(page.When(c.W >= 24, " unchecked"), fmt.Sprintf(" ?/%d", len(g.standings)))
 	case g.count(calibrate.Standing.Needed) > 0:
 		progress = canvas.Warning.Strong(" !" + progress.Text)
 	case done == len(g.standings):
