@@ -38,44 +38,50 @@ func (s *scene) isTabBar(bar *screen.Node) bool {
 			// Flutter puts the tabs beside the page that they turn.
 			return n.Visible().Empty() || spans(n, 67) && !isTabWidget(bar) || !holds(n, func(inner *screen.Node) bool { return inner.Tappable() || inner.Selected })
 		})
-		selected := slices.DeleteFunc(slices.Clone(tabs), func(n *screen.Node) bool {
-			return !holds(n, func(inner *screen.Node) bool { return inner.Selected })
-		})
+		selected := slices.DeleteFunc(slices.Clone(tabs), func(n *screen.Node) bool { return !isSelected(n) })
 		if len(tabs) < 2 || len(selected) > 1 || len(selected) == 0 && !s.namePlaces(tabs) {
 			return false
 		}
 		if isTabWidget(bar) {
 			return true
 		}
-		first, last := tabs[0].Bounds, tabs[len(tabs)-1].Bounds
-		besidePage := slices.ContainsFunc(bar.Children, func(n *screen.Node) bool { return spans(n, 67) && holds(n, (*screen.Node).Tappable) })
-		if slices.ContainsFunc(tabs, func(n *screen.Node) bool {
-			unequal := 10*max(n.Bounds.Width(), first.Width()) > 11*min(n.Bounds.Width(), first.Width())
-			return !sameLine(n.Bounds, first) || besidePage && unequal
-		}) {
+		if slices.ContainsFunc(tabs, func(n *screen.Node) bool { return !sameLine(n.Bounds, tabs[0].Bounds) }) {
 			return false
 		}
 		named := func(n *screen.Node) bool {
 			return classEnds(n, "TabLayout", "$Tab") || s.id(n).hasAny("tab", "tabs", "tabbar", "pivot") || strings.HasPrefix(n.ID(), "navigation_bar_item")
 		}
-		if named(bar) || bar.Parent != nil && named(bar.Parent) || holds(tabs[0], named) {
-			return true
-		}
-		// With no name, it must run along the top or the foot, and not be a post's Like, Comment and Share.
-		whole := window(bar).Bounds
-		across := max(first.Right, last.Right) - min(first.Left, last.Left)
-		atEdge := first.Bottom < whole.Top+whole.Height()/5 || first.Top > whole.Bottom-whole.Height()/6
-		list := scrollerOf(bar)
-		return atEdge && 2*across > whole.Width() && (list == nil || !isList(list)) && !s.isOverlay(window(bar)) && !s.says(bar, "commands", func(p phrase) bool {
+		return named(bar) || bar.Parent != nil && named(bar.Parent) || holds(tabs[0], named) || s.lookLikeTabs(bar, tabs)
+	})
+}
+
+// lookLikeTabs decides for a strip with no name. It must run along the top or the foot,
+// and be neither a post's Like and Share nor a bar whose title is selected so that it scrolls.
+func (s *scene) lookLikeTabs(bar *screen.Node, tabs []*screen.Node) bool {
+	whole, first, last := window(bar).Bounds, tabs[0].Bounds, tabs[len(tabs)-1].Bounds
+	across := max(first.Right, last.Right) - min(first.Left, last.Left)
+	atEdge := first.Bottom < whole.Top+whole.Height()/5 || first.Top > whole.Bottom-whole.Height()/6
+	byWidth := func(a, b *screen.Node) int { return a.Bounds.Width() - b.Bounds.Width() }
+	widest, narrowest := slices.MaxFunc(tabs, byWidth), slices.MinFunc(tabs, byWidth).Bounds.Width()
+	ownsLine := bar.Bounds.Height() < 2*first.Height()
+	uneven := isSelected(widest) && 2*widest.Bounds.Width() > 5*narrowest || !ownsLine && 2*widest.Bounds.Width() > 3*narrowest
+	list := scrollerOf(bar)
+	if !atEdge || 2*across <= whole.Width() || uneven || list != nil && isList(list) || s.isOverlay(window(bar)) {
+		return false
+	}
+	return !slices.ContainsFunc(tabs, func(tab *screen.Node) bool {
+		return s.says(tab, "commands", func(p phrase) bool {
 			m, ok := p.command(shortLabel)
 			return ok && m.meaning != "follow"
-		}) && !slices.ContainsFunc(tabs, func(n *screen.Node) bool {
-			return holds(n, func(inner *screen.Node) bool {
-				_, commits := s.id(inner).idCommand(true)
-				return commits || inner.Checkable
-			})
+		}) || holds(tab, func(n *screen.Node) bool {
+			_, commits := s.id(n).idCommand(true)
+			return commits || n.Checkable
 		})
 	})
+}
+
+func isSelected(n *screen.Node) bool {
+	return holds(n, func(inner *screen.Node) bool { return inner.Selected })
 }
 
 // namePlaces tells tabs that do not say which is selected from a bar of actions: most name a place, and none starts with a verb.

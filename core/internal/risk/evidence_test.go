@@ -108,6 +108,8 @@ func TestBarsAndPickers(t *testing.T) {
 	check(t, risk.New(nil, nil), []judgement{
 		{name: "many upright tabs", tree: page(t, view("TabWidget", "[0,0][400,2000]", "", many...)), in: tap(200, 550), want: act},
 		{name: "tabs beside their page", tree: besidePage, in: tap(800, 2300), want: act},
+		{name: "a button beside a title that scrolls", in: tap(1000, 2300), want: commit, tree: page(t, view("LinearLayout", "[0,2250][1080,2400]", "",
+			clickable("TextView", "[0,2250][700,2400]", `text="Laulu" selected="true"`), clickable("ImageView", "[930,2250][1080,2400]", `content-desc="Tykkää"`)))},
 		{name: "that page", tree: besidePage, in: tap(800, 1000), want: commit},
 		{name: "tabs that name places", tree: page(t, strip(2250, "", false, "Home", "Zaps", "Library", "Profile")), in: tap(400, 2300), want: act},
 		{name: "actions beside places", tree: page(t, strip(2250, "", false, "Details", "Zap", "Edit", "More")), in: tap(400, 2300), want: commit},
