@@ -22,6 +22,7 @@ var (
 		`(LEFT|RIGHT)_BRACKET|(BACK)?SLASH|SEMICOLON|APOSTROPHE)$`)
 	// carrierCode matches what a dial pad runs as soon as it is typed, such as *#06#.
 	carrierCode = regexp.MustCompile(`^[*#][*#\d]*#\*?$`)
+	codeLength  = regexp.MustCompile(`^\p{Nd}{4,8}$`)
 )
 
 func isHarmlessKey(code adb.Keycode) bool { return slices.Contains(harmlessKeys, code.String()) }
@@ -99,7 +100,7 @@ func (s *scene) typing(in adb.Input, state adb.State) Verdict {
 // entersCode reports whether text may complete a code. The field is nil, or no
 // field at all, where an app draws its own boxes for the digits.
 func (s *scene) entersCode(field *screen.Node, text string) bool {
-	if text == "" || len(s.tree.Roots) == 0 || field != nil && field.Editable() && (s.isSearchBox(field) || s.isMessageField(field)) {
+	if text == "" || len(s.tree.Roots) == 0 || field != nil && field.Editable() && s.isSearchBox(field) {
 		return false
 	}
 	digits := hasDigit(text) && !hasLetter(text)
@@ -107,6 +108,13 @@ func (s *scene) entersCode(field *screen.Node, text string) bool {
 		name := slices.Concat(s.id(field), s.hint(field))
 		if name.mentions(code) || name.hasAny("code") && !name.hasAny("zip", "postal", "post", "country", "area") || field.Password && digits {
 			return true
+		}
+		if field.Editable() && s.isMessageField(field) {
+			return false
+		}
+		understood := len(name) > 0 && name.madeOf("en", place, topic, filler)
+		if !understood && len(s.contents(window(field)).fields) == 1 && codeLength.MatchString(text) {
+			return true // the screen may ask for a code in any language
 		}
 	}
 	return slices.ContainsFunc(s.tree.Roots, func(w *screen.Node) bool {

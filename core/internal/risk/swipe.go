@@ -89,11 +89,13 @@ func (s *scene) scroll(in adb.Input, state adb.State) Verdict {
 	if slider := s.sliderAt(in.At); slider != nil && slider.Bounds.Height() > slider.Bounds.Width() {
 		return commit("it drags a slider").on(slider)
 	}
-	if scrollsUpright(touched) || touched.Control() == nil && !isLabelled(touched) && s.scrollsAt(in.At) {
-		return act(whyScroll)
-	}
-	if s.says(window(touched), "prompt", func(p phrase) bool { return p.mentions(gesture) && p.mention(true) != "" }) {
+	// A page that scrolls may still take a swipe anywhere for "Swipe up to pay".
+	inPage := scrollsUpright(touched) || touched.Control() == nil && !isLabelled(touched) && s.scrollsAt(in.At)
+	if s.says(window(touched), "prompt", func(p phrase) bool { return p.promptsCommit() && (!inPage || p.mayPointUpright()) }) {
 		return commit("the screen says that a swipe answers, pays or confirms").on(t.node)
+	}
+	if inPage {
+		return act(whyScroll)
 	}
 	// A finger that leaves a small button for a list has let go of the button.
 	if isLauncher(touched) || touched.Clickable && !spans(touched, 34) && s.scrollsAt(in.To) {
@@ -115,7 +117,7 @@ func (s *scene) scroll(in adb.Input, state adb.State) Verdict {
 
 // prompt judges a swipe that starts on words such as "Swipe up to pay". It is
 // zero if there are none.
-func (s *scene) prompt(p screen.Point) Verdict {
+func (s *scene) prompt(p screen.Point) (v Verdict) {
 	for n := range s.tree.Under(p) {
 		texts := ownTexts(n)
 		if n.Tappable() && !s.isPage(n) && !isLarge(n) {
@@ -123,8 +125,11 @@ func (s *scene) prompt(p screen.Point) Verdict {
 		}
 		for _, text := range texts {
 			for _, reading := range s.readings(n, text) {
-				if said := newPhrase(reading); said.words() <= buttonLabel && said.mentions(gesture) && (said.mention(true) != "" || said.hasVerb() || IsPrice(reading)) {
+				switch said := newPhrase(reading); {
+				case said.promptsCommit(), said.mentions(gesture) && said.words() <= buttonLabel && IsPrice(reading):
 					return commit("the swipe starts on a prompt to answer, pay or confirm by swiping").on(n)
+				case said.startsWith(gesture) && said.hasAny("up", "down") && !said.mentions(peek) && !said.hasAny("more", "refresh"):
+					v = unknown("the swipe starts on a prompt that is not recognised").on(n)
 				}
 			}
 		}
@@ -132,7 +137,16 @@ func (s *scene) prompt(p screen.Point) Verdict {
 			return commit("going by its id, the target commits when it is swiped").on(n)
 		}
 	}
-	return Verdict{}
+	return v
+}
+
+func (p phrase) promptsCommit() bool {
+	return p.mentions(gesture) && p.words() <= buttonLabel && (p.mention(true) != "" || p.hasVerb())
+}
+
+// mayPointUpright is false for a slider's "Slide to pay". Only English directions are known.
+func (p phrase) mayPointUpright() bool {
+	return p.hasAny("up", "down") || !slices.ContainsFunc(p, func(word string) bool { return phrase{word}.madeOf("en", gesture) })
 }
 
 // scrollsUpright reports whether n or a view around it is made for scrolling up and down.

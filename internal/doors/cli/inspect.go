@@ -80,7 +80,19 @@ func (p *program) inspectFile(ctx context.Context, path string, j door.Judging, 
 	if err != nil {
 		return nil, err
 	}
-	if j.Screen.Tree, err = readTree(path); err != nil {
+	// A pipe may never end, and reading it cannot be interrupted.
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		j.Screen.Tree, err = readTree(path)
+		read <- err
+	}()
+	select {
+	case err = <-read:
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	if err != nil {
 		return nil, err
 	}
 	return gate.Inspect(ctx, cfg, p.plugins(), j, apks...)
