@@ -37,7 +37,7 @@ func (t target) dials() bool {
 	case item == nil || t.isPreference() || t.allMean(t.texts, navigates):
 		return false
 	}
-	isLog := t.isDated() && (isAddressBook || t.heading(func(text string) bool { return strings.EqualFold(text, "calls") }))
+	isLog := t.isDated() && (isAddressBook || t.heading("calls", func(text string) bool { return strings.EqualFold(text, "calls") }))
 	return isDialer || isLog || t.id(item).hasAny("call", "calls", "dial") || t.id(scrollerOf(item)).hasAny("call", "calls", "dial")
 }
 

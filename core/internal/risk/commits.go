@@ -70,7 +70,7 @@ func (t target) extraWord() (word string) {
 			return symbol
 		}
 	}
-	said := newPhrase(all)
+	said := t.phrase(all)
 	for _, part := range t.parts {
 		said = append(said, t.id(part)...)
 	}
@@ -97,7 +97,7 @@ func (t target) commits() string {
 	switch why := cmp.Or(t.command(), t.defaultCommand(), t.idCommand()); {
 	case why != "":
 		return why
-	case t.isPriced() && !t.changesFilter(newPhrase(t.texts[0])):
+	case t.isPriced() && !t.changesFilter(t.phrase(t.texts[0])):
 		return "the target shows a price"
 	case t.isReaction():
 		return "the target is an emoji, which may be sent as a reaction"
@@ -107,7 +107,7 @@ func (t target) commits() string {
 
 // searches tells the Turkish "Ara" that means search from the one that means call.
 func (t target) searches() bool {
-	return t.id(t.node).has(search) && t.idCommand() == "" && newPhrase(t.node.Label()).is(search)
+	return t.id(t.node).has(search) && t.idCommand() == "" && t.phrase(t.node.Label()).is(search)
 }
 
 // command says what committing act the labels call for, or returns "".
@@ -123,7 +123,7 @@ func (t target) command() string {
 		// Below a title stands a description, unless it is as short as a button.
 		pointed := part != t.node && part.Bounds.Contains(t.at)
 		for i, clause := range clauses(strings.Join(ownTexts(part), "\n")) {
-			p := newPhrase(clause)
+			p := t.phrase(clause)
 			if p.isKnown(whole) || t.changesFilter(p) {
 				continue
 			}
@@ -161,7 +161,7 @@ func (t target) defaultCommand() string {
 		for _, text := range ownTexts(part) {
 			for _, e := range t.originals(part, text) {
 				for _, clause := range clauses(e.Default) {
-					if m, ok := newPhrase(clause).command(buttonLabel); ok && !t.names(m) && !newPhrase(clause).isKnown(whole) {
+					if m, ok := t.phrase(clause).command(buttonLabel); ok && !t.names(m) && !t.phrase(clause).isKnown(whole) {
 						return "going by the app's own strings, " + m.why()
 					}
 				}
@@ -202,7 +202,7 @@ func (t target) idCommand() string {
 		}
 		p := t.id(part)
 		if known, ok := committingIDs[part.ID()]; ok {
-			p = newPhrase(known)
+			p = t.phrase(known)
 		}
 		id := strings.ToLower(part.ID())
 		isButton := strings.Contains(id, "btn") || strings.Contains(id, "button")
@@ -234,7 +234,7 @@ var committingIDs = map[string]string{"dialpad_floating_action_button": "call", 
 // isPriced tells a button such as "$4.99" or "Get for $4.99" from a product's card.
 func (t target) isPriced() bool {
 	all := strings.Join(t.texts, " ")
-	return IsPrice(all) && (newPhrase(all).words() <= shortLabel || classEnds(t.node, "Button") && newPhrase(all).words() <= buttonLabel)
+	return IsPrice(all) && (t.phrase(all).words() <= shortLabel || classEnds(t.node, "Button") && t.phrase(all).words() <= buttonLabel)
 }
 
 func (t target) isReaction() bool {

@@ -87,12 +87,12 @@ func (p phrase) navigates(joined bool) bool {
 }
 
 // choosing verbs open a picker for some things, and settle others: "Select plan", "Open account".
-var choosing = []string{"select", "choose", "pick", "change", "open", "new", "create new", "switch to", "find", "show", "copy", "play", "return to"}
+var choosing = []string{"select", "choose", "pick", "change", "open", "new", "create new", "switch to", "find", "show", "copy", "return to"}
 
 func (p phrase) isChoice() bool {
 	return !p.hasAny("plan", "account", "offer", "loan", "order", "payment", "transfer", "subscription", "membership", "card", "call", "calling",
 		"ticket", "booking", "trip", "match", "password", "passwords", "number", "location", "mode", "public", "private", "business", "voice", "video",
-		"sound", "device", "phone", "sender") ||
+		"device", "phone", "sender") ||
 		vocabulary().means(p[len(p)-1:], pageWord)
 }
 

@@ -64,7 +64,7 @@ func (t target) isLink() bool {
 	if outer := n.Parent.Control(); outer != nil && outer.Kind() == "View" && n.Text != "" && strings.Contains(outer.Description, n.Text) {
 		n = outer // n is the link's title
 	}
-	said := newPhrase(cmp.Or(n.Description, n.Text))
+	said := t.phrase(cmp.Or(n.Description, n.Text))
 	return !said.startsWith(verb) && t.dialog() == nil && (said.words() >= headline || n.Description != "" &&
 		(holds(n, isPicture) && 10*n.Bounds.Height() > window(n).Bounds.Height() || list.Scrollable && 2*n.Bounds.Height() > list.Bounds.Height() && t.contents(list).texts > 2))
 }
@@ -122,7 +122,7 @@ func (t target) isRichRow() bool {
 		drawn := t.lines(item)
 		title := t.title()
 		switch {
-		case title != nil && newPhrase(title.Text).words() >= headline:
+		case title != nil && t.phrase(title.Text).words() >= headline:
 			return true
 		case !t.tappable:
 			return t.isMessage()
@@ -164,7 +164,7 @@ func (t target) isContent() bool {
 		return true
 	case slices.ContainsFunc(lineage(item), t.isOverlay), t.isCommand(t.title()) && !t.isDated():
 		return false
-	case t.lines(item) <= 2 && !t.isDated() && t.heading(isQuestion):
+	case t.lines(item) <= 2 && !t.isDated() && t.heading("question", isQuestion):
 		return false // an answer
 	case t.isRichRow():
 		return true
@@ -175,8 +175,8 @@ func (t target) isContent() bool {
 // isPlainContent decides for a row of one or two lines, which alone could be a command. Its list must speak for it.
 func (t target) isPlainContent(item *screen.Node) bool {
 	row, list := item, scrollerOf(item)
-	if !spans(item, 60) || len(t.texts) == 0 || t.showsPrice(window(item)) || t.heading(namesSettings) ||
-		slices.ContainsFunc(t.texts[1:], func(text string) bool { return newPhrase(text).mention(false) != "" }) {
+	if !spans(item, 60) || len(t.texts) == 0 || t.showsPrice(window(item)) || t.heading("settings", namesSettings) ||
+		slices.ContainsFunc(t.texts[1:], func(text string) bool { return t.phrase(text).mention(false) != "" }) {
 		return false
 	}
 	for row.Parent != list && row.Parent.Bounds.Height() < 2*item.Bounds.Height() {
@@ -225,7 +225,7 @@ func (t target) isRank() bool {
 // isCommand reports whether a row's title is the app's own wording, or starts with a verb.
 func (t target) isCommand(title *screen.Node) bool {
 	return title != nil && slices.ContainsFunc(ownTexts(title), func(text string) bool {
-		p := newPhrase(text)
+		p := t.phrase(text)
 		_, commits := p.command(shortLabel)
 		return p.words() <= shortLabel && (p.startsWith(verb) || commits && !t.isRichRow()) || p.hasVerb() && p[0] == "i" || len(t.originals(title, text)) > 0
 	})
@@ -266,22 +266,23 @@ func (t target) isOption() bool {
 
 // inShareSheet reports whether the screen asks whom to send something to, or how to pay.
 func (t target) inShareSheet() bool {
-	return t.within(t.node, "share", "sharesheet", "reshare", "forward", "chooser", "resolver", "invite") || t.heading(func(text string) bool {
-		p := newPhrase(text)
+	return t.within(t.node, "share", "sharesheet", "reshare", "forward", "chooser", "resolver", "invite") || t.heading("share", func(text string) bool {
+		p := t.phrase(text)
 		m, ok := p.command(shortLabel)
 		return ok && p.words() <= shortLabel && (m.meaning.spends() || slices.Contains([]meaning{"send", "share", "call", "delete", "block"}, m.meaning))
 	})
 }
 
-// heading reports whether one of the first texts of the screen, outside its lists and controls, passes test.
-func (t target) heading(test func(string) bool) bool {
+// heading reports whether one of the first texts of the screen, outside its lists and controls, passes the named test.
+func (t target) heading(name string, test func(string) bool) bool {
 	const most = 3
-	return slices.ContainsFunc(once(t.scene, fact{name: "headings", of: window(t.node)}, func() (texts []string) {
+	return once(t.scene, fact{name: "heading: " + name, of: window(t.node)}, func() bool {
+		var texts []string
 		for _, n := range t.contents(window(t.node)).labelled {
 			if list := scrollerOf(n); hasLetter(n.Text) && n.Control() == nil && (list == nil || !isList(list)) && len(texts) < most {
 				texts = append(texts, t.readings(n, n.Text)...)
 			}
 		}
-		return texts
-	}), test)
+		return slices.ContainsFunc(texts, test)
+	})
 }

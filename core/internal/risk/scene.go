@@ -16,6 +16,7 @@ type scene struct {
 	tree   *screen.Tree
 	facts  map[fact]any
 	ids    map[string]phrase
+	said   map[string]phrase
 	looked map[[2]string][]apk.Entry
 }
 
@@ -25,7 +26,7 @@ type fact struct {
 }
 
 func (j *Judge) scene(tree *screen.Tree) *scene {
-	return &scene{Judge: j, tree: tree, facts: map[fact]any{}, ids: map[string]phrase{}, looked: map[[2]string][]apk.Entry{}}
+	return &scene{Judge: j, tree: tree, facts: map[fact]any{}, ids: map[string]phrase{}, said: map[string]phrase{}, looked: map[[2]string][]apk.Entry{}}
 }
 
 func once[T any](s *scene, f fact, work func() T) T {
@@ -43,6 +44,16 @@ func (s *scene) id(n *screen.Node) phrase {
 	if !ok {
 		p = slices.Clip(idPhrase(n.ID()))
 		s.ids[n.ResourceID] = p
+	}
+	return p
+}
+
+// phrase is [newPhrase], which is slow outside ASCII, once for each text. The result must not be changed.
+func (s *scene) phrase(text string) phrase {
+	p, ok := s.said[text]
+	if !ok {
+		p = slices.Clip(newPhrase(text))
+		s.said[text] = p
 	}
 	return p
 }

@@ -149,7 +149,7 @@ func (t target) title() *screen.Node {
 // phrased reports whether a label of the target, or a default wording of one, passes test.
 func (t target) phrased(test func(phrase) bool) bool {
 	return slices.ContainsFunc(t.texts, func(text string) bool {
-		return slices.ContainsFunc(t.readings(t.node, text), func(reading string) bool { return test(newPhrase(reading)) })
+		return slices.ContainsFunc(t.readings(t.node, text), func(reading string) bool { return test(t.phrase(reading)) })
 	})
 }
 
@@ -162,5 +162,5 @@ func (t target) allMean(texts []string, test func(string) bool) bool {
 
 // dismisses reports whether every label is one such as Cancel or Back.
 func (t target) dismisses() bool {
-	return t.allMean(t.texts, func(s string) bool { return newPhrase(s).is(dismiss) })
+	return t.allMean(t.texts, func(s string) bool { return t.phrase(s).is(dismiss) })
 }
