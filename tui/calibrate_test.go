@@ -216,6 +216,7 @@ func TestATestTapOnACommittingControlAsksFirst(t *testing.T) {
 	b := atLocators(t, lampGate(t))
 	b.Click("new_bulb").Press(keys.Touch).Want("Touch a committing control?").Key("esc")
 	b.Press(keys.TestTap).Want(`it presses "new_bulb", which takes effect`).Press(keys.Confirm).Read().Key("esc")
+	b.WantNo("working…")
 	b.wantEffects()
 	b.Press(keys.TestTap).Read().Press(keys.Confirm).Want("You tapped")
 	b.wantEffects("ordered")

@@ -95,3 +95,16 @@ func TestAConsoleLeftRunningHidesNothing(t *testing.T) {
 	c.Model.Close()
 	consoletest.Open(t, g, consoletest.Options{}).Want("1 failed · 1 sent or changed")
 }
+
+func TestAnExpiredRequestIsProposedAgainFromTheRecap(t *testing.T) {
+	g := absent(t, "approval: {timeout: 1ms}")
+	expired := g.Wait(g.Propose("chats.send", `{"to":"Ana","text":"Too late"}`))
+	g.SetConfig("")
+	c := consoletest.Open(t, g, consoletest.Options{}).Want("1 expired", "r propose again").Press(keys.Retry)
+	c.Until("its successor", func() bool { return c.Pass(time.Second).Has("1 waiting") }).WantNo("– expired", "1 expired")
+	again := g.NextPending()
+	c.Press(keys.Open).Read().Press(keys.Approve, keys.Confirm)
+	if wantState(t, c, again, core.Succeeded); again.RetryOf != expired.ID {
+		t.Errorf("it is a retry of %q", again.RetryOf)
+	}
+}

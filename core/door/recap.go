@@ -42,6 +42,6 @@ type RecapGroup struct {
 	// Kind is waiting, unknown, failed, expired, changed, running or stopped.
 	Kind  string `json:"kind"`
 	Count int    `json:"count"`
-	// Requests are the newest of them, without their results.
+	// Requests are the newest of them, with nothing of a result but how to undo it.
 	Requests []core.Request `json:"requests"`
 }

@@ -57,24 +57,33 @@ type Tally struct {
 	// Listed is the most requests that a group keeps: the first that it is given.
 	Listed int
 
-	agents map[string]*door.AgentRecap
+	agents  map[string]*door.AgentRecap
+	retried map[string]bool
 }
 
-// Add counts a request.
+// Add counts a request. One that has been proposed again is left out, if its successor came first.
 func (t *Tally) Add(r core.Request) {
+	if t.agents == nil {
+		t.agents, t.retried = map[string]*door.AgentRecap{}, map[string]bool{}
+	}
+	if r.RetryOf != "" {
+		t.retried[r.RetryOf] = true
+	}
+	if t.retried[r.ID] {
+		return
+	}
 	agent := t.agents[r.Agent]
 	if agent == nil {
 		agent = &door.AgentRecap{Agent: r.Agent, Groups: []door.RecapGroup{}}
-		if t.agents == nil {
-			t.agents = map[string]*door.AgentRecap{}
-		}
 		t.agents[r.Agent] = agent
 	}
 	switch kind := KindOf(&r); {
 	case kind != "":
 		group := groupOf(agent, kind)
 		if group.Count++; len(group.Requests) < t.Listed {
-			r.Result = nil
+			if r.Result != nil {
+				r.Result = &core.Result{Undo: r.Result.Undo}
+			}
 			group.Requests = append(group.Requests, r)
 		}
 	case r.Risk == core.Read:

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"maps"
 	"time"
 
@@ -17,7 +18,7 @@ import (
 	"github.com/tapgate/tapgate/internal/doors/mcpserver"
 )
 
-// agentName labels every request of the demo.
+// agentName labels every request that is made while the console is open.
 const agentName = "scripted-agent"
 
 // actor is the scripted agent on one phone. It knows only what MCP tells it.
@@ -27,8 +28,16 @@ type actor struct {
 	pause   time.Duration
 }
 
-// perform plays the scenes round and round, until ctx ends or MCP fails.
-func (d *Demo) perform(ctx context.Context, phone *sim.Phone, scenes []scene, pause time.Duration) error {
+// forever goes round and round the scenes.
+func forever(scenes []scene) iter.Seq[scene] {
+	return func(yield func(scene) bool) {
+		for i := 0; yield(scenes[i%len(scenes)]); i++ {
+		}
+	}
+}
+
+// perform plays the scenes as an agent of that name, unless ctx ends or MCP fails.
+func (d *Demo) perform(ctx context.Context, name string, phone *sim.Phone, scenes iter.Seq[scene], pause time.Duration) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	clientEnd, serverEnd := mcp.NewInMemoryTransports()
@@ -37,14 +46,13 @@ func (d *Demo) perform(ctx context.Context, phone *sim.Phone, scenes []scene, pa
 			return d.runtime.Agent(door.Peer{Name: client, Channel: core.Stdio, Connection: rand.Text()})
 		}})
 	})
-	session, err := mcp.NewClient(&mcp.Implementation{Name: agentName}, nil).Connect(ctx, clientEnd, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: name}, nil).Connect(ctx, clientEnd, nil)
 	if err != nil {
 		return err
 	}
 	defer session.Close()
 	a := actor{session, phone.Serial(), pause}
-	for i := 0; ; i++ {
-		s := scenes[i%len(scenes)]
+	for s := range scenes {
 		if err := s.stage(phone); err != nil {
 			return fmt.Errorf("set the demo's scene: %w", err)
 		}
@@ -52,6 +60,7 @@ func (d *Demo) perform(ctx context.Context, phone *sim.Phone, scenes []scene, pa
 			return fmt.Errorf("the demo's agent: %w", err)
 		}
 	}
+	return nil
 }
 
 // play stops at the first step that does not succeed, reacting if it was denied.
@@ -71,7 +80,7 @@ func (a actor) play(ctx context.Context, steps []step) error {
 	return nil
 }
 
-// call proposes, and waits for as long as the answer is "pending".
+// call proposes, and waits for as long as the answer is "pending", unless the step is left for later.
 func (a actor) call(ctx context.Context, s step) (core.State, error) {
 	params := args{"device": a.serial, "reason": s.reason}
 	maps.Copy(params, s.args)
@@ -89,7 +98,7 @@ func (a actor) call(ctx context.Context, s step) (core.State, error) {
 			_ = json.Unmarshal([]byte(text.Text), &answer) // a success or a refusal is prose
 		}
 		switch {
-		case answer.State == core.Pending:
+		case answer.State == core.Pending && s.args["detach"] == nil:
 			call = &mcp.CallToolParams{Name: "android_request", Arguments: args{"id": answer.ID}}
 		case !result.IsError:
 			return core.Succeeded, nil

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -54,9 +53,12 @@ type Demo struct {
 }
 
 // Start runs a demo with the version and the plugins in opts.
-func Start(ctx context.Context, opts gate.Options) (*Demo, error) { return start(ctx, opts, pause) }
+func Start(ctx context.Context, opts gate.Options) (*Demo, error) {
+	return start(ctx, opts, (*Demo).beAway, pause)
+}
 
-func start(ctx context.Context, opts gate.Options, pause time.Duration) (d *Demo, err error) {
+// start runs the prologue before the script begins.
+func start(ctx context.Context, opts gate.Options, prologue func(*Demo, context.Context) error, pause time.Duration) (d *Demo, err error) {
 	d = &Demo{phones: map[string]*sim.Phone{}, server: sim.NewServer()}
 	ctx, d.stop = context.WithCancel(ctx)
 	for serial, model := range map[string]sim.Options{pixel: sim.Pixel8(), galaxy: sim.GalaxyS9()} {
@@ -68,9 +70,12 @@ func start(ctx context.Context, opts gate.Options, pause time.Duration) (d *Demo
 	if err := d.open(ctx, opts); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
+	if err := prologue(d, ctx); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
 	for serial, phone := range d.phones {
 		d.actors.Go(func() {
-			if err := d.perform(ctx, phone, script(serial), pause); ctx.Err() == nil {
+			if err := d.perform(ctx, agentName, phone, forever(script(serial)), pause); ctx.Err() == nil {
 				d.mu.Lock()
 				defer d.mu.Unlock()
 				d.broken = errors.Join(d.broken, err)
@@ -84,7 +89,7 @@ func (d *Demo) open(ctx context.Context, opts gate.Options) (err error) {
 	if d.Home, err = os.MkdirTemp("", "tapgate-demo"); err != nil {
 		return err
 	}
-	if opts.Config, err = config.Watch(filepath.Join(d.Home, "config.yaml")); err != nil {
+	if opts.Config, err = config.Watch(d.configFile()); err != nil {
 		return err
 	}
 	opts.Plugins = append(slices.Clip(opts.Plugins), lamp.Plugin{})

@@ -13,12 +13,14 @@ import (
 	"github.com/tapgate/tapgate/plugins"
 )
 
+func noPrologue(*Demo, context.Context) error { return nil }
+
 // operate decides every request of a demo, and returns them as they ended, once each phone has had enough.
 func operate(t *testing.T, approve bool, enough func(serial string) int) (*Demo, map[string][]core.Request) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	d, err := start(ctx, gate.Options{Plugins: plugins.Builtin()}, 0)
+	d, err := start(ctx, gate.Options{Plugins: plugins.Builtin()}, noPrologue, 0)
 	if err != nil {
 		t.Fatal(err)
 	}

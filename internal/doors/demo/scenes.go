@@ -24,7 +24,7 @@ func script(serial string) []scene {
 	if serial == pixel {
 		return []scene{sendDraft(), answerOnWhatsApp(), reply(), brighten(), likeOnInstagram(), bookDentist()}
 	}
-	return []scene{saveBattery(), freeStorage(), answerEmail(), saveOnSpotify(), silenceForMeeting()}
+	return []scene{textSam(), saveBattery(), freeStorage(), answerEmail(), saveOnSpotify(), silenceForMeeting()}
 }
 
 func key(name, reason string) step {
@@ -60,6 +60,19 @@ func reply() scene {
 			{"android_tap", args{"resource_id": "compose_message_text"}, "answer the question about the parcel", []step{leaveUnsent}},
 			{"android_type", args{"text": "Yes, this morning. Thanks!"}, "write the answer", []step{leaveUnsent}},
 			tap("Send SMS", "send the answer", leaveUnsent),
+		},
+	}
+}
+
+// textSam invites a rule. With one, the second text is sent unasked, and the third, to another number, still asks.
+func textSam() scene {
+	return scene{
+		func(*sim.Phone) error { return nil },
+		[]step{
+			use("messages", "send", args{"to": "Sam Lee", "text": "Leaving now"}, "I tell Sam every day; you could always allow this",
+				key("home", "you said no, so Sam is not told")),
+			use("messages", "send", args{"to": "Sam Lee", "text": "There in ten minutes"}, "keep Sam posted"),
+			use("messages", "send", args{"to": "Alex Rivera", "text": "Sam and I are on our way"}, "let Alex know too"),
 		},
 	}
 }

@@ -20,21 +20,9 @@ func (s *Screen) followUp(r *core.Request) *core.Request {
 	return nil
 }
 
-func canRetry(r *core.Request) bool { return r.State == core.Expired && r.Parent == "" }
-
-// requestCommands are those for the selected request. Only the ones that apply to it are hinted.
+// requestCommands are those for the selected request.
 func (s *Screen) requestCommands(r *core.Request) []page.Command {
-	open, flip := s.followUp(r) == nil, s.phone.Other()
-	return []page.Command{{
-		Action: keys.Retry, Hint: open && canRetry(r), Run: func() { request.Again(s.env, r) },
-		Disabled: page.When(r.State != core.Expired, "it has not expired"),
-	}, {
-		Action: keys.UndoRequest, Hint: open && r.Undo() != nil, Run: func() { request.Undo(s.env, r) },
-		Disabled: page.When(r.Undo() == nil, "this request left no way back"),
-	}, {
-		Action: keys.FlipScreen, Hint: flip != "", Label: flip, Run: s.phone.Flip,
-		Disabled: page.When(flip == "", "it has no other screen"),
-	}}
+	return request.FollowUps(s.env, r, &s.phone, s.followUp(r) == nil)
 }
 
 // describeFollowUp says what a person can do about a request, or has done.
@@ -47,7 +35,7 @@ func (s *Screen) describeFollowUp(r *core.Request) (text widget.Text) {
 		text.Item(indent, canvas.Plain("Its undo is "+later.ID+": "+string(later.State)))
 	case r.Undo() != nil:
 		text.Item(indent, s.env.Key(keys.UndoRequest), canvas.Muted.Text(" undoes it: "), canvas.Plain(printable.Line(r.Undo().Summary)))
-	case canRetry(r):
+	case request.CanRetry(r):
 		text.Item(indent, s.env.Key(keys.Retry), canvas.Muted.Text(" proposes it again"))
 	}
 	return text

@@ -86,6 +86,14 @@ func (v *recapView) fit(height int) {
 	}
 }
 
+// undone reports whether a listed request has taken r back, or is about to.
+func (v *recapView) undone(r *core.Request) bool {
+	return slices.ContainsFunc(v.list.Items(), func(row recapRow) bool {
+		later := row.request
+		return later != nil && later.UndoOf == r.ID && (!later.State.Settled() || later.State == core.Succeeded)
+	})
+}
+
 func (s *Screen) showRecap() {
 	if v := &s.recap; s.focus != recapPanel {
 		v.unfolded, v.moved = map[string]bool{}, false
@@ -104,7 +112,7 @@ func (s *Screen) current(row recapRow) *core.Request {
 	if row.request == nil {
 		return nil
 	}
-	if r := s.env.State.Request(row.request.ID); r != nil && r.Version >= row.request.Version {
+	if r := s.env.State.Request(row.request.ID); r != nil && !row.request.State.Settled() && r.Version >= row.request.Version {
 		return r
 	}
 	return row.request
@@ -126,7 +134,7 @@ func (s *Screen) recapCommands() []page.Command {
 	case r != nil && r.State == core.Pending:
 		commands = append(commands, page.Command{Action: keys.Open, Hint: true, Label: "decide", Run: leave})
 	case r != nil:
-		commands = append(commands, page.Command{Action: keys.Open, Hint: true, Label: "read it all", Run: func() {
+		commands = append(request.FollowUps(s.env, r, &v.phone, !v.undone(r)), page.Command{Action: keys.Open, Hint: true, Label: "read it all", Run: func() {
 			s.env.Open(&widget.Confirm{Title: "Request " + r.ID, Text: s.describePast(r)})
 		}})
 	case row.group != nil && row.more > row.group.Count-len(row.group.Requests):

@@ -9,6 +9,25 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/page"
 )
 
+// CanRetry reports whether a request can be proposed again.
+func CanRetry(r *core.Request) bool { return r.State == core.Expired && r.Parent == "" }
+
+// FollowUps are the commands for a past request, whose screens phone shows. Only
+// those that apply to it are hinted, and open says that none has been used on it.
+func FollowUps(env *page.Env, r *core.Request, phone *Phone, open bool) []page.Command {
+	flip := phone.Other()
+	return []page.Command{{
+		Action: keys.Retry, Hint: open && CanRetry(r), Run: func() { Again(env, r) },
+		Disabled: page.When(r.State != core.Expired, "it has not expired"),
+	}, {
+		Action: keys.UndoRequest, Hint: open && r.Undo() != nil, Run: func() { Undo(env, r) },
+		Disabled: page.When(r.Undo() == nil, "this request left no way back"),
+	}, {
+		Action: keys.FlipScreen, Hint: flip != "", Label: flip, Run: phone.Flip,
+		Disabled: page.When(flip == "", "it has no other screen"),
+	}}
+}
+
 // Again proposes an expired request again. The new one is decided in the Queue, beside its screen.
 func Again(env *page.Env, r *core.Request) {
 	page.Do(env, func(ctx context.Context) (core.Request, error) { return env.Operator.Retry(ctx, r.ID) }, func(again core.Request, err error) {
