@@ -17,5 +17,8 @@ func (rules Rules) trusting(f Facts) (ruling core.Ruling, trusted bool) {
 		ruling = rules.ruling(i)
 		ruling.Trusted = true
 	}
+	if len(f.Flows) > 1 {
+		ruling.By = "a rule for each flow of the run, the first being " + ruling.By
+	}
 	return ruling, ruling.Trusted
 }

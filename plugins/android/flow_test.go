@@ -12,6 +12,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/sim"
+	"github.com/tapgate/tapgate/adb/sim/ui"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/flow"
 )
@@ -192,6 +193,21 @@ func TestTakeScreenshot(t *testing.T) {
 	must(t, err)
 	if whole.Width != 540 || whole.Height != 1200 || field.Height > 150 {
 		t.Errorf("the pictures are %+v and %+v", whole, field)
+	}
+}
+
+func TestAFlowsPasswordIsKeptNowhere(t *testing.T) {
+	const password = `hunter"2 & co`
+	login := sim.App{Package: notes, Label: "Notes", Screens: map[string]sim.Screen{"main": func(c *sim.Context) *ui.View {
+		return ui.Column(c.Field("password", "Password").Password())
+	}}}
+	d := start(t, "", sim.NewPhone(sim.Options{Width: 360, Height: 800, Density: 160, Apps: []sim.App{login}}))
+	a, reports := d.flow(batch(map[string]string{"WORD": password}, "- launchApp\n- tapOn: {id: password}\n- inputText: ${WORD}\n- assertVisible: Welcome"))
+	want(t, "the step that failed", reports.Flows[0].Failure.Line, 6)
+	journal, err := d.Operator.Requests(t.Context(), core.Query{})
+	must(t, err)
+	if kept := a.text + encoded(journal); strings.Contains(kept, "hunter") {
+		t.Errorf("the password shows in %s", kept)
 	}
 }
 

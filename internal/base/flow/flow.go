@@ -25,6 +25,7 @@ const (
 	maxRetries = 3 // as in Maestro
 	maxDepth   = 20
 	maxValue   = 10_000 // bytes of one text, with its variables filled in
+	maxCounted = 2000   // characters that counts such as {9} add to one regular expression
 )
 
 // Flow is a file with its subflows.

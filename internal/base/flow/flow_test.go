@@ -84,6 +84,7 @@ func TestRefusalsNameTheCauseAndTheLine(t *testing.T) {
 		header + "- tapOn: {text: A, text: B}":                                               "has text twice",
 		header + "- tapOn: #1":                                                               "needs a text",
 		header + "- assertNotVisible: (?!Error).*":                                           "no look-around",
+		header + "- tapOn: a{900}b{900}c{900}":                                               "counts in braces",
 		header + "- assertVisible: {optional: true}":                                         "needs a text",
 		header + "- tapOn: {point: '50%,200'}":                                               "not a point",
 		header + "- swipe: {start: '1,1'}":                                                   "a start and an end",

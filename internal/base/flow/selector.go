@@ -6,6 +6,7 @@ import (
 	"regexp"
 	resyntax "regexp/syntax"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -45,7 +46,13 @@ type Pattern struct {
 	// Source is written as it is, so it may hold ${NAME}.
 	Source  string
 	literal string
-	re      *regexp.Regexp
+	re      *lazyRegexp
+}
+
+// lazyRegexp is compiled at its first use, so that checking a flow takes little memory.
+type lazyRegexp struct {
+	once sync.Once
+	*regexp.Regexp
 }
 
 // Exactly returns the pattern that means this text and nothing else.
@@ -59,11 +66,16 @@ func compile(source, literal string) Pattern {
 	if _, err := resyntax.Parse(source, resyntax.Perl); err != nil {
 		source = regexp.QuoteMeta(literal)
 	}
-	re, _ := regexp.Compile(`(?ism)` + source) // nil only for text that is not UTF-8
-	if re != nil {
-		re.Longest()
-	}
-	return Pattern{Source: source, literal: literal, re: re}
+	return Pattern{Source: source, literal: literal, re: &lazyRegexp{}}
+}
+
+func (p Pattern) regexp() *regexp.Regexp {
+	p.re.once.Do(func() {
+		if p.re.Regexp, _ = regexp.Compile(`(?ism)` + p.Source); p.re.Regexp != nil { // nil only for text that is not UTF-8
+			p.re.Longest()
+		}
+	})
+	return p.re.Regexp
 }
 
 // IsZero reports whether p asks for nothing.
@@ -73,7 +85,7 @@ func (p Pattern) IsZero() bool { return p.Source == "" }
 func (p Pattern) MarshalText() ([]byte, error) { return []byte(p.Source), nil }
 
 func (p Pattern) matches(text string) bool {
-	if text == "" || p.re == nil {
+	if text == "" || p.re == nil || p.regexp() == nil {
 		return false
 	}
 	for _, form := range [...]string{text, strings.ReplaceAll(text, "\n", " "), screen.Plain(text)} {
@@ -93,7 +105,7 @@ func (s scope) pattern(n *yaml.Node) Pattern {
 	}
 	pieces := s.pieces(n)
 	source := join(pieces, func(_, text string) string { return regexp.QuoteMeta(text) })
-	_, err := resyntax.Parse(source.text, resyntax.Perl)
+	parsed, err := resyntax.Parse(source.text, resyntax.Perl)
 	syntax, malformed := errors.AsType[*resyntax.Error](err)
 	switch {
 	case source.unknown:
@@ -102,8 +114,21 @@ func (s scope) pattern(n *yaml.Node) Pattern {
 		s.fail(n, "this text is empty, so it names no element")
 	case malformed && javaOnly.MatchString(syntax.Expr):
 		s.fail(n, "regular expressions here have no %.20s (no look-around, back-references or Java's own escapes); say it another way", syntax.Expr)
+	case err == nil && spelledOut(parsed) > len(source.text)+maxCounted:
+		s.fail(n, "the counts in braces of this regular expression come to more than %d characters; use * or +", maxCounted)
 	}
 	return compile(source.text, join(pieces, nil).text)
+}
+
+// spelledOut is about how long a regular expression is with each counted part written that many times.
+func spelledOut(re *resyntax.Regexp) (size int) {
+	if re.Op == resyntax.OpLiteral {
+		return len(re.Rune)
+	}
+	for _, sub := range re.Sub {
+		size += spelledOut(sub)
+	}
+	return max(size, 1) * max(re.Min, re.Max, 1)
 }
 
 // selector takes the keys that name an element. It is nil if there are none.

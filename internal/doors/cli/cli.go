@@ -49,6 +49,8 @@ func Main(extra ...core.Plugin) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	// But a terminal that closes may hang up twice, and unsaved work has yet to be kept.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 
 	p := &program{extra: extra, stdout: os.Stdout, stderr: os.Stderr}
 	cmd, err := p.root().ExecuteContextC(ctx)

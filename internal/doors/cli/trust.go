@@ -10,6 +10,8 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/policy"
+	"github.com/tapgate/tapgate/internal/base/flow"
+	"github.com/tapgate/tapgate/internal/base/otp"
 	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/doors/suite"
 )
@@ -39,7 +41,7 @@ func (p *program) trustFlows(ctx context.Context, files []suite.File, o testOpti
 	for _, f := range files {
 		lines = append(lines, printable.Line(f.Path)+" may do all of this unasked:")
 		for depth, step := range f.Flow.All() {
-			lines = append(lines, "  "+strings.Repeat("› ", depth)+step.String())
+			lines = append(lines, "  "+strings.Repeat("› ", depth)+withoutSecrets(*step, f.Flow.Source.Env))
 		}
 		for _, device := range devices {
 			rule.Flow, rule.Device, rule.Reason = f.Hash, policy.Literal(device), "the flow "+printable.Line(filepath.Base(f.Path))
@@ -51,4 +53,14 @@ func (p *program) trustFlows(ctx context.Context, files []suite.File, o testOpti
 		}
 	}
 	return p.print(added, strings.Join(lines, "\n"))
+}
+
+// withoutSecrets words a step that types a variable such as PASSWORD by its name, since the output may be a log.
+func withoutSecrets(step flow.Step, env map[string]string) string {
+	for name, value := range env {
+		if step.Command == flow.InputText && value != "" && otp.NamesSecret(name) && strings.Contains(step.Text, value) {
+			step.Variable = name
+		}
+	}
+	return step.String()
 }
