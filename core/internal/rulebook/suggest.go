@@ -39,12 +39,13 @@ func (b *Book) Suggest(req core.Request, e *registry.Entry, deviceNames []string
 	var free []string
 	rule.Params, free = pin(req, params)
 	given := func(name string) bool { return params[name].Given != "" }
+	vouched := slices.ContainsFunc(slices.Collect(maps.Keys(rule.Params)), func(name string) bool { return declared(req, name) })
 	switch {
-	case req.Risk == core.Commit && len(req.Resolved) == 0 && slices.ContainsFunc(free, given):
+	case req.Risk == core.Commit && !vouched && slices.ContainsFunc(free, given):
 		return refuse("it is not known exactly whom or what it reaches, so the rule would allow any " + strings.Join(free, " and any "))
 	case !writable(rule):
 		return refuse("its agent's name, or one of its values, is blank or begins or ends with a space, which a rule cannot say")
-	case len(req.Resolved) > 0 && req.To != "":
+	case vouched && req.To != "":
 		rule.Reason = "for " + strings.TrimSpace(req.To)
 	}
 
@@ -62,12 +63,9 @@ func (b *Book) Suggest(req core.Request, e *registry.Entry, deviceNames []string
 // pin returns the values that a rule holds a request to, and the parameters that it leaves free.
 // Numbers and switches are held only for a commit: how far to scroll or how many rows to list harms nobody.
 func pin(req core.Request, params policy.Params) (pinned map[string][]string, free []string) {
-	declared := func(name string) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Keys(req.Resolved)), func(key string) bool { return strings.EqualFold(key, name) })
-	}
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		p := params[name]
-		if len(p.Resolved) == 0 || req.Risk != core.Commit && !declared(name) && !p.Choice {
+		if len(p.Resolved) == 0 || req.Risk != core.Commit && !declared(req, name) && !p.Choice {
 			free = append(free, name)
 			continue
 		}
@@ -79,6 +77,11 @@ func pin(req core.Request, params policy.Params) (pinned map[string][]string, fr
 		}
 	}
 	return pinned, free
+}
+
+// declared reports whether a request's plugin said what that parameter resolved to.
+func declared(req core.Request, name string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(req.Resolved)), func(key string) bool { return strings.EqualFold(key, name) })
 }
 
 // writable reports whether the config would read a rule back as it is: it trims values, and an empty one matches all.

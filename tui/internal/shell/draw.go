@@ -96,9 +96,11 @@ func (m *Model) presence(brief bool) canvas.Line {
 	case agents == 0:
 		line = canvas.Line{canvas.Muted.Text("○ no agent ")}
 	}
-	key := m.env.Keys.Key(keys.ShowAgents) + " "
-	if line = slices.Insert(line, 0, canvas.Muted.Text(key)); m.front.scope == keys.Agents {
-		line = canvas.Line{canvas.Accent.Badge(key + string(keys.Agents))}
+	line = slices.Insert(line, 0, canvas.Muted.Text(" "+m.env.Keys.Key(keys.ShowAgents)+" "))
+	if m.front.scope == keys.Agents {
+		for i := range line {
+			line[i].Style = canvas.Accent.Badge("").Style
+		}
 	}
 	if state.Status.Operators > 1 && m.width >= 110 {
 		line = append(line, canvas.Muted.Text("· "+widget.Count(state.Status.Operators, "console")+" "))
