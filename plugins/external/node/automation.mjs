@@ -5,10 +5,10 @@ import { checkSelector, dumpUiTree, findElement } from "./screen.mjs";
 
 /**
  * @typedef {import("./screen.mjs").Selector} Selector
- * @typedef {{stepLimit?: number, timeLimitMs?: number}} BudgetConfig
+ * @typedef {import("pi-droid").BudgetConfig} BudgetConfig
  * @typedef {ReturnType<typeof createTaskBudget>} Budget
- * @typedef {import("./phone.mjs").Options & {taskBudget?: Budget, stuckDetector?: DefaultStuckDetector}} Options
- * @typedef {{reason: "screen_loop" | "action_loop", count: number, action?: {action: string, params: object}}} StuckEvent
+ * @typedef {import("pi-droid").StepOptions} Options
+ * @typedef {import("pi-droid").StuckEvent} StuckEvent
  */
 
 /** @param {BudgetConfig} [config] */

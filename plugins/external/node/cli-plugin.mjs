@@ -4,11 +4,11 @@ import { createTaskBudget } from "./automation.mjs";
 import { messageOf, request } from "./wire.mjs";
 
 /**
- * @typedef {Record<string, any>} Values
- * @typedef {{command: string, requiresDevice?: boolean, args?(params: Values): string[], logEntry?(params: Values, data: Values): unknown}} Mapping
- * @typedef {{name: string, description?: string, requiresApproval?: boolean, parameters?: object}} Capability
- * @typedef {{success: boolean, data?: Values, error?: string, budget?: object, logEntry?: unknown}} Result
- * @typedef {{cli_command: string, task_budget?: import("./automation.mjs").BudgetConfig} & Values} Config
+ * @typedef {import("pi-droid").Values} Values
+ * @typedef {import("pi-droid").CommandMapping} Mapping
+ * @typedef {import("pi-droid").Capability} Capability
+ * @typedef {import("pi-droid").Result} Result
+ * @typedef {import("pi-droid").CliConfig} Config
  */
 
 /** @type {WeakMap<object, Map<string, Mapping>>} */

@@ -7,18 +7,7 @@ import { AdbError } from "./phone.mjs";
 import { needsDevice } from "./cli-plugin.mjs";
 import { messageOf, serve } from "./wire.mjs";
 
-/**
- * @typedef {object} Plugin
- * @property {string} name
- * @property {string} [displayName]
- * @property {string[]} [targetApps]
- * @property {() => {name: string, description?: string}[]} getCapabilities
- * @property {(action: string, params: object) => Promise<unknown>} execute
- * @property {(config: any) => Promise<void>} [initialize]
- * @property {() => Promise<unknown>} [getStatus]
- * @property {() => Promise<unknown>} [onHeartbeat]
- * @property {() => Promise<void>} [destroy]
- */
+/** @typedef {import("pi-droid").Plugin} Plugin */
 
 /** @returns {Promise<{plugin: Plugin, manifest: unknown}>} */
 async function load() {

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "./wire.mjs";
 
-/** @typedef {import("./host.mjs").Plugin} Plugin */
+/** @typedef {import("pi-droid").Plugin} Plugin */
 
 export class ApprovalQueue {
   /** @type {Map<string, {metadata?: object, deadline: number}>} */

@@ -4,10 +4,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, origin, request } from "./wire.mjs";
 
 /**
- * @typedef {{serial?: string, timeout?: number}} Options
- * @typedef {Options & {interval?: number}} WaitOptions
- * @typedef {Options & {duration?: number}} TouchOptions
- * @typedef {Options & {clear?: boolean, useAdbKeyboard?: boolean}} TypeOptions
+ * @typedef {import("pi-droid").Options} Options
+ * @typedef {import("pi-droid").WaitOptions} WaitOptions
+ * @typedef {import("pi-droid").TouchOptions} TouchOptions
+ * @typedef {import("pi-droid").TypeOptions} TypeOptions
  * @typedef {{app: string, activity: string, awake: boolean, locked: boolean, keyboard: boolean,
  *   covers?: {keyboard?: boolean}[], size: {width: number, height: number}, density: number}} State
  */

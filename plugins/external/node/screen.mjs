@@ -8,13 +8,12 @@ import { AdbError, phone, poll } from "./phone.mjs";
 
 /**
  * @typedef {import("./phone.mjs").Options} Options
- * @typedef {Options & {prefix?: string, includeBase64?: boolean}} ShotOptions
- * @typedef {{left: number, top: number, right: number, bottom: number}} Bounds
+ * @typedef {import("pi-droid").ShotOptions} ShotOptions
+ * @typedef {import("pi-droid").Bounds} Bounds
  * @typedef {{bounds: Bounds, text?: string, description?: string, resource_id?: string, class?: string, package?: string,
  *   clickable?: boolean, focusable?: boolean, scrollable?: boolean, enabled?: boolean, selected?: boolean, checked?: boolean}} Node
  * @typedef {ReturnType<typeof elementOf>} Element
- * @typedef {{text?: string, textExact?: string, resourceId?: string, className?: string, description?: string,
- *   clickable?: boolean, scrollable?: boolean, index?: number}} Selector
+ * @typedef {import("pi-droid").Selector} Selector
  */
 
 const keptFiles = 100;

@@ -27,7 +27,7 @@ const actions = {
     droid.registerPluginType("lab", createPlugin);
     const loaded = await manager.loadFromConfig({ unknown: {}, off: { enabled: false }, lab: {} });
     const twice = await manager.loadByName("lab", {}).catch(String);
-    const seen = [loaded, (await manager.getStatuses()).lab.message, await manager.healthCheck(), twice];
+    const seen = [loaded, (await manager.getStatuses()).lab?.message, await manager.healthCheck(), twice];
     await manager.destroyAll();
     return [...seen, manager.has("lab")];
   },

@@ -7,6 +7,7 @@
   params: {seconds: 120}
   decisions: [approve]
   want:
+    summary: Keep the screen on for 120 seconds
     data: {seconds: 120}
 
 - name: does not run if it is denied

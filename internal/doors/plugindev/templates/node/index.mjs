@@ -3,6 +3,7 @@ import { adbShell, Device, getBatteryInfo } from "pi-droid";
 
 const app = "com.google.android.apps.messaging";
 
+/** @type {import("pi-droid").Capability[]} */
 const capabilities = [
   { name: "myplugin.battery", requiresApproval: false },
   {
@@ -23,9 +24,10 @@ const actions = {
   async "myplugin.send"({ to, text }) {
     const phone = await Device.connect();
     await adbShell(`am start -a android.intent.action.SENDTO -d smsto:${to} -p ${app}`); // the schema allows only digits
-    await phone.waitAndTap({ resourceId: "compose_message_text" });
+    await phone.tapLocator("field"); // locators are in package.json, and can be calibrated
     await phone.typeText(text, { clear: true });
-    await phone.waitAndTap({ description: "Send SMS" }); // the one step that the approval is spent on
+    if ((await phone.locate("field"))?.text !== text) throw new Error("the field does not hold the approved text, so nothing was sent");
+    await phone.tapLocator("send"); // the one step that the approval is spent on
     if (!(await phone.waitForElement({ resourceId: "message_text", textExact: text }))) {
       throw new Error("the message did not appear in the conversation");
     }
@@ -33,9 +35,9 @@ const actions = {
   },
 };
 
+/** @returns {import("pi-droid").Plugin} */
 export const createPlugin = () => ({
   name: "myplugin",
   getCapabilities: () => capabilities,
-  /** @param {string} action @param {Record<string, string>} params */
   execute: async (action, params) => ({ success: true, data: await actions[action](params) }),
 });

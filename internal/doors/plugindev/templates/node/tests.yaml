@@ -7,6 +7,7 @@
   params: {to: "+15550100", text: see you at six}
   decisions: [approve]
   want:
+    summary: Send "see you at six" to +15550100
     data: {to: "+15550100"}
     effects: ['sent text="see you at six" to="+15550100"']
 
