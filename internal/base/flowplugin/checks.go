@@ -139,14 +139,20 @@ func (c *conversion) fieldAt(i int) *screen.Node {
 
 // addCheck puts an assertVisible before a step, if its screen showed the parameter.
 func (c *conversion) addCheck(s *step, name string, sight Sight) bool {
-	var shown []*screen.Node
+	var shown, inRows []*screen.Node
 	control, _ := s.On.Find(s.Recorded.Target)
 	for n := range s.On.All() {
-		row := n.Row()
 		mine := !n.Editable() || slices.ContainsFunc(sight.Typing.entries, func(e entry) bool { return e.mayBe(n) && slices.Contains(e.uses, name) })
-		if !n.Visible().Empty() && mine && (row == nil || control != nil && control.Row() == row) && strings.Contains(c.patternFor(n), "${"+name+"}") {
+		switch {
+		case n.Visible().Empty(), !mine, !strings.Contains(c.patternFor(n), "${"+name+"}"):
+		case !inOtherRow(s.On, n, control):
 			shown = append(shown, n)
+		case onlyOne(s.On, n.LastingID()): // a form that is laid out as a list
+			inRows = append(inRows, n)
 		}
+	}
+	if shown == nil {
+		shown = inRows
 	}
 	if len(shown) == 0 || s.yaml.item == nil {
 		return false
@@ -159,6 +165,7 @@ func (c *conversion) addCheck(s *step, name string, sight Sight) bool {
 	check := text(c.patternFor(n))
 	if id := n.LastingID(); onlyOne(s.On, id) {
 		l := c.described(screen.Selector{ResourceID: id}, &step{Step: &flow.Step{Command: flow.AssertVisible}, Recorded: s.Recorded})
+		l.onlySought = true
 		check = mapping(text("locator"), text(c.declare(l)), text("text"), check)
 	}
 	s.yaml.precede(flow.AssertVisible, check)

@@ -67,12 +67,12 @@ type step struct {
 	checked []*screen.Node
 }
 
-var name = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 
 // Write makes the plugin in dir, or adds the action to the flow plugin that is there. It replaces no action.
 func (d Draft) Write(dir string) (Written, error) {
 	for _, n := range []string{d.Plugin, d.Action} {
-		if !name.MatchString(n) {
+		if !validName.MatchString(n) {
 			return Written{}, fmt.Errorf("the name %q must be up to 64 lower-case letters, digits, - and _", n)
 		}
 	}
@@ -112,9 +112,12 @@ func (d Draft) convert(existing []locator) (*conversion, error) {
 			next.Recorded = d.Recorded[i]
 		}
 		c.steps = append(c.steps, next)
-		c.addParameters(s.Uses)
+		for _, name := range s.Uses {
+			if !slices.Contains(c.parameters, name) {
+				c.parameters = append(c.parameters, name)
+			}
+		}
 	}
-	c.addParameters(f.Variables)
 	c.followValues()
 	committing := c.chooseCommits()
 	for _, s := range c.steps {
@@ -137,14 +140,6 @@ func (c *conversion) noteHabits() {
 			c.note("It always types %.40q, since that is no parameter.", s.Text)
 		} else if s.Command == flow.ClearState || s.Clear {
 			c.note("It deletes the app's data each time, and asks for that apart. Remove clearState unless you mean it.")
-		}
-	}
-}
-
-func (c *conversion) addParameters(names []string) {
-	for _, n := range names {
-		if !slices.Contains(c.parameters, n) {
-			c.parameters = append(c.parameters, n)
 		}
 	}
 }

@@ -20,6 +20,8 @@ type locator struct {
 	Description string   `json:"description"`
 	Selectors   []string `json:"selectors,omitempty"`
 	Commits     bool     `json:"commits,omitempty"`
+	// onlySought says that no step has tapped it yet, so it is open whether a tap commits.
+	onlySought bool
 }
 
 var selectorKeys = strings.Fields("text id width height tolerance traits enabled checked focused selected index " +
@@ -63,7 +65,7 @@ func (c *conversion) aimByLocator(s *step, commits bool) {
 			c.note("%s keeps its selector, which no locator can say, so Calibrate cannot mend it.", s)
 		}
 	}
-	l.Commits = commits
+	l.Commits, l.onlySought = commits, !s.Command.CanCommit()
 	if l.Name != "" && inFull(written, "text") != nil {
 		remove(written, replaced...)
 		written.Content = slices.Insert(written.Content, 0, text("locator"), text(c.declare(l)))
@@ -109,8 +111,11 @@ func slug(words string) string {
 // declare returns the name of the locator that finds the same, adding it if there is none.
 func (c *conversion) declare(l locator) string {
 	if i := slices.IndexFunc(c.locators, func(other locator) bool {
-		return len(l.Selectors) > 0 && slices.Contains(other.Selectors, l.Selectors[0]) && other.Commits == l.Commits
+		return len(l.Selectors) > 0 && slices.Contains(other.Selectors, l.Selectors[0]) && (other.Commits == l.Commits || other.onlySought || l.onlySought)
 	}); i >= 0 {
+		if other := &c.locators[i]; other.onlySought {
+			other.Commits, other.onlySought = l.Commits, l.onlySought
+		}
 		return c.locators[i].Name
 	}
 	for n, base := 2, l.Name; slices.ContainsFunc(c.locators, func(other locator) bool { return strings.EqualFold(other.Name, l.Name) }); n++ {

@@ -55,8 +55,9 @@ func (s Sight) Shows(name, value string) error {
 	if held, err := s.inField(name); held || err != nil || len(s.Checked[name]) > 0 {
 		return err
 	}
+	reads := func(words string) bool { return strings.EqualFold(screen.Plain(words), screen.Plain(value)) }
 	for n := range s.Tree.All() {
-		if s.bearsOnControl(n) && (strings.EqualFold(screen.Plain(contents(n)), screen.Plain(value)) || strings.EqualFold(screen.Plain(n.Description), screen.Plain(value))) {
+		if (reads(contents(n)) || reads(n.Description)) && s.bearsOnControl(n) {
 			return nil
 		}
 	}
@@ -83,8 +84,13 @@ func (s Sight) bearsOnControl(n *screen.Node) bool {
 	if n.Visible().Empty() || n.Editable() && slices.ContainsFunc(s.Typing.entries, func(e entry) bool { return e.isIn(n) }) {
 		return false // a field that the flow filled speaks only for what went into it
 	}
+	return !inOtherRow(s.Tree, n, s.Control)
+}
+
+// inOtherRow is false of a title, which often lies in a header that can be tapped, as a card can.
+func inOtherRow(tree *screen.Tree, n, control *screen.Node) bool {
 	row := n.Row()
-	return row == nil || s.Control != nil && s.Control.Row() == row
+	return row != nil && (control == nil || control.Row() != row) && n != tree.Title()
 }
 
 // fieldsLike returns the fields that may be the one that e went into.

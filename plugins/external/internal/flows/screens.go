@@ -47,11 +47,13 @@ func (a *Action) screens() (screens []core.Screen) {
 		}
 		here.Shows = append(here.Shows, names...)
 		switch {
-		case here.Needs != "", slices.Contains(onlyLook, s.Command):
 		case a.commits(s):
-			need("the committing step")
+			moveOn(here.Name, here.Via, "the committing step, which a check never sends")
+		case here.Needs != "", slices.Contains(onlyLook, s.Command):
 		case len(s.Uses) > 0, s.Command == flow.InputText:
 			need("typed text or a parameter")
+		case s.Command == flow.TapOn && i+1 < len(steps) && steps[i+1].Command == flow.InputText:
+			// A tap on a field only brings up the keyboard, which hides what a walk looks for.
 		case s.Command == flow.LaunchApp && s.App == a.outline.App:
 			moveOn("the first screen", nil, "")
 		case s.Command == flow.OpenLink:
