@@ -35,6 +35,7 @@ func TestPluginGuide(t *testing.T) {
 		name, needs string
 		done        func(*sim.Phone) bool
 	}{
+		{"flow", "sh", sent},
 		{"Node", "node", sent},
 		{"CLI", "adb", func(phone *sim.Phone) bool { return phone.Setting("system", "screen_off_timeout") == "120000" }},
 		{"Go", "go", sent},

@@ -58,8 +58,16 @@ func TestPackageIsListedWithTheStricterApproval(t *testing.T) {
 
 func TestModuleKeepsPiDroidsShapes(t *testing.T) {
 	g := lab(t, "")
-	if names := valueOf[[]string](t, g.Run("lab.exports", "")); len(names) != 51+1 {
+	names := valueOf[[]string](t, g.Run("lab.exports", ""))
+	if len(names) != 51+1 {
 		t.Errorf("the module has %d exports, want pi-droid's 51 and a default: %v", len(names), names)
+	}
+	reference, err := os.ReadFile("../../docs/node-api.md")
+	must(t, err)
+	for _, name := range names {
+		if name != "default" && !strings.Contains(string(reference), "`"+name+"(") && !strings.Contains(string(reference), "`"+name+"`") {
+			t.Errorf("docs/node-api.md leaves out %s", name)
+		}
 	}
 	wantText(t, dataOf(t, g.Run("lab.nest", "")), `[["lab"],"Lab plugin loaded",[],"Error: the plugin lab is already registered",false]`)
 	wantText(t, asJSON(valueOf[any](t, g.Run("lab.queue", ""))), `[[{"decision":"timeout","id":"brief","source":"timeout"}],1,{"n":1},null]`)
