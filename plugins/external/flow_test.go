@@ -29,9 +29,10 @@ func post(quirk string) sim.App {
 	return sim.App{Package: postApp, Label: "Post", Screens: map[string]sim.Screen{
 		"main": func(c *sim.Context) *ui.View {
 			return ui.Column(ui.Title("Post"), ui.List(ui.Each([]string{"Ana", "Ana Maria", "Bob", ".*"}, func(name string) *ui.View {
-				if quirk == "opens another's chat" {
+				switch quirk {
+				case "opens another's chat":
 					return ui.Item(c.To("chat", "with", "Ana Maria"), ui.Text(name))
-				} else if quirk == "keeps a draft" {
+				case "keeps a draft":
 					return ui.Item(c.To("chat", "with", name, "draft", "I quit. "), ui.Text(name))
 				}
 				return ui.Item(c.To("chat", "with", name), ui.Text(name))
@@ -181,7 +182,7 @@ func TestFlowAndManifestMustAgree(t *testing.T) {
 		{edited("send.yaml", "gone.yaml"), toChat, "gone.yaml cannot be read"},
 		{edited(`"text": "string"`, `"text": "string[]"`), toChat, "text must be a string, an integer"},
 		{edited("{to}", "{who}"), toChat, "its summary uses {who}"},
-		{edited("summary", "sumary"), toChat, `unknown key "sumary"`},
+		{edited("summary", "sentence"), toChat, `unknown key "sentence"`},
 		{postTool + `, "unchecked": ["txet"]`, toChat, `no parameter "txet" to leave unchecked`},
 		{postTool + `, "rateLimit": {"limit": 3, "per": "hour"}`, toChat, "write its rateLimit like"},
 	} {

@@ -43,6 +43,8 @@ export interface Result {
   error?: string;
   logEntry?: unknown;
   budget?: object;
+  /** One of the plugin's own actions that takes this back. It must fail if what it would overwrite has changed. */
+  undo?: { action: string; params?: Values };
 }
 
 export interface Status {
