@@ -35,6 +35,7 @@ func TestNoRuleIsOffered(t *testing.T) {
 	c.Deny(pay, "")
 
 	c = consoletest.Open(t, c.Gate, consoletest.Options{Operator: c.Runtime.Operator(door.Person{Name: "kim", Role: core.Operator})})
+	c.Want("The last day").Press(keys.Back)
 	asks(c, "errands.act", "milk")
 	c.Read().Press(keys.Always).Want("only an owner writes rules")
 	c.SetConfig("policy: [{effect: deny, app: com.example.till}]")

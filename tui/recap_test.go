@@ -84,10 +84,10 @@ func TestAConsoleLeftRunningHidesNothing(t *testing.T) {
 	g := absent(t, sendsFreely)
 	c := consoletest.Open(t, g, consoletest.Options{})
 	g.Run("chats.send", `{"to":"Ana","text":"Watched"}`)
-	c.Want("succeeded").Press(keys.Down).Pass(time.Hour).Want("Nothing is waiting.")
+	c.Want("s: 1 new").Press(keys.Down).Pass(time.Hour).Want("Nothing is waiting.")
 
 	g.Run("chats.send", `{"to":"Nobody","text":"Missed"}`)
-	c.Want("failed").Pass(time.Hour).Want("Since you last looked", "1 failed").WantNo("Watched")
+	c.Want("s: 2 new").Pass(time.Hour).Want("Since you last looked", "1 failed").WantNo("Watched")
 	g.Run("chats.send", `{"to":"Ben","text":"Later"}`)
 	c.Until("the next", func() bool { return c.Pass(time.Second).Has("1 failed · 1 sent or changed") })
 

@@ -15,7 +15,7 @@ const nightAgent = "night-agent"
 
 const (
 	// hurried lets a request expire without keeping the demo waiting.
-	hurried = "approval: {timeout: 100ms}\n"
+	hurried = "approval: {timeout: 600ms}\n"
 	rules   = `policy:
   # The night agent looks after the settings.
   - {effect: allow, risk: commit, agent: ` + nightAgent + `, capability: settings.change}

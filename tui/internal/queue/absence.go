@@ -24,6 +24,7 @@ const (
 type absence struct {
 	unseen    bool   // a request has ended since the runtime last heard of a look
 	stopTimer func() // set while news waits for a key
+	news      int    // how many requests have ended notably since the recap was last up
 	opened    bool   // the first recap has come
 	// opening is the end of the first recap, until the Queue has been drawn with it.
 	opening time.Time
@@ -49,7 +50,13 @@ func (s *Screen) noteEvent(e door.Event) {
 		})
 	}
 	a.unseen = a.unseen || e.State.Settled()
-	if e.State.Settled() && a.stopTimer == nil && s.isNews(e.Request) {
+	if !e.State.Settled() || !s.isNews(e.Request) {
+		return
+	}
+	if recap.KindOf(e.Request) != "" && s.focus != recapPanel {
+		a.news++
+	}
+	if a.stopTimer == nil {
 		a.stopTimer = s.env.After(awayAfter, func() {
 			a.stopTimer = nil
 			s.catchUp()

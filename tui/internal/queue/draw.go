@@ -107,11 +107,7 @@ func (s *Screen) drawMiddle(c canvas.Canvas) {
 
 // drawWaiting returns the rows of its panel that the list leaves empty.
 func (s *Screen) drawWaiting(c canvas.Canvas) (spare canvas.Canvas) {
-	note := widget.FilterNote(s.filter)
-	if len(s.marked) > 0 {
-		note = fmt.Sprint(len(s.marked), " marked")
-	}
-	c = s.frame(waitingPanel, "Waiting", note).Draw(c)
+	c = s.frame(waitingPanel, "Waiting", s.waitingNote(c.Origin().X == 0)).Draw(c)
 	s.waiting.Draw(c, s.focus == waitingPanel)
 	rows := len(s.waiting.Items())
 	if rows == 0 && s.filter != "" {
@@ -121,6 +117,21 @@ func (s *Screen) drawWaiting(c canvas.Canvas) (spare canvas.Canvas) {
 	}
 	_, spare = c.SplitY(max(rows, 1))
 	return spare
+}
+
+// waitingNote says what is out of sight, and the key that shows it.
+func (s *Screen) waitingNote(sideHidden bool) string {
+	switch {
+	case len(s.marked) > 0:
+		return fmt.Sprint(len(s.marked), " marked")
+	case s.filter != "":
+		return widget.FilterNote(s.filter)
+	case s.absence.news > 0:
+		return fmt.Sprintf("%s: %d new", s.env.Keys.Key(keys.Recap), s.absence.news)
+	case sideHidden:
+		return s.env.Keys.Key(keys.Next) + ": phones, capabilities"
+	}
+	return ""
 }
 
 // requestRow leads with who asks and whom it reaches. Neither may crowd out the other, or the summary.

@@ -97,6 +97,7 @@ func (v *recapView) undone(r *core.Request) bool {
 func (s *Screen) showRecap() {
 	if v := &s.recap; s.focus != recapPanel {
 		v.unfolded, v.moved = map[string]bool{}, false
+		s.absence.news = 0
 		s.now.hide()
 		s.setFocus(recapPanel)
 	}

@@ -2,7 +2,6 @@ package queue
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
@@ -102,7 +101,7 @@ func (s *Screen) recapRow(c canvas.Canvas, row recapRow) {
 	if r.To != "" {
 		x = c.Sub(0, 0, x+c.W/3, 1).Text(x, 0, canvas.Strong(r.To)) + 2
 	}
-	x = c.Text(x, 0, canvas.Plain(strings.TrimSuffix(r.Summary, " to "+r.To)))
+	x = c.Text(x, 0, canvas.Plain(r.Summary))
 	if cause := recap.Cause(r); cause != "" && c.W-x > 12 {
 		c.Text(x, 0, canvas.Muted.Text(" · "+cause))
 	}

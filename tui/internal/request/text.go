@@ -33,7 +33,7 @@ func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widge
 	}
 	bullet := canvas.Muted.Text("· ")
 	item(canvas.Span{}, canvas.Strong(r.Summary))
-	if !strings.HasSuffix(r.Summary, r.To) && !slices.ContainsFunc(r.Details, func(d string) bool { return strings.HasSuffix(d, r.To) }) {
+	if !strings.Contains(r.Summary, r.To) {
 		item(canvas.Muted.Text("→ "), canvas.Strong(r.To))
 	}
 	for _, detail := range r.Details {
@@ -99,10 +99,13 @@ func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widge
 // Context is what a request's plugin found that bears on it, such as the messages
 // that it answers. Others wrote that, so each of its lines stands behind a bar.
 func Context(r *core.Request) (text widget.Text) {
-	for i, fact := range r.Context {
-		if i == 0 {
-			text.Add()
-		}
+	if len(r.Context) == 0 {
+		return nil
+	}
+	if text.Add(); r.Deferred || r.State != core.Pending {
+		text.Add(canvas.Muted.Text("When it was asked:"))
+	}
+	for _, fact := range r.Context {
 		line := canvas.Line{canvas.Plain(printable.Line(fact.Text))}
 		if fact.Label != "" {
 			line = slices.Insert(line, 0, canvas.Muted.Text(printable.Line(fact.Label)+": "))
