@@ -141,8 +141,8 @@ func Start(intent adb.Intent) Input { return Input{Input: adb.Input{Kind: adb.St
 
 // Result is what a capability reports. It is kept even beside an error.
 type Result struct {
-	// Text is what people are shown, or else Data is. Agents get both, but only
-	// the Text of a capability that is a [Tool].
+	// Text is what people are shown, or else Data is. Agents get both, less the lines
+	// that repeat Data as JSON, but only the Text of a capability that is a [Tool].
 	Text string `json:"text,omitempty"`
 	// Data is any value that JSON can hold; readers get it as a json.RawMessage
 	// or decoded, so they use [Result.Decode].

@@ -78,6 +78,8 @@ type Capability struct {
 	Similes          []string           `json:"similes,omitempty"`
 	Keywords         []string           `json:"keywords,omitempty"`
 	Examples         []core.Example     `json:"examples,omitempty"`
+	// Relevance says how well it matches a search. Higher is better.
+	Relevance int `json:"relevance,omitempty"`
 }
 
 // Cycling names a plugin and the phone for its heartbeat.

@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,12 +13,12 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/digest"
 	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
 const (
-	maxText   = 16_000 // characters of one result or provider
-	maxSkills = 8      // capabilities in one answer to a search
+	maxText = 16_000 // characters of one result or provider
 	// stopWait is how long a withdrawn request gets to say how it ended.
 	stopWait = 5 * time.Second
 )
@@ -70,14 +68,8 @@ func catalogue(plugins []door.Plugin) string {
 	var lines strings.Builder
 	for _, plugin := range plugins {
 		for _, c := range plugin.Capabilities {
-			names := slices.Sorted(maps.Keys(c.Parameters.Properties))
-			for i, name := range names {
-				if !slices.Contains(c.Parameters.Required, name) {
-					names[i] += "?"
-				}
-			}
 			sentence, _, _ := strings.Cut(c.Description, ". ")
-			fmt.Fprintf(&lines, "%s(%s): %s\n", c.Name, strings.Join(names, ", "), sentence)
+			fmt.Fprintf(&lines, "%s(%s): %s\n", c.Name, strings.Join(digest.Parameters(c), ", "), sentence)
 		}
 	}
 	return lines.String()
@@ -111,24 +103,19 @@ func (r *Run) refuse(err error) error {
 }
 
 func (r *Run) search(ctx context.Context, query string) (string, error) {
-	plugins, err := r.Agent.Skills(ctx, query)
+	found, err := r.Agent.Skills(ctx, query)
 	if err != nil {
 		return "", err
 	}
-	var found strings.Builder
-	left := maxSkills
-	for _, plugin := range plugins {
-		shown := plugin.Capabilities[:min(left, len(plugin.Capabilities))]
-		if left -= len(shown); len(shown) == 0 {
-			continue
-		}
-		capabilities, err := json.Marshal(shown)
-		if err != nil {
-			return "", err
-		}
-		fmt.Fprintf(&found, "%s\n%s\n\n", capabilities, plugin.Instructions)
+	all, err := r.Agent.PluginStatus(ctx, "")
+	if err != nil {
+		return "", err
 	}
-	return cmp.Or(found.String(), "No capability matches."), nil
+	skills := digest.Search(query, found, all, func(door.Capability) string { return "" })
+	if len(skills) == 0 {
+		return "No capability matches.", nil
+	}
+	return digest.JSON(skills), nil
 }
 
 // await follows a request to its end. If ctx ends first it withdraws the
@@ -169,8 +156,7 @@ func (r *Run) outcome(req core.Request) (string, error) {
 	text := ""
 	if result := req.Result; result != nil {
 		if text = result.Text; result.Data != nil && (text == "" || r.capabilities[req.Capability].Tool == nil) { // a tool's text says all that its data does
-			data, _ := json.Marshal(result.Data) // it has been stored as JSON
-			text = strings.TrimSpace(text + "\n" + string(data))
+			text = strings.TrimSpace(digest.Text(*result) + "\n" + digest.JSON(result.Data))
 		}
 	}
 	if req.EditedBy != "" {

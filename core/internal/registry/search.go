@@ -11,7 +11,7 @@ import (
 const maxQueryWords = 32
 
 // fillers say nothing of which capability is meant.
-var fillers = strings.Fields("a an and the to of in on for my me i it is with please")
+var fillers = strings.Fields("a an and the to of in on for my me i it is with please what how can you this that")
 
 func wordsOf(texts ...string) []string {
 	return strings.FieldsFunc(strings.ToLower(strings.Join(texts, " ")), func(r rune) bool {
@@ -25,7 +25,8 @@ func queryWords(query string) []string {
 }
 
 // relevance is zero if no word of the query finds the entry. Each word counts
-// once, by the weightiest field that it matches.
+// once, by the weightiest field that it matches. The weights are close, so that
+// two words of the query outweigh one. Ties go to an action that it names whole.
 func relevance(e *Entry, query []string) int {
 	var goals []string
 	for _, example := range e.Examples {
@@ -35,11 +36,11 @@ func relevance(e *Entry, query []string) int {
 		weight int
 		words  []string
 	}{
-		{5, wordsOf(e.Name, e.Plugin.DisplayName)},
-		{4, wordsOf(e.Similes...)},
-		{3, wordsOf(e.Keywords...)},
-		{2, wordsOf(goals...)},
-		{1, wordsOf(e.Description)},
+		{7, wordsOf(e.Name, e.Plugin.DisplayName)},
+		{6, wordsOf(e.Similes...)},
+		{5, wordsOf(e.Keywords...)},
+		{4, wordsOf(goals...)},
+		{3, wordsOf(e.Description)},
 	}
 	total := 0
 	for _, typed := range query {
@@ -51,6 +52,10 @@ func relevance(e *Entry, query []string) int {
 		}
 		total += best
 	}
+	_, action, _ := strings.Cut(e.Name, ".")
+	if total > 0 && !slices.ContainsFunc(wordsOf(action), func(word string) bool { return !slices.Contains(query, word) }) {
+		total++
+	}
 	return total
 }
 
@@ -61,7 +66,7 @@ func likeness(typed, word string) int {
 		return 4
 	case len(typed) >= 3 && strings.HasPrefix(word, typed), len(word) >= 4 && strings.HasPrefix(typed, word):
 		return 3
-	case len(typed) >= 4 && typo.Slips(typed, word, 1) <= 1:
+	case len(typed) >= 5 && typo.Slips(typed, word, 1) <= 1:
 		return 2
 	}
 	return 0

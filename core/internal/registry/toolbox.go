@@ -39,9 +39,8 @@ func (t toolbox) Skills(_ context.Context, query string) ([]door.Plugin, error) 
 	words := queryWords(query)
 	plugins, best := []door.Plugin{}, map[string]int{}
 	for _, p := range t.plugins() {
-		entries := t.visible(p)
+		entries, scores := t.visible(p), map[*Entry]int{}
 		if len(words) > 0 {
-			scores := map[*Entry]int{}
 			for _, e := range entries {
 				scores[e] = relevance(e, words)
 			}
@@ -51,7 +50,11 @@ func (t toolbox) Skills(_ context.Context, query string) ([]door.Plugin, error) 
 			slices.SortStableFunc(entries, func(a, b *Entry) int { return cmp.Compare(scores[b], scores[a]) })
 			best[p.info.Name] = scores[entries[0]]
 		}
-		plugins = append(plugins, p.describe(entries))
+		plugin := p.describe(entries)
+		for i, e := range entries {
+			plugin.Capabilities[i].Relevance = scores[e]
+		}
+		plugins = append(plugins, plugin)
 	}
 	slices.SortStableFunc(plugins, func(a, b door.Plugin) int { return cmp.Compare(best[b.Name], best[a.Name]) })
 	return plugins, nil

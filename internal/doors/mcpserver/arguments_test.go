@@ -38,7 +38,7 @@ func TestTheOperatorSeesNormalisedArguments(t *testing.T) {
 		}
 	}
 	a.want(a.call("android_plugin_status", `{"random_string":"x"}`), false, "notes")
-	a.want(a.call("android_skills", `{"format":"","query":null}`), false, "notes.add")
+	a.want(a.call("android_skills", `{"format":"","query":null}`), false, `"name":"notes"`, `"add(text`)
 	a.want(a.call("android_plugin_action", `{"plugin":"notes","action":"add","params":"{\"text\":"}`), true, `"params" must be an object, not a string`)
 	a.want(a.call("android_tap", `{"text":"Settings","long_pres_ms":"900"}`), true, `did you mean "long_press_ms"`)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/digest"
 )
 
 // listedEnded is how many detached requests that have ended are listed beside those that have not.
@@ -38,7 +39,7 @@ func (s *server) listDeferred(ctx context.Context) *mcp.CallToolResult {
 				continue
 			}
 		}
-		lines = append(lines, compactJSON(line{r.ID, r.State, r.Summary, r.CreatedAt.Truncate(time.Second), r.RetryOf, r.EditedBy != "", sentences(r.Error, r.Note)}))
+		lines = append(lines, digest.JSON(line{r.ID, r.State, r.Summary, r.CreatedAt.Truncate(time.Second), r.RetryOf, r.EditedBy != "", sentences(r.Error, r.Note)}))
 	}
 	return textResult(strings.Join(lines, "\n"))
 }

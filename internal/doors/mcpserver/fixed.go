@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/digest"
 	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
@@ -43,7 +44,7 @@ type fixedCall struct {
 func (s *server) addFixedTools() {
 	for _, tool := range []fixedTool{{
 		name: "android_skills", most: core.Read, run: s.skills,
-		description: "List or search the plugins, their instructions and capabilities. Run one with android_plugin_action.",
+		description: "Index the plugin actions that work on this phone or, with a query, give the best few in full. Run one with android_plugin_action.",
 		properties:  properties{"format": text("", "json", "markdown"), "query": text("What you want to do")},
 	}, {
 		name: "android_plugin_action", most: core.Commit, run: s.pluginAction,
@@ -125,7 +126,7 @@ func (s *server) pluginStatus(ctx context.Context, call fixedCall) *mcp.CallTool
 	for i, p := range plugins {
 		statuses[i] = status{p.Name, p.Status, p.Error}
 	}
-	return textResult(compactJSON(statuses))
+	return textResult(digest.JSON(statuses))
 }
 
 func (s *server) pluginCycle(ctx context.Context, call fixedCall) *mcp.CallToolResult {

@@ -35,8 +35,17 @@ type agent struct {
 
 func connect(t *testing.T, config string, opts mcpserver.Options) *agent {
 	t.Helper()
-	small := sim.NewPhone(sim.Options{Width: 360, Height: 800, Density: 140}) // its pictures are cheap
-	g := gatetest.Start(t, gatetest.Options{Phones: []*sim.Phone{small}, Plugins: []core.Plugin{android.New(), notes.New()}, Config: config})
+	return connectTo(t, gatetest.Options{Phones: []*sim.Phone{smallPhone()}, Plugins: []core.Plugin{android.New(), notes.New()}, Config: config}, opts)
+}
+
+// smallPhone has pictures that are cheap.
+func smallPhone(apps ...sim.App) *sim.Phone {
+	return sim.NewPhone(sim.Options{Width: 360, Height: 800, Density: 140, Apps: apps})
+}
+
+func connectTo(t *testing.T, runtime gatetest.Options, opts mcpserver.Options) *agent {
+	t.Helper()
+	g := gatetest.Start(t, runtime)
 	return join(t, g, opts)
 }
 
@@ -178,13 +187,13 @@ func TestADeniedCapabilityIsHiddenUntilTheRuleGoes(t *testing.T) {
 	if _, names := a.tools(); slices.Contains(names, "android_shell") {
 		t.Error("android_shell is listed")
 	}
-	if got := a.call("android_skills", `{}`); strings.Contains(got.text, "android.shell") || len(a.changed) > 0 {
+	if got := a.call("android_skills", `{"query":"shell"}`); strings.Contains(got.text, "android.shell") || len(a.changed) > 0 {
 		t.Errorf("android.shell is a skill, or %d changes were announced", len(a.changed))
 	}
 	a.want(a.call("android_plugin_action", `{"plugin":"android","action":"shell","params":{"command":"ls"}}`), true, "denied")
 
 	a.SetConfig("policy: []")
-	a.want(a.call("android_skills", `{"format":"markdown"}`), false, "android.shell")
+	a.want(a.call("android_skills", `{"query":"shell","format":"markdown"}`), false, "android.shell")
 	receive(t, a.changed)
 	if _, names := a.tools(); !slices.Contains(names, "android_shell") {
 		t.Error("android_shell is not listed")

@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/digest"
 )
 
 const providerURI = "tapgate://providers/"
@@ -57,7 +58,7 @@ func (s *server) provide(ctx context.Context, req *mcp.ReadResourceRequest) (*mc
 		}
 		if p.Data != nil || len(p.Values) > 0 {
 			p.Text = "" // it stands above
-			result.Contents = append(result.Contents, &mcp.ResourceContents{MIMEType: "application/json", Text: compactJSON(p)})
+			result.Contents = append(result.Contents, &mcp.ResourceContents{MIMEType: "application/json", Text: digest.JSON(p)})
 		}
 	}
 	return result, nil

@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/digest"
 )
 
 // No result has structuredContent: given it, some clients drop the text and images.
@@ -64,10 +64,12 @@ func (s *server) result(o door.Outcome, asked bool) *mcp.CallToolResult {
 			result.Content = append(result.Content, &mcp.TextContent{Text: text})
 		}
 	}
-	add(done.Text)
 	// The text of a capability that has its own tool says all that its data does.
-	if done.Data != nil && (done.Text == "" || !s.catalogue.has(toolName(r.Capability))) {
-		add(compactJSON(done.Data))
+	if done.Data == nil || done.Text != "" && s.catalogue.has(toolName(r.Capability)) {
+		add(done.Text)
+	} else {
+		add(digest.Text(*done))
+		add(digest.JSON(done.Data))
 	}
 	for _, image := range done.Images {
 		result.Content = append(result.Content, &mcp.ImageContent{MIMEType: image.MIME, Data: image.Data})
@@ -105,9 +107,9 @@ func report(o door.Outcome, isError bool) *mcp.CallToolResult {
 	}
 	answer.Message = sentences(append(words, remarks(r)...)...)
 	if r.Result != nil {
-		answer.Text, answer.Data = r.Result.Text, r.Result.Data
+		answer.Text, answer.Data = digest.Text(*r.Result), r.Result.Data
 	}
-	result := textResult(compactJSON(answer))
+	result := textResult(digest.JSON(answer))
 	result.IsError = isError
 	return result
 }
@@ -182,7 +184,7 @@ func remarks(r core.Request) []string {
 		notes = append(notes, "Warning: "+warning)
 	}
 	if r.Result != nil && r.Result.Budget != nil {
-		notes = append(notes, "Budget: "+compactJSON(r.Result.Budget))
+		notes = append(notes, "Budget: "+digest.JSON(r.Result.Budget))
 	}
 	return notes
 }
@@ -200,15 +202,4 @@ func sentences(parts ...string) string {
 		whole = append(whole, part)
 	}
 	return strings.Join(whole, " ")
-}
-
-// compactJSON is for values that came from JSON, and so go back into it.
-func compactJSON(v any) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
-		return fmt.Sprintf("%q", err)
-	}
-	return strings.TrimSpace(b.String())
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/digest"
 	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
@@ -209,7 +210,7 @@ func splitArguments(arguments json.RawMessage, common []string) (p door.Proposal
 	}
 	p.Params = json.RawMessage("{}")
 	if len(params) > 0 {
-		p.Params = json.RawMessage(compactJSON(params))
+		p.Params = json.RawMessage(digest.JSON(params))
 	}
 	return p, nil
 }

@@ -40,7 +40,7 @@ func New() core.Plugin {
 		Packages: []string{"com.google.android.calendar"}, Instructions: instructions, Catalog: &known,
 		Probe: func(s *appkit.Session) error { _, err := writable(s); return err },
 		Actions: []appkit.Action{
-			appkit.Read("agenda", "List the events of some days, in order.", agenda).Private().Keywords("schedule meetings appointments today"),
+			appkit.Read("agenda", "List the events of some days, in order.", agenda).Private().Keywords("schedule meetings appointments today tomorrow free busy"),
 			appkit.Commit("create", "Create an event.", writing, create).Headless().
 				Keywords("add schedule meeting appointment").Example("Book the dentist", `{"title":"Dentist","start":"Friday 9:30am","end":"10am"}`),
 			appkit.Commit("change", "Move an event, or change its title, place or notes.", writing, change).Headless().

@@ -27,7 +27,7 @@ func New() core.Plugin {
 		Name: "notifications", Title: "Notifications", Description: "List, watch, dismiss and open notifications.",
 		Packages: []string{systemUI}, Instructions: instructions, Catalog: &known,
 		Actions: []appkit.Action{
-			appkit.Read("list", "List the notifications, by app.", list).Private().Keywords("alerts shade unread"),
+			appkit.Read("list", "List the notifications, by app.", list).Private().Keywords("alerts shade unread see show check"),
 			appkit.Read("watch", "Watch for new notifications in the background, or stop.", w.watch).Keywords("monitor wait event"),
 			appkit.Read("arrivals", "List what the watches have seen arrive, newest first.", w.arrivals).Keywords("watch new"),
 			appkit.Commit("dismiss", "Swipe a notification away.", appkit.Unlimited, dismiss).Keywords("clear remove"),

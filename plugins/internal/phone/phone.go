@@ -33,7 +33,7 @@ func New() core.Plugin {
 		Probe: func(s *appkit.Session) error { _, err := s.Device().CallState(s.Context()); return err },
 		Actions: []appkit.Action{
 			appkit.Read("call_log", "List the newest calls.", callLog).Private().Keywords("missed recent history"),
-			appkit.Read("find_contact", "Find contacts by name or number.", findContact).Private().Keywords("address book search"),
+			appkit.Read("find_contact", "Find contacts by name or number.", findContact).Private().Keywords("address book search look up number"),
 			appkit.Act("dial", "Put a number in the dialer, without calling.", dial).Keywords("prefill keypad"),
 			appkit.Commit("call", "Call a number or a contact.", calling, call).Headless().Keywords("ring").Example("Call a friend", `{"to":"Sam Lee"}`),
 			appkit.Commit("hang_up", "End the call, or reject one that is ringing.", appkit.Unlimited, hangUp).Headless().Keywords("decline"),

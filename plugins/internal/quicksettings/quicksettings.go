@@ -26,7 +26,7 @@ func New() core.Plugin {
 			appkit.Commit("wifi", "Turn Wi-Fi on or off.", appkit.Unlimited, radio(adb.WiFi)).Headless().Keywords("wlan internet"),
 			appkit.Commit("bluetooth", "Turn Bluetooth on or off.", appkit.Unlimited, radio(adb.Bluetooth)).Headless(),
 			appkit.Commit("dnd", "Turn Do Not Disturb on or off.", appkit.Unlimited, dnd).Headless().
-				Keywords("silence quiet mute").Example("Silence the phone for a meeting", `{"state":"on"}`),
+				Keywords("do not disturb silence quiet mute").Example("Silence the phone for a meeting", `{"state":"on"}`),
 		},
 	}
 }
