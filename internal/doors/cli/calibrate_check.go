@@ -52,7 +52,7 @@ own points. It also exits 1 if a point that is needed has drifted.`,
 			case slices.ContainsFunc(standings, calibrate.Standing.Needed):
 				return needsCalibration(standings)
 			case asked.Plugin != "" && !still && !slices.ContainsFunc(standings, calibrate.Standing.Works):
-				return fmt.Errorf("no locator of %s could be tried: %s", asked.Plugin, standings[0].Why)
+				return fmt.Errorf("no locator of %s could be tried; %s was not reached: %s", asked.Plugin, standings[0].Name, standings[0].Why)
 			}
 			return nil
 		}),
