@@ -35,7 +35,7 @@ func TestTheJournalUndoesASetting(t *testing.T) {
 	timeout("set", "15000")
 	timeout("set", "600000")
 	journalShows(c, "u undoes it: Set screen_timeout (ms) to 15000")
-	c.Press(keys.UndoRequest).Want("Confirm", "to 15000").Read().Press(keys.Confirm).Want("✓ Undone")
+	c.Press(keys.UndoRequest).Want("Confirm", "to 15000", "It undoes request").Read().Press(keys.Confirm).Want("✓ Undone")
 	if now := timeout("get", "").Result.Text; now != `screen_timeout (ms) is "15000"` {
 		t.Errorf("after the undo, %s", now)
 	}

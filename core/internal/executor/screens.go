@@ -9,11 +9,16 @@ import (
 	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/internal/secrets"
-	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
-// epilogueTimeout bounds each thing that is read for the journal alone, while a known outcome waits to be recorded.
-const epilogueTimeout = 4 * time.Second
+// epilogueTimeout allows for a slow phone, which takes a second for each query and several for a screen.
+const epilogueTimeout = 15 * time.Second
+
+// epilogue bounds what is read for the journal alone, while a known outcome
+// waits to be recorded. It ends as soon as the runtime begins to stop.
+func (e *Executor) epilogue() (context.Context, context.CancelFunc) {
+	return context.WithTimeout(e.Open, epilogueTimeout)
+}
 
 func isFailure(s core.State) bool { return s == core.Failed || s == core.Stale || s == core.Unknown }
 
@@ -31,9 +36,7 @@ func (x *run) screens(ending *ledger.Ending) *core.Snapshot {
 	case !committed && !failed, !ran && after == nil:
 		return nil
 	}
-	ctx, cancel := wait.Until(x.e.Life, x.e.Open)
-	defer cancel()
-	ctx, cancel = context.WithTimeout(ctx, epilogueTimeout)
+	ctx, cancel := x.e.epilogue()
 	defer cancel()
 	if aimer, err := j.aimer(ctx); err == nil && j.needsScreen() { // a read keeps only what it saw itself
 		if !aimer.Phone.Current(after) {
@@ -69,7 +72,7 @@ func (j *job) withScreens(id string, hidden secrets.Values, before, after *aim.S
 	if before == nil && after == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(j.e.Life, epilogueTimeout)
+	ctx, cancel := j.e.epilogue()
 	defer cancel()
 	stored, err := j.e.Store.Snapshot(ctx, id)
 	kept := core.Screens{After: keep(after)}

@@ -20,18 +20,18 @@ func (e *Executor) Undo(ctx context.Context, by session.Caller, id string) (core
 	}
 	undo := done.Undo()
 	if undo == nil {
-		return core.Request{}, core.Errorf(core.Invalid, "request %s (%s) cannot be undone: its state is %s, and it left no way back", id, done.Summary, done.State)
+		return core.Request{}, core.Errorf(core.Invalid, "request %s (%s) cannot be undone; that needs an action which succeeded and has a way back, such as a changed setting", id, done.Summary)
 	}
 	return e.follow(ctx, by, followUp{done, by.Name}, door.Proposal{Capability: undo.Capability, Params: undo.Params})
 }
 
 // prepareUndo completes the undo that a job's result names. It returns nil for
 // one that would be refused, would change nothing, or holds what may not be stored.
-func (j *job) prepareUndo(ctx context.Context, named *core.Undo, hidden secrets.Values) *core.Undo {
+func (j *job) prepareUndo(named *core.Undo, hidden secrets.Values) *core.Undo {
 	if named == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, epilogueTimeout)
+	ctx, cancel := j.e.epilogue()
 	defer cancel()
 	operator := session.Caller{Peer: door.Peer{Name: ledger.Runtime, Channel: core.Console}} // only an operator will run it
 	back, err := j.e.newJob(ctx, operator, door.Proposal{Capability: named.Capability, Params: named.Params, Device: j.device})

@@ -77,7 +77,6 @@ func (s *Screen) describe(r *core.Request) widget.Text {
 	text.Field("App", r.App)
 	text.Field("Step of", r.Parent)
 	text.Field("Retry of", r.RetryOf)
-	text.Field("Undoes", r.UndoOf)
 	if result := request.Result(r); len(result) > 0 {
 		text.Heading("Result")
 		text = append(text, result...)

@@ -79,6 +79,9 @@ func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widge
 	if len(r.Roles) > 0 {
 		item(bullet, canvas.Muted.Text(fmt.Sprint("Only for the roles ", r.Roles)))
 	}
+	if r.UndoOf != "" {
+		item(bullet, canvas.Muted.Text("It undoes request "+r.UndoOf))
+	}
 	if r.RetryOf != "" {
 		item(bullet, canvas.Muted.Text("Proposed again by "+r.ProposedBy+", after it had expired"))
 	}
