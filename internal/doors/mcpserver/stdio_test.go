@@ -26,7 +26,10 @@ func (a *tallying) PluginStatus(context.Context, string) ([]door.Plugin, error) 
 	return nil, nil
 }
 
-func (a *tallying) Wait(ctx context.Context, _ door.Waiting, _ func(string)) (door.Outcome, error) {
+func (a *tallying) Wait(ctx context.Context, w door.Waiting, _ func(string)) (door.Outcome, error) {
+	if w.Hold < 0 { // it only reads, as at a real door
+		return door.Outcome{}, nil
+	}
 	a.waits.Add(1)
 	<-ctx.Done()
 	return door.Outcome{}, ctx.Err()
