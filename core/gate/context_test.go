@@ -50,7 +50,7 @@ func TestContextIsMaskedAndReachesOnlyOperators(t *testing.T) {
 
 func TestARevisionOfAStepReachesTheAgentsOwnRequest(t *testing.T) {
 	l := start(t, "", core.Capability{Name: "choose", NoDevice: true, Run: func(ctx context.Context, call *core.Call) (core.Result, error) {
-		_, err := call.Ask(ctx, core.Question{Title: "Thursday?"})
+		_, err := call.Ask(ctx, core.YesOrNo("Thursday?"))
 		return core.Result{}, err
 	}})
 	parent := l.Propose("shop.choose", "")

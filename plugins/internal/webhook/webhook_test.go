@@ -95,7 +95,7 @@ func TestWhatIsSent(t *testing.T) {
 			r.await(req.ID + "_2_pending")
 			g.Deny(req, "not that")
 			got := r.await(req.ID + "_2_denied")
-			want(t, got, `"type":"request.settled"`, `"by":"tester","reason":"not that"`, "!lab.read")
+			want(t, got, `"type":"request.settled"`, `"by":"tester","role":"owner","reason":"not that"`, "!lab.read")
 			want(t, got, parts...)
 		})
 	}
