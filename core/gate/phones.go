@@ -117,6 +117,9 @@ func (d calibrationDoor) Survey(ctx context.Context, s door.Surveying) ([]calibr
 	if err != nil {
 		return nil, err
 	}
+	if s.Screen == nil { // a check that has just started the runtime must not pass over a plugin
+		registry.AwaitLoading(ctx, d.r.plugins)
+	}
 	return d.r.calibration.Survey(ctx, ph, s)
 }
 

@@ -57,3 +57,13 @@ func (r *Registry) readWalk(p *loaded, setup core.Setup) error {
 	}
 	return err
 }
+
+// AwaitLoading returns once no plugin is still loading, or ctx has ended.
+func AwaitLoading(ctx context.Context, r *Registry) {
+	for _, s := range r.all() {
+		select {
+		case <-s.settled:
+		case <-ctx.Done():
+		}
+	}
+}
