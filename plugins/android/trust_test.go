@@ -52,7 +52,8 @@ func TestTrustCoversNothingElse(t *testing.T) {
 			t.Errorf("with %s it asked %d times, want for the run and both commits: %s", name, len(a.asked), a.text)
 		}
 	}
-	d.ok(core.Commit, "tap", `{"text":"Note 01","double":true}`)
+	d.flow(trusted)
+	d.ok(core.Commit, "tap", `{"text":"Delete"}`) // the flow's own last step, outside the flow
 
 	d.SetConfig(trusting(t, trusted, "B2"))
 	a, _ := d.flow(trusted)
