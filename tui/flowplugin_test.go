@@ -71,9 +71,10 @@ func TestAnAppWithNoPluginGetsAnApprovedCalibratedAction(t *testing.T) {
 	}
 	c.Model.Close()
 	c = consoletest.Open(t, g, consoletest.Options{Width: 120, Height: 36, Console: wireframe, Calibrate: &calibration.Start{Plugin: "pocket", Device: "older"}})
-	c.Want("enter goes on").Press(keys.Open).Want("unchecked").Press(keys.WalkScreens).Want("nothing matches on the first screen")
-	c.Press(keys.OpenApp).Want("$100.00").Press(keys.MoveCrosshair, keys.Up).Want("id=fab").Press(keys.Open).Want("Saved new_entry")
-	c.Press(keys.WalkScreens).Want("pocket: 4 working")
+	c.Want("enter goes on").Press(keys.Open).Want("unchecked", "w check").Press(keys.WalkScreens).Want("nothing matches on the first screen")
+	// The check then goes to the missing control's screen, and its key is offered again once it is there.
+	c.Want("w check", "$100.00").Press(keys.MoveCrosshair, keys.Up).Want("id=fab").Press(keys.Open).Want("Saved new_entry")
+	c.Want("w check").Press(keys.WalkScreens).Want("pocket: 4 working")
 	if len(older.Effects()) > 0 {
 		t.Fatalf("the checks had the effects %v", older.Effects())
 	}
