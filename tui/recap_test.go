@@ -53,7 +53,7 @@ func TestTheConsoleOpensOnWhatHappened(t *testing.T) {
 	// A key that would approve only goes to the request, which must then be read.
 	c.Read().Press(keys.Approve, keys.Approve, keys.Confirm).Want("▸ night-agent → Cy")
 	wantState(t, c, second, core.Pending)
-	c.Read().Press(keys.Approve, keys.Confirm)
+	c.Resize(160, 48).Want("Activity", `✗ Send "Lost"`).Read().Press(keys.Approve, keys.Confirm)
 	wantState(t, c, second, core.Succeeded)
 	wantState(t, c, first, core.Pending)
 	c.Want("Queue (1)").Press(keys.Recap).Want("Since you last looked", "1 waiting · 1 failed · 2 sent or changed")

@@ -57,8 +57,11 @@ func Cause(r *core.Request) string {
 }
 
 // Start says when a recap starts: "14:02, 3 hours ago".
-func Start(r door.Recap) string {
-	return Clock(r.Since, r.Until) + ", " + humanize.RelTime(r.Since, r.Until, "ago", "from now")
+func Start(since, now time.Time) string {
+	if now.Sub(since) < time.Minute {
+		return Clock(since, now) + ", just now"
+	}
+	return Clock(since, now) + ", " + humanize.RelTime(since, now, "ago", "")
 }
 
 // Clock is a local time, with its date unless that is today's.

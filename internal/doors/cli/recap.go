@@ -89,9 +89,9 @@ func (p *program) printRecap(ctx context.Context, o *api.Operator, q core.Query,
 func describeRecap(r door.Recap) string {
 	var b strings.Builder
 	if r.LastLook {
-		fmt.Fprintf(&b, "Since you last looked (%s):", recap.Start(r))
+		fmt.Fprintf(&b, "Since you last looked (%s):", recap.Start(r.Since, r.Until))
 	} else {
-		fmt.Fprintf(&b, "Since %s:", recap.Start(r))
+		fmt.Fprintf(&b, "Since %s:", recap.Start(r.Since, r.Until))
 	}
 	if len(r.Agents) == 0 {
 		return b.String() + " nothing."

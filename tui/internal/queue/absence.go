@@ -109,7 +109,7 @@ func (s *Screen) loadRecap(since time.Time, then func()) {
 			s.env.Fail(err)
 		default:
 			r.LastLook = r.LastLook || !since.IsZero() && s.recap.LastLook
-			s.recap.Recap = r
+			s.recap.set(r, s.env.State)
 			then()
 		}
 	})

@@ -88,7 +88,7 @@ func (s *Screen) drawMiddle(c canvas.Canvas) {
 		var activity canvas.Canvas
 		c, activity = c.SplitY(c.H - (c.H+waiting.H)/5)
 		activity = widget.Panel{Title: "Activity"}.Draw(activity)
-		if s.drawActivity(activity); len(s.env.State.Active)+len(s.env.State.Settled) == 0 {
+		if s.drawActivity(activity); len(s.env.State.Active)+len(s.env.State.Settled)+len(s.recap.earlier) == 0 {
 			widget.Empty(activity, "", canvas.Muted.Text("What runs, and how it ends, is listed here."))
 		}
 	}
@@ -140,7 +140,9 @@ func (s *Screen) requestRow(c canvas.Canvas, r *core.Request) {
 	if s.marked[request.KeyOf(r)] {
 		tag = canvas.Accent.Strong(fmt.Sprintf("■ %-4s", r.Risk))
 	}
-	end := canvas.Line{tag, canvas.Plain(" "), widget.Countdown(c, r.ExpiresAt)}
+	left := widget.Countdown(c, r.ExpiresAt)
+	left.Text = fmt.Sprintf(" %5s", left.Text)
+	end := canvas.Line{tag, left}
 	if state := s.env.State; c.W >= 80 && len(state.Devices) > 1 {
 		end = slices.Insert(end, 0, canvas.Muted.Text(fmt.Sprintf("%.16s  ", state.DeviceName(r.Device))))
 	}
@@ -153,10 +155,11 @@ func (s *Screen) requestRow(c canvas.Canvas, r *core.Request) {
 	c.Text(x+2, 0, canvas.Plain(r.Summary))
 }
 
-// drawActivity lists what is running, then what has ended, the newest first.
+// drawActivity lists what is running, then what has ended, the newest first. It
+// goes on with the recap, so that it is not empty when the console opens.
 func (s *Screen) drawActivity(c canvas.Canvas) {
 	state, y := s.env.State, 0
-	for _, requests := range [][]*core.Request{state.Active, state.Settled} {
+	for _, requests := range [][]*core.Request{state.Active, state.Settled, s.recap.earlier} {
 		for _, r := range slices.Backward(requests) {
 			if y >= c.H {
 				return

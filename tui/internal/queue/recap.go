@@ -2,11 +2,13 @@ package queue
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/live"
 	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/request"
 	"github.com/tapgate/tapgate/tui/internal/widget"
@@ -15,6 +17,9 @@ import (
 // recapView is what has happened since the person last looked. It decides nothing.
 type recapView struct {
 	door.Recap
+	// earlier is those of its requests that ended before the console heard of any, oldest first.
+	earlier []*core.Request
+
 	list     widget.List[recapRow]
 	unfolded map[string]bool // by the ID of a group's last row
 	moved    bool            // the person has chosen a row
@@ -38,6 +43,16 @@ func (r recapRow) id() string {
 		return fmt.Sprint(r.group.Kind, " of ", r.agent.Agent)
 	}
 	return "agent " + r.agent.Agent
+}
+
+func (v *recapView) set(r door.Recap, state *live.State) {
+	v.Recap, v.earlier = r, nil
+	for _, row := range v.rows(math.MaxInt32 - 1) {
+		if r := row.request; r != nil && r.State.Settled() && state.Request(r.ID) == nil {
+			v.earlier = append(v.earlier, r)
+		}
+	}
+	slices.SortFunc(v.earlier, func(a, b *core.Request) int { return a.UpdatedAt.Compare(b.UpdatedAt) })
 }
 
 func (v *recapView) title() string {

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
@@ -28,11 +29,12 @@ func (s *Screen) drawRecap(c canvas.Canvas) {
 	if width := min(v.phone.Width(c.H), c.W*2/5); c.W-width >= leastRecap {
 		c, phone = c.SplitX(c.W - width)
 	}
+	c.RedrawAt(c.Now().Truncate(time.Minute).Add(time.Minute)) // it says how long ago that was
 	headline := countLines(recap.Total(v.Agents...), c.W-4)
 	around := len(headline) + 3 // the frame, and a blank row
 	v.fit(c.H - around - leastDetails)
 	list, details := c.SplitY(max(min(around+len(v.list.Items()), c.H-leastDetails), around+1))
-	top, list := widget.Panel{Title: v.title(), Note: recap.Start(v.Recap), Focused: true}.Draw(list).SplitY(len(headline) + 1)
+	top, list := widget.Panel{Title: v.title(), Note: recap.Start(v.Since, c.Now()), Focused: true}.Draw(list).SplitY(len(headline) + 1)
 	top.Pad(1).Lines(headline)
 	v.list.Draw(list, true)
 
@@ -94,7 +96,7 @@ func (s *Screen) recapRow(c canvas.Canvas, row recapRow) {
 	case r.State == core.Pending:
 		c = c.Right(0, widget.Countdown(c, r.ExpiresAt), canvas.Muted.Text(" left"))
 	default:
-		c = c.Right(0, canvas.Muted.Text(recap.Clock(r.UpdatedAt, s.recap.Until)))
+		c = c.Right(0, canvas.Muted.Text(recap.Clock(r.UpdatedAt, c.Now())))
 	}
 	mark := request.StateMark(r.State)
 	x := c.Text(2, 0, mark, mark.Style.Fg.Text(fmt.Sprintf("%-7s  ", recap.State(r))))
