@@ -27,9 +27,10 @@ type absence struct {
 	news      int    // how many requests have ended notably since the recap was last up
 	opened    bool   // the first recap has come
 	// opening is the end of the first recap, until the Queue has been drawn with it.
-	opening time.Time
-	due     bool // the recap on show is about to be read again
-	asked   int  // only the last answer counts
+	opening         time.Time
+	outdated        bool // a request has changed since the recap was asked for
+	due             bool // it is about to be asked for again
+	asked, answered int  // only the last answer counts
 }
 
 // noteEvent brings the recap up when the console opens or reconnects, and when news goes unattended.
@@ -41,13 +42,8 @@ func (s *Screen) noteEvent(e door.Event) {
 		return
 	case e.Kind != door.RequestChanged:
 		return
-	case s.focus == recapPanel && !a.due:
-		a.due = true
-		s.env.After(recapGap, func() {
-			if a.due = false; s.focus == recapPanel {
-				s.loadRecap(s.recap.Since, func() {})
-			}
-		})
+	case e.Request.Risk != core.Read || recap.KindOf(e.Request) != "": // a count of reads can wait
+		a.outdated = true
 	}
 	a.unseen = a.unseen || e.State.Settled()
 	if !e.State.Settled() || !s.isNews(e.Request) {
@@ -98,19 +94,35 @@ func (s *Screen) catchUp() {
 
 // loadRecap reads from a time or, if that is zero, from the last look.
 func (s *Screen) loadRecap(since time.Time, then func()) {
+	s.absence.outdated = false
 	s.absence.asked++
 	asked := s.absence.asked
 	page.Do(s.env, func(ctx context.Context) (door.Recap, error) {
 		return s.env.Operator.Recap(ctx, core.Query{Since: since})
 	}, func(r door.Recap, err error) {
-		switch {
-		case asked != s.absence.asked:
-		case err != nil:
+		if asked != s.absence.asked {
+			return
+		}
+		if s.absence.answered = asked; err != nil {
 			s.env.Fail(err)
-		default:
-			r.LastLook = r.LastLook || !since.IsZero() && s.recap.LastLook
-			s.recap.set(r, s.env.State)
-			then()
+			return
+		}
+		r.LastLook = r.LastLook || !since.IsZero() && s.recap.LastLook
+		s.recap.set(r, s.env.State)
+		then()
+	})
+}
+
+// keepCurrent reads the recap again while it is in sight, with one call in flight however busy the runtime is.
+func (s *Screen) keepCurrent() {
+	a := &s.absence
+	if !a.outdated || a.due || a.answered != a.asked {
+		return
+	}
+	a.due = true
+	s.env.After(recapGap, func() {
+		if a.due = false; a.answered == a.asked {
+			s.loadRecap(s.recap.Since, func() {})
 		}
 	})
 }
@@ -133,7 +145,7 @@ func (s *Screen) notePresence() {
 	switch {
 	case !a.opened || s.env.State.Lost != "":
 	case s.focus == recapPanel && a.unseen:
-		a.unseen = a.due
+		a.unseen = a.outdated || a.answered != a.asked
 		s.markSeen(s.recap.Until)
 	case a.unseen:
 		a.unseen = false

@@ -24,6 +24,7 @@ var kindColors = map[string]canvas.Color{
 }
 
 func (s *Screen) drawRecap(c canvas.Canvas) {
+	s.keepCurrent()
 	v := &s.recap
 	var phone canvas.Canvas
 	if width := min(v.phone.Width(c.H), c.W*2/5); c.W-width >= leastRecap {
