@@ -73,11 +73,8 @@ func (s *Screen) catchUp() {
 	if s.focus == recapPanel {
 		since = s.recap.Since // what is on show stays until it is closed
 	}
+	first := !s.absence.opened
 	s.loadRecap(since, func() {
-		first := !s.absence.opened
-		if s.absence.opened = true; first {
-			s.absence.opening = s.recap.Until
-		}
 		others := recap.Total(slices.DeleteFunc(slices.Clone(s.recap.Agents), func(a door.AgentRecap) bool {
 			return a.Agent == s.env.State.Status.You.Name
 		})...)
@@ -108,6 +105,9 @@ func (s *Screen) loadRecap(since time.Time, then func()) {
 			return
 		}
 		r.LastLook = r.LastLook || !since.IsZero() && s.recap.LastLook
+		if !s.absence.opened {
+			s.absence.opened, s.absence.opening = true, r.Until
+		}
 		s.recap.set(r, s.env.State)
 		then()
 	})
