@@ -79,6 +79,7 @@ func (m *Messenger) routeByName(s *appkit.Session, to string) (route, error) {
 	number := contacts.Number(who.Number)
 	chat, listed := m.Listed(s, to)
 	_, notNumber := contacts.ParseNumber(to)
+	linkable := err == nil && number.International()
 	switch {
 	case errors.Is(err, core.NotFound) && listed:
 		return inList(to), nil
@@ -86,9 +87,9 @@ func (m *Messenger) routeByName(s *appkit.Session, to string) (route, error) {
 		return route{}, core.Errorf(core.NotFound, "%v, or set group if it is the name of a chat", err)
 	case err == nil && listed && notNumber != nil && !slices.ContainsFunc(who.Names, func(name string) bool { return kit.SameName(name, to) }):
 		return route{}, core.Errorf(core.Invalid, "%s is both a chat and part of the name of %s; set group for the chat, or give the whole name", appkit.Quote(to), who.Label)
-	case listed && !chat.isGroup() && (err != nil || !number.International()): // the contacts give no one number for a link
+	case listed && !chat.isGroup() && !linkable: // the contacts give no one number for a link
 		return inList(to), nil
-	case err == nil && !number.International():
+	case err == nil && !linkable:
 		err = core.Errorf(core.Invalid, "%s needs the country code of %s; write it as in +1 555 0100", s.Title(), who.Label)
 	}
 	return route{Recipient: who, link: m.ByNumber, address: number.Digits()}, err
