@@ -2,10 +2,12 @@ package apptest
 
 import (
 	"regexp"
+	"strconv"
 	"testing"
 
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 var dayAndTime = regexp.MustCompile(`\d+ \w{3} \d\d:\d\d`)
@@ -73,6 +75,19 @@ func TestAReplyShowsItsOwnChat(t *testing.T) {
 			l.wantContext(reply("to", "Team A"), "Team A, 9:41 AM: When do we meet?", "As read on: TIME")
 		})
 	}
+}
+
+func TestAReplyShowsTheEndOfAChatThatAReadScrolledUp(t *testing.T) {
+	t.Parallel()
+	l := start(t, "whatsapp", sim.Pixel8())
+	l.inside(whatsApp, func(c *sim.Context) {
+		for i := range 30 {
+			c.Insert("messages", sim.Row{"chat": "Team A", "text": strconv.Itoa(i)})
+		}
+	})
+	l.free("whatsapp.read", "to", "Team A", "limit", 25)
+	facts := undated(l.asks("whatsapp.send", "to", "Team A", "text", note)).Context
+	wantSame(t, "the messages", kit.Map(facts, func(f core.Fact) string { return f.Text }), []string{"25", "26", "27", "28", "29", "TIME"})
 }
 
 func TestAReplyShowsTheEmailThatWasRead(t *testing.T) {

@@ -124,7 +124,7 @@ func (m *mailbox) read(s *appkit.Session, p foundEmail) (appkit.Plan, error) {
 		p.open(s, p.Query)
 		lines := kit.Map(s.Rows(content, mostLines), func(line appkit.Item) string { return line.Text })
 		text := strings.Join(lines, "\n")
-		m.history.Note(s, p.String(), p.saying(text))
+		m.history.Note(s, p.String(), p.saying(text), nil)
 		return appkit.Report(mail{p.From, p.Subject, text})
 	}}, kit.Typable(p.Query)
 }

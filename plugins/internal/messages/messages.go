@@ -87,7 +87,7 @@ func (m *plugin) read(s *appkit.Session, p readParams) (appkit.Plan, error) {
 		}
 		s.Await(chat.With(who))
 		title, messages := s.Text(chat.Title), chat.Read(s, p.Limit)
-		m.history.Note(s, title, messages)
+		m.history.Note(s, title, messages, chat.Shown(s, who))
 		return appkit.Listing(heading, messages)
 	}}, err
 }

@@ -35,31 +35,40 @@ type reading struct {
 	device, title string
 	at            time.Time
 	messages      []appkit.Message
+	// leftAt is the lowest message on the screen afterwards. A long read scrolls up.
+	leftAt appkit.Message
 }
 
 func last(messages []appkit.Message) []appkit.Message { return messages[max(0, len(messages)-Shown):] }
 
-// Note remembers the end of a chat.
-func (l *Log) Note(s *appkit.Session, title string, messages []appkit.Message) {
+func newest(messages []appkit.Message) (m appkit.Message) {
+	if len(messages) > 0 {
+		m = messages[len(messages)-1]
+	}
+	return m
+}
+
+// Note remembers the end of a chat, of which the screen now shows onScreen.
+func (l *Log) Note(s *appkit.Session, title string, messages, onScreen []appkit.Message) {
 	if s.Err() != nil {
 		return
 	}
-	now := reading{s.Phone.Info().ID, title, time.Now(), slices.Clone(last(messages))}
+	now := reading{s.Phone.Info().ID, title, time.Now(), slices.Clone(last(messages)), newest(onScreen)}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.reads = slices.DeleteFunc(l.reads, func(r reading) bool { return r.device == now.device && r.title == title })
 	l.reads = slices.Insert(l.reads[:min(len(l.reads), kept-1)], 0, now)
 }
 
-func (l *Log) recall(s *appkit.Session, is func(string) bool) (reading, bool) {
+func (l *Log) recall(s *appkit.Session, is func(string) bool) reading {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, r := range l.reads {
 		if r.device == s.Phone.Info().ID && is(r.title) {
-			return r, true
+			return r
 		}
 	}
-	return reading{}, false
+	return reading{}
 }
 
 // Thread says how to know one chat.
@@ -88,14 +97,16 @@ func Of(s *appkit.Session, chat appkit.Chat, who appkit.Recipient) Thread {
 // Context is the chat as the screen shows it or, failing that, as it was last
 // read, and then what its notifications say.
 func (l *Log) Context(s *appkit.Session, t Thread) []core.Fact {
+	r := l.recall(s, t.Is)
 	if t.OnScreen != nil && inFront(s) {
 		s.Look()
-		if messages := t.OnScreen(); len(messages) > 0 {
+		messages := t.OnScreen()
+		if scrolledUp := newest(messages) == r.leftAt && r.leftAt != newest(r.messages); len(messages) > 0 && !scrolledUp {
 			return Facts(t.Name, messages)
 		}
 	}
 	var facts []core.Fact
-	if r, ok := l.recall(s, t.Is); ok && len(r.messages) > 0 {
+	if len(r.messages) > 0 {
 		facts = append(Facts(t.Name, r.messages), core.Fact{Label: "As read on", Text: r.at.In(system.Zone(s)).Format(timeLayout)})
 	}
 	return append(facts, Notified(s, t)...)

@@ -126,7 +126,7 @@ func (m *Messenger) read(s *appkit.Session, p struct {
 	return appkit.Plan{Summary: fmt.Sprintf("Read the messages of %s on %s", r.Label, s.Title()), Resolved: r.Resolved("to"), Run: func() (core.Result, error) {
 		m.reach(s, r, "")
 		title, messages := s.Text(m.Chat.Title), m.Chat.Read(s, p.Limit)
-		m.history.Note(s, title, messages)
+		m.history.Note(s, title, messages, m.Chat.Shown(s, r.Recipient))
 		return appkit.Listing("Messages with "+printable.Line(title), messages)
 	}}, err
 }
@@ -148,7 +148,8 @@ func (m *Messenger) send(s *appkit.Session, p struct {
 			m.Chat.Write(s, text)
 		}
 		m.Chat.Deliver(s, m.Chat.With(r.Recipient), text)
-		m.history.Note(s, s.Text(m.Chat.Title), m.Chat.Shown(s, r.Recipient))
+		shown := m.Chat.Shown(s, r.Recipient)
+		m.history.Note(s, s.Text(m.Chat.Title), shown, shown)
 		return appkit.Say("Sent %s.", what)
 	}}, err
 }
