@@ -159,7 +159,8 @@ func (rounds) Heartbeat() core.Heartbeat {
 func TestPluginTools(t *testing.T) {
 	d := startWith(t, gatetest.Options{Plugins: []core.Plugin{rounds{}}})
 	d.Phone.SetBattery(41, false)
-	d.call("skills", `{}`).says(`"android.tap"`)
+	d.call("skills", `{}`).says(`"name":"android"`, `"flow(`)
+	d.call("skills", `{"query":"tap"}`).says(`"android.tap"`, `"tool":"android_tap"`)
 	d.call("skills", `{"format":"markdown","query":"sideload"}`).says("android.install")
 	d.call("plugin_status", `{}`).says(`"rounds"`)
 	d.ok(core.Read, "plugin_cycle", `{"plugin":"rounds"}`).says("charge 41")
