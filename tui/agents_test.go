@@ -32,10 +32,10 @@ func TestNoRuleIsOffered(t *testing.T) {
 	c := atTill(t)
 	pay := c.Propose("android.tap", `{"text":"Pay"}`)
 	c.Want("Pay").Read().WantNo("Always").Press(keys.Always).Want("no rule is offered for an input that commits")
-	c.Deny(pay, "")
+	wantState(t, c, pay, core.Pending)
 
-	c = consoletest.Open(t, c.Gate, consoletest.Options{Operator: c.Runtime.Operator(door.Person{Name: "kim", Role: core.Operator})})
-	c.Want("The last day").Press(keys.Back)
+	g := tillGate(t)
+	c = consoletest.Open(t, g, consoletest.Options{Operator: g.Runtime.Operator(door.Person{Name: "kim", Role: core.Operator})})
 	asks(c, "errands.act", "milk")
 	c.Read().Press(keys.Always).Want("only an owner writes rules")
 	c.SetConfig("policy: [{effect: deny, app: com.example.till}]")

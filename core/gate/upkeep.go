@@ -27,8 +27,10 @@ func (r *Runtime) startUpkeep() {
 			}
 		})
 	}
-	every(sweepEvery, sweepEvery, func() { r.ledger.Sweep(r.open) })
-	every(sweepEvery, sweepEvery, r.sweepTurns)
+	every(sweepEvery, sweepEvery, func() {
+		r.ledger.Sweep(r.open)
+		r.sweepTurns()
+	})
 	every(tallyEvery, tallyEvery, func() { r.saveTally(r.open) })
 	every(time.Minute, pruneEvery, func() {
 		keep := r.opts.Config.Current().Journal

@@ -80,7 +80,7 @@ func TestSIGKILLLosesNothingAndRepeatsNothing(t *testing.T) {
 	const agents, seed = 8, 1
 	total := *crashRequests
 	phone := padPhone(t, "pad", sim.Timing{Input: 2 * time.Millisecond})
-	m := withPhones(t, "approval: {wait: 1s, timeout: 1h}", phone)
+	m := withPhones(t, "approval: {wait: 1s, timeout: 1h}\nturns: {longest: 0}", phone) // the agents must interleave
 	m.tapgate("devices")
 	ctx, cancel := context.WithTimeout(t.Context(), patience+time.Duration(total)*time.Second)
 	var background, proposing sync.WaitGroup

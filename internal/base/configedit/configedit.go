@@ -18,7 +18,7 @@ import (
 	"github.com/tapgate/tapgate/core/config"
 )
 
-// LockFile, in the home folder, makes edits take turns.
+// LockFile is the file in the home folder that makes edits take turns.
 const LockFile = "config.lock"
 
 const plugins = "plugins"
