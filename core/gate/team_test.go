@@ -147,6 +147,25 @@ func TestTeam(t *testing.T) {
 		t.Run(name, func(t *testing.T) { f(t, startPair(t, db, config)) })
 	}
 
+	run("a rule is written beside the phone, and an agent is stopped from afar", "", func(t *testing.T, p pair) {
+		allowed := p.near.always(p.propose(p.near.Agent, "lab.tap", details, ""))
+		if !strings.Contains(p.far.configText(), allowed.Text) || len(p.near.rules()) > 0 {
+			t.Errorf("the configs are %q and, beside the phone, %q", p.near.configText(), p.far.configText())
+		}
+		pause := func(paused bool) {
+			p.near.must(p.near.Operator.PauseAgent(t.Context(), door.AgentPause{Agent: "test-agent", Paused: paused}))
+		}
+		pause(true)
+		held := p.near.held(p.propose(p.near.Agent, "lab.tap", details, ""), "paused this agent")
+		pause(false)
+		p.near.want(held, core.Succeeded, "")
+
+		lingering := p.propose(p.near.Agent, "team.linger", "", "")
+		p.running(lingering)
+		p.near.must(p.near.Operator.Disconnect(t.Context(), "test-agent"))
+		p.near.want(lingering, core.Cancelled, "")
+	})
+
 	run("typed text and a code cross runtimes, but not through the journal", "", func(t *testing.T, p pair) {
 		p.far.Wait(p.far.Approve(p.propose(p.far.Agent, "lab.tap", `{"text":"Note"}`, "")))
 		typing := p.propose(p.near.Agent, "lab.type", `{"text":"`+password+`"}`, "")
