@@ -5,6 +5,20 @@
 // sets the scene through [Phone]'s methods, and reads back every input that
 // arrived and every effect that an app had.
 //
+// These habits of real phones need no [Fault]:
+//
+//   - The shell expands unquoted text.
+//   - "input text" turns %s into a space and a newline into Enter, and refuses text beyond ASCII.
+//   - "am start" exits 0 on an unhandled link, up to Android 14.
+//   - monkey turns auto-rotate on.
+//   - A plain dump is clipped to the size of the apps' area, up to Android 13.
+//   - The launcher owns the navigation bar, from Android 15.
+//   - Samsung's Android 11 prints getWakefulnessLocked()=, and Android 17's keyguard does not print secure=.
+//
+// Some outputs follow only Android's source or published examples, for want of
+// a recording: dumpsys of "activity recents", media_session, telephony.registry,
+// lock_settings and display, "cmd display get-displays" and "uiautomator dump --windows".
+//
 // An idle phone has no goroutine and no timer. All methods are safe for
 // concurrent use.
 package sim

@@ -2,8 +2,8 @@
 // marks on another's, across sizes, densities and languages.
 //
 // It pairs the controls of the two screens one to one, surest evidence first,
-// and says that it is not sure rather than guess. docs/transfer.md has the
-// method and its measured accuracy.
+// and says that it is not sure rather than guess. docs/performance.md has its
+// measured accuracy.
 package transfer
 
 import (

@@ -1,5 +1,20 @@
 // Package sqlstore is the one implementation of [store.Store], for any
-// database that a [Dialect] describes. docs/storage.md gives the format.
+// database that a [Dialect] describes.
+//
+// A request changes by compare-and-set, in one transaction with its journal
+// entry. Entries are numbered without gaps, each runtime chains its own with
+// SHA-256, and an entry covers its request's content and screens.
+//
+// Each dialect's migrations make these tables:
+//
+//   - head: the journal's first and last position, and its size.
+//   - journal, chains: the entries, and each runtime's last hash and checkpoint.
+//   - requests, screens: each request as JSON, and its screens as one gzipped JSON document.
+//   - waiting, search: the search terms of open requests, which are scanned, and of settled ones.
+//   - records: values by kind and key.
+//   - plugin_tables: the definitions of the plugins' tables.
+//   - schema_version: the migrations that have been applied.
+//   - members, calls: on PostgreSQL, the live runtimes and the calls between them.
 package sqlstore
 
 import (
