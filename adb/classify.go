@@ -12,9 +12,9 @@ const maxClassified = 4096
 
 // Class is what a shell line would do.
 type Class struct {
-	// Level is Act when there are Inputs, though each may prove a Commit once
+	// Risk is Act when there are Inputs, though each may prove a Commit once
 	// it is judged against the screen.
-	Level Level
+	Risk Risk
 	// Inputs, in order, are all that the line does.
 	Inputs []Input
 }
@@ -24,7 +24,7 @@ type Class struct {
 // "input" and "am start" commands. Anything else is a Commit: any redirection,
 // substitution, variable or glob, and whatever does not parse.
 func Classify(line string) Class {
-	commit := Class{Level: Commit}
+	commit := Class{Risk: Commit}
 	// Shells disagree about control characters.
 	if len(line) > maxClassified || strings.ContainsFunc(line, func(r rune) bool { return r < ' ' && r != '\n' && r != '\t' }) {
 		return commit
@@ -40,7 +40,7 @@ func Classify(line string) Class {
 		}
 	}
 	if !slices.ContainsFunc(script.commands, func(words []string) bool { return !readOnly(words) }) {
-		return Class{Level: Read}
+		return Class{Risk: Read}
 	}
 	var inputs []Input
 	for _, words := range script.commands {
@@ -50,7 +50,7 @@ func Classify(line string) Class {
 		}
 		inputs = append(inputs, more...)
 	}
-	return Class{Level: Act, Inputs: inputs}
+	return Class{Risk: Act, Inputs: inputs}
 }
 
 // plainScript is a line whose every word is known without running it.

@@ -13,7 +13,7 @@ func TestClassifyReads(t *testing.T) {
 		"ls -l /sdcard", `pm list packages -3 | grep "google" | wc -l`, "getprop ro.product.model; wm size", "dumpsys battery && df -h",
 		"settings get global wifi_on", "logcat -d -t 50 '*:E'", "dumpsys package com.android.settings | grep -E 'version(Name|Code)'", "date +%s",
 	} {
-		if class := Classify(line); class.Level != Read || class.Inputs != nil {
+		if class := Classify(line); class.Risk != Read || class.Inputs != nil {
 			t.Errorf("Classify(%q) = %+v, want a read", line, class)
 		}
 	}
@@ -38,7 +38,7 @@ func TestClassifyCommits(t *testing.T) {
 		"nothing to judge": {"", "echo 'open", strings.Repeat("(", 100_000)},
 	} {
 		for _, line := range lines {
-			if class := Classify(line); class.Level != Commit || class.Inputs != nil {
+			if class := Classify(line); class.Risk != Commit || class.Inputs != nil {
 				t.Errorf("Classify(%.40q) = %+v, want a commit: %s", line, class, why)
 			}
 		}

@@ -69,12 +69,12 @@ func NewClient(o Options) *Client {
 }
 
 // Restricted returns a client for the server alone: every call on a [Device]
-// that it makes is refused. At level Read, it attaches and detaches no phone either.
-func (c *Client) Restricted(level Level) *Client {
+// that it makes is refused. At Read, it attaches and detaches no phone either.
+func (c *Client) Restricted(risk Risk) *Client {
 	refuse := func(_ context.Context, e Effect, _ func(context.Context) error) error {
 		return fmt.Errorf("%w: this client is for the adb server alone; use the call's phone to: %s", ErrInvalid, e.Summary)
 	}
-	return &Client{address: c.address, dial: c.dial, start: c.start, readOnly: level == Read, phoneGuard: refuse, phones: map[transport]*phone{}}
+	return &Client{address: c.address, dial: c.dial, start: c.start, readOnly: risk == Read, phoneGuard: refuse, phones: map[transport]*phone{}}
 }
 
 // change asks the server to attach, detach or pair a phone.

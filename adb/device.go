@@ -80,15 +80,15 @@ func get[T any](ctx context.Context, d *Device, e Effect, operation func(context
 }
 
 func reads(format string, args ...any) Effect {
-	return Effect{Level: Read, Summary: fmt.Sprintf(format, args...)}
+	return Effect{Risk: Read, Summary: fmt.Sprintf(format, args...)}
 }
 
 func acts(format string, args ...any) Effect {
-	return Effect{Level: Act, Summary: fmt.Sprintf(format, args...)}
+	return Effect{Risk: Act, Summary: fmt.Sprintf(format, args...)}
 }
 
 func commits(format string, args ...any) Effect {
-	return Effect{Level: Commit, Summary: fmt.Sprintf(format, args...)}
+	return Effect{Risk: Commit, Summary: fmt.Sprintf(format, args...)}
 }
 
 func (e Effect) on(app string) Effect {

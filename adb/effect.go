@@ -2,7 +2,6 @@ package adb
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -10,43 +9,35 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 )
 
-// Level says how much an operation changes. Levels are ordered.
-type Level int
+// Risk is what an action could cost.
+type Risk string
 
+// The risks, least first.
 const (
-	// Read changes nothing.
-	Read Level = iota
-	// Act moves about the phone.
-	Act
-	// Commit affects another person, sends, spends, or cannot be undone.
-	Commit
+	Read   Risk = "read"   // changes nothing
+	Act    Risk = "act"    // moves about the phone
+	Commit Risk = "commit" // affects another person, sends, spends, or cannot be undone
 )
 
-var levelNames = []string{"read", "act", "commit"}
+var risks = []Risk{Read, Act, Commit}
 
-func (l Level) String() string {
-	if l < Read || l > Commit {
-		return fmt.Sprintf("level(%d)", int(l))
+// Valid reports whether r is one of the three risks.
+func (r Risk) Valid() bool { return slices.Contains(risks, r) }
+
+// Above reports whether r is a greater risk than other.
+func (r Risk) Above(other Risk) bool { return slices.Index(risks, r) > slices.Index(risks, other) }
+
+// OrHigher returns the greater of two risks.
+func (r Risk) OrHigher(other Risk) Risk {
+	if other.Above(r) {
+		return other
 	}
-	return levelNames[l]
-}
-
-// MarshalText gives "read", "act" or "commit".
-func (l Level) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
-
-// UnmarshalText reads what MarshalText gives.
-func (l *Level) UnmarshalText(text []byte) error {
-	i := slices.Index(levelNames, string(text))
-	if i < 0 {
-		return fmt.Errorf("unknown risk %q; use read, act or commit", text)
-	}
-	*l = Level(i)
-	return nil
+	return r
 }
 
 // Effect is what one call on a [Device] is about to do.
 type Effect struct {
-	Level Level `json:"level"`
+	Risk Risk `json:"risk"`
 	// Summary is in plain words, and never holds a lock credential.
 	Summary string `json:"summary"`
 	// App is the package that the call reads or changes, if there is one.

@@ -25,10 +25,10 @@ func upload(content string) Upload {
 	return Upload{Name: "upload", Content: strings.NewReader(content), Size: int64(len(content))}
 }
 
-// operations gives the level of every method of Device, and arguments after its context.
-func operations() map[Level]map[string][]any {
+// operations gives the risk of every method of Device, and arguments after its context.
+func operations() map[Risk]map[string][]any {
 	values := []Value{Text("title", "x")}
-	return map[Level]map[string][]any{
+	return map[Risk]map[string][]any{
 		Read: {
 			"Activities": nil, "App": {settingsApp}, "Battery": nil, "Brightness": nil, "CallState": nil, "DND": nil, "DarkTheme": nil, "Diagnose": nil, "Display": nil,
 			"Find": {"/sdcard", "*"}, "FollowLog": {LogOptions{}, func(LogLine) {}}, "HelperStatus": nil, "Identity": nil, "Info": nil, "Installed": {settingsApp},
@@ -68,22 +68,22 @@ func refuse(context.Context, Effect, func(context.Context) error) error { return
 
 func TestEveryMethodPassesTheGuardOnce(t *testing.T) {
 	covered := []string{"Entry", "Guarded", "ServerAddress"}
-	for level, methods := range operations() {
+	for risk, methods := range operations() {
 		for method, args := range methods {
 			covered = append(covered, method)
 			t.Run(method, func(t *testing.T) {
-				synctest.Test(t, func(t *testing.T) { passesGuardOnce(t, level, method, args) })
+				synctest.Test(t, func(t *testing.T) { passesGuardOnce(t, risk, method, args) })
 			})
 		}
 	}
 	for method := range reflect.TypeFor[*Device]().Methods() {
 		if !slices.Contains(covered, method.Name) {
-			t.Errorf("the level of %s is not tested", method.Name)
+			t.Errorf("the risk of %s is not tested", method.Name)
 		}
 	}
 }
 
-func passesGuardOnce(t *testing.T, level Level, method string, args []any) {
+func passesGuardOnce(t *testing.T, risk Risk, method string, args []any) {
 	t.Helper()
 	b := newBench(t, small)
 	check(t, b.phone.WriteFile(aFile, []byte("text")))
@@ -97,10 +97,10 @@ func passesGuardOnce(t *testing.T, level Level, method string, args []any) {
 		effects = append(effects, e)
 		return do(ctx)
 	}), method, args)
-	if len(effects) != 1 || effects[0].Level != level || effects[0].Summary == "" || strings.Contains(effects[0].Summary, secret) {
-		t.Errorf("effects %+v, want one of level %v with no secret in it", effects, level)
+	if len(effects) != 1 || effects[0].Risk != risk || effects[0].Summary == "" || strings.Contains(effects[0].Summary, secret) {
+		t.Errorf("effects %+v, want one of risk %v with no secret in it", effects, risk)
 	}
-	if level == Read && (err != nil || len(b.phone.Effects()) > 0) {
+	if risk == Read && (err != nil || len(b.phone.Effects()) > 0) {
 		t.Errorf("the read gave the error %v, and had the effects %v", err, b.phone.Effects())
 	}
 	<-ctx.Done() // a recording runs out
@@ -109,7 +109,7 @@ func passesGuardOnce(t *testing.T, level Level, method string, args []any) {
 func TestAGuardCannotBeShed(t *testing.T) {
 	b := newBench(t, small).openChat(t)
 	d := b.Device.Guarded(func(ctx context.Context, e Effect, do func(context.Context) error) error {
-		if e.Level == Commit {
+		if e.Risk == Commit {
 			return errRefused
 		}
 		return do(ctx)

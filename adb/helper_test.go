@@ -198,7 +198,7 @@ func TestTheHelperPassesTheGuard(t *testing.T) {
 	equal(t, b.phone.Commands(), nil)
 
 	readOnly := Fastest(b.Device.Guarded(func(ctx context.Context, e Effect, do func(context.Context) error) error {
-		if e.Level != Read {
+		if e.Risk != Read {
 			return errRefused
 		}
 		return do(ctx)

@@ -41,25 +41,25 @@ func (d *Device) Shell(ctx context.Context, line string) (Output, error) {
 	return d.shell(ctx, line, Commit)
 }
 
-// Run is [Device.Shell] at the level that [Classify] gives the line. It
+// Run is [Device.Shell] at the risk that [Classify] gives the line. It
 // refuses a line of inputs, which must be judged against the screen.
 func (d *Device) Run(ctx context.Context, line string) (Output, error) {
 	class := Classify(line)
 	if len(class.Inputs) > 0 {
 		return Output{}, fmt.Errorf("%w: this line taps, types or opens something, and must be sent as input", ErrInvalid)
 	}
-	return d.shell(ctx, line, class.Level)
+	return d.shell(ctx, line, class.Risk)
 }
 
 var privateLine = regexp.MustCompile(`(?i)\b(content|notification|sdcard|storage|mnt)\b`)
 
-func (d *Device) shell(ctx context.Context, line string, level Level) (Output, error) {
+func (d *Device) shell(ctx context.Context, line string, risk Risk) (Output, error) {
 	if strings.TrimSpace(line) == "" { // the phone would open an interactive shell
 		return Output{}, fmt.Errorf("%w: the command is empty", ErrInvalid)
 	}
-	effect := Effect{Level: level, Summary: "Run in the phone's shell: " + line, Private: level == Read && privateLine.MatchString(line)}
+	effect := Effect{Risk: risk, Summary: "Run in the phone's shell: " + line, Private: risk == Read && privateLine.MatchString(line)}
 	return get(ctx, d, effect.naming(strings.Fields(line)...), func(ctx context.Context) (Output, error) {
-		return d.run(ctx, job{line: line, changes: level > Read, limit: MaxOutput, open: true})
+		return d.run(ctx, job{line: line, changes: risk != Read, limit: MaxOutput, open: true})
 	})
 }
 

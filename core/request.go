@@ -2,41 +2,21 @@ package core
 
 import (
 	"encoding/json"
-	"slices"
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 )
 
-// Risk is what an action could cost.
-type Risk string
+// Risk is what an action could cost. A phone's commands have one too.
+type Risk = adb.Risk
 
 // The risks, least first.
 const (
-	Read   Risk = "read"   // changes nothing
-	Act    Risk = "act"    // moves about the phone
-	Commit Risk = "commit" // affects another person, sends, spends, or cannot be undone
+	Read   = adb.Read   // changes nothing
+	Act    = adb.Act    // moves about the phone
+	Commit = adb.Commit // affects another person, sends, spends, or cannot be undone
 )
-
-var risks = []Risk{adb.Read: Read, adb.Act: Act, adb.Commit: Commit}
-
-// RiskOf returns the risk of a command or an input of that level.
-func RiskOf(level adb.Level) Risk { return risks[level] }
-
-// Valid reports whether r is one of the three risks.
-func (r Risk) Valid() bool { return slices.Contains(risks, r) }
-
-// Above reports whether r is a greater risk than other.
-func (r Risk) Above(other Risk) bool { return slices.Index(risks, r) > slices.Index(risks, other) }
-
-// OrHigher returns the greater of two risks.
-func (r Risk) OrHigher(other Risk) Risk {
-	if other.Above(r) {
-		return other
-	}
-	return r
-}
 
 // State is where a request stands.
 type State string

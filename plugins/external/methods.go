@@ -212,7 +212,7 @@ func shell(s *session, p shellParams) (any, error) {
 	}
 	ctx := s.ctx
 	// A deadline here also runs while a person decides, so a change gets one only to outlast the usual.
-	if limit := millis(p.TimeoutMS); limit > shellTimeout || limit > 0 && class.Level == adb.Read {
+	if limit := millis(p.TimeoutMS); limit > shellTimeout || limit > 0 && class.Risk == adb.Read {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, limit)
 		defer cancel()

@@ -28,7 +28,7 @@ func (a Aimer) Assess(ctx context.Context, in *Input) (Action, error) {
 	if a.vouchesFor(in) {
 		in.verdict = risk.Verdict{Level: adb.Act, Why: "its plugin knows the target", Target: in.verdict.Target, Label: in.verdict.Label}
 	}
-	action := in.On.Action(core.Act.OrHigher(core.RiskOf(in.verdict.Level)))
+	action := in.On.Action(core.Act.OrHigher(in.verdict.Level))
 	action.Input, action.Why = in, in.verdict.Why
 	switch {
 	case in.hasPoint() && withhold.Touched(in.On.Tree, in.Input):

@@ -212,12 +212,8 @@ func (h fleetHandle) Server(ctx context.Context, risk core.Risk, summary string,
 	if !risk.Valid() {
 		risk = core.Commit
 	}
-	level := adb.Act
-	if risk == core.Read {
-		level = adb.Read
-	}
 	return h.change(ctx, aim.Action{Risk: risk, Summary: summary}, func(ctx context.Context) error {
-		return f(ctx, h.x.e.Fleet.Client().Restricted(level))
+		return f(ctx, h.x.e.Fleet.Client().Restricted(risk))
 	})
 }
 

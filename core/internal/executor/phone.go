@@ -185,13 +185,13 @@ func (h phoneHandle) Commit(ctx context.Context, summary string, parts func(cont
 }
 
 func (h phoneHandle) Wake(ctx context.Context) error {
-	return h.guard(ctx, adb.Effect{Level: adb.Act, Summary: "Wake the phone"}, h.link().Rig().Wake)
+	return h.guard(ctx, adb.Effect{Risk: core.Act, Summary: "Wake the phone"}, h.link().Rig().Wake)
 }
 
 func (h phoneHandle) Device() *adb.Device { return h.link().Rig().Device.Guarded(h.guard) }
 
 func (h phoneHandle) guard(ctx context.Context, effect adb.Effect, do func(context.Context) error) error {
-	step := aim.Action{Risk: core.RiskOf(effect.Level), Summary: effect.Summary, App: effect.App, AlsoShown: effect.Owners}
+	step := aim.Action{Risk: effect.Risk, Summary: effect.Summary, App: effect.App, AlsoShown: effect.Owners}
 	return h.step(ctx, step.Risk, func(ctx context.Context, _ aim.Aimer) error {
 		step.Private = effect.Private && h.x.readsPastLock(ctx)
 		return h.x.permit(ctx, step, func(step aim.Action) error { return h.x.send(ctx, step, do) })

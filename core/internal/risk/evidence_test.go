@@ -151,7 +151,7 @@ func TestHarmlessWordsAskWhereTheyMayCommit(t *testing.T) {
 
 func TestWordsMustCoverTheWholeLabel(t *testing.T) {
 	judge := risk.New(nil, nil)
-	for want, labels := range map[adb.Level][]string{
+	for want, labels := range map[adb.Risk][]string{
 		act: {"Settings", "Sync options", "Order history", "View Aino's trip", "Notifications, 2 new items", "12KFollowers", "Photo by Aino at row 1, column 2", "Mais opções", "Next"},
 		commit: {"Close account", "Back up now", "Open account", "Select plan", "Sync contacts", "Search and destroy", "View & zap", "Settings, zap", "Zap settings",
 			"Video chat", "Group call", "Skip delivery", "Show my location", "Find a driver", "Done", "Retry", "Mais settings", "Swap profile picture",

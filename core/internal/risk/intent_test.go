@@ -14,7 +14,7 @@ const action = "android.intent.action."
 
 func TestLinks(t *testing.T) {
 	var tests []judgement
-	for want, links := range map[adb.Level]string{
+	for want, links := range map[adb.Risk]string{
 		act: `https://example.com https://example.com/blog/how-to-buy-a-house https://example.com/search?q=pay+now;x=100%25
 			https://wa.me/15550100?text=pay%20me https://api.whatsapp.com/send?phone=1 smsto:+15550100 mailto:a@example.com?subject=Hi
 			tg://resolve?domain=a&text=hi tg://share?url=a&text=b tg://search?query=a tg://openmessage?user_id=1 https://t.me/a?text=hi

@@ -18,7 +18,7 @@ import (
 
 // Verdict is the judgement of one input.
 type Verdict struct {
-	Level adb.Level `json:"level"`
+	Level adb.Risk `json:"level"`
 	// Why completes "Asks because:". It never quotes the phone or the agent.
 	Why string `json:"why"`
 	// Target is the node that takes the input, or nil.

@@ -22,7 +22,7 @@ type judgement struct {
 	tree  *screen.Tree
 	in    adb.Input
 	state adb.State
-	want  adb.Level
+	want  adb.Risk
 	why   string // part of the reason
 }
 
