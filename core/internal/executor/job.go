@@ -168,7 +168,7 @@ func (j *job) prepare(ctx context.Context) error {
 	}
 	j.Action, j.resolved = j.declared(), rules.ParamsOf(j.entry, j.params, j.intent.Resolved)
 	j.Private = j.intent.Private && !j.needsScreen() && j.pastLock(ctx)
-	return cmp.Or(j.checkDeferrable(), j.checkUndo(ctx))
+	return cmp.Or(j.checkDeferrable(), checkUndo(ctx, j))
 }
 
 func (j *job) assessInput(ctx context.Context, aimer aim.Aimer, in core.Input) (err error) {

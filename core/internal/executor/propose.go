@@ -172,7 +172,7 @@ func (j *job) newRequest(reason string) core.Request {
 
 // record saves a new request with the screen that it is decided on. A retry finds it by retryKey.
 func (e *Executor) record(ctx context.Context, j *job, req *core.Request, retryKey string) (*request, error) {
-	snapshot := cmp.Or(j.evidence(ctx, req.State), j.failedOn(req.ID, req.State, j.began))
+	snapshot := cmp.Or(j.evidence(ctx, req.State), failedOn(j, req.ID, req.State, j.began))
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}

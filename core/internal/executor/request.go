@@ -145,7 +145,7 @@ func (r *request) awaitDispatch() bool {
 		case err != nil && !errors.Is(err, ledger.ErrMoved):
 			j := r.job.Load()
 			ending := ledger.EndingOf(j.hidden.ScrubError(err))
-			r.e.Ledger.Insist(r.e.Life, r.id, ledger.Update{Apply: ending.BeforeRunning, Snapshot: j.failedOn(r.id, ending.State, began)})
+			r.e.Ledger.Insist(r.e.Life, r.id, ledger.Update{Apply: ending.BeforeRunning, Snapshot: failedOn(j, r.id, ending.State, began)})
 		}
 	}
 	if r.parent != nil && !r.current().State.Settled() { // a step cannot outlive its parent, or be recovered without it

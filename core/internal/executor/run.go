@@ -114,7 +114,7 @@ func (r *request) execute() {
 	}
 	ending := conclude(hidden.ScrubError(err), committed)
 	if ending == nil {
-		result.Undo = j.prepareUndo(result.Undo, hidden)
+		result.Undo = prepareUndo(j, result.Undo, hidden)
 	} else {
 		result.Undo = nil
 	}

@@ -46,11 +46,11 @@ func (x *run) screens(ending *ledger.Ending) *core.Snapshot {
 	} else if ran {
 		after = nil
 	}
-	return j.withScreens(x.request.id, x.hidden(), before, after)
+	return withScreens(j, x.request.id, x.hidden(), before, after)
 }
 
 // failedOn is screens for an input that ended before it ran, on a screen that was read since then.
-func (j *job) failedOn(id string, state core.State, since time.Time) *core.Snapshot {
+func failedOn(j *job, id string, state core.State, since time.Time) *core.Snapshot {
 	in := j.Input
 	if in == nil && j.intent.Input != nil {
 		in = &aim.Input{Input: j.intent.Input.Input}
@@ -58,11 +58,11 @@ func (j *job) failedOn(id string, state core.State, since time.Time) *core.Snaps
 	if !isFailure(state) || in == nil || !in.DependsOnScreen() {
 		return nil
 	}
-	return j.withScreens(id, j.hidden, nil, j.e.Phones.Known(j.device).ReadSince(since))
+	return withScreens(j, id, j.hidden, nil, j.e.Phones.Known(j.device).ReadSince(since))
 }
 
 // withScreens adds screens, which may be nil, to the one that a request was decided on.
-func (j *job) withScreens(id string, hidden secrets.Values, before, after *aim.Screen) *core.Snapshot {
+func withScreens(j *job, id string, hidden secrets.Values, before, after *aim.Screen) *core.Snapshot {
 	keep := func(s *aim.Screen) *core.Snapshot {
 		if s == nil || j.e.Rules.Denied(j.subject(), s.Action(core.Read)) != nil {
 			return nil

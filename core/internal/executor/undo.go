@@ -27,7 +27,7 @@ func (e *Executor) Undo(ctx context.Context, by session.Caller, id string) (core
 
 // prepareUndo completes the undo that a job's result names. It returns nil for
 // one that would be refused, would change nothing, or holds what may not be stored.
-func (j *job) prepareUndo(named *core.Undo, hidden secrets.Values) *core.Undo {
+func prepareUndo(j *job, named *core.Undo, hidden secrets.Values) *core.Undo {
 	if named == nil {
 		return nil
 	}
@@ -48,15 +48,15 @@ func (j *job) prepareUndo(named *core.Undo, hidden secrets.Values) *core.Undo {
 	case back.intent.Replaces != "" && back.intent.Replaces == j.intent.Replaces:
 		return nil
 	}
-	return &core.Undo{Capability: back.entry.Name, Params: back.params, Summary: back.hidden.Scrub(back.Summary), Digest: back.replacesDigest()}
+	return &core.Undo{Capability: back.entry.Name, Params: back.params, Summary: back.hidden.Scrub(back.Summary), Digest: replacesDigest(back)}
 }
 
-func (j *job) replacesDigest() string {
+func replacesDigest(j *job) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(j.intent.Replaces)))
 }
 
 // checkUndo ends an undo that would replace something other than what its request left.
-func (j *job) checkUndo(ctx context.Context) error {
+func checkUndo(ctx context.Context, j *job) error {
 	if j.undoes == "" {
 		return nil
 	}
@@ -64,7 +64,7 @@ func (j *job) checkUndo(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if undo := done.Undo(); undo == nil || undo.Digest != j.replacesDigest() {
+	if undo := done.Undo(); undo == nil || undo.Digest != replacesDigest(j) {
 		return ledger.Ends(core.Stale, "it has changed since request %s, and an undo would lose that change; do it by hand if you still want to", done.ID)
 	}
 	return nil
