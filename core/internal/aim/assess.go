@@ -26,9 +26,9 @@ func (a Aimer) Assess(ctx context.Context, in *Input) (Action, error) {
 	}}
 	in.verdict = a.Judge.current().With(evidence).Opening(in.Openers).Input(in.Input, in.On.State, in.On.Tree)
 	if a.vouchesFor(in) {
-		in.verdict = risk.Verdict{Level: adb.Act, Why: "its plugin knows the target", Target: in.verdict.Target, Label: in.verdict.Label}
+		in.verdict = risk.Verdict{Risk: adb.Act, Why: "its plugin knows the target", Target: in.verdict.Target, Label: in.verdict.Label}
 	}
-	action := in.On.Action(core.Act.OrHigher(in.verdict.Level))
+	action := in.On.Action(core.Act.OrHigher(in.verdict.Risk))
 	action.Input, action.Why = in, in.verdict.Why
 	switch {
 	case in.hasPoint() && withhold.Touched(in.On.Tree, in.Input):
@@ -66,7 +66,7 @@ func (a Aimer) Assess(ctx context.Context, in *Input) (Action, error) {
 
 // knownCommit reports whether there is evidence that an input commits, and not just none that it is harmless.
 func (in *Input) knownCommit() bool {
-	return in.verdict.Level == adb.Commit && in.verdict.Teachable == core.ControlKey{}
+	return in.verdict.Risk == adb.Commit && in.verdict.Teachable == core.ControlKey{}
 }
 
 // vouchesFor reports whether an input that the judge does not recognise is a tap

@@ -66,7 +66,7 @@ func elements(ctx context.Context, judge *risk.Judge, j door.Judging) ([]door.El
 }
 
 func element(tree *screen.Tree, e screen.Element, verdict risk.Verdict) door.Element {
-	out := door.Element{Number: e.Number, Text: cmp.Or(e.Label, verdict.Label), Risk: core.Act.OrHigher(verdict.Level), Why: verdict.Why}
+	out := door.Element{Number: e.Number, Text: cmp.Or(e.Label, verdict.Label), Risk: core.Act.OrHigher(verdict.Risk), Why: verdict.Why}
 	if n := e.Node; n != nil {
 		out.Class, out.ResourceID, out.Bounds, out.Selector = n.Class, n.ResourceID, n.Bounds, tree.SelectorFor(n).String()
 	}

@@ -55,7 +55,7 @@ func summarize(in *Input, app string) string {
 
 // Chat names the chat in which it writes or commits, if it does. It is "" for a nil Input.
 func (in *Input) Chat() string {
-	if !in.Sends() || in.Opens() || in.verdict.Level != adb.Commit && in.Kind != adb.Type {
+	if !in.Sends() || in.Opens() || in.verdict.Risk != adb.Commit && in.Kind != adb.Type {
 		return ""
 	}
 	return in.On.Tree.Chat()

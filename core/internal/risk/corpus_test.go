@@ -50,7 +50,7 @@ func (c tally) count(label string, v risk.Verdict) {
 	n.total++
 	if v.Unidentified {
 		n.unidentified++
-	} else if v.Level == adb.Commit {
+	} else if v.Risk == adb.Commit {
 		n.raised++
 	}
 	c[label] = n
@@ -60,8 +60,8 @@ func (c tally) count(label string, v risk.Verdict) {
 func (c tally) add(t *testing.T, name, label string, v risk.Verdict) {
 	t.Helper()
 	c.count(label, v)
-	if (v.Level == adb.Commit) == (label == "navigation") {
-		t.Logf("%s %.50q is %s, judged %s: %s", name, v.Label, label, v.Level, v.Why)
+	if (v.Risk == adb.Commit) == (label == "navigation") {
+		t.Logf("%s %.50q is %s, judged %s: %s", name, v.Label, label, v.Risk, v.Why)
 	}
 }
 

@@ -159,8 +159,8 @@ func TestWordsMustCoverTheWholeLabel(t *testing.T) {
 			"Ligação de voz", "Clear call log", "Turn off Find My Device", "👍", "❤️ 3"},
 	} {
 		for _, label := range labels {
-			if v := judge.Input(tap(500, 500), adb.State{}, page(t, button(strings.ReplaceAll(label, "&", "&amp;"), spot))); v.Level != want {
-				t.Errorf("%q is %s because %s, want %s", label, v.Level, v.Why, want)
+			if v := judge.Input(tap(500, 500), adb.State{}, page(t, button(strings.ReplaceAll(label, "&", "&amp;"), spot))); v.Risk != want {
+				t.Errorf("%q is %s because %s, want %s", label, v.Risk, v.Why, want)
 			}
 		}
 	}
@@ -256,7 +256,7 @@ func TestSwitchesSayHowTheyMove(t *testing.T) {
 		"one on a page of filters": {page(t, text("Filters", "[0,100][400,200]"), list("", "Roskaposti|"+toggle("Switch", ""))), "off → on"},
 		"a tile with no position":  {window(t, "com.android.systemui", "[0,0][1080,2400]", clickable("View", "[540,300][1080,500]", id("qs_tile")+`content-desc="Internet"`)), ""},
 	} {
-		if v := risk.New(nil, nil).Input(firstRow, adb.State{}, tt.tree); v.Level != commit || v.Unidentified || v.Flips != tt.want {
+		if v := risk.New(nil, nil).Input(firstRow, adb.State{}, tt.tree); v.Risk != commit || v.Unidentified || v.Flips != tt.want {
 			t.Errorf("%s: got %+v, want a commit that says %q", name, v, tt.want)
 		}
 	}

@@ -60,7 +60,7 @@ func (s *scene) enter() Verdict {
 	}
 	v := s.target(focused, focused.Bounds.Center()).press()
 	switch {
-	case !focused.Editable() || v.Level == adb.Commit:
+	case !focused.Editable() || v.Risk == adb.Commit:
 		return v
 	case s.isSearchBox(focused):
 		return act("Enter in a search or address box only looks something up").on(focused)

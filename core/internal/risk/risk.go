@@ -18,7 +18,7 @@ import (
 
 // Verdict is the judgement of one input.
 type Verdict struct {
-	Level adb.Risk `json:"level"`
+	Risk adb.Risk `json:"risk"`
 	// Why completes "Asks because:". It never quotes the phone or the agent.
 	Why string `json:"why"`
 	// Target is the node that takes the input, or nil.
@@ -80,8 +80,8 @@ func (j *Judge) Opening(controls []screen.Selector) *Judge {
 // Input judges in on a phone in that state. The tree is nil if it could not be read.
 func (j *Judge) Input(in adb.Input, state adb.State, tree *screen.Tree) Verdict {
 	v := j.scene(tree).input(in, state)
-	if in.Double && (v.Level != adb.Commit || v.Unidentified) {
-		return Verdict{Level: adb.Commit, Why: "a double tap can like or pay, and its second tap lands on a screen that nobody has seen", Target: v.Target, Label: v.Label}
+	if in.Double && (v.Risk != adb.Commit || v.Unidentified) {
+		return Verdict{Risk: adb.Commit, Why: "a double tap can like or pay, and its second tap lands on a screen that nobody has seen", Target: v.Target, Label: v.Label}
 	}
 	if v.Teachable != (core.ControlKey{}) {
 		v.Teachable.Input = in.Kind
@@ -138,11 +138,11 @@ func NeedsTree(in adb.Input) bool {
 	return true
 }
 
-func act(why string) Verdict { return Verdict{Level: adb.Act, Why: why} }
+func act(why string) Verdict { return Verdict{Risk: adb.Act, Why: why} }
 
-func commit(why string) Verdict { return Verdict{Level: adb.Commit, Why: why} }
+func commit(why string) Verdict { return Verdict{Risk: adb.Commit, Why: why} }
 
-func unknown(why string) Verdict { return Verdict{Level: adb.Commit, Why: why, Unidentified: true} }
+func unknown(why string) Verdict { return Verdict{Risk: adb.Commit, Why: why, Unidentified: true} }
 
 func (v Verdict) on(n *screen.Node) Verdict {
 	if v.Target = n; n != nil {
@@ -152,4 +152,4 @@ func (v Verdict) on(n *screen.Node) Verdict {
 }
 
 // certain reports whether v is a commit on evidence.
-func (v Verdict) certain() bool { return v.Level == adb.Commit && !v.Unidentified }
+func (v Verdict) certain() bool { return v.Risk == adb.Commit && !v.Unidentified }

@@ -31,8 +31,8 @@ func check(t *testing.T, judge *risk.Judge, tests []judgement) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			v := judge.Input(tt.in, tt.state, tt.tree)
-			if v.Level != tt.want || v.Why == "" || !strings.Contains(v.Why, tt.why) {
-				t.Errorf("got %s because %q, want %s because %q", v.Level, v.Why, tt.want, tt.why)
+			if v.Risk != tt.want || v.Why == "" || !strings.Contains(v.Why, tt.why) {
+				t.Errorf("got %s because %q, want %s because %q", v.Risk, v.Why, tt.want, tt.why)
 			}
 			if blind := judge.Input(tt.in, tt.state, nil); !risk.NeedsTree(tt.in) && blind != v {
 				t.Errorf("NeedsTree is false, yet the verdict without a tree is %+v", blind)
@@ -130,7 +130,7 @@ func TestControlAgreesWithATapOnIt(t *testing.T) {
 		}
 	}
 	tree = page(t, button("Pay", "[0,0][500,500]"), button("Close", "[0,0][1080,2400]"))
-	if v := judge.Control(tree, tree.Node(1)); v.Level != commit || v.Label != "Pay" {
+	if v := judge.Control(tree, tree.Node(1)); v.Risk != commit || v.Label != "Pay" {
 		t.Errorf("a covered control: got %+v, want its own verdict", v)
 	}
 }
@@ -155,8 +155,8 @@ func TestEveryListedWordCommits(t *testing.T) {
 				word = strings.Trim(word, " ~=\r\n")
 				for _, label := range []string{word, strings.ToUpper(word)} {
 					v := judge.Input(tap(500, 500), adb.State{}, page(t, button(label, "[400,400][700,540]")))
-					if (v.Level == commit) == (meaning == "dismiss") {
-						t.Errorf("%s: %q (%s) is judged %s", file, label, meaning, v.Level)
+					if (v.Risk == commit) == (meaning == "dismiss") {
+						t.Errorf("%s: %q (%s) is judged %s", file, label, meaning, v.Risk)
 					}
 				}
 			}

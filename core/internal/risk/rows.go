@@ -215,7 +215,7 @@ func (t target) isRank() bool {
 		return false
 	}
 	for row := n.Parent.Control(); row != nil && !isLarge(row); row = row.Parent.Control() {
-		if 10*(n.Bounds.Left-row.Bounds.Left) < row.Bounds.Width() && spans(row, 75) && t.target(row, t.at).press().Level == adb.Act {
+		if 10*(n.Bounds.Left-row.Bounds.Left) < row.Bounds.Width() && spans(row, 75) && t.target(row, t.at).press().Risk == adb.Act {
 			return true
 		}
 	}

@@ -82,7 +82,7 @@ func (s *scene) scroll(in adb.Input, state adb.State) Verdict {
 	if touched == nil {
 		return unknown(whyNothingThere)
 	}
-	if v := s.prompt(in.At); v.Level == adb.Commit {
+	if v := s.prompt(in.At); v.Risk == adb.Commit {
 		return v
 	}
 	t := s.target(touched, in.At)
@@ -105,7 +105,7 @@ func (s *scene) scroll(in adb.Input, state adb.State) Verdict {
 	switch {
 	case v.certain():
 		return v
-	case scrolls(touched), touched.Package == systemUI && !touched.Tappable(), s.scrollsAt(in.At) && v.Level == adb.Act:
+	case scrolls(touched), touched.Package == systemUI && !touched.Tappable(), s.scrollsAt(in.At) && v.Risk == adb.Act:
 		return act(whyScroll) // a pager, the shade, or a bar over a list
 	}
 	const why = "nothing there scrolls, so the swipe is not recognised"

@@ -85,7 +85,7 @@ func (s *scene) tap(p screen.Point) Verdict {
 		switch other := s.target(n, p).press(); {
 		case other.certain():
 			return commit("views overlap there, and if the other one takes the tap, " + other.Why).on(t.node)
-		case other.Level == adb.Commit && n.Tappable() && other.Label != "" && !isLarge(n) && !slices.Contains(lineage(n), t.node) && !t.liesOn(n):
+		case other.Risk == adb.Commit && n.Tappable() && other.Label != "" && !isLarge(n) && !slices.Contains(lineage(n), t.node) && !t.liesOn(n):
 			v = unknown("views overlap there, and the other one is not recognised").on(t.node)
 		}
 	}
