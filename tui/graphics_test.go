@@ -16,7 +16,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/tapgate/tapgate/core/config"
+	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/tui/internal/consoletest"
 	"github.com/tapgate/tapgate/tui/internal/explore"
 	"github.com/tapgate/tapgate/tui/internal/graphics"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/calibrate"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
 )
 
 // Calibration is the operators' way to mark controls on a phone. Each change

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/policy"
+	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
 // Rulebook is the rules in the runtime's config. Only an owner changes them, and

@@ -11,10 +11,10 @@ import (
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/adb/sim/ui"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
 )
 
 const frobnicate = `{"text":"Frobnicate"}`

@@ -6,14 +6,14 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/calibrate"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/internal/registry"
 	"github.com/tapgate/tapgate/core/internal/rules"
 	"github.com/tapgate/tapgate/internal/base/apk"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 func (p phonesDoor) Devices(ctx context.Context) ([]core.Device, error) {

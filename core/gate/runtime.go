@@ -15,7 +15,6 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/appstrings"
@@ -33,6 +32,7 @@ import (
 	"github.com/tapgate/tapgate/core/internal/team"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/wait"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 // stopGrace is for running requests to finish when the runtime stops.

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/rules"
-	"github.com/tapgate/tapgate/core/policy"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/core/config"
+	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
 // Status answers while the store does not, since that is when a person needs it.

@@ -13,11 +13,11 @@ import (
 
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/core/store/postgres"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
 	"github.com/tapgate/tapgate/internal/testkit/pgtest"
 	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )

@@ -19,7 +19,7 @@ import (
 	"strings"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
+	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/plugins/external/internal/flows"
 	"github.com/tapgate/tapgate/plugins/external/internal/manifest"
 )

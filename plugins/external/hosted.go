@@ -13,7 +13,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
+	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/plugins/external/internal/child"
 	"github.com/tapgate/tapgate/plugins/external/internal/manifest"
 )

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/tapgate/tapgate/core/config"
+	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/plugins/external"
 	"github.com/tapgate/tapgate/plugins/external/internal/manifest"
 )

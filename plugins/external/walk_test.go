@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
 )
 
 func TestAWalkFollowsAFlowAsFarAsItsCommit(t *testing.T) {

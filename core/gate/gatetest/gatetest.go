@@ -16,9 +16,9 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 // patience bounds every wait. It is long because it only matters to a failing test.

@@ -7,10 +7,10 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/risk"
 	"github.com/tapgate/tapgate/internal/base/apk"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 // Elements says what a tap on each element of a screen, or on one point, would be.

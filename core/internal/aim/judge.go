@@ -10,11 +10,11 @@ import (
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/calibrate"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/internal/appstrings"
 	"github.com/tapgate/tapgate/core/internal/risk"
 	"github.com/tapgate/tapgate/internal/base/apk"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 // Judge gathers the evidence that [risk.Judge], a pure function, is handed. It is safe for concurrent use.

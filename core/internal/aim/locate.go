@@ -10,7 +10,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/calibrate"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
 )
 
 // Locate resolves a locator on a look, and reports whether a tap on it commits.

@@ -7,10 +7,10 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/core/internal/calibration"
 	"github.com/tapgate/tapgate/core/internal/storetest"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
 )
 
 type fullJournal struct{ store.Journal }

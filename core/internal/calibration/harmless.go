@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/calibrate"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
 )
 
 // Harmless lists the controls that an operator said only navigate, newest first.

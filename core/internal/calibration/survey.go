@@ -7,9 +7,9 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/aim"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
 )
 
 // Survey says how the plugins' locators, and then the user's own points, stand on a phone.

@@ -16,7 +16,7 @@ import (
 	"github.com/tapgate/tapgate/core/internal/rules"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/internal/session"
-	"github.com/tapgate/tapgate/core/policy"
+	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
 const prepareTimeout = 2 * time.Minute // hashing a large file takes a while

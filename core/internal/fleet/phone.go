@@ -9,7 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/policy"
+	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
 // Phone is one piece of hardware, however it is connected.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
-	"github.com/tapgate/tapgate/core/config"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 // patience is how long a caller waits for a slow server or phone before it

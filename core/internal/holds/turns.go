@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/internal/session"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 // waiterPatience is how long a waiter keeps its place without asking again.

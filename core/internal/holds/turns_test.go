@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/internal/holds"
 	"github.com/tapgate/tapgate/core/internal/storetest"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 func TestHowLongAnotherAgentWaits(t *testing.T) {

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/internal/session"
-	"github.com/tapgate/tapgate/core/policy"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/core/config"
+	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
 // Limits is safe for concurrent use, by several runtimes too.

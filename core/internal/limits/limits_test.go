@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/limits"
 	"github.com/tapgate/tapgate/core/internal/session"
 	"github.com/tapgate/tapgate/core/internal/storetest"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 func TestOnlyWhatRunsIsSpent(t *testing.T) {

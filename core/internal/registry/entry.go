@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
-	"github.com/tapgate/tapgate/core/policy"
 	"github.com/tapgate/tapgate/internal/base/schema"
 	"github.com/tapgate/tapgate/internal/base/typo"
+	"github.com/tapgate/tapgate/internal/core/config"
+	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
 var partName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]*$`)

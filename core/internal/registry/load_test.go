@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/registry"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 func TestLoadsByDependenciesThenPriorityAndStopsInReverse(t *testing.T) {

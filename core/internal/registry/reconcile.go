@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/typo"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 // patience is how long the plugins after a slow one wait for it.

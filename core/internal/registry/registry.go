@@ -15,10 +15,10 @@ import (
 	"sync"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/typo"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 // Options are what a registry is made of. Load, Log, Changed and Walk may be nil.

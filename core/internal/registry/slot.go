@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 var (

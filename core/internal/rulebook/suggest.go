@@ -9,8 +9,8 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/registry"
 	"github.com/tapgate/tapgate/core/internal/rules"
-	"github.com/tapgate/tapgate/core/policy"
 	"github.com/tapgate/tapgate/internal/base/configedit"
+	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
 // Suggest returns the narrowest rule that allows a waiting request: its agent, way

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tapgate/tapgate/core/internal/registry"
-	"github.com/tapgate/tapgate/core/policy"
+	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
 // ParamsOf returns a request's parameters as rules see them. A boolean, a number

@@ -16,9 +16,9 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/otp"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 // focusKeys are the characters that are typed as Enter or Tab.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
-	"github.com/tapgate/tapgate/core/policy"
+	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
 const (

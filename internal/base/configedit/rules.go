@@ -9,8 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/tapgate/tapgate/core/config"
-	"github.com/tapgate/tapgate/core/policy"
+	"github.com/tapgate/tapgate/internal/core/config"
+	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
 const policyKey = "policy"

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
-	"github.com/tapgate/tapgate/core/policy"
 	"github.com/tapgate/tapgate/internal/base/configedit"
+	"github.com/tapgate/tapgate/internal/core/config"
+	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
 func TestOnlyTheRuleChanges(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
 )
 
 // Operator returns the operators' door whose calls go by carry.

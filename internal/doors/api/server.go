@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/operation"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 // Runtime is what a [Server] serves.

@@ -11,8 +11,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tapgate/tapgate/adb/screen"
-	"github.com/tapgate/tapgate/core/calibrate"
-	"github.com/tapgate/tapgate/core/transfer"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
+	"github.com/tapgate/tapgate/internal/core/transfer"
 	"github.com/tapgate/tapgate/internal/doors/api"
 )
 

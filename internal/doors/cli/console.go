@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/tapgate/tapgate/core/config"
+	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/internal/doors/api"
 	"github.com/tapgate/tapgate/internal/doors/demo"
 	"github.com/tapgate/tapgate/tui"

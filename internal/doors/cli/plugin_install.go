@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/internal/base/configedit"
 	"github.com/tapgate/tapgate/internal/base/printable"
+	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/internal/doors/api"
 	"github.com/tapgate/tapgate/internal/doors/plugindev"
 	"github.com/tapgate/tapgate/plugins/external"

@@ -11,7 +11,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate"
-	"github.com/tapgate/tapgate/core/transfer"
+	"github.com/tapgate/tapgate/internal/core/transfer"
 	"github.com/tapgate/tapgate/internal/doors/demo/lamp"
 	"github.com/tapgate/tapgate/plugins/android"
 )

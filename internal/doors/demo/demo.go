@@ -14,10 +14,10 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate"
 	"github.com/tapgate/tapgate/internal/base/simapps"
+	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/internal/doors/demo/lamp"
 )
 

@@ -15,9 +15,9 @@ import (
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/adb/sim/ui"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
+	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/internal/doors/doctor"
 	"github.com/tapgate/tapgate/plugins/android"
 )

@@ -12,9 +12,9 @@ import (
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/adb/sim/ui"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/internal/base/simapps"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
 )
 
 // walk walks a plugin's screens as the operator, and returns how its locators then stand, by name.

@@ -9,8 +9,8 @@ import (
 	"context"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/calibrate"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
 	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/phoneview"
 	"github.com/tapgate/tapgate/tui/internal/widget"

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tapgate/tapgate/adb/screen"
-	"github.com/tapgate/tapgate/core/calibrate"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
 )
 
 // Middle is the pixel at the centre of the screen.

@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/tapgate/tapgate/adb/screen"
-	"github.com/tapgate/tapgate/core/transfer"
+	"github.com/tapgate/tapgate/internal/core/transfer"
 )
 
 // Confidences rank the evidence, on the scale of [transfer.Match].

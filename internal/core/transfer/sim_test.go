@@ -6,7 +6,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/adb/sim/ui"
-	"github.com/tapgate/tapgate/core/transfer"
+	"github.com/tapgate/tapgate/internal/core/transfer"
 )
 
 // reflowingApp has controls that do nothing but record their name, so that

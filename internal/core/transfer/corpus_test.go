@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"github.com/tapgate/tapgate/adb/screen"
-	"github.com/tapgate/tapgate/core/transfer"
+	"github.com/tapgate/tapgate/internal/core/transfer"
 	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 

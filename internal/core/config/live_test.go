@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tapgate/tapgate/core/config"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 const guarded = "policy:\n  - {effect: allow, risk: act}\n  - effect: deny\n    app: com.examplebank.app\n"

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/config"
+	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 func TestSecret(t *testing.T) {

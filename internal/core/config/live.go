@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/policy"
+	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
 // A file that is half written can be valid, so an edit counts only once the
