@@ -71,7 +71,8 @@ func TestMCPOverHTTP(t *testing.T) {
 	}
 }
 
-// The suite's other scenarios call its own sample tools, prompts and resources.
+// The suite's other scenarios call its own sample tools, prompts and resources,
+// or features that tapgate does not offer.
 func TestConformance(t *testing.T) {
 	suite := filepath.Join(testenv.NodeTools(t), "node_modules", "@modelcontextprotocol", "conformance", "dist", "index.js")
 	s := newSite(t, Remote{})
