@@ -1,4 +1,7 @@
-// Package apptest tests every app plugin through the real gate, on simulated phones.
+// Package apptest tests every app plugin through the real gate, on simulated phones
+// of two sizes, and checks the effect on the phone. The chat, mail, social, media and
+// store apps also run in a model-written Portuguese. The simulated apps follow the same
+// sources as the plugins, so a pass tests the logic, not that an id is still current.
 package apptest
 
 import (
