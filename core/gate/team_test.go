@@ -43,6 +43,9 @@ func teamPlugin() core.Plugin {
 				}
 			}
 		}},
+		{Name: "order", Description: "order", RequiresApproval: true, Run: func(ctx context.Context, call *core.Call) (core.Result, error) {
+			return core.Result{Undo: core.UndoBy("team.order", struct{}{})}, call.Phone.Do(ctx, tapText("Pay"))
+		}},
 		{Name: "code", Description: "code", RequiresApproval: true, Run: func(ctx context.Context, call *core.Call) (core.Result, error) {
 			return core.Result{}, call.GiveCodes(ctx, call.MaskedCodes())
 		}},
@@ -64,6 +67,7 @@ func teamPlugin() core.Plugin {
 type pair struct {
 	near, far lab
 	told      *endings
+	store     string
 }
 
 // endings is a plugin that counts how often it hears of each request's end, at either runtime.
@@ -89,7 +93,8 @@ func (e *endings) of(req core.Request) int {
 }
 
 func startPair(t *testing.T, db *pgtest.Server, config string) pair {
-	config = "store: \"" + db.URL(t) + "\"\n" + config
+	url := db.URL(t)
+	config = "store: \"" + url + "\"\n" + config
 	told := &endings{plugin: plugin{info: core.Info{Name: "endings"}}, times: map[string]int{}}
 	member := func(serial string) lab {
 		phone := sim.NewPhone(sim.Options{Serial: serial, Width: 540, Height: 1200, Density: 210})
@@ -100,7 +105,7 @@ func startPair(t *testing.T, db *pgtest.Server, config string) pair {
 		l.must(phone.Open(shopApp))
 		return l
 	}
-	p := pair{far: member("far"), told: told}
+	p := pair{far: member("far"), told: told, store: url}
 	p.near = member("near")
 	p.near.eventually("both phones are listed", func() bool { return len(p.devices()) == 2 })
 	return p
@@ -357,6 +362,34 @@ func TestTeam(t *testing.T) {
 		req := p.propose(p.near.Agent, "lab.tap", pay, "")
 		p.near.must(p.far.Runtime.Close())
 		p.near.want(req, core.Expired, "nobody decided")
+	})
+
+	run("an undo and a retry follow their phone to another runtime", "", func(t *testing.T, p pair) {
+		done := p.near.Wait(p.near.Approve(p.propose(p.near.Agent, "team.order", "", "")))
+		p.far.SetConfig("store: \"" + p.store + "\"\n" + brief)
+		expired := p.near.want(p.propose(p.near.Agent, "lab.tap", details, ""), core.Expired, "")
+		p.far.Server.Unplug(p.far.Phone)
+		p.near.Server.Plug(p.far.Phone)
+		p.far.eventually("the phone has moved", func() bool {
+			devices, err := p.far.Operator.Devices(t.Context())
+			return err == nil && len(devices) == 2 && devices[0].Ready() && devices[0].Runtime != done.Runtime
+		})
+		p.far.want(p.far.Approve(p.far.following(p.far.Operator.Retry(t.Context(), expired.ID))), core.Succeeded, "")
+		p.far.want(p.far.Approve(p.far.following(p.far.Operator.Undo(t.Context(), done.ID))), core.Succeeded, "")
+		p.far.wantEffects("paid", "details", "paid")
+	})
+
+	run("a detached request outlasts its runtime, and its agent is told elsewhere", "", func(t *testing.T, p pair) {
+		req, err := p.near.Agent.Propose(t.Context(), door.Proposal{Capability: "team.order", Device: "far", Deferred: true})
+		p.near.must(err)
+		p.near.must(p.far.Runtime.Close())
+		p.near.held(p.near.Approve(req), "is down")
+		p.far.Restart()
+		p.near.want(req, core.Succeeded, "")
+		p.far.wantEffects("paid")
+		if own, err := p.near.agent("test-agent", "later").Deferred(t.Context()); err != nil || len(own) != 1 || own[0].State != core.Succeeded {
+			t.Errorf("its agent is told of %+v, %v", own, err)
+		}
 	})
 
 	run("the database restarts", "", func(t *testing.T, p pair) {

@@ -42,12 +42,17 @@ func (t *Team) Carry(ctx context.Context, c session.Caller, call *operation.Call
 		if d, err := t.Device(ctx, c, *place.Name); err == nil {
 			runtime = d.Runtime
 		}
-	case operation.WithRequest:
+	case operation.WithRequest, operation.FollowingUp:
 		req, err := t.Ledger.Stored(ctx, *place.Name)
 		if err != nil {
 			return err
 		}
 		runtime = req.Runtime
+		if place.Where == operation.FollowingUp && req.Device != "" {
+			if d, err := t.find(ctx, req.Device); err == nil {
+				runtime = d.Runtime
+			}
+		}
 	case operation.Proposing:
 		return ledger.Refusal(t.propose(ctx, c, call))
 	case operation.Cancelling:

@@ -68,6 +68,7 @@ const (
 	BesidePhone              // the one that has the phone, which must be there
 	NearPhone                // the one that has the phone if any does, and otherwise this one
 	WithRequest              // the one that holds the request
+	FollowingUp              // the one that has the request's phone now if any does, and otherwise with the request
 	Proposing                // beside the phone, if the capability needs one; a lost answer is asked for again
 	Cancelling               // anywhere, and with the request too if that is running
 )

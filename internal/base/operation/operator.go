@@ -75,13 +75,15 @@ func (q queue) Edit(ctx context.Context, e door.Edit) (core.Request, error) {
 
 func withRequest(n *named) Place { return Place{WithRequest, &n.ID} }
 
-var retry = define("POST /v1/requests/{id}/retry", core.Operator, withRequest, "Propose an expired request again", byID(door.Operator.Retry))
+func followingUp(n *named) Place { return Place{FollowingUp, &n.ID} }
+
+var retry = define("POST /v1/requests/{id}/retry", core.Operator, followingUp, "Propose an expired request again", byID(door.Operator.Retry))
 
 func (q queue) Retry(ctx context.Context, id string) (core.Request, error) {
 	return retry.Call(ctx, q.carry, named{id})
 }
 
-var undo = define("POST /v1/requests/{id}/undo", core.Operator, withRequest, "Propose the call that takes a request back", byID(door.Operator.Undo))
+var undo = define("POST /v1/requests/{id}/undo", core.Operator, followingUp, "Propose the call that takes a request back", byID(door.Operator.Undo))
 
 func (q queue) Undo(ctx context.Context, id string) (core.Request, error) {
 	return undo.Call(ctx, q.carry, named{id})
