@@ -71,7 +71,8 @@ func prepareBatch(_ context.Context, call *core.Call, batch flow.Batch) (core.In
 		return core.Intent{}, err
 	}
 	intent, err := intendFlows(call, either(len(flows) == 1, "Run the flow "+quote(flows[0].Name), "Run "+count(len(flows), "flow")), flows...)
-	for _, f := range flows {
+	for i, f := range flows {
+		learnVariables(call, batch.Flows[i].Env, f)
 		intent.Flows = append(intent.Flows, f.Source.Hash()) // of what was loaded, never of the caller's word
 	}
 	return intent, err
@@ -82,9 +83,7 @@ func runBatch(ctx context.Context, call *core.Call, batch flow.Batch) (core.Resu
 	if err != nil {
 		return core.Result{}, err
 	}
-	app := call.Intent.App
-	mayKeep := mayAlso(call, dumpCapability, app, core.Read) == nil && mayAlso(call, screenshotCapability, app, core.Read) == nil
-	return runFlows(ctx, call, runner.Options{Patience: millis(batch.PatienceMS), KeepScreen: mayKeep}, flows...)
+	return runFlows(ctx, call, runner.Options{Patience: millis(batch.PatienceMS), KeepScreen: true}, flows...)
 }
 
 // intendFlows checks every step before any is queued, and words it for the operator.
@@ -94,6 +93,7 @@ func intendFlows(call *core.Call, title string, flows ...*flow.Flow) (core.Inten
 		if err := mayAlso(call, lookCapability, f.App, core.Read); err != nil {
 			return core.Intent{}, err
 		}
+		learnVariables(call, f.Source.Env, f)
 		if len(flows) > 1 {
 			intent.Details = append(intent.Details, "The flow "+quote(f.Name)+":")
 		}
@@ -117,6 +117,7 @@ func checkFlowStep(call *core.Call, f *flow.Flow, s *flow.Step) error {
 	case flow.InputText:
 		return learnTyped(call, f.Source, s.Text)
 	case flow.RunCapability:
+		learnPassed(call, f.Source, s)
 		own := step{s.Text, s.Params}
 		if err := call.Validate(s.Text, s.Params); err != nil || len(f.Missing) > 0 {
 			return err
@@ -124,33 +125,13 @@ func checkFlowStep(call *core.Call, f *flow.Flow, s *flow.Step) error {
 		_, err := own.describe()
 		return err
 	case flow.LaunchApp, flow.StopApp, flow.KillApp, flow.ClearState:
+		learnPassed(call, f.Source, s)
 		if s.Resume && !s.Clear && len(s.Permissions)+len(s.Extras) == 0 {
 			return nil
 		}
 		return mayAlso(call, appCapability, s.App, core.Act)
 	case flow.TakeScreenshot:
 		return mayAlso(call, screenshotCapability, f.App, core.Read)
-	}
-	return nil
-}
-
-// learnTyped tells the gate what will be typed, in each form in which the parameters hold it.
-func learnTyped(call *core.Call, source flow.Source, text string) error {
-	forms, files := []string{text}, slices.Collect(maps.Values(source.Files))
-	for _, value := range source.Env {
-		if strings.Contains(text, value) {
-			forms, text = append(forms, value), strings.Replace(text, value, "", 1)
-		}
-	}
-	verbatim := slices.ContainsFunc(files, func(file string) bool { return strings.Contains(file, text) })
-	if !verbatim && strings.ContainsAny(text, "'\"\\\n") { // YAML spells it another way
-		forms = append(forms, files...)
-	}
-	for _, form := range forms {
-		typing := stepOf("type", typeParams{Text: form})
-		if err := call.Validate(typing.name(), typing.Params); err != nil {
-			return err
-		}
 	}
 	return nil
 }
@@ -184,13 +165,15 @@ func runFlows(ctx context.Context, call *core.Call, opts runner.Options, flows .
 	opts.Send = func(ctx context.Context, on *adb.Observation, in core.Input) error {
 		return sendAsTool(ctx, call, on, in)
 	}
+	reading := *call
+	reading.Phone = asTools{call.Phone, call}
 	var reports flow.Reports
 	var lines, failures []string
 	var images []core.Image
 	kind := core.ErrFailed
 	for _, f := range flows {
 		call.Progress("Flow " + quote(f.Name))
-		ran, err := runner.Run(ctx, call, f, opts)
+		ran, err := runner.Run(ctx, &reading, f, opts)
 		reports.Flows, images = append(reports.Flows, ran.Report), append(images, ran.Images...)
 		for _, image := range ran.Images {
 			opts.Carried += len(image.Data)

@@ -211,6 +211,40 @@ func TestAFlowsPasswordIsKeptNowhere(t *testing.T) {
 	}
 }
 
+func TestAFlowsPasswordIsMaskedHoweverItIsWritten(t *testing.T) {
+	d := start(t, "")
+	for _, commands := range []string{
+		"- inputText: sunshine${N}",
+		"- runFlow: {env: {OWN: sunshine}, commands: [inputText: '${N}-${OWN}']}",
+		"- runCapability: {name: android.type, params: {text: '${WORD}!'}}",
+		"- launchApp: {arguments: {password: '${WORD}'}}",
+		"- assertNotVisible: ${MY_PASSWORD}",
+		"- back",
+	} {
+		env := map[string]string{"N": "03"}
+		if !strings.Contains(commands, "sunshine") {
+			env["WORD"], env["MY_PASSWORD"] = "sunshine", "moonlight"
+		}
+		if kept := encoded(d.Deny(d.Propose("android.flow", encoded(batch(env, commands))), "")); strings.Contains(kept, "sunshine") || strings.Contains(kept, "moonlight") {
+			t.Errorf("the password shows in %s", kept)
+		}
+	}
+}
+
+func TestAFlowIsHeldToTheRulesOfTheAppThatShows(t *testing.T) {
+	d := start(t, "")
+	d.open(notes)
+	for tool, commands := range map[string]string{"look": "- copyTextFrom: Note 01", "screenshot": "- takeScreenshot: a", "ui_dump": "- assertVisible: Gone"} {
+		d.SetConfig("policy: [{effect: deny, app: " + notes + ", capability: android." + tool + "}]")
+		b := batch(nil, commands)
+		b.Flows[0].Files["f.yaml"] = "appId: com.android.settings\n---\n" + commands
+		a, reports := d.flow(b)
+		if report := reports.Flows[0]; a.State != core.Failed || len(a.Result.Images)+len(report.Read) > 0 || report.Failure.Tree != nil {
+			t.Errorf("with %s denied it is %s, and gave %d pictures and %+v", tool, a.State, len(a.Result.Images), report)
+		}
+	}
+}
+
 func TestRetryNeverRepeatsACommit(t *testing.T) {
 	d := start(t, "")
 	for i, commit := range []string{"tapOn: Delete", "runCapability: {name: android.tap, params: {text: Delete}}", "clearState"} {
