@@ -85,6 +85,9 @@ type Request struct {
 	// To is whom it reaches, and Context what its plugin shows to operators alone.
 	To      string `json:"to,omitempty"`
 	Context []Fact `json:"context,omitempty"`
+	// Private says that its wording quotes what its agent may not read unasked, such as a
+	// contact on a locked phone. That agent is not given the wording until a person approves.
+	Private bool `json:"private,omitempty"`
 	// Resolved is what its parameters turned out to name, and AskedBy the rule that makes it ask.
 	Resolved map[string][]string `json:"resolved,omitempty"`
 	AskedBy  string              `json:"asked_by,omitempty"`

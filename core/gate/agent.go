@@ -66,11 +66,7 @@ func (p proposer) owns(ctx context.Context, id string) error {
 // caller's own the one-time codes that a person gave it.
 func (p proposer) deliver(ctx context.Context, req core.Request) core.Request {
 	if !p.c.IsOperator() {
-		req.Context = nil
-		if undo := req.Undo(); undo != nil {
-			req.Result = new(*req.Result)
-			req.Result.Undo = &core.Undo{Capability: undo.Capability, Params: undo.Params}
-		}
+		req = secrets.ForAgent(req)
 	}
 	if req.Sealed = nil; !p.c.Owns(req) || !secrets.MayHaveGiven(req) {
 		return req

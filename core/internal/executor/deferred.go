@@ -8,6 +8,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 )
 
 // slowestRetry is how often a deferred request asks whether its phone is back, once it has waited a while.
@@ -53,8 +54,11 @@ func (j *job) differences(approved core.Request) (changes []screen.Change) {
 			changes = append(changes, screen.Change{Kind: screen.Changed, Before: before, After: after})
 		}
 	}
-	differs(approved.Summary, now.Summary)
-	differs(strings.Join(approved.Details, "; "), strings.Join(now.Details, "; "))
+	// A restart masks more of the same words, so masked ones are compared by their binding if they have one.
+	if !secrets.IsMasked(approved.Params) || now.Binding == "" || now.Binding != approved.Binding {
+		differs(approved.Summary, now.Summary)
+		differs(strings.Join(approved.Details, "; "), strings.Join(now.Details, "; "))
+	}
 	differs(approved.App, now.App)
 	for _, warning := range now.Warnings {
 		if !slices.Contains(approved.Warnings, warning) {

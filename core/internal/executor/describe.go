@@ -29,11 +29,12 @@ const (
 
 // describe writes what the operator reads.
 func (j *job) describe(req *core.Request) {
-	req.Risk, req.App, req.Binding = j.Risk, j.App, j.intent.Binding
-	j.e.Vault.Describe(req, wording(j, req), j.hidden)
-	req.Why, req.Warnings = j.hidden.ScrubMessage(j.Why), j.hidden.ScrubAll(j.intent.Warnings)
-	req.To, req.Context = j.hidden.Scrub(cmp.Or(j.intent.To, j.Input.Chat())), j.hidden.ScrubFacts(j.intent.Context)
-	req.Resolved = j.hidden.UnlessHidden(j.intent.Resolved)
+	hidden := slices.Concat(j.hidden, j.e.Vault.NotIn(j.params))
+	req.Risk, req.App, req.Binding, req.Private = j.Risk, j.App, j.intent.Binding, j.quotesPrivate()
+	j.e.Vault.Describe(req, wording(j, req), hidden)
+	req.Why, req.Warnings = hidden.ScrubMessage(j.Why), hidden.ScrubAll(j.intent.Warnings)
+	req.To, req.Context = hidden.Scrub(cmp.Or(j.intent.To, j.Input.Chat())), hidden.ScrubFacts(j.intent.Context)
+	req.Resolved = hidden.UnlessHidden(j.intent.Resolved)
 	if j.duplicate != "" {
 		req.Warnings = append(req.Warnings, j.duplicate)
 	}

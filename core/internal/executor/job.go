@@ -39,6 +39,8 @@ type job struct {
 	intent core.Intent
 	// resolved are the parameters as rules see them, once it has been prepared.
 	resolved policy.Params
+	// readPastLock says that its Prepare read what its agent may not read unasked.
+	readPastLock bool
 	aim.Action
 
 	// parent is the run that it is a step of. inline, if set, is all that the step does.
@@ -147,13 +149,17 @@ func (j *job) declared() aim.Action {
 // prepare runs the capability's Prepare with a read-only phone.
 func (j *job) prepare(ctx context.Context) error {
 	j.hidden = slices.Concat(j.hidden, secrets.InParams(j.entry.Capability, j.params), j.e.Vault.GivenCodes())
+	var readPrivate bool
 	if j.entry.Prepare != nil {
 		x := newRun(ctx, j, nil)
 		x.approval.preparing = true
 		intent, err := callPlugin(x, prepareTimeout, j.entry.Prepare)
-		if j.hidden = x.hidden(); err != nil {
+		if j.hidden, readPrivate = x.hidden(), x.readPrivate.Load(); err != nil {
 			j.hidden = append(j.hidden, secrets.Unread(j.params)...)
-			return x.withholdRefusal(ctx, err)
+			if readPrivate && j.lockedOut(ctx) {
+				return privateRefusal(j)
+			}
+			return err
 		}
 		j.intent = intent
 		if in := intent.Input; in != nil && in.Kind == adb.Type {
@@ -168,6 +174,7 @@ func (j *job) prepare(ctx context.Context) error {
 	}
 	j.Action, j.resolved = j.declared(), rules.ParamsOf(j.entry, j.params, j.intent.Resolved)
 	j.Private = j.intent.Private && !j.needsScreen() && j.pastLock(ctx)
+	j.readPastLock = readPrivate && j.lockedOut(ctx)
 	return cmp.Or(j.checkDeferrable(), checkUndo(ctx, j))
 }
 
@@ -189,7 +196,7 @@ func (j *job) assessInput(ctx context.Context, aimer aim.Aimer, in core.Input) (
 	aimed, err := aimer.Aim(ctx, in, seen, from)
 	if err != nil {
 		j.Summary, j.App = cmp.Or(j.intent.Summary, aim.Verbs[in.Kind]), cmp.Or(aimed.App, j.App)
-		return err
+		return j.withholdMatches(err)
 	}
 	j.adopt(aimed)
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/holds"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 )
 
 const (
@@ -62,7 +63,8 @@ func (x *run) ask(ctx context.Context, step aim.Action, ruling core.Ruling, q *c
 	step.MustAsk = true
 	j := &job{
 		e: e, parent: x, caller: x.job.caller, entry: x.job.entry, device: parent.Device, hidden: x.hidden(), params: json.RawMessage("{}"),
-		Action: step, resolved: x.job.resolved, intent: core.Intent{Summary: step.Summary, Details: []string{"A step of: " + parent.Summary}},
+		Action: step, resolved: x.job.resolved, readPastLock: x.job.readPastLock,
+		intent: core.Intent{Summary: step.Summary, Details: []string{"A step of: " + parent.Summary}},
 	}
 	if step.Input.Sends() {
 		j.params, _ = json.Marshal(step.Input.Input) // plain data always encodes
@@ -113,7 +115,7 @@ func (x *run) child(ctx context.Context, j *job, req core.Request) (core.Request
 	} else if !state.Settled() {
 		state = core.Failed
 	}
-	ending := ledger.Ends(state, "the step %s (request %s) is %s: %s", req.Summary, req.ID, state, req.Error)
+	ending := ledger.Ends(state, "the step %s (request %s) is %s: %s", secrets.ForAgent(req).Summary, req.ID, state, req.Error)
 	ending.Revise = req.Revise
 	return req, ending
 }

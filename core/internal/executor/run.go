@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
@@ -39,6 +40,8 @@ type run struct {
 
 	stepping sync.Mutex // one changing step at a time, even if the plugin is concurrent
 	steps    wait.Group
+	// readPrivate says that, as a Prepare, it has read what a lock screen protects.
+	readPrivate atomic.Bool
 
 	mu sync.Mutex
 	// seen is the last screen that it read with a tree, and view what its next input is aimed from.
@@ -47,10 +50,9 @@ type run struct {
 	// committedOn is the screen of its first committing input.
 	committedOn *aim.Screen
 	// codes were masked on the last screen that it read, and learnt are values that it has shown to be secret.
-	codes       []secrets.Code
-	learnt      secrets.Values
-	readPrivate bool
-	previous    []core.Result
+	codes    []secrets.Code
+	learnt   secrets.Values
+	previous []core.Result
 	// ran: something may have changed. committed: a committing step may have been sent.
 	ran, committed bool
 	// commits counts those that were tried, with the ones of its child requests.

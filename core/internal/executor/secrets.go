@@ -39,7 +39,7 @@ func (x *run) redact(ctx context.Context, values secrets.Values) {
 		return
 	}
 	err := x.request.change(ctx, func(req *core.Request) error { // a store that cannot be written holds the step up anyway
-		if !x.hidden().Record(req, wording(x.job, req)) {
+		if !append(x.hidden(), x.e.Vault.NotIn(x.job.params)...).Record(req, wording(x.job, req)) {
 			return ledger.ErrMoved
 		}
 		return nil
@@ -112,51 +112,4 @@ func (h gateHandle) GiveCodes(ctx context.Context, codes []core.MaskedCode) erro
 func (h gateHandle) HasSecret(capability string, params json.RawMessage) bool {
 	entry, err := h.x.e.Plugins.Lookup(capability)
 	return err == nil && len(secrets.InParams(core.Capability{Secret: entry.Secret}, params)) > 0
-}
-
-// pastLock reports whether a job would reach past a phone's lock screen. In doubt, it would.
-func (j *job) pastLock(ctx context.Context) bool {
-	if j.device == "" || j.caller.IsOperator() {
-		return false
-	}
-	ph, err := j.e.Phones.Find(ctx, j.device)
-	if err != nil {
-		return true
-	}
-	state, err := ph.Link().Rig().Device.State(ctx)
-	return err != nil || state.Locked
-}
-
-// readsPastLock reports whether a private read that the run's request did not declare needs a ruling of its own.
-func (x *run) readsPastLock(ctx context.Context) bool {
-	switch j := x.job; {
-	case x.approval.preparing:
-		x.mu.Lock()
-		defer x.mu.Unlock()
-		x.readPrivate = true
-		return false // its request is ruled on, and its refusal withheld
-	case j.intent.Private, j.Risk == core.Commit, j.needsScreen(), x.approval.byPerson:
-		return false // it has been ruled on
-	case j.entry.IsWorker() && j.caller.Channel == core.Task:
-		return false // its result reaches no agent
-	default:
-		return j.pastLock(ctx)
-	}
-}
-
-// withholdRefusal keeps a refusal from listing contacts or files, where reading them would have asked.
-func (x *run) withholdRefusal(ctx context.Context, refusal error) error {
-	x.mu.Lock()
-	readPrivate := x.readPrivate
-	x.mu.Unlock()
-	if !readPrivate || !x.job.pastLock(ctx) {
-		return refusal
-	}
-	reading := x.job.Action
-	reading.Private, reading.Strays = true, true
-	if ruling, err := x.job.consult(ctx, reading); err == nil && ruling.Effect == core.Allow {
-		return refusal
-	}
-	return core.Errorf(core.Forbidden, "%s cannot be done with those parameters, and the reason is private while the phone is locked; "+
-		"give an exact name, number or path, or ask the person to unlock it", x.job.entry.Name)
 }

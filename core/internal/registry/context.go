@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 )
 
 const (
@@ -118,7 +119,7 @@ func (t toolbox) ownRequests(ctx context.Context, since time.Time, states []core
 				continue
 			}
 			if recent = true; req.Agent == t.peer.Name && req.Channel == t.peer.Channel && len(found) < maxListed {
-				found = append(found, req)
+				found = append(found, secrets.ForAgent(req))
 			}
 		}
 		if err != nil || !recent || len(page) < q.Limit || len(found) == maxListed {

@@ -102,7 +102,7 @@ func (r *Registry) Observe(req core.Request) {
 	}
 	if req.State.Settled() {
 		tell(core.RequestSettled)
-		r.reflect(core.Turn{Agent: req.Agent, Request: &req})
+		r.reflect(core.Turn{Agent: req.Agent, Request: new(secrets.ForAgent(req))}) // what it notes goes to that agent
 	}
 }
 

@@ -77,6 +77,7 @@ func (h Values) ScrubResult(result *core.Result, seen []Code) []Code {
 	if data, ok := result.Data.(json.RawMessage); ok {
 		texts := StringsIn(data)
 		spans, i := otp.FindAmong(texts), -1
+		findInTexts(data, spans)
 		result.Data = mapStrings(data, func(text string) string {
 			i++
 			codes = append(codes, codesAmong(texts, spans, i)...)
@@ -100,6 +101,17 @@ func (h Values) ScrubResult(result *core.Result, seen []Code) []Code {
 		result.Text = strings.TrimSpace(result.Text + "\n" + codeNote)
 	}
 	return codes
+}
+
+// findInTexts adds to the spans of a document's strings a code that one row's
+// text announces and the next gives, with a time or a sender between them.
+func findInTexts(data json.RawMessage, spans [][]otp.Span) {
+	places, texts := stringsUnder("text", data)
+	for i, found := range otp.FindAmong(texts) {
+		if len(spans[places[i]]) == 0 {
+			spans[places[i]] = found
+		}
+	}
 }
 
 // kept is codes, and when they were put by.

@@ -36,6 +36,23 @@ func StringsIn(data json.RawMessage) (found []string) {
 	return found
 }
 
+// stringsUnder returns the string values of a key at any depth, and their places in [StringsIn].
+func stringsUnder(key string, data json.RawMessage) (places []int, found []string) {
+	var before []byte
+	place := 0
+	for _, literal := range jsonString.FindAll(data, -1) {
+		var text string
+		if json.Unmarshal(literal, &text) == nil {
+			if string(before) == `"`+key+`":` {
+				places, found = append(places, place), append(found, text)
+			}
+			place++
+		}
+		before = literal
+	}
+	return places, found
+}
+
 // ScrubJSON scrubs the string values of parameters.
 func (h Values) ScrubJSON(params json.RawMessage) json.RawMessage {
 	return mapStrings(params, h.scrubAgentsWords)

@@ -143,6 +143,14 @@ func (v *Vault) Values() Values {
 	return slices.Clone(v.typed)
 }
 
+// NotIn returns those of [Vault.Values] that a request could only have from the phone.
+// What its parameters hold is left for the operator to see, since it may be sent.
+func (v *Vault) NotIn(params json.RawMessage) Values {
+	return slices.DeleteFunc(v.Values(), func(typed value) bool {
+		return slices.ContainsFunc(StringsIn(params), func(text string) bool { return strings.Contains(text, typed.text) })
+	})
+}
+
 // Seal keeps the real parameters of a request whose recorded ones are redacted.
 func (v *Vault) Seal(ctx context.Context, req core.Request, params json.RawMessage) error {
 	if !IsMasked(req.Params) {
