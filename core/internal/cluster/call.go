@@ -6,13 +6,14 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/tapgate/tapgate/core"
 )
 
-// RemoteCall is something that one runtime asks of another. It is sealed on its
-// way, since it may hold a PIN that the store must never see.
+// RemoteCall is something that one runtime asks of another. It and its reply
+// are sealed on their way, since they may hold a password or a code that the store must never see.
 type RemoteCall struct {
 	Name  string          `json:"name"`
 	Input json.RawMessage `json:"input"`
@@ -20,6 +21,13 @@ type RemoteCall struct {
 	Stream string `json:"stream,omitempty"`
 	// Emit hands the asker an item. It blocks while the asker is behind.
 	Emit func(item any) `json:"-"`
+}
+
+// envelope is what a call's seal holds.
+type envelope struct {
+	RemoteCall
+	// ReplyKey is the asker's. Its card will not do, since that may not have been read yet.
+	ReplyKey []byte `json:"reply_key"`
 }
 
 type reply struct {
@@ -82,31 +90,45 @@ func (n *Node[N]) call(ctx context.Context, runtime string, e RemoteCall) (answe
 	if err != nil {
 		return answer, err
 	}
-	plain, _ := json.Marshal(e) // its input has been encoded already
+	plain, _ := json.Marshal(envelope{e, n.key.PublicKey().Bytes()}) // its input has been encoded already
 	sealed, err := hpke.Seal(key, kdf, aead, nil, plain)
 	if err != nil {
 		return answer, err
 	}
-	encoded, err := n.opts.Cluster.Call(ctx, runtime, sealed)
+	sealed, err = n.opts.Cluster.Call(ctx, runtime, sealed)
 	switch {
 	case err != nil:
 		return answer, err
-	case len(encoded) == 0:
+	case len(sealed) == 0:
 		return answer, errOldCard
 	}
-	err = json.Unmarshal(encoded, &answer)
-	return answer, err
+	if err := n.open(sealed, &answer); err != nil {
+		return answer, fmt.Errorf("%w: the reply of runtime %s cannot be read: %w", core.ErrUnknown, runtime, err)
+	}
+	return answer, nil
+}
+
+// open decodes what was sealed to this runtime.
+func (n *Node[N]) open(sealed []byte, into any) error {
+	plain, err := hpke.Open(n.key, kdf, aead, nil, sealed)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(plain, into)
 }
 
 // serve answers nothing to a call that it cannot open.
 func (n *Node[N]) serve(ctx context.Context, from string, sealed []byte) []byte {
-	var e RemoteCall
-	plain, err := hpke.Open(n.key, kdf, aead, nil, sealed)
-	if err != nil || json.Unmarshal(plain, &e) != nil {
+	var e envelope
+	if n.open(sealed, &e) != nil {
+		return nil
+	}
+	asker, err := kem.NewPublicKey(e.ReplyKey)
+	if err != nil {
 		return nil
 	}
 	var answer reply
-	output, err := n.do(ctx, from, e)
+	output, err := n.do(ctx, from, e.RemoteCall)
 	if err == nil {
 		answer.Output, err = json.Marshal(output)
 	}
@@ -116,8 +138,11 @@ func (n *Node[N]) serve(ctx context.Context, from string, sealed []byte) []byte 
 			answer.Error.Code = refusal.Code
 		}
 	}
-	encoded, _ := json.Marshal(answer)
-	return encoded
+	plain, _ := json.Marshal(answer)
+	if sealed, err = hpke.Seal(asker, kdf, aead, nil, plain); err != nil {
+		return []byte(err.Error()) // no reply at all would have the call made again
+	}
+	return sealed
 }
 
 func (n *Node[N]) do(ctx context.Context, from string, e RemoteCall) (any, error) {
