@@ -49,11 +49,13 @@ var (
 	number    = regexp.MustCompile(`\d+(?:[.,' \x{a0}\x{202f}]\d{3})*`)
 	exact     = regexp.MustCompile(`\d[.,]\d\d\b|\d:\d\d|\d[\d -]{5,}\d`) // cents, a time, a phone or an account
 	addressee = regexp.MustCompile(`(?i)@|\bto\b`)
+	audience  = regexp.MustCompile(`(?i)\b(watching|viewing|listening|online|viewers?|views?|likes?|comments?)\b`)
 )
 
 func isSelected(words string) bool { return strings.HasSuffix(words, "[selected]") }
 
-// mayBeAmount takes any number for one, except a count of something that drifts, such as "12 watching".
+// mayBeAmount takes any number for one, except a count that drifts: by up to
+// a tenth, or further if it is of an audience, such as "12 watching".
 func mayBeAmount(c screen.Change) bool {
 	was, is := number.FindAllString(c.Before, -1), number.FindAllString(c.After, -1)
 	switch {
@@ -66,7 +68,10 @@ func mayBeAmount(c screen.Change) bool {
 	}
 	return !slices.EqualFunc(was, is, func(a, b string) bool {
 		x, y := digits(a), digits(b)
-		return max(x, y) <= 2*min(x, y)+1
+		if audience.MatchString(c.After) {
+			return max(x, y) <= 2*min(x, y)+1
+		}
+		return max(x, y) <= 1.1*min(x, y)
 	})
 }
 

@@ -58,6 +58,7 @@ func TestASecondApprovalExcusesOnlyWhatWasSeenChanging(t *testing.T) {
 		{"Alice|Online", "Alice|Typing…", "Alice|Online", true},
 		{"Alice|online", "Alice|typing…", "Alice|recording audio", true},
 		{"Live|12 watching", "Live|13 watching", "Live|17 watching", true},
+		{"Live|1.204 Zuschauer", "Live|1.231 Zuschauer", "Live|1.219 Zuschauer", true},
 		{"Code|Resend in 0:59", "Code|Resend in 0:49", "Code|Resend in 0:39", true},
 		{"News|Markets rally at the close", "News|Storm reaches the coast", "News|Talks go on tonight", true},
 
@@ -69,6 +70,9 @@ func TestASecondApprovalExcusesOnlyWhatWasSeenChanging(t *testing.T) {
 		{"Pay|Total 25.00", "Pay|Total 26.00", "Pay|Total 27.00", false},
 		{"Pay|25", "Pay|26", "Pay|27", false},
 		{"Pay|2 tickets", "Pay|3 tickets", "Pay|300 tickets", false},
+		{"Pay|2 tickets", "Pay|3 tickets", "Pay|4 tickets", false},
+		{"Pay|0.1 BTC", "Pay|0.2 BTC", "Pay|0.4 BTC", false},
+		{"Pay|500 points", "Pay|600 points", "Pay|1100 points", false},
 		{"Pay|For Alice Smith", "Pay|For Bob Jones", "Pay|For Alice Smith", false},
 		{"Pay|a@example.com", "Pay|b@example.com", "Pay|c@example.com", false},
 		{"Pay|call 555 010 0001", "Pay|call 555 010 0002", "Pay|call 555 010 0003", false},
