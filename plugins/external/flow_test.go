@@ -155,6 +155,14 @@ func TestFlowKeepsASecretOutOfTheRequest(t *testing.T) {
 	}
 }
 
+func TestFlowKeepsAnUndeclaredPasswordOutOfTheJournal(t *testing.T) {
+	rename := strings.NewReplacer("{text}", "{password}", `"text"`, `"password"`).Replace
+	g := posting(t, "", flowFolder(t, rename(postTool), rename(toChat)+tapSend))
+	if req := g.Deny(g.Propose("tool.send", `{"to": "Ana", "password": "sesame"}`), ""); strings.Contains(asJSON(req), "sesame") {
+		t.Errorf("the password is in %s", asJSON(req))
+	}
+}
+
 func TestEditedFlowDoesNotRunOnAnOlderApproval(t *testing.T) {
 	dir := flowFolder(t, postTool, toChat+tapSend)
 	g := posting(t, "", dir)
