@@ -63,6 +63,10 @@ type Page struct {
 }
 
 // Tables is a plugin's own store. Rows are structs whose JSON names are the columns.
+//
+// Text is compared byte by byte. A column that was never set reads as its zero
+// value and equals it, but lies in no range and sorts first. A unique index
+// holds even once it is no longer declared.
 type Tables interface {
 	// Insert returns the row's id, making one if it has none.
 	Insert(ctx context.Context, table string, row any) (string, error)

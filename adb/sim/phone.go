@@ -19,6 +19,14 @@
 // a recording: dumpsys of "activity recents", media_session, telephony.registry,
 // lock_settings and display, "cmd display get-displays" and "uiautomator dump --windows".
 //
+// It lacks these:
+//
+//   - dumpsys prints only the lines that tools read, and screenrecord's file holds no video.
+//   - The shell has pipes, lists, redirects, loops, functions and toybox's common options, but no awk, nc or [[ ]].
+//   - adb has no forward, reverse, TLS or key exchange.
+//   - Files live in memory, and an APK that is installed is not parsed: make one with [APK].
+//   - Chinese, Japanese, Korean and emoji are drawn as patterns of dots.
+//
 // An idle phone has no goroutine and no timer. All methods are safe for
 // concurrent use.
 package sim

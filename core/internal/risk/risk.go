@@ -3,7 +3,7 @@
 //
 // It fails closed. Evidence of a commit comes first, an input is an act only on
 // evidence that it is harmless, and what is not recognised is a commit.
-// docs/risk.md gives the rules and their limits. A [Judge] reads no phone, file
+// docs/risk.md outlines the rules and their limits. A [Judge] reads no phone, file
 // or store, and is safe for concurrent use.
 package risk
 

@@ -1,5 +1,8 @@
 // Package llm is what the plugins that connect language models share: their
 // settings, when they apply, and how a server's refusal is put into words.
+//
+// Retries are left to the makers' SDKs, which try twice more after a rate limit
+// or a server's failure, and follow Retry-After.
 package llm
 
 import (
