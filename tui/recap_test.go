@@ -43,7 +43,7 @@ func TestTheConsoleOpensOnWhatHappened(t *testing.T) {
 	g.Run("chats.send", `{"to":"Ana","text":"Hello"}`)
 	g.Run("chats.send", `{"to":"Nobody","text":"Lost"}`)
 	g.Restart()
-	first, second := nightAgentSends(t, g, "Ben"), nightAgentSends(t, g, "Cy")
+	first, second := nightAgentSends(t, g, "Cy"), nightAgentSends(t, g, "Ben") // what expires first is first
 
 	c := consoletest.Open(t, g, consoletest.Options{})
 	c.Want("Since you last looked", "2 waiting · 1 failed · 1 sent or changed · 1 act · 3 reads", "  night-agent  ", "  test-agent  ",
@@ -52,10 +52,10 @@ func TestTheConsoleOpensOnWhatHappened(t *testing.T) {
 
 	// A key that would approve only goes to the request, which must then be read.
 	c.Read().Press(keys.Approve, keys.Approve, keys.Confirm).Want("▸ night-agent → Cy")
-	wantState(t, c, second, core.Pending)
-	c.Resize(160, 48).Want("Activity", `✗ Send "Lost"`).Read().Press(keys.Approve, keys.Confirm)
-	wantState(t, c, second, core.Succeeded)
 	wantState(t, c, first, core.Pending)
+	c.Resize(160, 48).Want("Activity", `✗ Send "Lost"`).Read().Press(keys.Approve, keys.Confirm)
+	wantState(t, c, first, core.Succeeded)
+	wantState(t, c, second, core.Pending)
 	c.Want("Queue (1)").Press(keys.Recap).Want("Since you last looked", "1 waiting · 1 failed · 2 sent or changed")
 }
 
@@ -94,6 +94,19 @@ func TestAConsoleLeftRunningHidesNothing(t *testing.T) {
 	// Nobody pressed a key, so the next console tells of both again.
 	c.Model.Close()
 	consoletest.Open(t, g, consoletest.Options{}).Want("1 failed · 1 sent or changed")
+}
+
+func TestARetriedReadTakesThePlaceOfTheExpiredOne(t *testing.T) {
+	const asks = "policy: [{effect: ask, capability: errands.read}]"
+	g := absent(t, asks+"\napproval: {timeout: 1ms}")
+	expired := g.Wait(g.Propose("errands.read", `{"text":"x"}`))
+	g.SetConfig(asks)
+	again, err := g.Operator.Retry(t.Context(), expired.ID)
+	if err != nil {
+		t.Fatal(err)
+	}
+	g.Approve(again)
+	consoletest.Open(t, g, consoletest.Options{}).Want("Since you last looked: 1 read")
 }
 
 func TestAnExpiredRequestIsProposedAgainFromTheRecap(t *testing.T) {

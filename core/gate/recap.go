@@ -36,7 +36,15 @@ func (j journalDoor) Recap(ctx context.Context, q core.Query) (out door.Recap, e
 		}
 	}
 	tally := recap.Tally{Listed: cmp.Or(q.Limit, recapListed)}
-	for q.Since, q.Limit = out.Since, recapPage; ; {
+	q.Since, q.Limit = out.Since, 0
+	reads, err := j.countReads(ctx, q)
+	if err != nil {
+		return out, err
+	}
+	for agent, n := range reads {
+		tally.AddReads(agent, n)
+	}
+	for q.HideReads, q.Limit = q.HideReads || reads != nil, recapPage; ; {
 		requests, err := j.Requests(ctx, q)
 		if err != nil {
 			return out, err
@@ -50,6 +58,21 @@ func (j journalDoor) Recap(ctx context.Context, q core.Query) (out door.Recap, e
 			return out, nil
 		}
 	}
+}
+
+// countReads counts, by agent, the reads that succeeded, which are most of a day's
+// requests. It returns nil if they have to be listed instead.
+func (j journalDoor) countReads(ctx context.Context, q core.Query) (map[string]int, error) {
+	counter, ok := j.r.store.(store.Counter)
+	if !ok || q.HideReads || q.Risk != "" || len(q.States) > 0 {
+		return nil, nil
+	}
+	q.Risk, q.States = core.Read, []core.State{core.Expired}
+	if expired, err := j.r.store.List(ctx, q); err != nil || len(expired) > 0 {
+		return nil, err // a read may be its retry, which takes its place
+	}
+	q.States = []core.State{core.Succeeded}
+	return counter.CountByAgent(ctx, q)
 }
 
 func (j journalDoor) MarkSeen(ctx context.Context, until time.Time) error {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/store"
 )
 
 func filtersSelect(t *testing.T, s site) {
@@ -77,6 +78,30 @@ func sinceAndReadsSelect(t *testing.T, s site) {
 		{core.Query{HideReads: true, Since: left, Oldest: true, Limit: 5}, "ended-late open-read denied-read"},
 	} {
 		equal(t, jsonOf(t, tt.query), a.ids(tt.query), tt.want)
+	}
+}
+
+func countsMatchTheList(t *testing.T, s site) {
+	a := s.open("a")
+	left := time.Now().Add(-time.Hour)
+	for i := range 24 {
+		r := request(fmt.Sprint(i), []core.State{core.Succeeded, core.Succeeded, core.Pending, core.Failed, core.Succeeded}[i%5])
+		r.Agent, r.Risk = []string{"claude", "claude-code", "\x00 100%", ""}[i%4], []core.Risk{core.Read, core.Read, core.Act}[i%3]
+		r.UpdatedAt = left.Add(time.Duration(i-6) * time.Minute)
+		a.add(r)
+	}
+	for _, q := range []core.Query{
+		{}, {Since: left, Risk: core.Read, States: []core.State{core.Succeeded}}, {Agent: "claude", Since: left}, {Agent: "nobody"},
+	} {
+		listed, err := a.List(t.Context(), q)
+		check(t, err)
+		want := map[string]int{}
+		for _, r := range listed {
+			want[r.Agent]++
+		}
+		got, err := a.Store.(store.Counter).CountByAgent(t.Context(), q)
+		check(t, err)
+		equal(t, jsonOf(t, q), got, want)
 	}
 }
 

@@ -35,6 +35,12 @@ type Eraser interface {
 	Erase(ctx context.Context) error
 }
 
+// Counter is a store that can count requests without reading them.
+type Counter interface {
+	// CountByAgent counts what [Requests.List] would list.
+	CountByAgent(ctx context.Context, q core.Query) (map[string]int, error)
+}
+
 // Requests holds every request and the screen that it was decided on.
 type Requests interface {
 	// Save writes a change. Version 1 creates the request; any other must follow the stored one.

@@ -18,6 +18,7 @@ var conformance = map[string]func(*testing.T, site){
 	"a screen stays with its request":        screenStaysWithItsRequest,
 	"a closed store refuses":                 closedStoreRefuses,
 	"since, and without reads":               sinceAndReadsSelect,
+	"counts match the list":                  countsMatchTheList,
 	"filters":                                filtersSelect,
 	"search":                                 searchFinds,
 	"pages":                                  pagesCoverEverythingOnce,

@@ -63,8 +63,8 @@ type Tally struct {
 
 // Add counts a request. One that has been proposed again is left out, if its successor came first.
 func (t *Tally) Add(r core.Request) {
-	if t.agents == nil {
-		t.agents, t.retried = map[string]*door.AgentRecap{}, map[string]bool{}
+	if t.retried == nil {
+		t.retried = map[string]bool{}
 	}
 	if r.RetryOf != "" {
 		t.retried[r.RetryOf] = true
@@ -72,11 +72,7 @@ func (t *Tally) Add(r core.Request) {
 	if t.retried[r.ID] {
 		return
 	}
-	agent := t.agents[r.Agent]
-	if agent == nil {
-		agent = &door.AgentRecap{Agent: r.Agent, Groups: []door.RecapGroup{}}
-		t.agents[r.Agent] = agent
-	}
+	agent := t.agent(r.Agent)
 	switch kind := KindOf(&r); {
 	case kind != "":
 		group := groupOf(agent, kind)
@@ -93,6 +89,19 @@ func (t *Tally) Add(r core.Request) {
 	}
 }
 
+// AddReads counts reads that succeeded, and that [Tally.Add] is not given.
+func (t *Tally) AddReads(agent string, n int) { t.agent(agent).Reads += n }
+
+func (t *Tally) agent(name string) *door.AgentRecap {
+	if t.agents == nil {
+		t.agents = map[string]*door.AgentRecap{}
+	}
+	if t.agents[name] == nil {
+		t.agents[name] = &door.AgentRecap{Agent: name, Groups: []door.RecapGroup{}}
+	}
+	return t.agents[name]
+}
+
 // groupOf finds or makes a group, and keeps the groups in order.
 func groupOf(agent *door.AgentRecap, kind string) *door.RecapGroup {
 	group := door.RecapGroup{Kind: kind}
@@ -103,7 +112,8 @@ func groupOf(agent *door.AgentRecap, kind string) *door.RecapGroup {
 	return &agent.Groups[i]
 }
 
-// Agents returns the sums, with those first who most need attention.
+// Agents returns the sums, with those first who most need attention. Of the
+// requests that wait, the one that expires first is first.
 func (t *Tally) Agents() []door.AgentRecap {
 	urgency := func(a door.AgentRecap) int {
 		if len(a.Groups) == 0 {
@@ -113,6 +123,11 @@ func (t *Tally) Agents() []door.AgentRecap {
 	}
 	agents := []door.AgentRecap{}
 	for _, agent := range t.agents {
+		if len(agent.Groups) > 0 && agent.Groups[0].Kind == Waiting {
+			slices.SortFunc(agent.Groups[0].Requests, func(a, b core.Request) int {
+				return cmp.Or(a.ExpiresAt.Compare(b.ExpiresAt), a.CreatedAt.Compare(b.CreatedAt))
+			})
+		}
 		agents = append(agents, *agent)
 	}
 	slices.SortFunc(agents, func(a, b door.AgentRecap) int {

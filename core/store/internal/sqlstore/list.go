@@ -18,6 +18,46 @@ const (
 
 // List implements [store.Requests].
 func (s *Store) List(ctx context.Context, q core.Query) ([]core.Request, error) {
+	return list(ctx, s, q, "body", scanBody)
+}
+
+// CountByAgent implements [store.Counter]. Only a request's body names its agent,
+// so it reads one for each agent, and asks the index which others are that agent's.
+func (s *Store) CountByAgent(ctx context.Context, q core.Query) (map[string]int, error) {
+	left, err := list(ctx, s, q, "seq", ScanOne[int64])
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(left)
+	counts := map[string]int{}
+	for len(left) > 0 {
+		found, err := Select(ctx, s, scanBody, `SELECT body FROM requests WHERE seq = $1`, left[0])
+		if err != nil {
+			return nil, err
+		}
+		from, before := left[0], len(left)
+		if left = left[1:]; len(found) == 0 {
+			continue // it has just been pruned
+		}
+		agent := found[0].Agent
+		if agent != "" {
+			l := listing{Query: core.Query{Oldest: true}, terms: filtersOf(core.Query{Agent: agent}), after: from}
+			own, err := run(ctx, s, l, "seq", ScanOne[int64])
+			if err != nil {
+				return nil, err
+			}
+			left = slices.DeleteFunc(left, func(seq int64) bool {
+				_, isOwn := slices.BinarySearch(own, seq)
+				return isOwn
+			})
+		}
+		counts[agent] += before - len(left)
+	}
+	return counts, nil
+}
+
+// list returns one column of the requests that a query selects.
+func list[T any](ctx context.Context, s *Store, q core.Query, column string, scan func(*sql.Rows, *T) error) ([]T, error) {
 	l := listing{Query: q, terms: append(filtersOf(q), wordsOf(q.Search)...)}
 	switch {
 	case q.Limit < 0:
@@ -32,8 +72,12 @@ func (s *Store) List(ctx context.Context, q core.Query) ([]core.Request, error) 
 	}
 	// A longer term tends to be rarer, and so rules a request out sooner.
 	slices.SortStableFunc(l.terms, func(a, b string) int { return len(b) - len(a) })
-	query := l.statement(s.dialect)
-	return selectFrom(ctx, s, s.db, scanBody, query, slices.Concat(s.dialect.PlanAfresh, l.args))
+	return run(ctx, s, l, column, scan)
+}
+
+func run[T any](ctx context.Context, s *Store, l listing, column string, scan func(*sql.Rows, *T) error) ([]T, error) {
+	query := l.statement(s.dialect, column)
+	return selectFrom(ctx, s, s.db, scan, query, slices.Concat(s.dialect.PlanAfresh, l.args))
 }
 
 // listing builds the statement for a query.
@@ -46,9 +90,9 @@ type listing struct {
 
 // statement takes a page from the open requests and a page from the settled
 // ones, and merges the two, so that neither reads past its own first page.
-func (l *listing) statement(d Dialect) string {
+func (l *listing) statement(d Dialect, column string) string {
 	if len(l.terms) == 0 && len(l.States) == 0 && !l.HideReads {
-		return `SELECT body FROM requests WHERE TRUE` + l.page("seq")
+		return `SELECT ` + column + ` FROM requests WHERE TRUE` + l.page("seq")
 	}
 	var open, settled, sources []string
 	for _, state := range l.States {
@@ -73,7 +117,7 @@ func (l *listing) statement(d Dialect) string {
 		match := fmt.Sprintf(d.Match, l.args.bind(allAndAny(terms, d.And, settled, d.Or)))
 		sources = append(sources, `SELECT rowid FROM (`+l.settled(d, match)+`) b`)
 	}
-	return `SELECT body FROM requests WHERE seq IN (` + strings.Join(sources, " UNION ALL ") + `)` + l.page("seq")
+	return `SELECT ` + column + ` FROM requests WHERE seq IN (` + strings.Join(sources, " UNION ALL ") + `)` + l.page("seq")
 }
 
 // notRoutineReads are terms of which every settled request has one, unless it is a read that succeeded.
