@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"github.com/tapgate/tapgate/core/door"
 )
 
@@ -85,7 +87,23 @@ func skillsOf(matches []match, tools Tools) []Skill {
 func full(c door.Capability, tools Tools) Capability {
 	given := Capability{Name: c.Name, Description: c.Description, RequiresApproval: c.RequiresApproval, Risk: c.Risk, Tool: tools(c), Examples: c.Examples}
 	if given.Tool == "" {
-		given.Parameters = c.Parameters
+		given.Parameters = lean(c.Parameters)
 	}
 	return given
+}
+
+// lean leaves out of a schema what an agent takes for granted: that a text is not empty, and that there are no other parameters.
+func lean(s *jsonschema.Schema) *jsonschema.Schema {
+	if s = s.CloneSchemas(); s == nil {
+		return nil
+	}
+	if more := s.AdditionalProperties; more != nil && JSON(more) == "false" {
+		s.AdditionalProperties = nil
+	}
+	for _, p := range s.Properties {
+		if p != nil && p.MinLength != nil && *p.MinLength <= 1 {
+			p.MinLength = nil
+		}
+	}
+	return s
 }

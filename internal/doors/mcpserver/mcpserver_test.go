@@ -166,7 +166,7 @@ func TestTheToolListFitsEveryClient(t *testing.T) {
 		properties := tool.InputSchema.(map[string]any)["properties"].(map[string]any)
 		_, reason := properties["reason"]
 		_, key := properties["idempotency_key"]
-		if changes := !tool.Annotations.ReadOnlyHint; properties["device"] == nil || reason != changes || key != changes {
+		if changes := tool.Annotations == nil || !tool.Annotations.ReadOnlyHint; properties["device"] == nil || reason != changes || key != changes {
 			t.Errorf("%s (changes something: %v) takes %v", tool.Name, changes, properties)
 		}
 		if !regexp.MustCompile(`^android_[a-z_]{1,24}$`).MatchString(tool.Name) || strings.Contains(tool.Name, "approv") {

@@ -141,7 +141,7 @@ var afternoon = []task{
 // the tool list, and each call with its answer.
 func TestAnAfternoonCostsUnder32KB(t *testing.T) {
 	t.Parallel()
-	for _, way := range []string{"the index", "a search for each task"} {
+	for _, way := range []string{"the index", "a search for each task", "both"} {
 		t.Run(way, func(t *testing.T) {
 			t.Parallel()
 			a := withApps(t, simapps.All()...)
@@ -153,7 +153,7 @@ func TestAnAfternoonCostsUnder32KB(t *testing.T) {
 				known = append(known, a.namesIn(got)...)
 				spent["skills"] += len("android_skills") + len(arguments) + len(got.text)
 			}
-			if way == "the index" {
+			if way != "a search for each task" {
 				lookUp(`{}`)
 			}
 			for _, task := range afternoon {

@@ -141,25 +141,28 @@ func (c *catalogue) parametersOf(name string) *jsonschema.Schema {
 	return cmp.Or(c.parameters[name], c.parameters["android."+strings.TrimPrefix(name, "android_")])
 }
 
-// annotations leaves out the hints that are true, which is their default.
+// annotations gives none for a tool that may commit, which is what the protocol assumes of any tool.
 func annotations(most core.Risk) *mcp.ToolAnnotations {
-	if most == core.Act {
+	switch most {
+	case core.Read:
+		return &mcp.ToolAnnotations{ReadOnlyHint: true}
+	case core.Act:
 		return &mcp.ToolAnnotations{DestructiveHint: new(false)}
 	}
-	return &mcp.ToolAnnotations{ReadOnlyHint: most == core.Read}
+	return nil
 }
 
 const detach = "detach"
 
 // commonParameters belong to the proposal, not to the capability. They stand in
-// every tool, so their descriptions are short.
+// every tool, so the instructions explain those that their names nearly do.
 var commonParameters = []struct {
 	name, description string
 	changing          bool // listed only for tools that can change something
 }{
-	{"device", "Serial or alias", false},
+	{"device", "", false},
 	{"reason", "Why, for the person", true},
-	{"idempotency_key", "Same on a retry", true},
+	{"idempotency_key", "", true},
 }
 
 // withCommon returns a tool's schema, and the common parameters that it accepts:
