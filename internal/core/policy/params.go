@@ -2,6 +2,7 @@ package policy
 
 import (
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,7 +50,9 @@ func (p Param) within(patterns []string) bool {
 
 func (p Param) mayBe(patterns []string) bool {
 	return len(p.Resolved) == 0 || fitsAny(patterns, p.Given) || slices.ContainsFunc(p.Resolved, func(value string) bool {
-		return fitsAny(patterns, value) || slices.ContainsFunc(patterns, func(national string) bool { return dialledAtHome(national, value) })
+		return fitsAny(patterns, value) || slices.ContainsFunc(patterns, func(pattern string) bool {
+			return dialledAtHome(pattern, value) || path.IsAbs(pattern) && !path.IsAbs(value) // the two cannot be compared
+		})
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
 )
 
 func wantSame(t *testing.T, what string, got, want []string) {
@@ -80,6 +81,46 @@ func TestFiles(t *testing.T) {
 		l.wantFile(odd, "")
 		l.wantFile("Download/photo.JPG", "\xff\xd8\x00")
 	})
+}
+
+func TestRulesAboutFiles(t *testing.T) {
+	t.Parallel()
+	l := start(t, "files", sim.Options{})
+	for _, name := range []string{"Download/a*.txt", "Download/ab.txt", "Documents/Tax/2026.txt"} {
+		l.write(name, "text")
+	}
+	req := l.Propose("files.copy", params("path", "/sdcard/Download/a*.txt", "to", "Backup/"))
+	_, err := l.Operator.AllowAlways(t.Context(), door.Allowing{ID: req.ID, Revision: req.Revision})
+	l.check(err)
+	l.Wait(req)
+	l.approved(`Delete "Backup/a*.txt"`, "files.delete", "path", "Backup/a*.txt")
+	if again := l.Wait(l.Propose("files.copy", params("path", "Download/x/../a*.txt", "to", "Backup"))); again.State != core.Succeeded {
+		t.Errorf("the same copy is %s: %s", again.State, again.Error)
+	}
+	for _, other := range [][2]string{{"Download/ab.txt", "Backup"}, {"Download/a*.txt", "Movies"}} {
+		if req := l.Propose("files.copy", params("path", other[0], "to", other[1])); req.State != core.Pending {
+			t.Errorf("%s is %s", req.Summary, req.State)
+		}
+	}
+	folder := l.Propose("files.copy", params("path", "Documents/Tax", "to", "Backup"))
+	if offered, err := l.Operator.SuggestRule(t.Context(), folder.ID); err == nil {
+		t.Errorf("a folder was offered %s", offered.Text)
+	}
+
+	for _, pattern := range []string{"Documents/Tax/*", "/sdcard/Documents/Tax/*"} {
+		l.SetConfig(`policy: [{effect: deny, capability: "files.*", params: {path: "` + pattern + `"}}]`)
+		for capability, written := range map[string]string{
+			"files.read":   params("path", "Download/../Documents/Tax/2026.txt"),
+			"files.delete": params("path", "Documents", "recursive", true),
+		} {
+			if req := l.Propose(capability, written); req.State != core.Denied {
+				t.Errorf("under %s, %s is %s", pattern, req.Summary, req.State)
+			}
+		}
+		if !strings.HasPrefix(pattern, "/") {
+			l.free("files.read", "path", "Download/ab.txt")
+		}
+	}
 }
 
 func TestFilesStayInSharedStorage(t *testing.T) {

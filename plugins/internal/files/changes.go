@@ -46,7 +46,7 @@ func (st storage) derive(summary, from, to string, file adb.File, keeps bool, co
 		return appkit.Plan{}, core.Errorf(core.Invalid, "%s is inside %s; choose a place outside it", label(to), label(from))
 	}
 	summary = fmt.Sprintf(summary, label(from), label(to))
-	return appkit.Plan{Summary: summary, Details: st.describe(file), Run: func() (core.Result, error) {
+	return appkit.Plan{Summary: summary, Details: st.describe(file), Resolved: resolved(file, from, to), Run: func() (core.Result, error) {
 		st.Commit(func(ctx context.Context) error { return command(ctx, st.path(from), st.path(to)) })
 		st.Confirm(func() error { return cmp.Or(st.want(to, true), st.want(from, keeps)) })
 		return appkit.Say("Done: %s.", summary)
@@ -104,7 +104,7 @@ func remove(s *appkit.Session, p deleteParams) (appkit.Plan, error) {
 		}
 	}
 	return appkit.Plan{
-		Summary: "Delete " + what, Details: st.describe(file), Warnings: []string{"It does not go to the trash."},
+		Summary: "Delete " + what, Details: st.describe(file), Warnings: []string{"It does not go to the trash."}, Resolved: resolved(file, name, ""),
 		Run: func() (core.Result, error) {
 			s.Commit(func(ctx context.Context) error { return s.Device().Remove(ctx, st.path(name), file.Dir) })
 			s.Confirm(func() error { return st.want(name, false) })

@@ -114,7 +114,7 @@ type contents struct {
 func read(s *appkit.Session, p readParams) (appkit.Plan, error) {
 	st := openStorage(s)
 	name, file := st.existing(p.Path)
-	return appkit.Plan{Summary: "Read " + label(name), Run: func() (core.Result, error) {
+	return appkit.Plan{Summary: "Read " + label(name), Resolved: resolved(file, name, ""), Run: func() (core.Result, error) {
 		data, more, err := s.Device().ReadFile(s.Context(), st.path(name), p.MaxBytes)
 		s.Fail(err)
 		for cut := 1; more && cut < utf8.UTFMax && !utf8.Valid(data); cut++ { // the limit may split a character

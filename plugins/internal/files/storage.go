@@ -60,6 +60,19 @@ func canonical(name string) string {
 	}, name)
 }
 
+// resolved gives rules the names of a file and, unless that is "", of where it goes. A folder
+// gives none: a rule that fits its name may not fit what it holds, or will hold.
+func resolved(file adb.File, name, to string) map[string][]string {
+	if file.Dir {
+		return nil
+	}
+	names := map[string][]string{"path": {canonical(name)}}
+	if to != "" {
+		names["to"] = []string{canonical(to)}
+	}
+	return names
+}
+
 // private reports whether a name is among apps' own files, which adb can reach though they are not shared.
 func private(name string) bool {
 	name = canonical(name) + "/"
