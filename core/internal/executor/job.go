@@ -140,7 +140,13 @@ func (j *job) declared() aim.Action {
 	if apps := j.entry.Plugin.TargetApps; a.App == "" && len(apps) > 0 {
 		a.App, a.AlsoShown = apps[0], apps[1:]
 	}
-	if a.Why == "" && j.entry.RequiresApproval {
+	switch {
+	case a.Why != "" || !j.entry.RequiresApproval:
+	case j.intent.To != "":
+		a.Why = "it reaches other people, in your name"
+	case j.intent.Replaces != "":
+		a.Why = "it changes or removes something of yours"
+	default:
 		a.Why = "it may reach other people, or be hard to undo"
 	}
 	return a
