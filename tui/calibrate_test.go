@@ -220,6 +220,7 @@ func TestATestTapOnACommittingControlAsksFirst(t *testing.T) {
 	b.wantEffects()
 	b.Press(keys.TestTap).Read().Press(keys.Confirm).Want("You tapped")
 	b.wantEffects("ordered")
+	b.Press(keys.Refresh).Want("You tapped") // as when an event makes it read the phone again
 
 	b.Press(keys.Open).Want("1 of 4").Click("new_bulb").Press(keys.TestTap).Want("Confirm").Key("esc").WantNo("working…")
 	b.wantEffects("ordered")

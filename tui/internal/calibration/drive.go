@@ -5,6 +5,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/request"
@@ -30,6 +31,8 @@ type trial struct {
 	on    core.Snapshot
 }
 
+func isUnplaced(l calibrate.Standing) bool { return l.Name != "" && !isDone(l) && !isSure(l) }
+
 // act puts an input through the gate, and reads the screen that follows.
 func (s *Screen) act(device, capability string, p params, then func()) {
 	s.actKnowing("", device, capability, p, then)
@@ -43,7 +46,7 @@ func (s *Screen) actKnowing(why, device, capability string, p params, then func(
 			s.env.Fail(err)
 		}
 		if r.Ran && device == s.device.ID {
-			if s.cross = nil; err != nil {
+			if s.cross, s.tried = nil, nil; err != nil {
 				then = nil
 			}
 			s.read(then)
@@ -71,7 +74,7 @@ func (s *Screen) testTap() {
 	tap := func() {
 		s.actKnowing(why, device, "android.tap", params{X: &tried.place.At.X, Y: &tried.place.At.Y}, func() {
 			// A tap that brought the locator into sight was only the way to it.
-			if now, _ := s.locators.Selected(); now.Name == selected.Name && now.Name != "" && !isDone(now) && !isSure(now) {
+			if now, _ := s.locators.Selected(); now.Name == selected.Name && isUnplaced(now) {
 				s.cross, s.tried = nil, tried
 			}
 		})

@@ -207,7 +207,7 @@ func (s *Screen) take(r *reading) {
 	case now.Name != before.Name:
 	case stillThere:
 		s.place(cross.at, cross.exact)
-	case tried != nil && sameLook:
+	case tried != nil && (sameLook || isUnplaced(now)): // it has its own look, so a reading that nobody asked for leaves it
 		s.cross, s.tried = nil, tried
 	}
 	s.watchFinger()
