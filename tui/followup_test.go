@@ -27,6 +27,16 @@ func TestOneKeyProposesAnExpiredRequestAgain(t *testing.T) {
 	journalShows(c, "succeeded").Press(keys.Retry).Want("has not expired").Press(keys.Down).Want("Proposed again as " + again.ID)
 }
 
+func TestTheJournalLeadsWithWhoAndWhat(t *testing.T) {
+	t.Parallel()
+	c := consoletest.Open(t, tillGate(t, chats{}), consoletest.Options{})
+	req := c.Propose("chats.send", `{"to":"Ana","text":"Thursday?"}`)
+	c.Want("Thursday?").Read().Press(keys.Revise).Type("say Friday").Key("enter")
+	wantState(t, c, req, core.Denied)
+	journalShows(c, "sent back").Want(`COMMIT Ana  Send "Thursday?"`).WantNo("denied")
+	c.Resize(160, 48).Want(`COMMIT test-agent  Ana  Send "Thursday?"`)
+}
+
 func TestTheJournalUndoesASetting(t *testing.T) {
 	c := atTill(t)
 	timeout := func(action, value string) core.Request {

@@ -35,7 +35,7 @@ func (s *Screen) agentRow(c canvas.Canvas, a door.AgentStatus) {
 	}
 	width := 0
 	for _, other := range s.agents.Items() {
-		width = max(width, min(canvas.Width(canvas.Plain(other.Name)), widestName))
+		width = max(width, min(canvas.Width(canvas.Plain(other.Name)), max(widestName, c.W/3)))
 	}
 	name, doing := c.Right(0, tag).SplitX(width + 4)
 	name.Sub(0, 0, name.W-2, 1).Text(0, 0, mark, canvas.Strong(a.Name))
@@ -43,7 +43,7 @@ func (s *Screen) agentRow(c canvas.Canvas, a door.AgentStatus) {
 	case now == nil:
 		doing.Text(0, 0, canvas.Muted.Text("idle"))
 	case now.State.Settled():
-		doing.Text(0, 0, canvas.Muted.Text("idle · last: "+now.Summary))
+		doing.Text(0, 0, canvas.Muted.Text("idle · last: "), request.StateMark(now.State), canvas.Muted.Text(now.Summary))
 	default:
 		doing.Text(0, 0, canvas.Warning.Text(standing(*now)+": "), canvas.Plain(now.Summary))
 	}

@@ -41,13 +41,13 @@ func (s *Screen) ruleRow(c canvas.Canvas, r door.Rule) {
 		canvas.Muted.Text(fmt.Sprintf("%-2d ", r.Number)), color.Strong(fmt.Sprintf("%-6s", r.Effect)), canvas.Plain(what), canvas.Muted.Text(scope))
 }
 
-func describeRule(r door.Rule) (text widget.Text) {
+func (s *Screen) describeRule(r door.Rule) (text widget.Text) {
 	use := "It has decided nothing yet."
 	if r.Decided > 0 {
 		use = fmt.Sprintf("It has decided %s, the last on %s.", widget.Count(r.Decided, "request"), r.LastDecided.Local().Format("2 Jan at 15:04"))
 	}
 	text.Add(canvas.Muted.Text(use))
-	return append(text, request.Rule(r.Rule)...)
+	return append(text, request.Rule(s.env.State, r.Rule)...)
 }
 
 func (s *Screen) removeCommand() page.Command {
@@ -55,7 +55,7 @@ func (s *Screen) removeCommand() page.Command {
 	state := s.env.State
 	cannot := cmp.Or(state.CannotDecide(), page.When(state.Status.You.Role != core.Owner, "only an owner changes the rules"), page.When(!selected, "there is no rule"))
 	return page.Command{Action: keys.RemoveRule, Hint: true, Disabled: cannot, Run: func() {
-		question := widget.Confirm{Title: fmt.Sprintf("Remove rule %d from the config?", r.Number), Text: describeRule(r), Yes: "Remove"}
+		question := widget.Confirm{Title: fmt.Sprintf("Remove rule %d from the config?", r.Number), Text: s.describeRule(r), Yes: "Remove"}
 		if r.Effect != core.Allow {
 			question.Color = canvas.Danger
 			question.Text.Add()

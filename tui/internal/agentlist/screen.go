@@ -156,7 +156,7 @@ func (s *Screen) drawDetails(c canvas.Canvas) {
 		panel.Title, text = a.Name, s.describeAgent(c, a)
 	}
 	if r, ok := s.rules.Selected(); ok && s.onRules {
-		panel.Title, text = ruleTitle(r), describeRule(r)
+		panel.Title, text = ruleTitle(r), s.describeRule(r)
 	}
 	if s.problem != nil {
 		text = append(widget.Text{{Text: []canvas.Span{canvas.Danger.Strong("This may be old: " + s.problem.Error())}}}, text...)

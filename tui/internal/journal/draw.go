@@ -2,7 +2,6 @@ package journal
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,6 +11,8 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/request"
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
+
+const widestAgent = 16
 
 // Draw implements [page.Screen].
 func (s *Screen) Draw(c canvas.Canvas) {
@@ -60,15 +61,17 @@ func (s *Screen) row(c canvas.Canvas, r *core.Request) {
 		layout = "Jan 02"
 	}
 	mark := request.StateMark(r.State)
-	end := canvas.Line{mark.Style.Fg.Text(fmt.Sprintf("%9s", r.State))}
-	if c.W >= 80 {
-		end = slices.Insert(end, 0, canvas.Muted.Text(fmt.Sprintf("%.16s ", r.Agent)))
+	wide := c.W >= 80
+	c = c.Right(0, mark.Style.Fg.Text(fmt.Sprintf("%9s", request.StateName(r))))
+	x := c.Text(0, 0, canvas.Muted.Text(at.Format(layout)+" "), mark, request.RiskTag(r), canvas.Plain(" "))
+	if wide {
+		x = c.Sub(0, 0, x+widestAgent, 1).Text(x, 0, canvas.Accent.Text(r.Agent)) + 2
 	}
-	c.Right(0, end...).Text(0, 0, canvas.Muted.Text(at.Format(layout)+" "), mark, request.RiskTag(r), canvas.Plain(" "), canvas.Plain(r.Summary))
+	request.Lead(c, x, r)
 }
 
 func (s *Screen) describe(r *core.Request) widget.Text {
-	text := slices.Concat(request.Outcome(s.env.State, r), s.describeFollowUp(r), request.Describe(s.env.State, r, nil), request.Context(r))
+	text := request.Past(s.env.State, r, nil, s.describeFollowUp(r))
 	text.Add()
 	text.Field("Asked", fmt.Sprintf("%s by %s, over %s", r.CreatedAt.Local().Format(time.DateTime), r.Agent, r.Channel))
 	if d := r.Decision; d != nil {

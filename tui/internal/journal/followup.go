@@ -13,7 +13,7 @@ import (
 // followUp is the listed request that has retried or undone r, or is about to. It may be nil.
 func (s *Screen) followUp(r *core.Request) *core.Request {
 	for _, later := range s.list.Items() {
-		if (later.RetryOf == r.ID || later.UndoOf == r.ID) && (!later.State.Settled() || later.State == core.Succeeded) {
+		if request.Follows(later, r) {
 			return later
 		}
 	}

@@ -40,6 +40,17 @@ type Binding struct {
 	Help   string
 }
 
+// hasSpare reports that the second key is only there for when the first has yielded.
+func (b Binding) hasSpare() bool { return len(b.Keys) == 2 && b.Keys[1] == "alt+"+b.Keys[0] }
+
+// Shown is the keys as the help lists them, without a spare one.
+func (b Binding) Shown() string {
+	if b.hasSpare() {
+		return b.Keys[0]
+	}
+	return strings.Join(b.Keys, " ")
+}
+
 // Map is the table with the user's own keys in it.
 type Map []Binding
 
@@ -53,7 +64,7 @@ func New(rebound map[string][]string) (Map, error) {
 		}
 	}
 	for _, b := range table {
-		if len(b.Keys) == 2 && b.Keys[1] == "alt+"+b.Keys[0] {
+		if b.hasSpare() {
 			m.yield(b.Action)
 		}
 	}

@@ -46,7 +46,7 @@ func (s *Screen) always(r *core.Request) {
 			s.env.Fail(err)
 		case suggestion.Revision == r.Revision && s.review.key() == request.KeyOf(r) && !s.env.Covered():
 			s.env.Open(&widget.Confirm{
-				Title: "Always allow this?", Text: slices.Concat(effect, describeSuggestion(suggestion)),
+				Title: "Always allow this?", Text: slices.Concat(effect, s.describeSuggestion(suggestion)),
 				Yes: "Approve, and write the rule", Color: request.Color(r), Sudden: true,
 				OnAnswer: func(yes bool) {
 					if yes {
@@ -58,14 +58,14 @@ func (s *Screen) always(r *core.Request) {
 	})
 }
 
-func describeSuggestion(s door.Suggestion) (text widget.Text) {
+func (s *Screen) describeSuggestion(offer door.Suggestion) (text widget.Text) {
 	text.Heading("From now on, without asking")
-	text = append(text, request.Rule(s.Rule)...)
-	if len(s.Any) > 0 {
-		text.Item(canvas.Warning.Strong("! "), canvas.Warning.Text("The agent may choose any "+strings.Join(s.Any, " and any ")+"."))
+	text = append(text, request.Rule(s.env.State, offer.Rule)...)
+	if len(offer.Any) > 0 {
+		text.Item(canvas.Warning.Strong("! "), canvas.Warning.Text("The agent may choose any "+strings.Join(offer.Any, " and any ")+"."))
 	}
 	text.Add()
-	text.Add(canvas.Muted.Text("The rule goes into " + s.Config))
+	text.Add(canvas.Muted.Text("The rule goes into " + offer.Config))
 	return text
 }
 

@@ -103,10 +103,7 @@ func (v *recapView) fit(height int) {
 
 // undone reports whether a listed request has taken r back, or is about to.
 func (v *recapView) undone(r *core.Request) bool {
-	return slices.ContainsFunc(v.list.Items(), func(row recapRow) bool {
-		later := row.request
-		return later != nil && later.UndoOf == r.ID && (!later.State.Settled() || later.State == core.Succeeded)
-	})
+	return slices.ContainsFunc(v.list.Items(), func(row recapRow) bool { return row.request != nil && request.Follows(row.request, r) })
 }
 
 func (s *Screen) showRecap() {
@@ -170,5 +167,5 @@ func (s *Screen) describePast(r *core.Request) widget.Text {
 	if r.State == core.Pending {
 		return append(request.Describe(state, r, nil), request.Context(r)...)
 	}
-	return slices.Concat(request.Outcome(state, r), request.Describe(state, r, nil), request.Context(r))
+	return request.Past(state, r, nil, nil)
 }

@@ -101,10 +101,7 @@ func (s *Screen) recapRow(c canvas.Canvas, row recapRow) {
 	}
 	mark := request.StateMark(r.State)
 	x := c.Text(2, 0, mark, mark.Style.Fg.Text(fmt.Sprintf("%-7s  ", recap.State(r))))
-	if r.To != "" {
-		x = c.Sub(0, 0, x+c.W/3, 1).Text(x, 0, canvas.Strong(r.To)) + 2
-	}
-	x = c.Text(x, 0, canvas.Plain(r.Summary))
+	x = request.Lead(c, x, r)
 	if cause := recap.Cause(r); cause != "" && c.W-x > 12 {
 		c.Text(x, 0, canvas.Muted.Text(" · "+cause))
 	}

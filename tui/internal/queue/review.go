@@ -1,7 +1,6 @@
 package queue
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tapgate/tapgate/adb/screen"
@@ -57,15 +56,15 @@ func (v *review) turnTo(r *core.Request) {
 func (v *review) outOfSight() { v.grace, v.confirming = widget.Grace{}, false }
 
 func (s *Screen) describe(r *core.Request) widget.Text {
+	if r.State != core.Pending {
+		return request.Past(s.env.State, r, s.review.phone.Tree(), widget.Text{{}})
+	}
 	return append(s.describeEffect(r), request.Context(r)...)
 }
 
 func (s *Screen) describeEffect(r *core.Request) widget.Text {
 	state := s.env.State
 	text := request.Describe(state, r, s.review.phone.Tree())
-	if r.State != core.Pending {
-		return slices.Concat(request.Outcome(state, r), widget.Text{{}}, text)
-	}
 	if device, _ := state.Device(r.Device); device.Locked {
 		text.Item(canvas.Warning.Strong("! "), canvas.Warning.Text("The phone is locked."))
 	}

@@ -12,6 +12,11 @@ import (
 // CanRetry reports whether a request can be proposed again.
 func CanRetry(r *core.Request) bool { return r.State == core.Expired && r.Parent == "" }
 
+// Follows reports whether later has retried or undone r, or is about to.
+func Follows(later, r *core.Request) bool {
+	return (later.RetryOf == r.ID || later.UndoOf == r.ID) && (!later.State.Settled() || later.State == core.Succeeded)
+}
+
 // FollowUps are the commands for a past request, whose screens phone shows. Only
 // those that apply to it are hinted, and open says that none has been used on it.
 func FollowUps(env *page.Env, r *core.Request, phone *Phone, open bool) []page.Command {

@@ -9,11 +9,12 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/core/policy"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
+	"github.com/tapgate/tapgate/tui/internal/live"
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
 // Rule says all that a rule holds, a key to a line.
-func Rule(r policy.Rule) (text widget.Text) {
+func Rule(state *live.State, r policy.Rule) (text widget.Text) {
 	what := r.Capability
 	if what == "" {
 		what = "any capability"
@@ -37,7 +38,11 @@ func Rule(r policy.Rule) (text widget.Text) {
 	}
 	text.Field("Agent", agent)
 	text.Field("App", r.App)
-	text.Field("Phone", r.Device)
+	phone := r.Device
+	if name := state.DeviceName(phone); name != phone {
+		phone = name + " (" + phone + ")"
+	}
+	text.Field("Phone", phone)
 	if len(r.Roles) > 0 {
 		text.Field("Approvers", strings.Trim(fmt.Sprint(r.Roles), "[]"))
 	}

@@ -86,7 +86,7 @@ func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widge
 		item(bullet, canvas.Muted.Text("Proposed again by "+r.ProposedBy+", after it had expired"))
 	}
 	if r.Deferred && r.State == core.Pending {
-		item(bullet, canvas.Muted.Text("Left for later; it asks again if it has changed when it runs"))
+		item(bullet, canvas.Muted.Text("Left for later; if it would now do something else, it asks again"))
 	}
 	if r.EditedBy != "" {
 		item(bullet, canvas.Muted.Text("Edited by "+r.EditedBy+"; the agent is told. It had proposed "+string(r.Proposed)))
@@ -136,8 +136,21 @@ func unspoken(r *core.Request) string {
 	return list.String()
 }
 
-// Outcome says where a request stands that no longer waits, and who decided it.
-func Outcome(state *live.State, r *core.Request) (text widget.Text) {
+// Past describes a request that no longer waits: how it stands, what a person may do
+// next, and what it was. Its inputs can be many, and so come after that.
+func Past(state *live.State, r *core.Request, tree *screen.Tree, next widget.Text) widget.Text {
+	text := slices.Concat(outcome(state, r), next, Describe(state, r, tree))
+	if len(r.Inputs) > 0 {
+		text.Add()
+	}
+	for _, input := range r.Inputs {
+		text.Item(canvas.Muted.Text("› "), canvas.Muted.Text(printable.Line(input)))
+	}
+	return append(text, Context(r)...)
+}
+
+// outcome says where a request stands, and who decided it.
+func outcome(state *live.State, r *core.Request) (text widget.Text) {
 	mark := StateMark(r.State)
 	line := canvas.Line{mark.Style.Fg.Strong(string(r.State))}
 	if d := r.Decision; d != nil && d.Approved {
@@ -152,9 +165,6 @@ func Outcome(state *live.State, r *core.Request) (text widget.Text) {
 	text.Item(mark, line...)
 	if news := News(state, r); news != "" {
 		text.Item(canvas.Plain("  "), canvas.Plain(news))
-	}
-	for _, input := range r.Inputs {
-		text.Item(canvas.Muted.Text("  › "), canvas.Muted.Text(printable.Line(input)))
 	}
 	switch {
 	case !r.State.Settled() || r.State == core.Succeeded:
@@ -177,6 +187,22 @@ func Decider(d *core.Decision) string {
 // News is why a request ended badly, what it waits for, or how far it has come.
 func News(state *live.State, r *core.Request) string {
 	return cmp.Or(r.Error, r.Note, state.Progress(r.ID))
+}
+
+// Lead writes whom a request reaches, in at most a third of the row, and then its summary. It returns where that ends.
+func Lead(row canvas.Canvas, x int, r *core.Request) int {
+	if r.To != "" {
+		x = row.Sub(0, 0, x+row.W/3, 1).Text(x, 0, canvas.Strong(r.To)) + 2
+	}
+	return row.Text(x, 0, canvas.Plain(r.Summary))
+}
+
+// StateName is a request's state, except that one that was sent back is not called denied.
+func StateName(r *core.Request) string {
+	if r.Revise != "" {
+		return "sent back"
+	}
+	return string(r.State)
 }
 
 // RiskTag names what kind of request it is, in six cells.

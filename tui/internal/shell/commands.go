@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -167,10 +166,10 @@ func (m *Model) help() {
 		text.Heading(string(scope))
 		bindings, width := slices.DeleteFunc(slices.Clone(m.env.Keys), func(b keys.Binding) bool { return b.Scope != scope }), 0
 		for _, b := range bindings {
-			width = max(width, len(strings.Join(b.Keys, " ")))
+			width = max(width, len(b.Shown()))
 		}
 		for _, b := range bindings {
-			text.Item(canvas.Strong(fmt.Sprintf("%-*s  ", width, strings.Join(b.Keys, " "))), canvas.Plain(b.Help))
+			text.Item(canvas.Strong(fmt.Sprintf("%-*s  ", width, b.Shown())), canvas.Plain(b.Help))
 		}
 	}
 	m.Open(&widget.Confirm{Title: "Keys", Text: text[1:]})
