@@ -13,6 +13,7 @@ import (
 func (p policyDoor) Rules(ctx context.Context) ([]door.Rule, error) { return p.r.rulebook.List(ctx) }
 
 func (p policyDoor) AddRule(ctx context.Context, n door.NewRule) (door.Rule, error) {
+	n.Rule.Flow = p.r.vault.Keyed(n.Rule.Flow)
 	return p.r.rulebook.Add(ctx, p.c.Name, n.Rule)
 }
 

@@ -113,7 +113,7 @@ func (r *Runtime) wire() (err error) {
 	opts, config, journal := r.opts, r.opts.Config.Current, announcing{r.store, r.sharedChanged}
 	r.fleet = fleet.New(fleet.Options{Config: config, ADB: opts.ADB, Rig: opts.Rig, Records: r.store, Changed: r.sharedChanged})
 	r.phones = aim.NewPhones(r.fleet, r.store, r.vault, config)
-	r.rules = rules.New(r.store, journal, config, r.phones.Names)
+	r.rules = rules.New(r.store, journal, config, r.phones.Names, r.vault.Keyed)
 	r.rulebook = rulebook.New(opts.Home, opts.Config, r.store, journal)
 	r.holds = holds.New(opts.Home, r.store, journal, r.sharedChanged)
 	r.turns = holds.NewTurns(r.holds, config)

@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/internal/base/flow"
+	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
 const deleting = "- launchApp: {clearState: true}\n- runFlow: open.yaml\n- tapOn: Delete\n"
@@ -34,8 +36,36 @@ func TestATrustedFlowCommitsUnasked(t *testing.T) {
 
 	journal, err := d.Operator.Requests(t.Context(), core.Query{Risk: core.Commit})
 	must(t, err)
-	if len(journal) != 2 || !strings.Contains(journal[0].Decision.By, "flow: sha256:") {
+	if len(journal) != 2 || journal[0].Decision.By != "a rule for each flow of the run: 1, 2" {
 		t.Errorf("the journal's commits are %+v", journal)
+	}
+	rules, err := d.Operator.Rules(t.Context())
+	must(t, err)
+	if rules[0].Decided == 0 || rules[1].Decided != rules[0].Decided {
+		t.Errorf("the rules were used %d and %d times", rules[0].Decided, rules[1].Decided)
+	}
+}
+
+func TestTrustRecordsNoHashThatAnotherComputerCouldWorkOut(t *testing.T) {
+	b := batch(noteThree, deleting)
+	f, err := b.Flows[0].Load("")
+	must(t, err)
+	var hashes []string
+	for range 2 {
+		d := start(t, "")
+		rule, err := d.Operator.AddRule(t.Context(), door.NewRule{Rule: policy.Rule{Effect: core.Allow, Device: "A1", Flow: f.Source.Hash()}})
+		must(t, err)
+		a, _ := d.flow(b)
+		want(t, "the number of approvals", len(a.asked), 0)
+		journal, err := d.Operator.Requests(t.Context(), core.Query{})
+		must(t, err)
+		if all := encoded(journal); !strings.Contains(all, rule.Rule.Flow) || strings.Contains(all, strings.TrimPrefix(f.Source.Hash(), "sha256:")) {
+			t.Errorf("the rule has %s, and the journal is %s", rule.Rule.Flow, all)
+		}
+		hashes = append(hashes, rule.Rule.Flow)
+	}
+	if hashes[0] == hashes[1] {
+		t.Errorf("two home folders both wrote %s", hashes[0])
 	}
 }
 

@@ -29,7 +29,10 @@ type Book struct {
 // New returns the book of a home folder's config.
 func New(home string, live *config.Live, records store.Records, journal store.Journal) *Book {
 	return &Book{
-		Tally:  Tally{saved: store.Shelf[door.RuleUse]{Records: records, Kind: "rule_use"}},
+		Tally: Tally{
+			saved: store.Shelf[door.RuleUse]{Records: records, Kind: "rule_use"}, unsaved: map[string]door.RuleUse{},
+			rules: func() policy.Rules { return live.Current().Policy },
+		},
 		config: live, lock: filepath.Join(home, configedit.LockFile), journal: journal,
 	}
 }

@@ -25,6 +25,8 @@ func (b *Book) Suggest(req core.Request, e *registry.Entry, deviceNames []string
 		return refuse("it is an operator's own")
 	case req.Parent != "":
 		return refuse("it is one step of another request")
+	case e.Name == "android.flow":
+		return refuse("each step of a flow would then ask by itself; to let this one run unasked, use `tapgate test --trust`")
 	case req.Risk == core.Commit && (e.Generic || req.Target != nil):
 		return refuse("a rule for " + e.Name + " would let it send, buy or delete anything, unasked")
 	case req.App == "" && e.Generic && !e.Headless && !e.NoDevice:

@@ -3,19 +3,20 @@ package rulebook
 import (
 	"context"
 	"maps"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
 // Tally counts what each rule decides. It writes in batches, so that counting
 // costs a request nothing; a crash loses the last few seconds.
 type Tally struct {
 	saved    store.Shelf[door.RuleUse] // by the hash of the rule's words
+	rules    func() policy.Rules
 	flushing sync.Mutex
 
 	mu      sync.Mutex
@@ -31,13 +32,14 @@ func (t *Tally) Count(req core.Request) {
 	case d != nil && d.Kind == core.ByRule && (req.State == core.Running || req.State == core.Denied && !d.Approved):
 		by = d.By
 	}
-	if at := strings.Index(by, "{"); at >= 0 { // less its number, which changes with the file
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		if t.unsaved == nil {
-			t.unsaved = map[string]door.RuleUse{}
-		}
-		key := idOf(by[at:])
+	if by == "" {
+		return
+	}
+	cited := t.rules().Cited(by)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, rule := range cited {
+		key := idOf(rule)
 		t.unsaved[key] = door.RuleUse{Decided: t.unsaved[key].Decided + 1, LastDecided: req.UpdatedAt}
 	}
 }

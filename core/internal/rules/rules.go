@@ -23,13 +23,15 @@ import (
 type Rules struct {
 	config  func() *config.Config
 	names   func(device string) []string
+	keyed   func(hash string) string
 	grants  store.Shelf[door.Grant]
 	journal store.Journal
 }
 
-// New returns the rules of the current config. names gives all that a rule may call a phone.
-func New(records store.Records, journal store.Journal, config func() *config.Config, names func(device string) []string) *Rules {
-	return &Rules{config, names, store.Shelf[door.Grant]{Records: records, Kind: "grant"}, journal}
+// New returns the rules of the current config. names gives all that a rule may call a phone,
+// and keyed the other hash by which a rule may trust a flow.
+func New(records store.Records, journal store.Journal, config func() *config.Config, names func(device string) []string, keyed func(hash string) string) *Rules {
+	return &Rules{config, names, keyed, store.Shelf[door.Grant]{Records: records, Kind: "grant"}, journal}
 }
 
 // Subject is who would act, with which capability, on which phone.
@@ -74,7 +76,9 @@ func (r *Rules) decide(s Subject, a aim.Action) core.Ruling {
 	facts.Device, facts.App, facts.AppUnknown = r.names(s.Device), a.App, a.AppUnknown
 	facts.Generic, facts.Private, facts.Params = s.Entry.Generic || a.Strays, a.Private, s.Params
 	facts.CalledHarmless = a.Input != nil && a.Input.CalledHarmless
-	facts.Flows = s.Flows
+	for _, hash := range s.Flows {
+		facts.Flows = append(facts.Flows, []string{hash, r.keyed(hash)})
+	}
 	if a.Risk == core.Read && a.Input != nil {
 		facts.AlsoRead = a.AlsoShown
 	}

@@ -19,7 +19,7 @@ import (
 func TestWhatAGrantCovers(t *testing.T) {
 	cfg := &config.Config{Policy: policy.Rules{{Effect: core.Deny, App: "bank"}, {Effect: core.Ask, App: "mail"}}}
 	s := storetest.Open(t)
-	r := rules.New(s, s, func() *config.Config { return cfg }, func(id string) []string { return []string{id} })
+	r := rules.New(s, s, func() *config.Config { return cfg }, func(id string) []string { return []string{id} }, nil)
 	req := core.Request{Agent: "ann", Channel: core.Stdio, Connection: "1", Device: "phone"}
 	subject := rules.Subject{Caller: session.Of(req), Device: "phone", Entry: &registry.Entry{Name: "lab.tap", Capability: core.Capability{Generic: true}}}
 	everywhere := door.Verdict{Grant: time.Hour, AllApps: true}

@@ -45,6 +45,7 @@ type Vault struct {
 	sealed store.Shelf[[]byte] // by request
 	used   store.Shelf[string] // the names of secrets that were ever typed
 
+	hashKey [sha256.Size]byte
 	codeKey []byte
 	spared  sync.Map // *[]string, by device
 
@@ -54,7 +55,7 @@ type Vault struct {
 	given    map[string]kept // by request
 }
 
-// Open opens the vault of a home folder. Its key is derived from seed.
+// Open opens the vault of a home folder. Its keys are derived from seed.
 func Open(ctx context.Context, home, seed string, records store.Records) (*Vault, error) {
 	key := sha256.Sum256([]byte(seed))
 	block, err := aes.NewCipher(key[:])
@@ -63,8 +64,9 @@ func Open(ctx context.Context, home, seed string, records store.Records) (*Vault
 	}
 	v := &Vault{
 		home: home, codeKey: []byte(rand.Text()), withheld: map[string]kept{}, given: map[string]kept{},
-		sealed: store.Shelf[[]byte]{Records: records, Kind: "sealed_params"},
-		used:   store.Shelf[string]{Records: records, Kind: "used_secret"},
+		hashKey: sha256.Sum256([]byte("hashes " + seed)),
+		sealed:  store.Shelf[[]byte]{Records: records, Kind: "sealed_params"},
+		used:    store.Shelf[string]{Records: records, Kind: "used_secret"},
 	}
 	if v.cipher, err = cipher.NewGCMWithRandomNonce(block); err != nil {
 		return nil, err

@@ -74,7 +74,7 @@ var (
 	appPattern        = regexp.MustCompile(`^(\w*[.*?][\w.*?]*|android)$`)
 	capabilityPattern = regexp.MustCompile(`^[\w-]*[.*?][\w.*?-]*$`)
 	capabilityName    = regexp.MustCompile(`^[\w-]+\.[\w.-]+$`)
-	flowHash          = regexp.MustCompile(`(?i)^sha256:[0-9a-f]{64}$`)
+	flowHash          = regexp.MustCompile(`(?i)^(hmac-)?sha256:[0-9a-f]{64}$`)
 	storeURL          = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]*)(://.*)$`)
 )
 

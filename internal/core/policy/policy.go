@@ -49,8 +49,8 @@ type Facts struct {
 	Includes []string
 	Risk     core.Risk
 	Channel  core.Channel
-	// Flows are the hashes of the flows that it runs, or is a step of.
-	Flows []string
+	// Flows are those that it runs, or is a step of: each by the hashes that a rule may give it.
+	Flows [][]string
 	// Params is nil until the plugin has resolved them. No rule with params applies before that.
 	Params Params
 	// Private marks a read of what a locked phone protects.

@@ -65,6 +65,14 @@ func (p *program) test(ctx context.Context, paths []string, o testOptions) error
 		return usagef("--trust needs --device, for each phone on which the flows may run unasked")
 	case o.trustToken != "" && !o.trust:
 		return usagef("--for-token goes with --trust")
+	case suite.NamesFlow(o.junit):
+		return usagef("--junit would write its report over the flow %s; give it a name such as report.xml", o.junit)
+	}
+	// An empty report shows that the real one can be written, and keeps CI from reading the last run's.
+	if o.junit != "" {
+		if err := suite.WriteJUnit(o.junit, nil); err != nil {
+			return fmt.Errorf("nothing ran, since the report cannot be written: %w; choose another --junit", err)
+		}
 	}
 	files, err := p.loadFlows(paths, o)
 	if err != nil {
@@ -119,6 +127,8 @@ func (p *program) printCheck(files []suite.File) error {
 			lines = append(lines, f.Problems.Error())
 		case len(f.Needs) > 0:
 			lines = append(lines, fmt.Sprintf("ok  %s  needs -e for %s", f.Path, strings.Join(f.Needs, ", ")))
+		case len(f.Secrets) > 0:
+			lines = append(lines, fmt.Sprintf("ok  %s  no hash, since it could give %s away; use --trust", f.Path, strings.Join(f.Secrets, ", ")))
 		default:
 			lines = append(lines, fmt.Sprintf("ok  %s  %s", f.Path, f.Hash))
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tapgate/tapgate/core"
@@ -13,6 +14,7 @@ import (
 	"github.com/tapgate/tapgate/internal/base/otp"
 	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/core/policy"
+	"github.com/tapgate/tapgate/internal/doors/api"
 	"github.com/tapgate/tapgate/internal/doors/suite"
 )
 
@@ -34,6 +36,9 @@ func (p *program) trustFlows(ctx context.Context, files []suite.File, o testOpti
 	// The channel keeps out an MCP client that gives itself the same name.
 	rule := policy.Rule{Effect: core.Allow, Agent: cliAgent, Channel: core.CLI}
 	if o.trustToken != "" {
+		if err := requireToken(ctx, operator, o.trustToken); err != nil {
+			return err
+		}
 		rule.Agent, rule.Channel = policy.Literal(o.trustToken), core.HTTP
 	}
 	var added []door.Rule
@@ -44,7 +49,7 @@ func (p *program) trustFlows(ctx context.Context, files []suite.File, o testOpti
 			lines = append(lines, "  "+strings.Repeat("› ", depth)+withoutSecrets(*step, f.Flow.Source.Env))
 		}
 		for _, device := range devices {
-			rule.Flow, rule.Device, rule.Reason = f.Hash, policy.Literal(device), "the flow "+printable.Line(filepath.Base(f.Path))
+			rule.Flow, rule.Device, rule.Reason = f.Flow.Source.Hash(), policy.Literal(device), "the flow "+printable.Line(filepath.Base(f.Path))
 			written, err := operator.AddRule(ctx, door.NewRule{Rule: rule, Device: device})
 			if err != nil {
 				return fmt.Errorf("%s is not trusted on %s: %w; `tapgate policy list` shows the %d rules before it", f.Path, device, err, len(added))
@@ -53,6 +58,15 @@ func (p *program) trustFlows(ctx context.Context, files []suite.File, o testOpti
 		}
 	}
 	return p.print(added, strings.Join(lines, "\n"))
+}
+
+// requireToken keeps a misspelt name from making a rule that waits for whoever is given that name later.
+func requireToken(ctx context.Context, operator *api.Operator, name string) error {
+	tokens, err := operator.Tokens(ctx)
+	if err != nil || slices.ContainsFunc(tokens, func(t api.Token) bool { return strings.EqualFold(t.Name, name) }) {
+		return err
+	}
+	return fmt.Errorf("there is no token %q, so nothing was trusted; `tapgate token list` shows them, and `tapgate token create` makes one", name)
 }
 
 // withoutSecrets words a step that types a variable such as PASSWORD by its name, since the output may be a log.

@@ -5,19 +5,23 @@ package suite
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tapgate/tapgate/internal/base/flow"
+	"github.com/tapgate/tapgate/internal/base/otp"
 )
 
-// File is a flow that was asked for. One with Problems has no Hash, nor has one that Needs variables.
+// File is a flow that was asked for. It has no Hash if it has Problems, Needs
+// variables, or is given Secrets, which could be guessed from a hash in a log.
 type File struct {
 	Path     string        `json:"path"`
 	Hash     string        `json:"hash,omitempty"`
 	Needs    []string      `json:"needs,omitempty"`
+	Secrets  []string      `json:"secrets,omitempty"`
 	Problems flow.Problems `json:"problems,omitempty"`
 	Flow     *flow.Flow    `json:"-"`
 }
@@ -59,7 +63,8 @@ func Load(paths []string, env map[string]string, include, exclude []string) (fil
 		for i, problem := range f.Problems {
 			f.Problems[i].Position = f.locate(problem.Position)
 		}
-		if err == nil && len(f.Needs) == 0 {
+		f.Secrets = slices.DeleteFunc(slices.Sorted(maps.Keys(loaded.Source.Env)), func(name string) bool { return !otp.NamesSecret(name) })
+		if err == nil && len(f.Needs)+len(f.Secrets) == 0 {
 			f.Hash = loaded.Source.Hash()
 		}
 		files, seen[name] = append(files, f), true
@@ -68,6 +73,12 @@ func Load(paths []string, env map[string]string, include, exclude []string) (fil
 		return nil, fmt.Errorf("the tags leave none of the %d flows; check their spelling", len(names))
 	}
 	return files, nil
+}
+
+// NamesFlow reports whether a path ends as a flow's does.
+func NamesFlow(path string) bool {
+	extension := strings.ToLower(filepath.Ext(path))
+	return extension == ".yaml" || extension == ".yml"
 }
 
 // flowsAt leaves subfolders alone, as Maestro does: that is where subflows live.
@@ -82,8 +93,7 @@ func flowsAt(path string) (names []string, err error) {
 	entries, err := os.ReadDir(path)
 	for _, entry := range entries {
 		name := strings.ToLower(entry.Name())
-		extension := filepath.Ext(name)
-		if (extension == ".yaml" || extension == ".yml") && name != "config"+extension && name[0] != '.' && !entry.IsDir() {
+		if NamesFlow(name) && name != "config"+filepath.Ext(name) && name[0] != '.' && !entry.IsDir() {
 			names = append(names, filepath.Join(path, entry.Name()))
 		}
 	}

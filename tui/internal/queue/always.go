@@ -23,6 +23,8 @@ func (s *Screen) cannotAlways(r *core.Request) string {
 		return "no rule is offered for an input that commits: it would let the agent send, buy or delete anything"
 	case r.Parent != "" || r.Channel == core.Console:
 		return "a rule is offered only for an agent's own request, not for a step or a question"
+	case r.Capability == "android.flow":
+		return "a flow is trusted with `tapgate test --trust`"
 	case r.AskedBy != "":
 		return "a rule of yours asks for this, and would overrule another; remove it on the Agents screen first"
 	}
