@@ -3,6 +3,7 @@ package gate_test
 import (
 	"errors"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -146,5 +147,22 @@ func TestAScreenMustBeWellFormed(t *testing.T) {
 		if err := startKiosk(t, "", s).Refusal("kiosk."+calibrate.WalkCapability, ""); !strings.Contains(err.Error(), want) {
 			t.Errorf("the plugin gave %q, want %q", err, want)
 		}
+	}
+}
+
+func TestAWalkWaitsOnlyOnceForAMissingLocator(t *testing.T) {
+	t.Parallel()
+	looks := func(screens ...core.Screen) int64 {
+		l := startKiosk(t, "", screens...)
+		var n atomic.Int64
+		l.Phone.OnCommand(func(line string) { n.Add(int64(strings.Count(line, "uiautomator dump"))) })
+		l.walk()
+		l.wantFinding("kiosk.goal", calibrate.Lost, "on the start")
+		return n.Load()
+	}
+	start := core.Screen{Name: "the start", Shows: []string{"more", "help", "goal"}}
+	beyond := core.Screen{Name: "beyond", Via: []core.Move{{Tap: "goal"}}, Shows: []string{"knob"}}
+	if alone, both := looks(start), looks(start, beyond); alone == 0 || both != alone {
+		t.Errorf("it read the screen %d times, and %d with a way through the missing locator", alone, both)
 	}
 }

@@ -198,6 +198,7 @@ func (t *trial) try(ctx context.Context, screens []core.Screen, unplaced []strin
 			default:
 				_, miss := t.locate(ctx, name)
 				t.note(name, calibrate.Lost, cmp.Or(ambiguity(miss), "nothing matches")+" on "+s.Name)
+				t.blocked = append(t.blocked, blockedWay{append(slices.Clip(via), core.Move{Tap: name}), notOnTheWay(name)})
 			}
 		}
 	}

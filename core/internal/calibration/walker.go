@@ -233,6 +233,10 @@ func (w *walker) tap(ctx context.Context, m core.Move) error {
 	return nil
 }
 
+func notOnTheWay(locator string) error {
+	return fmt.Errorf("the way to it is through %s, which was not found", locator)
+}
+
 // target finds what a move taps, on the last look.
 func (w *walker) target(ctx context.Context, m core.Move) (core.Aim, *screen.Node, error) {
 	var rows []*screen.Node
@@ -242,7 +246,7 @@ func (w *walker) target(ctx context.Context, m core.Move) (core.Aim, *screen.Nod
 			return core.Aim{Locator: m.Tap}, spot.Node, nil
 		}
 		if rows = w.repeated(m.Tap, err); len(rows) == 0 {
-			return core.Aim{}, nil, fmt.Errorf("the way to it is through %s, which was not found", m.Tap)
+			return core.Aim{}, nil, notOnTheWay(m.Tap)
 		}
 	}
 	for i := 0; i < len(m.Pick) && len(rows) == 0; i++ {
