@@ -32,10 +32,7 @@ func (t *Tally) Count(req core.Request) {
 	case d != nil && d.Kind == core.ByRule && (req.State == core.Running || req.State == core.Denied && !d.Approved):
 		by = d.By
 	}
-	if by == "" {
-		return
-	}
-	cited := t.rules().Cited(by)
+	cited := policy.Cited(by, t.rules)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, rule := range cited {

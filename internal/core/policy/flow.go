@@ -37,8 +37,10 @@ func (rules Rules) trusting(f Facts) (ruling core.Ruling, trusted bool) {
 }
 
 // Cited returns the rules that a ruling's By names, each as [Rule.String] writes it.
-func (rules Rules) Cited(by string) (cited []string) {
+// It calls current only for a ruling that gives their numbers.
+func Cited(by string, current func() Rules) (cited []string) {
 	if numbers, several := strings.CutPrefix(by, severalRules); several {
+		rules := current()
 		for number := range strings.SplitSeq(numbers, ", ") {
 			if n, _ := strconv.Atoi(number); n > 0 && n <= len(rules) && rules[n-1].Flow != "" {
 				cited = append(cited, rules[n-1].String())
