@@ -94,3 +94,24 @@ func TestAWaitIsRecordedAndQuittingKeepsTheRecording(t *testing.T) {
 		t.Errorf("the recording is %+v (%v)", f, err)
 	}
 }
+
+func TestACapabilityRunFromTheQueueIsRecorded(t *testing.T) {
+	c := exploring(t, formPhone(t, "narrow", 320, 720)).Press(keys.Record).Key("1").Press(keys.Run).Want("Run a capability")
+	c.Type("android.key").Key("enter").Type("home").Key("enter").Want("step 1").Key("esc", "3")
+	c.Want("REC 1").WantNo("not recorded").Press(keys.Review).Want("android.key")
+}
+
+func TestARecordingSaysWhatElseChangedThePhone(t *testing.T) {
+	c := exploring(t, formPhone(t, "narrow", 320, 720)).Press(keys.Record)
+	c.Wait(c.Approve(c.Propose("android.key", `{"key": "tab"}`)))
+	c.Want("not recorded, since it was not done in Explore: Press TAB").Key("1")
+	c.Wait(c.Approve(c.Propose("android.key", `{"key": "home"}`)))
+	c.Key("3").Want("not done in Explore: Press HOME", "REC 0")
+}
+
+func TestARecordedCheckFollowsTheParameterInItsWords(t *testing.T) {
+	c := exploring(t, pocketPhone("recent", 34, 360, 800)).Press(keys.Record, keys.Launch).Want("Open an app").Type("pocket").Key("enter")
+	atRest(choose(atRest(c.Want("REC 1")), "New").Press(keys.TapHere).Want("REC 2"))
+	atRest(choose(c, "#recipient").Press(keys.TypeText).Type("payment").Key("enter").Want("REC 4")).Press(keys.Parameter).Type("WORD").Key("enter")
+	choose(c, "New payment").Press(keys.Assert).Want("REC 5").Press(keys.Review).Want(`Check that "New ${WORD}"`)
+}

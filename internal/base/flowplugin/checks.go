@@ -5,88 +5,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/internal/base/flow"
 )
 
-// followValues makes a recorded step that names what was typed before it, as
-// in "Paid 5 to Ana", name the parameters instead.
-func (c *conversion) followValues() {
-	var typed []string
-	for _, s := range c.steps[:min(len(c.Recorded), len(c.steps))] {
-		if s.Command == flow.InputText {
-			typed = append(typed, s.Uses...)
-		}
-		_, written := s.element()
-		if written == nil || s.Command == flow.CopyTextFrom {
-			continue
-		}
-		for _, n := range patternsOf(written) {
-			if followed := c.inPattern(n.Value, typed); followed != n.Value && !strings.Contains(n.Value, "${") {
-				n.SetString(followed)
-				s.Uses = append(slices.Clip(s.Uses), typed...)
-			}
-		}
-	}
-}
-
-// patternsOf returns the texts of a selector and of those inside it.
-func patternsOf(selector *yaml.Node) (patterns []*yaml.Node) {
-	switch selector.Kind {
-	case yaml.ScalarNode:
-		return []*yaml.Node{selector}
-	case yaml.SequenceNode:
-		for _, item := range selector.Content {
-			patterns = append(patterns, patternsOf(item)...)
-		}
-		return patterns
-	}
-	for _, key := range []string{"text", "childOf", "containsChild", "containsDescendants"} {
-		if inner := valueOf(selector, key); inner != nil {
-			patterns = append(patterns, patternsOf(inner)...)
-		}
-	}
-	return patterns
-}
-
-// inPattern puts ${NAME} in place of each of those parameters' samples that stands in a pattern as a whole word or number.
-func (c *conversion) inPattern(pattern string, names []string) string {
-	names = slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return len(c.samples[b]) - len(c.samples[a]) })
-	var b strings.Builder
-	for at := 0; at < len(pattern); {
-		piece := pattern[at : at+1]
-		size := 1
-		for _, name := range names {
-			sample := regexp.QuoteMeta(screen.Plain(c.samples[name]))
-			end := at + len(sample)
-			if sample != "" && end <= len(pattern) && strings.EqualFold(pattern[at:end], sample) && standsAlone(pattern[:at], pattern[end:]) {
-				piece, size = "${"+name+"}", len(sample)
-				break
-			}
-		}
-		b.WriteString(piece)
-		at += size
-	}
-	return b.String()
-}
-
-var digitsBefore, digitsAfter = regexp.MustCompile(`\d(\\\.|[,:])$`), regexp.MustCompile(`^(\\\.|[,:])\d`)
-
-func standsAlone(before, after string) bool {
-	last, _ := utf8.DecodeLastRuneInString(before)
-	next, _ := utf8.DecodeRuneInString(after)
-	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-	return !inWord(last) && !inWord(next) && !digitsBefore.MatchString(before) && !digitsAfter.MatchString(after)
-}
-
 // patternFor matches an element's words, whatever values the parameters in them have.
 func (c *conversion) patternFor(n *screen.Node) string {
-	return c.inPattern(regexp.QuoteMeta(screen.Plain(flow.TextOf(n))), c.parameters)
+	return c.samples.InPattern(regexp.QuoteMeta(screen.Plain(flow.TextOf(n))))
 }
 
 // addChecks ties each parameter that no field holds at the committing step to

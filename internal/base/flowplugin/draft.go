@@ -52,10 +52,9 @@ type conversion struct {
 	steps []*step
 	// parameters are in the order of their first use.
 	parameters []string
-	// samples are the values that the parameters had when the flow was recorded.
-	samples   map[string]string
-	locators  []locator
-	unchecked []string
+	samples    flow.Samples
+	locators   []locator
+	unchecked  []string
 }
 
 // step is a step with its place in the YAML.
@@ -118,7 +117,6 @@ func (d Draft) convert(existing []locator) (*conversion, error) {
 			}
 		}
 	}
-	c.followValues()
 	committing := c.chooseCommits()
 	for _, s := range c.steps {
 		c.aimByLocator(s, slices.Contains(committing, s))

@@ -121,7 +121,7 @@ func (s *Screen) act(steps ...step) {
 		if s.acting = false; err != nil {
 			s.queued = nil
 		}
-		switch {
+		switch recording.tells(r); {
 		case r.State == core.Cancelled && !r.Ran:
 		case err != nil:
 			s.env.Fail(err)
@@ -237,14 +237,6 @@ func appName(app string, plugins []door.Plugin) string {
 func (s *Screen) chooseCapability() {
 	device := s.device.ID
 	request.Capabilities(s.env, func(all []door.Capability) {
-		s.env.Open(&widget.Picker{Title: "Run a capability", Choices: request.Choices(all, func(c door.Capability) {
-			recording := s.recording
-			request.Form(s.env, device, c, func(r core.Request, err error) {
-				if err == nil {
-					r.Summary += recording.addRequest(c, r)
-				}
-				request.Report(s.env, r, err)
-			})
-		})})
+		s.env.Open(&widget.Picker{Title: "Run a capability", Choices: request.Choices(all, func(c door.Capability) { request.Form(s.env, device, c) })})
 	})
 }

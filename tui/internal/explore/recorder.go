@@ -25,9 +25,9 @@ func (s *Screen) recordingCommands() []page.Command {
 	return []page.Command{
 		{Action: keys.Record, Label: "stop", Hint: true, Run: s.toggleRecording, Disabled: unfinished},
 		{Action: keys.Assert, Hint: true, Run: s.assert, Disabled: cmp.Or(s.busy(), s.cannotCopy())},
-		{Action: keys.Parameter, Hint: r.lastTyped() >= 0, Run: func() { s.askParameter(r.lastTyped(), func() {}) },
+		{Action: keys.Parameter, Label: "make parameter", Hint: r.lastTyped() >= 0, Run: func() { s.askParameter(r.lastTyped(), func() {}) },
 			Disabled: cmp.Or(unfinished, page.When(r.lastTyped() < 0, "no text has been typed"))},
-		{Action: keys.Review, Hint: len(r.steps) > 0, Run: func() { s.env.Open(newReview(s)) }, Disabled: empty},
+		{Action: keys.Review, Label: "review", Hint: len(r.steps) > 0, Run: func() { s.env.Open(newReview(s)) }, Disabled: empty},
 		{Action: keys.DeleteStep, Disabled: empty, Run: func() {
 			s.env.Toast("Deleted from the recording: " + r.steps[len(r.steps)-1].String())
 			r.steps = r.steps[:len(r.steps)-1]
@@ -38,7 +38,7 @@ func (s *Screen) recordingCommands() []page.Command {
 func (s *Screen) toggleRecording() {
 	switch r := s.recording; {
 	case r == nil:
-		s.recording = &recording{app: s.tree().Package()}
+		s.recording = &recording{app: s.tree().Package(), told: map[string]bool{}}
 		s.env.Toast("Recording. Begin with " + s.env.Keys.Key(keys.Launch) + " to open the app afresh; " + s.env.Keys.Key(keys.Record) + " stops and saves.")
 	case len(r.steps) == 0:
 		s.recording = nil

@@ -20,6 +20,9 @@ import (
 type recording struct {
 	app   string // the one in front at the start
 	steps []recorded
+	// outside are the requests that changed the phone from elsewhere, and told the IDs that the person has heard of.
+	outside []core.Request
+	told    map[string]bool
 }
 
 // recorded is a step, with what the gate judged it to be and the screen that it was taken on.
@@ -43,7 +46,7 @@ func (r *recording) add(s recorded) (remark string) {
 		return fmt.Sprintf("%sa flow has at most %d steps", notRecorded, flow.MaxSteps)
 	case s.Variable != "":
 		s.Variable = r.unused(s.Variable)
-		remark = ", as the parameter " + s.Variable
+		remark = ", as " + page.When(s.Command == flow.InputText, "the parameter ") + s.Variable
 	case s.Point != nil:
 		remark = ", by its place: it may miss on another phone"
 	}
@@ -96,8 +99,6 @@ func (r *recording) addRequest(c door.Capability, ran core.Request) (remark stri
 	}
 	_ = json.Unmarshal(ran.Params, &p) // other capabilities may give these names other types
 	switch {
-	case r == nil:
-		return ""
 	case slices.Contains([]string{"android.macro", "android.plan", "android.flow"}, c.Name):
 		return r.add(recorded{Step: flow.Step{Command: flow.RunFlow}})
 	case len(c.Secret) > 0 || strings.Contains(string(ran.Params), "••••"):
@@ -142,24 +143,16 @@ func (r *recording) flow() *flow.Flow {
 	if i := slices.IndexFunc(r.steps, func(s recorded) bool { return s.Command == flow.LaunchApp }); i >= 0 {
 		f.App = r.steps[i].App
 	}
-	variables := map[string]string{}
-	for i, s := range r.steps {
-		f.Steps = append(f.Steps, s.Step)
+	for _, s := range r.steps {
 		if s.Variable != "" && s.Text != "" && !otp.NamesSecret(s.Variable) {
-			f.Defaults[s.Variable], variables[flow.Exactly(s.Text).Source] = s.Text, s.Variable
+			f.Defaults[s.Variable] = s.Text
 		}
 		// A later step that names the typed text means whatever was typed.
-		follow := func(target *flow.Selector) *flow.Selector {
-			if target == nil || variables[target.Text.Source] == "" {
-				return target
-			}
-			named := *target
-			named.Text = flow.Pattern{Source: "${" + variables[target.Text.Source] + "}"}
-			return &named
+		typed := flow.Samples(f.Defaults)
+		if s.Target = typed.InSelector(s.Target); s.When != nil {
+			s.When = &flow.Condition{Visible: typed.InSelector(s.When.Visible), NotVisible: typed.InSelector(s.When.NotVisible)}
 		}
-		if f.Steps[i].Target = follow(s.Target); s.When != nil {
-			f.Steps[i].When = &flow.Condition{Visible: follow(s.When.Visible), NotVisible: follow(s.When.NotVisible)}
-		}
+		f.Steps = append(f.Steps, s.Step)
 	}
 	return f
 }

@@ -70,7 +70,7 @@ type Start struct {
 // New returns the screen.
 func New(env *page.Env, start *Start) *Screen {
 	s := &Screen{env: env, wheel: wheel{env: env}}
-	s.view.OnMouse = s.mouse
+	s.view.OnMouse, env.Record = s.mouse, s.record
 	s.outline.start(s.selected)
 	if start != nil {
 		env.Chosen = start.Device
@@ -86,6 +86,7 @@ func (s *Screen) Show() {
 	if s.shown = true; !s.followPhone() {
 		s.read()
 	}
+	s.reportOutside()
 }
 
 // Hide implements [page.Shower].
@@ -96,7 +97,7 @@ func (s *Screen) Hide() {
 
 // Event implements [page.Watcher].
 func (s *Screen) Event(e door.Event) {
-	if !s.shown || s.followPhone() {
+	if s.noteOutside(e); !s.shown || s.followPhone() {
 		return
 	}
 	if e.Kind == door.Sync {
@@ -106,7 +107,7 @@ func (s *Screen) Event(e door.Event) {
 		return
 	}
 	r := e.Request
-	own := r.Channel == core.Console && r.Agent == s.env.State.Status.You.Name
+	own := s.isOwn(r)
 	switch {
 	case own && s.acting && r.Parent != "" && r.State == core.Pending && len(r.Options) < 2 && request.KeyOf(r) != s.confirmed:
 		s.confirmed = request.KeyOf(r)

@@ -100,6 +100,8 @@ type Env struct {
 	Chosen string
 	// EnablePlugin installs the flow plugin in a folder. It is nil if the runtime is on another computer.
 	EnablePlugin func(ctx context.Context, dir string) error
+	// Record adds a capability that the person ran to Explore's recording, if there is one, and returns what to say of that.
+	Record func(door.Capability, core.Request) (remark string)
 }
 
 // Host is what the shell does for a screen.

@@ -190,5 +190,5 @@ func (s *Screen) pickCapability() {
 
 func (s *Screen) run(c door.Capability) {
 	phone, _ := s.env.Phone()
-	request.Form(s.env, phone.ID, c, func(r core.Request, err error) { request.Report(s.env, r, err) })
+	request.Form(s.env, phone.ID, c)
 }

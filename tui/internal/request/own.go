@@ -88,9 +88,9 @@ func await(env *page.Env, r core.Request, done func(core.Request, error)) {
 	})
 }
 
-// Form asks for a capability's parameters and runs it. The form comes back as
-// it was typed if they are refused; done hears only of a request that was made.
-func Form(env *page.Env, device string, c door.Capability, done func(core.Request, error)) {
+// Form asks for a capability's parameters, runs it and reports how it ended.
+// The form comes back as it was typed if they are refused.
+func Form(env *page.Env, device string, c door.Capability) {
 	form := &widget.Form{Title: c.Name, About: c.Description, Submit: "Run", Schema: c.Parameters, Secret: c.Secret}
 	if c.NoDevice {
 		device = ""
@@ -101,9 +101,12 @@ func Form(env *page.Env, device string, c door.Capability, done func(core.Reques
 		Run(env, device, c.Name, params, func(r core.Request, err error) {
 			if r.ID == "" {
 				env.Open(form.Refused(err))
-			} else {
-				done(r, err)
+				return
 			}
+			if err == nil {
+				r.Summary += env.Record(c, r)
+			}
+			Report(env, r, err)
 		})
 	}
 	env.Open(form)
