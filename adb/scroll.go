@@ -24,7 +24,11 @@ func (o *Observation) Scroll(down bool) Input {
 // app in front. With no such list it is the app's window, or else the screen.
 func (o *Observation) scrollingArea() screen.Rect {
 	free := o.State.uncovered()
+	if app := o.clip.app; app != (screen.Size{}) { // a swipe from the navigation bar leaves the app
+		free = free.Intersect(screen.Rect{Right: app.Width, Bottom: app.Height})
+	}
 	var window, best screen.Rect
+	var chosen *screen.Node
 	for n := range o.Tree.All() {
 		if n.Package != o.State.App && slices.Contains(o.State.Beside, n.Package) {
 			continue
@@ -33,10 +37,12 @@ func (o *Observation) scrollingArea() screen.Rect {
 		if n.Parent == nil && area.Area() > window.Area() {
 			window = area
 		}
-		if n.Scrollable && upright(n) && area.Area() > best.Area() {
-			if area = o.reachable(n, area); area.Area() > best.Area() && area.Height() >= free.Height()/12 {
-				best = area
-			}
+		if !n.Scrollable || !upright(n) {
+			continue
+		}
+		area = o.reachable(n, area)
+		if area.Height() >= free.Height()/12 && (area.Area() > best.Area() || docked(n, chosen)) {
+			best, chosen = area, n
 		}
 	}
 	switch {
@@ -46,6 +52,16 @@ func (o *Observation) scrollingArea() screen.Rect {
 		return window
 	}
 	return free
+}
+
+// docked reports whether a list fills the bottom of a page that claims to scroll
+// too, as one with a folding header or a sheet does. Above the list may lie a map.
+func docked(list, page *screen.Node) bool {
+	if page == nil || !strings.HasSuffix(page.Kind(), "ScrollView") || !slices.Contains(slices.Collect(list.Ancestors()), page) {
+		return false
+	}
+	inner, outer := list.Visible(), page.Visible()
+	return len(list.Children) > 1 && inner.Width() > outer.Width()*3/4 && outer.Bottom-inner.Bottom < outer.Height()/20
 }
 
 // uncovered is the screen above the keyboard, on which a swipe would type.
@@ -68,8 +84,8 @@ func upright(n *screen.Node) bool {
 		return false
 	}
 	shown := slices.DeleteFunc(slices.Clone(n.Children), func(c *screen.Node) bool { return c.Visible().Empty() })
-	if len(shown) < 2 {
-		return true
+	if len(shown) < 2 { // ViewPager2 turns its pages with a list of its own
+		return n.Parent == nil || !strings.Contains(n.Parent.Kind(), "Pager") || n.Kind() != "RecyclerView"
 	}
 	first, last := shown[0].Bounds, shown[len(shown)-1].Bounds
 	sideBySide := first.Right <= last.Left || last.Right <= first.Left
