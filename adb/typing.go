@@ -20,6 +20,7 @@ type field struct {
 	treeless           bool   // the screen gave no tree, or one with nothing in it
 	text               string // empty when it is known to be the hint
 	hint               string
+	boxes              string // what its row holds, if it is one box of several, as for a code or a card
 	at                 time.Time
 }
 
@@ -46,9 +47,22 @@ func focusedField(tree *screen.Tree) *field {
 		if node.Text != node.Hint {
 			f.text = node.Text
 		}
-		f.hint = node.Hint
+		f.hint, f.boxes = node.Hint, boxesBeside(tree, node)
 	}
 	return f
+}
+
+func boxesBeside(tree *screen.Tree, box *screen.Node) string {
+	var texts []string
+	for n := range tree.All() {
+		if n.Editable() && !n.Password && n.Bounds.Top == box.Bounds.Top && n.Bounds.Bottom == box.Bounds.Bottom && n.Text != n.Hint {
+			texts = append(texts, n.Text)
+		}
+	}
+	if len(texts) < 3 { // two fields side by side are a first and a last name
+		return ""
+	}
+	return strings.Join(texts, " ")
 }
 
 func (r *Rig) focusedField(ctx context.Context) (*field, error) {
@@ -185,11 +199,16 @@ func (r *Rig) fill(ctx context.Context, text string, clearFirst bool) error {
 	if err != nil {
 		return cutOff(err)
 	}
-	if err = verify(before, after, text, clearFirst); err != nil && reformatted(before, after, text, clearFirst) {
+	switch err = verify(before, after, text, clearFirst); {
+	case err == nil:
+	case reformatted(before, after, text, clearFirst):
 		remark(ctx, "The field formats its text, and now holds %q.", after.text)
-		return nil
+	case after.boxes != before.boxes && formats(text, after.boxes):
+		remark(ctx, "The text was spread over a row of boxes.")
+	default:
+		return err
 	}
-	return err
+	return nil
 }
 
 // fillUnseen types into a field that the tree does not show.
