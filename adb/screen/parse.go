@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -172,6 +173,10 @@ func (p *parser) start(e xml.StartElement) error {
 // mendBounds gives the extent of its content to a window, list or control whose
 // own bounds cannot hold it. They would hide, or keep taps from, children that show.
 func (n *Node) mendBounds() {
+	// Android calls a view with no extent invisible, even if its children show.
+	if n.hidden && n.Bounds.Empty() && slices.ContainsFunc(n.Children, func(c *Node) bool { return !c.hidden }) {
+		n.hidden = false
+	}
 	if len(n.Children) == 0 || n.Parent != nil && !n.Scrollable && !n.Clickable && !n.LongClickable {
 		return
 	}

@@ -22,7 +22,14 @@ func TestASavedScreenIsReadRightOrItsFaultIsNamed(t *testing.T) {
 		}
 		return file
 	}
+	powerShell := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
 	for file, cause := range map[string]string{
+		saved("Caf├⌐", powerShell):                                            "PowerShell",
+		saved("Café", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)): "byte order mark",
+		`{"value":"<hierarchy><node text='Caf\u00e9'/></hierarchy>"}`:         "Appium",
+		`b'<hierarchy><node text="Caf\xc3\xa9"/></hierarchy>'`:                "Python",
+		"UI hierchary dumped to: /sdcard/window_dump.xml\r\n":                 "still on the phone",
+		"\x89PNG\r\n":                      "picture",
 		saved("Café", charmap.Windows1252): "code page",
 		saved("设置", simplifiedchinese.GBK): "code page",
 		`{"sessionId":"1","value":"<?xml version='1.0'?>\r\n<hierarchy index=\"0\"><node text=\"a\"/></hierarchy>"}`: "Appium",
@@ -35,10 +42,22 @@ func TestASavedScreenIsReadRightOrItsFaultIsNamed(t *testing.T) {
 			t.Errorf("%.40q gives %v, want %q", file, err, cause)
 		}
 	}
-	for _, e := range []encoding.Encoding{unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)} {
-		if tree, err := screen.ParseSaved([]byte(saved("Café 设置", e))); err != nil || tree.Roots[0].Text != "Café 设置" {
-			t.Errorf("%v gives %s, %v", e, tree.XML(), err)
+	for _, e := range []encoding.Encoding{unicode.UTF8, unicode.UTF8BOM, powerShell} {
+		for _, text := range []string{"OK", "Café", "Café 设置"} {
+			if tree, err := screen.ParseSaved([]byte(saved(text, e))); err != nil || tree.Roots[0].Text != text {
+				t.Errorf("%v gives %s, %v", e, tree.XML(), err)
+			}
 		}
+	}
+}
+
+func TestAContainerThatIsInvisibleForWantOfBoundsHidesNoSoundChild(t *testing.T) {
+	tree := parse(t, `<hierarchy><node bounds="[0,0][1080,2400]">
+<node visible-to-user="false" clickable="true" bounds="[0,900][1080,300]"><node visible-to-user="false" bounds="[0,0][0,0]">
+<node text="Shown" bounds="[0,300][500,400]"/><node text="Gone" visible-to-user="false" bounds="[0,400][500,500]"/>
+</node></node></node></hierarchy>`).Front()
+	if listing := tree.Describe(); !strings.Contains(listing, "Shown") || strings.Contains(listing, "Gone") || tree.Hit(screen.Point{X: 9, Y: 350}) == nil {
+		t.Errorf("the screen lists:\n%s", listing)
 	}
 }
 
