@@ -66,3 +66,13 @@ func TestLoadCapture(t *testing.T) {
 		t.Errorf("the replay gave %q and exit code %d", stderr, code)
 	}
 }
+
+func TestADumpWithNoViewsCanBeShown(t *testing.T) {
+	const empty = `<hierarchy rotation="0" />`
+	b := start(t, sim.Options{})
+	must(0, b.ShowDump([]byte(empty), nil))
+	wantIn(t, b.exec("uiautomator dump /dev/tty; wm size"), empty, "1080x2400")
+	if b.ShowDump([]byte("<html/>"), nil) == nil {
+		t.Error("a web page was shown")
+	}
+}

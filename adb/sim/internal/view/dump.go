@@ -90,6 +90,7 @@ func (d Dialect) Escape(text string) string {
 }
 
 type recordedNode struct {
+	XMLName     xml.Name
 	Rotation    int            `xml:"rotation,attr"`
 	Text        string         `xml:"text,attr"`
 	Description string         `xml:"content-desc,attr"`
@@ -106,7 +107,7 @@ func Read(dump []byte, density int) (*Window, int, error) {
 	if err := xml.Unmarshal(dump, &top); err != nil {
 		return nil, 0, fmt.Errorf("not a uiautomator dump: %w", err)
 	}
-	if len(top.Nodes) == 0 {
+	if len(top.Nodes) == 0 && top.XMLName.Local != "hierarchy" {
 		return nil, 0, errors.New("not a uiautomator dump: it has no nodes")
 	}
 	root := top.node()
@@ -114,8 +115,10 @@ func Read(dump []byte, density int) (*Window, int, error) {
 		root.Bounds = root.Bounds.Union(n.Bounds)
 	}
 	root.Frame, root.Fill = root.Bounds, Paper
-	main := slices.MaxFunc(top.Nodes, func(a, b recordedNode) int { return a.rect().Dy() - b.rect().Dy() })
-	w := &Window{Package: main.Package, Density: density, Root: root}
+	w := &Window{Density: density, Root: root}
+	if len(top.Nodes) > 0 {
+		w.Package = slices.MaxFunc(top.Nodes, func(a, b recordedNode) int { return a.rect().Dy() - b.rect().Dy() }).Package
+	}
 	for n := range w.All() {
 		w.shrinkToFit(n)
 	}
