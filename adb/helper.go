@@ -2,6 +2,7 @@ package adb
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -35,6 +36,7 @@ func HelperApps() []string {
 type helper struct {
 	enabled atomic.Pointer[bool]          // nil until the phone has been asked
 	failure atomic.Pointer[helperFailure] // nil once it has worked again
+	partial atomic.Bool                   // a package of it was missing when the phone was last asked
 }
 
 type helperFailure struct {
@@ -49,6 +51,7 @@ func (h *helper) works() bool {
 
 func (h *helper) reset(enabled bool) {
 	h.enabled.Store(&enabled)
+	h.partial.Store(false)
 	h.failure.Store(nil)
 }
 
@@ -67,8 +70,10 @@ func (r *Rig) Quick() bool {
 // LacksHelper reports that r would use the helper, and that the phone was last seen without it.
 func (r *Rig) LacksHelper() bool {
 	_, helped := r.TreeReader.(helperTreeReader)
-	enabled := r.Device.phone.helper.enabled.Load()
-	return helped && enabled != nil && !*enabled
+	h := &r.Device.phone.helper
+	enabled, failure := h.enabled.Load(), h.failure.Load()
+	gone := h.partial.Load() || failure != nil && errors.Is(failure.err, errHelperGone)
+	return helped && enabled != nil && (!*enabled || gone)
 }
 
 // helperEnabled asks the phone only once.
@@ -130,13 +135,21 @@ func (d *Device) HelperStatus(ctx context.Context) (HelperStatus, error) {
 		if failure := d.phone.helper.failure.Load(); failure != nil {
 			status.Problem = failure.err.Error()
 		}
-		if installed, err := d.installed(ctx, HelperKeyboardApp); !installed || err != nil {
-			return status, err
+		if status.Version, err = d.helperVersion(ctx); err == nil {
+			d.phone.helper.partial.Store(status.Version == "")
 		}
-		out, err := d.ask(ctx, "dumpsys", "package", HelperApp)
-		status.Version, _ = parseVersion(out)
 		return status, err
 	})
+}
+
+// helperVersion is empty unless both packages are on the phone.
+func (d *Device) helperVersion(ctx context.Context) (string, error) {
+	if installed, err := d.installed(ctx, HelperKeyboardApp); !installed || err != nil {
+		return "", err
+	}
+	out, err := d.ask(ctx, "dumpsys", "package", HelperApp)
+	version, _ := parseVersion(out)
+	return version, err
 }
 
 // InstallHelper installs the helper's packages, and lets every [Fastest] rig on

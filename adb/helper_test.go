@@ -218,3 +218,18 @@ func TestALookWithTheHelperCostsOnePicture(t *testing.T) {
 		}
 	})
 }
+
+func TestAHelperUninstalledByHandIsLacking(t *testing.T) {
+	b := newBench(t, small).helped(t)
+	check(t, b.phone.Uninstall(HelperApp))
+	b.look(t)
+	equal(t, b.LacksHelper(), true)
+
+	b.helped(t).look(t)
+	equal(t, b.LacksHelper(), false)
+
+	check(t, b.phone.Uninstall(HelperKeyboardApp))
+	must(b.Device.HelperStatus(t.Context()))(t)
+	b.look(t)
+	equal(t, b.LacksHelper(), true)
+}

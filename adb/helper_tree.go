@@ -19,8 +19,11 @@ import (
 // every app on the phone. Its limits are those of [screen.Parse].
 const snapshotLine = "am instrument -w -r -e waitForIdleTimeoutMs 0 -e maxDepth 250 -e maxNodes 20000 " + HelperApp + "/.SnapshotInstrumentation"
 
-// errHelperKilled is what comes of two programs running the helper at once.
-var errHelperKilled = errors.New("the helper was stopped while it read the screen")
+var (
+	// errHelperKilled is what comes of two programs running the helper at once.
+	errHelperKilled = errors.New("the helper was stopped while it read the screen")
+	errHelperGone   = errors.New("the helper is not on the phone, or is disabled")
+)
 
 // helperTreeReader's trees do not give the rotation; [Rig.Observe] adds it.
 type helperTreeReader struct{ d *Device }
@@ -68,6 +71,8 @@ func parseSnapshot(out Output) (*screen.Tree, error) {
 		return nil, ErrAutomationBusy
 	case strings.HasSuffix(said["errorType"], "IncompleteCaptureException"), said["rootPresent"] == "false":
 		return nil, ErrNoWindow
+	case strings.HasPrefix(said["Error"], "Unable to find instrumentation"):
+		return nil, errHelperGone
 	case said["shortMsg"] == "Process crashed.":
 		return nil, errHelperKilled
 	case said["ok"] != "true" || said["chunkCount"] != strconv.Itoa(chunks):

@@ -85,3 +85,15 @@ func TestJournalSearchesFiltersAndPages(t *testing.T) {
 	c.Press(keys.Back).Want("too dear").WantNo("Errand").Press(keys.Back).Want(`"n54"`)
 	c.Press(keys.Verify).Want("intact: 56 requests")
 }
+
+func TestTheHelperIsOfferedUntilItIsInstalled(t *testing.T) {
+	const offer = "tapgate helper install"
+	c := consoletest.Start(t, gatetest.Options{Rig: adb.Fastest}).Want("Connect an agent", offer)
+	c.Phone.Install(sim.App{Package: adb.HelperApp, Version: "1"})
+	c.Phone.Install(sim.App{Package: adb.HelperKeyboardApp})
+	if err := c.Phone.WriteFile("/data/local/tmp/tapgate-agent-device", nil); err != nil {
+		t.Fatal(err)
+	}
+	c.Restart()
+	consoletest.Open(t, c.Gate, consoletest.Options{}).Want("Connect an agent", "Pixel 8").WantNo(offer)
+}

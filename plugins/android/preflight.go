@@ -108,7 +108,7 @@ func checkReach(ctx context.Context, phone *adb.Device) []Check {
 }
 
 func gradeHelper(s adb.HelperStatus) Check {
-	if !s.Enabled {
+	if s.Version == "" {
 		return passIf(false, Warn, "not installed, so a screen takes seconds to read, and one with a video cannot be read", "run `tapgate helper install`")
 	}
 	return passIf(s.Sound(), Warn, either(s.Sound(), s.String(), "it does not work, so Android's own commands are used"), "see why with `tapgate helper status`")

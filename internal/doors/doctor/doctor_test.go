@@ -227,7 +227,7 @@ func TestTheHelperIsTriedAndTheRuntimesIsNoClash(t *testing.T) {
 		r, err := doctor.ExaminePhone(t.Context(), o, "A1")
 		must(t, err)
 		wantWords(t, printed(t, r), true, words, `"ok":true`)
-		wantWords(t, r.String(), false, "ADBKeyboard", "never comes to rest")
+		wantWords(t, r.String(), false, "ADBKeyboard", "never comes to rest", "helper install")
 	}
 	video := newPhone(t, "A1", 0)
 	video.SetFault(sim.NeverIdle, true)
@@ -237,6 +237,11 @@ func TestTheHelperIsTriedAndTheRuntimesIsNoClash(t *testing.T) {
 	wantWords(t, offer.String(), true, "tapgate helper install")
 	install(alone)
 	examine(alone, "a tree and a picture in")
+	must(t, video.Uninstall(adb.HelperApp))
+	offer, err = doctor.ExaminePhone(t.Context(), alone, "A1")
+	must(t, err)
+	wantWords(t, offer.String(), true, "tapgate helper install")
+	wantWords(t, offer.String(), false, "it did not start")
 
 	install(o)
 	g.Restart()

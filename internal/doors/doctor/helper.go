@@ -12,7 +12,7 @@ import (
 
 // tryHelper reads the screen through the helper, if the person has installed it.
 func (o Options) tryHelper(ctx context.Context, phone *adb.Device) []android.Check {
-	if status, err := phone.HelperStatus(ctx); err != nil || !status.Enabled {
+	if status, err := phone.HelperStatus(ctx); err != nil || status.Version == "" {
 		return nil
 	}
 	start := time.Now()

@@ -205,15 +205,15 @@ func (s *Screen) advice() (text widget.Text) {
 	}
 	if len(state.Status.Agents) > 0 {
 		text.Add(canvas.Plain("When an agent wants to do something on a phone, it appears here for you to approve or deny."))
-		if i := slices.IndexFunc(state.Devices, func(d core.Device) bool { return d.LacksHelper && d.Ready() }); i >= 0 {
-			text.Add()
-			text = append(text, widget.HelperOffer(state.Devices[i])...)
-		}
-		return text
+	} else {
+		text.Add(canvas.Strong("Connect an agent"))
+		text.Add(canvas.Plain("Give it the MCP server "), canvas.Accent.Text("tapgate mcp"), canvas.Plain(" and what it wants to do appears here."))
+		text.Add()
+		text.Add(s.env.Key(keys.Run), canvas.Plain(" runs a capability yourself."))
 	}
-	text.Add(canvas.Strong("Connect an agent"))
-	text.Add(canvas.Plain("Give it the MCP server "), canvas.Accent.Text("tapgate mcp"), canvas.Plain(" and what it wants to do appears here."))
-	text.Add()
-	text.Add(s.env.Key(keys.Run), canvas.Plain(" runs a capability yourself."))
+	if i := slices.IndexFunc(state.Devices, func(d core.Device) bool { return d.LacksHelper && d.Ready() }); i >= 0 {
+		text.Add()
+		text = append(text, widget.HelperOffer(state.Devices[i])...)
+	}
 	return text
 }
