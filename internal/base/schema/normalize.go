@@ -49,7 +49,9 @@ func Normalize(arguments json.RawMessage, schema *jsonschema.Schema, find Capabi
 }
 
 func normalizeParams(value any, declared *jsonschema.Schema, find Capabilities) any {
-	if text, isText := value.(string); value == nil || isText && strings.TrimSpace(text) == "" {
+	text, isText := value.(string)
+	list, isList := value.([]any) // as PHP and Lua write an empty object
+	if value == nil || isText && strings.TrimSpace(text) == "" || isList && len(list) == 0 {
 		return map[string]any{}
 	}
 	var root jsonschema.Schema
@@ -59,11 +61,27 @@ func normalizeParams(value any, declared *jsonschema.Schema, find Capabilities) 
 	root.Type, root.Types = "object", nil
 	value = normalizer{&root, find}.value(&root, value)
 	if object, ok := value.(map[string]any); ok && declared != nil {
+		dropChatTrigger(object, &root)
 		maps.DeleteFunc(object, func(key string, _ any) bool {
 			return root.Properties[key] == nil && (slices.Contains(clientKeys, key) || strings.HasPrefix(key, "_") && !isOpen(&root))
 		})
 	}
 	return value
+}
+
+// dropChatTrigger leaves out what n8n copies into a call from the chat message that started its workflow.
+func dropChatTrigger(object map[string]any, s *jsonschema.Schema) {
+	if object["toolCallId"] == nil {
+		return
+	}
+	if object["action"] == "sendMessage" && !slices.Contains(s.Required, "action") {
+		delete(object, "action")
+	}
+	for _, key := range []string{"sessionId", "chatInput"} {
+		if s.Properties[key] == nil {
+			delete(object, key)
+		}
+	}
 }
 
 // isOpen reports whether an object's schema takes keys that it does not list, as [NewChecker] reads it.

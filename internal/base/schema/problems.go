@@ -38,10 +38,18 @@ func (c complaint) problems(path string, schema *jsonschema.Schema, value any) [
 	problem := fmt.Sprintf("%s %q must be %s", c.noun, path, allowed(schema))
 	if got := typeOf(value); schema.Type != "" && !fits(&jsonschema.Schema{Type: schema.Type}, value) {
 		problem += ", not " + withArticle(got)
+		if (schema.Type == "array" || schema.Type == "object") && isBrokenJSON(value) {
+			problem += " of broken JSON"
+		}
 	} else if text, ok := value.(string); ok && len(schema.Enum) > 0 && !c.secret {
 		problem += fmt.Sprintf(", not %.40q", text)
 	}
 	return []string{problem}
+}
+
+func isBrokenJSON(value any) bool {
+	text, _ := value.(string)
+	return strings.IndexAny(strings.TrimSpace(text), "[{") == 0 && !json.Valid([]byte(text))
 }
 
 func (c complaint) problemsOfObject(prefix string, schema *jsonschema.Schema, object map[string]any) []string {

@@ -12,6 +12,8 @@ func TestTheOperatorSeesNormalisedArguments(t *testing.T) {
 	for _, tt := range []struct{ tool, sent, want string }{
 		{"android_tap", `{"x":"180","y":"400.5","look":"false","idempotency_key":17}`, `{"look":false,"x":180,"y":400.5}`},
 		{"android_key", `{"key":3,"wait_for_previous":false,"device":null,"reason":""}`, `{"key":"3"}`},
+		{"android_key", `{"key":"home","detach":""}`, `{"key":"home"}`},
+		{"android_key", `{"key":"back","detach":"False"}`, `{"key":"back"}`},
 		{"android_swipe", `{"x1":"9","y1":600,"x2":9,"y2":200,"duration_ms":0,"scaled":null}`, `{"duration_ms":300,"x1":9,"x2":9,"y1":600,"y2":200}`},
 		{"android_tap", `{"element":0,"selector":"","text":"Settings","x":null,"y":""}`, `{"element":0,"selector":"","text":"Settings"}`},
 		{"android_plugin_action", `{"plugin":"notes","action":"add","params":"{\"text\":1984}"}`, `{"text":"1984"}`},

@@ -1,10 +1,10 @@
 package mcpserver
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -154,6 +154,8 @@ func annotations(most core.Risk) *mcp.ToolAnnotations {
 
 const detach = "detach"
 
+var detachOnly = &jsonschema.Schema{Properties: properties{detach: {Type: "boolean"}}}
+
 // commonParameters belong to the proposal, not to the capability. They stand in
 // every tool, so the instructions explain those that their names nearly do.
 var commonParameters = []struct {
@@ -200,9 +202,11 @@ func splitArguments(arguments json.RawMessage, common []string) (p door.Proposal
 		value, given := params[name]
 		switch {
 		case given && name == detach:
-			if json.Unmarshal(bytes.Trim(value, `"`), &p.Deferred) != nil {
+			var flag struct{ Detach bool }
+			if json.Unmarshal(schema.Normalize(fmt.Appendf(nil, `{"detach":%s}`, value), detachOnly, nil), &flag) != nil {
 				return p, core.Errorf(core.Invalid, "detach must be true or false")
 			}
+			p.Deferred = flag.Detach
 		case !given || json.Unmarshal(value, into[name]) == nil:
 		case name != "device" && json.Unmarshal(value, new(json.Number)) == nil: // a serial may have lost its leading zeros
 			*into[name] = string(value)
