@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/flow"
 	"github.com/tapgate/tapgate/internal/base/schema"
@@ -79,8 +80,28 @@ type planParams struct {
 	thenLook
 }
 
-func preparePlan(_ context.Context, call *core.Call, p planParams) (core.Intent, error) {
-	return intendSteps(call, "Run a plan", p.Steps)
+func preparePlan(ctx context.Context, call *core.Call, p planParams) (core.Intent, error) {
+	intent, err := intendSteps(call, "Run a plan", p.Steps)
+	if err != nil {
+		return intent, err
+	}
+	return intent, checkTyping(ctx, call, p.Steps)
+}
+
+// checkTyping refuses text that the phone has no keyboard for, unless an earlier step may install one.
+func checkTyping(ctx context.Context, call *core.Call, steps []step) error {
+	for i, s := range steps {
+		var p typeParams
+		switch {
+		case strings.HasSuffix(s.name(), ".install"):
+			return nil
+		case s.name() == pluginName+".type" && json.Unmarshal(s.params(), &p) == nil:
+			if err := adb.Fastest(call.Phone.Device()).Check(ctx, core.Type(p.Text).Input); errors.Is(err, adb.ErrUntypable) {
+				return invalid("step %d: %v", i+1, err)
+			}
+		}
+	}
+	return nil
 }
 
 func runPlan(ctx context.Context, call *core.Call, p planParams) (core.Result, error) {

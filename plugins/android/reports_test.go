@@ -62,3 +62,26 @@ func TestAScrollMovesTheListUnderAMap(t *testing.T) {
 	d.wantScreen("Stop 04")
 	d.call("scroll_find", `{"text":"Stop 11"}`).says("Found")
 }
+
+func TestTypingIntoARowOfBoxes(t *testing.T) {
+	t.Parallel()
+	d := start(t, "")
+	for shown, state := range map[string]core.State{"4821": core.Succeeded, "4811": core.Failed} {
+		d.Phone.Install(sim.App{Package: form, Screens: map[string]sim.Screen{"main": func(c *sim.Context) *ui.View {
+			if c.Get("0") == "4821" { // as a TextWatcher does
+				for i, digit := range shown {
+					c.Set(fmt.Sprint(i), string(digit))
+				}
+			}
+			return ui.Column(ui.Row(c.Field("0", "").Grow().Focus(), c.Field("1", "").Grow(), c.Field("2", "").Grow(), c.Field("3", "").Grow()))
+		}}})
+		d.open(form)
+		want(t, "typing 4821, shown as "+shown, d.call("type", `{"text":"4821"}`).State, state)
+	}
+}
+
+func TestAPlanThatCannotBeTypedIsRefusedUnasked(t *testing.T) {
+	t.Parallel()
+	d := start(t, "")
+	d.refused("plan", `{"steps":[{"capability":"key","params":{"key":"home"}},{"capability":"type","params":{"text":"Olá"}}]}`).says("step 2", "helper")
+}

@@ -153,7 +153,7 @@ func (s *Session) Type(field Locator, text string) { s.fill(field, text, false) 
 func (s *Session) Replace(field Locator, text string) { s.fill(field, text, true) }
 
 func (s *Session) fill(field Locator, text string, empty bool) {
-	s.Fail(kit.Typable(text))
+	s.Fail(kit.Typable(s, text))
 	s.Await(Shows(field))
 	node, _ := s.Find(field) // Await has reported any miss
 	if node == nil || !node.Focused {

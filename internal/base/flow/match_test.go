@@ -20,6 +20,7 @@ const shop = `<hierarchy><node class="root" bounds="[0,0][1000,2000]">
 <node class="figs" resource-id="a.b:id/row" bounds="[0,200][1000,300]">
   <node class="figsName" text="Dried&#10;figs" bounds="[0,200][500,300]"/>
   <node class="figsAdd" text="Add" resource-id="a.b:id/add" checked="true" enabled="true" bounds="[800,200][1000,300]"/></node>
+<node class="quote" text="Today's pick" bounds="[0,1000][1000,1100]"/>
 <node class="search" hint="Search" bounds="[0,600][1000,700]"/>
 <node class="pin" text="1234" password="true" bounds="[0,800][1000,900]"/>
 <node class="away" text="Away" bounds="[0,2100][1000,2200]"/>
@@ -44,6 +45,7 @@ func TestSelectorsMeanWhatTheyDoInMaestro(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"Basket": "", "bas.*": "title", "Basket (2)": "title", "Basket|Basket.*": "title", "Basket (": "",
+		"Today’s pick": "quote", "Todays pick": "",
 		"${ANY}": "", "B.* ${COUNT}": "title",
 		"Pears": "pearsName", "Dried figs": "figsName", "Search": "search", "1234": "", "Away": "",
 		"Add": "pearsAdd figsAdd", "{text: Add, index: 0}": "figsAdd", "{text: Add, index: -1}": "pearsAdd", "{text: Add, index: 2}": "",

@@ -88,7 +88,11 @@ func (p Pattern) matches(text string) bool {
 	if text == "" || p.re == nil || p.regexp() == nil {
 		return false
 	}
-	for _, form := range [...]string{text, strings.ReplaceAll(text, "\n", " "), screen.Plain(text)} {
+	plain := screen.Plain(text)
+	if plain != "" && strings.EqualFold(plain, screen.Plain(p.literal)) { // the flow may have the curly quote
+		return true
+	}
+	for _, form := range [...]string{text, strings.ReplaceAll(text, "\n", " "), plain} {
 		if at := p.re.FindStringIndex(form); form == p.literal || at != nil && at[0] == 0 && at[1] == len(form) {
 			return true
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 )
 
@@ -72,4 +73,14 @@ func TestX(t *testing.T) {
 		l.didNothing()
 		l.refused("280", "x.post", "text", strings.Repeat("a", 281))
 	})
+}
+
+func TestTextThatThePhoneCannotTypeIsRefusedUnasked(t *testing.T) {
+	t.Parallel()
+	l := startWith(t, builtin("instagram"), sim.Pixel8(), builtin("whatsapp"), builtin("x"))
+	l.check(l.Phone.Uninstall(sim.ADBKeyboard().Package))
+	l.refused("helper", "instagram.comment", "user", "ana", "link", "https://www.instagram.com/p/Cabcde/", "text", "Olá")
+	l.refused("helper", "x.reply", "user", "ana", "link", "https://x.com/ana/status/1", "text", "Olá")
+	l.refused("helper", "whatsapp.send", "to", "Choir", "group", true, "text", "Olá")
+	l.touchedNothing()
 }

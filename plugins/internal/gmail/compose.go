@@ -106,5 +106,5 @@ func (m *mailbox) reply(s *appkit.Session, p replyParams) (appkit.Plan, error) {
 		s.Type(bodyField, text)
 		s.Press(sendButton, signed(s, text, toSender), appkit.All(appkit.Gone(sendButton), p.isOpen()))
 		return appkit.Say("Replied %s.", what)
-	}}, kit.Typable(p.Query + text)
+	}}, kit.Typable(s, p.Query+text)
 }

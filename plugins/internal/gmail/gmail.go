@@ -71,7 +71,7 @@ func search(s *appkit.Session, p appkit.Search) (appkit.Plan, error) {
 	return appkit.Plan{Summary: "Search Gmail for " + appkit.Quote(p.Query), Run: func() (core.Result, error) {
 		list(s, p.Query)
 		return appkit.Listing("Emails", kit.Map(s.Rows(mails, p.Limit), mailOf))
-	}}, kit.Typable(p.Query)
+	}}, kit.Typable(s, p.Query)
 }
 
 type email struct {
@@ -126,7 +126,7 @@ func (m *mailbox) read(s *appkit.Session, p foundEmail) (appkit.Plan, error) {
 		text := strings.Join(lines, "\n")
 		m.history.Note(s, p.String(), p.saying(text), nil)
 		return appkit.Report(mail{p.From, p.Subject, text})
-	}}, kit.Typable(p.Query)
+	}}, kit.Typable(s, p.Query)
 }
 
 func archive(s *appkit.Session, p email) (appkit.Plan, error) {

@@ -65,7 +65,7 @@ func search(s *appkit.Session, p appkit.Search) (appkit.Plan, error) {
 		s.Tap(searchTab)
 		s.Replace(searchField, p.Query)
 		return appkit.Listing("Accounts", kit.Map(s.Rows(accounts, p.Limit), func(row appkit.Item) account { return account{User: row.Text} }))
-	}}, kit.Typable(p.Query)
+	}}, kit.Typable(s, p.Query)
 }
 
 func follow(s *appkit.Session, p userParams) (appkit.Plan, error) {
@@ -88,7 +88,7 @@ type messageParams struct {
 
 func directMessage(s *appkit.Session, p messageParams) (appkit.Plan, error) {
 	text := appkit.Tidy(p.Text)
-	s.Fail(kit.Typable(text))
+	s.Fail(kit.Typable(s, text))
 	user, err := kit.Handle(p.User, host)
 	what := fmt.Sprintf("%s to @%s on Instagram", appkit.Quote(text), user)
 	context := func() []core.Fact {

@@ -92,7 +92,7 @@ type commentParams struct {
 
 func comment(s *appkit.Session, p commentParams) (appkit.Plan, error) {
 	text := appkit.Tidy(p.Text)
-	s.Fail(kit.Typable(text))
+	s.Fail(kit.Typable(s, text))
 	w, err := want(p.Post)
 	what := fmt.Sprintf("%s under %s", appkit.Quote(text), w.label)
 	return social.Reaching(appkit.Plan{Summary: "Comment " + what, Run: func() (core.Result, error) {

@@ -3,6 +3,8 @@
 package kit
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -12,6 +14,8 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/printable"
 )
@@ -36,31 +40,33 @@ func Map[T, U any](items []T, f func(T) U) []U {
 	return mapped
 }
 
-// Fold drops what does not tell two names apart: case, spacing and the
-// direction marks that apps put around them.
-func Fold(text string) string {
-	text = strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Bidi_Control, r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, text)
-	return strings.Join(strings.Fields(text), " ")
-}
+// Fold drops what does not tell two names apart: case, spacing, invisible marks
+// and the style of quotes and dashes.
+func Fold(text string) string { return strings.ToLower(screen.Plain(text)) }
 
-// SameName reports whether two names differ only in case and spacing.
+// SameName reports whether two names are one to [Fold].
 func SameName(a, b string) bool { return Fold(a) == Fold(b) }
 
-// Contains reports whether text holds part, whatever their case and spacing.
+// Contains reports whether text holds part, once both have been through [Fold].
 func Contains(text, part string) bool { return strings.Contains(Fold(text), Fold(part)) }
 
-// Typable refuses text that cannot be typed without pressing Enter or Tab,
-// either of which might send it unchecked.
-func Typable(text string) error {
+// Session is what [Typable] needs of appkit's.
+type Session interface {
+	Context() context.Context
+	Device() *adb.Device
+}
+
+// Typable refuses text that the phone has no keyboard for, or that cannot be
+// typed without pressing Enter or Tab, either of which might send it unchecked.
+func Typable(s Session, text string) error {
 	if strings.ContainsFunc(text, unicode.IsControl) {
 		return core.Errorf(core.Invalid, "this text has to be typed, and a line break or tab could send it early; put it on one line")
 	}
-	return nil
+	err := adb.Fastest(s.Device()).CanType(s.Context(), text)
+	if errors.Is(err, adb.ErrUntypable) {
+		return core.Errorf(core.Invalid, "%v", err)
+	}
+	return err
 }
 
 // LinkTo reads a web link to one of the hosts, with or without its scheme and

@@ -115,7 +115,7 @@ type replyParams struct {
 
 func reply(s *appkit.Session, p replyParams) (appkit.Plan, error) {
 	text := appkit.Tidy(p.Text)
-	s.Fail(kit.Typable(text))
+	s.Fail(kit.Typable(s, text))
 	w, err := want(p.Post)
 	toAuthor := appkit.Reads(replyingTo, "@"+w.user, func(words string) bool {
 		return slices.Contains(strings.Fields(strings.ToLower(words)), strings.ToLower("@"+w.user))

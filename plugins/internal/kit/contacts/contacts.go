@@ -77,10 +77,7 @@ func (book Contacts) Search(query string) Contacts {
 // plain is a name as people type it in a hurry: "jose o'neil" for "José O’Neil".
 func plain(name string) string {
 	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '’':
-			return '\''
-		case r >= '\u0300' && r <= '\u036f': // accents, but not the vowel signs of other scripts
+		if r >= '\u0300' && r <= '\u036f' { // accents, but not the vowel signs of other scripts
 			return -1
 		}
 		return r

@@ -139,7 +139,7 @@ func (m *Messenger) send(s *appkit.Session, p struct {
 	r, err := m.route(s, p.chatParams)
 	typed := r.address == ""
 	if err == nil && typed {
-		err = kit.Typable(text)
+		err = kit.Typable(s, text)
 	}
 	what := fmt.Sprintf("%s to %s on %s", appkit.Quote(text), r.Label, s.Title())
 	context := func() []core.Fact { return m.history.Context(s, history.Of(s, m.Chat, r.Recipient)) }
