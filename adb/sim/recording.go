@@ -42,7 +42,8 @@ func (p *Phone) ShowDump(xml, picture []byte) error {
 	p.with(func() {
 		p.finish(func(a *activity) bool { return a.recorded != nil })
 		if len(window.Root.Nodes) == 0 { // an empty dump names no app
-			window.Package, window.Root.Bounds = p.top().app.Package, image.Rectangle{Max: r.size}
+			whole := image.Rectangle{Max: r.size}
+			window.Package, window.Root.Bounds, window.Root.Frame = p.top().app.Package, whole, whole
 		}
 		app := p.app(window.Package)
 		if app == nil {
