@@ -135,6 +135,7 @@ func readJournal(b *testing.B, empty, full site, answers map[string]string) {
 		{"running requests", core.Query{States: []core.State{core.Running}, Runtime: "a"}},
 		{"one state", core.Query{States: []core.State{core.Denied}}},
 		{"agent and phone", core.Query{Agent: "agent-3", Device: "phone-7"}},
+		{"one agent since a time", core.Query{Agent: "agent-3", Since: time.Unix(1, 0)}},
 		{"word in all", core.Query{Search: "tap"}},
 		{"one letter", core.Query{Search: "m", After: middle}},
 		{"word in one", core.Query{Search: middle}},

@@ -92,7 +92,7 @@ type listing struct {
 // ones, and merges the two, so that neither reads past its own first page.
 func (l *listing) statement(d Dialect, column string) string {
 	if len(l.terms) == 0 && len(l.States) == 0 && !l.HideReads {
-		return `SELECT ` + column + ` FROM requests WHERE TRUE` + l.page("seq")
+		return `SELECT ` + column + ` FROM requests WHERE TRUE` + l.recent("seq") + l.page("seq")
 	}
 	var open, settled, sources []string
 	for _, state := range l.States {
@@ -115,6 +115,7 @@ func (l *listing) statement(d Dialect, column string) string {
 			terms = append(slices.Clip(terms), allAndAny(nil, d.And, notRoutineReads(), d.Or))
 		}
 		match := fmt.Sprintf(d.Match, l.args.bind(allAndAny(terms, d.And, settled, d.Or)))
+		match += l.recent("+rowid") // without the plus, SQLite searches anew for each recent request
 		sources = append(sources, `SELECT rowid FROM (`+l.settled(d, match)+`) b`)
 	}
 	return `SELECT ` + column + ` FROM requests WHERE seq IN (` + strings.Join(sources, " UNION ALL ") + `)` + l.page("seq")
@@ -154,6 +155,15 @@ func allAndAny(all []string, and string, anyOf []string, or string) string {
 	return strings.Join(all, and)
 }
 
+// recent is the condition that a request had not ended by the query's Since.
+func (l *listing) recent(column string) string {
+	if l.Since.IsZero() {
+		return ""
+	}
+	return " AND " + column + ` IN (SELECT seq FROM waiting UNION ALL
+		SELECT r.seq FROM journal j JOIN requests r ON r.id = j.request WHERE j.at > ` + l.args.bind(l.Since.UnixMicro()) + `)`
+}
+
 func (l *listing) page(column string) string { return l.first(column, l.Limit) }
 
 func (l *listing) first(column string, limit int) (clause string) {
@@ -163,10 +173,6 @@ func (l *listing) first(column string, limit int) (clause string) {
 	}
 	if l.after > 0 {
 		clause = " AND " + column + beyond + l.args.bind(l.after)
-	}
-	if !l.Since.IsZero() {
-		clause += " AND " + column + ` IN (SELECT seq FROM waiting UNION ALL SELECT r.seq FROM journal j JOIN requests r
-			ON r.id = j.request AND r.version = j.version WHERE j.at > ` + l.args.bind(l.Since.UnixMicro()) + `)`
 	}
 	clause += " ORDER BY " + column + order
 	if limit > 0 {
