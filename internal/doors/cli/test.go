@@ -65,6 +65,8 @@ func (p *program) test(ctx context.Context, paths []string, o testOptions) error
 		return usagef("--trust needs --device, for each phone on which the flows may run unasked")
 	case o.trustToken != "" && !o.trust:
 		return usagef("--for-token goes with --trust")
+	case o.trust && o.trustToken == "" && p.server != "":
+		return usagef("with --server, --trust needs --for-token, for the token that will run the flows")
 	case suite.NamesFlow(o.junit):
 		return usagef("--junit would write its report over the flow %s; give it a name such as report.xml", o.junit)
 	}

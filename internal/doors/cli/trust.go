@@ -27,12 +27,6 @@ func (p *program) trustFlows(ctx context.Context, files []suite.File, o testOpti
 	if err != nil {
 		return err
 	}
-	devices := make([]string, len(o.devices))
-	for i, name := range o.devices {
-		if devices[i], err = deviceID(ctx, operator, name); err != nil {
-			return err
-		}
-	}
 	// The channel keeps out an MCP client that gives itself the same name.
 	rule := policy.Rule{Effect: core.Allow, Agent: cliAgent, Channel: core.CLI}
 	if o.trustToken != "" {
@@ -40,6 +34,12 @@ func (p *program) trustFlows(ctx context.Context, files []suite.File, o testOpti
 			return err
 		}
 		rule.Agent, rule.Channel = policy.Literal(o.trustToken), core.HTTP
+	}
+	devices := make([]string, len(o.devices))
+	for i, name := range o.devices {
+		if devices[i], err = deviceID(ctx, operator, name); err != nil {
+			return err
+		}
 	}
 	var added []door.Rule
 	var lines []string
