@@ -39,7 +39,7 @@ func operations() map[Risk]map[string][]any {
 			"Resolve": {launcherIntent(settingsApp)}, "Run": {"ls"}, "Setting": {"global", "wifi_on"}, "Stat": {aFile}, "State": nil,
 			"Storage": nil, "Switch": {WiFi}, "TimeZone": nil, "Touches": {func(screen.Point) {}}, "UnicodeKeyboard": nil, "Volume": {"music"},
 		},
-		Act: {"Reclaim": {settingsApp}, "RestoreKeyboard": nil, "PressMedia": {MediaPause}, "ShowPanel": {PanelNotifications}, "StartRecording": {time.Second}, "Stop": {settingsApp}, "StopRecording": nil},
+		Act: {"Reclaim": {settingsApp}, "RestoreKeyboard": nil, "PressMedia": {MediaPause}, "ShowPanel": {PanelNotifications}, "Stop": {settingsApp}, "StopRecording": nil},
 		Commit: {
 			"Call": {"+15550100"}, "HangUp": nil,
 			"ClearLock": {secret}, "ClearLog": nil, "Compress": {aFile, "/sdcard/a.tgz"}, "Copy": {aFile, "/sdcard/b"}, "Delete": {eventsAt, "_id=1"},
@@ -47,7 +47,7 @@ func operations() map[Risk]map[string][]any {
 			"Push": {upload("x"), "/sdcard/b", false}, "PutSetting": {"global", "a", "1"}, "Remove": {aFile, false}, "SetBrightness": {9},
 			"SetDND": {DNDAlarms}, "SetDarkTheme": {DarkOn}, "SetPIN": {secret, secret}, "SetPattern": {secret, secret}, "SetSwitch": {Bluetooth, true}, "SetVolume": {"music", 1},
 			"ClearData": {settingsApp}, "SetPermissions": {settingsApp, map[string]bool{"android.permission.CAMERA": true}},
-			"Shell": {"ls"}, "Uninstall": {settingsApp}, "Update": {eventsAt, "_id=1", values},
+			"Shell": {"ls"}, "StartRecording": {time.Second}, "Uninstall": {settingsApp}, "Update": {eventsAt, "_id=1", values},
 		},
 	}
 }

@@ -30,12 +30,13 @@ type recording struct {
 }
 
 // StartRecording records the screen to [RecordingPath], without sound, until
-// [Device.StopRecording] or the limit. It is an Act, and replaces the last recording.
+// [Device.StopRecording] or the limit. It replaces the last recording, and is a
+// Commit, since nothing in a video can be masked.
 func (d *Device) StartRecording(ctx context.Context, limit time.Duration) error {
 	if limit < time.Second || limit > MaxRecording {
 		return fmt.Errorf("%w: a recording lasts from 1 to %.0f seconds", ErrInvalid, MaxRecording.Seconds())
 	}
-	return d.do(ctx, acts("Record the screen for up to %v", limit), func(ctx context.Context) error {
+	return d.do(ctx, commits("Record the screen for up to %v", limit), func(ctx context.Context) error {
 		r := &recording{started: time.Now(), done: make(chan struct{})}
 		if last := d.phone.recording.Load(); last != nil && !closed(last.done) || !d.phone.recording.CompareAndSwap(last, r) {
 			return errors.New("the screen is being recorded already; stop that first")

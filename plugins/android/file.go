@@ -20,6 +20,7 @@ func (p *plugin) fileTool() core.Capability {
 		Name:        "file",
 		Description: "push copies a file to the phone; pull copies one from it. A relative host_path lies in the shared folder.",
 		Parameters:  schema.Of[fileParams](),
+		Risk:        core.Commit,
 		Generic:     true,
 		Headless:    true,
 		Tool:        tool(groupFiles, core.Commit),
@@ -69,6 +70,7 @@ func (p *plugin) prepareFile(ctx context.Context, call *core.Call, params filePa
 	}
 	intent, err := p.intendDownload(fmt.Sprintf("%s (%s)", params.PhonePath, byteSize(file.Size)), params.pulledTo(), params.Overwrite)
 	intent.Private = true
+	intent.Why = cmp.Or(intent.Why, "the file leaves the phone as it is, and one-time codes in it are not masked")
 	return intent, err
 }
 

@@ -25,7 +25,7 @@ func TestPushAndPullNeverOverwriteSilently(t *testing.T) {
 	write(t, d.shared("it's.txt"), "mine")
 	const pull = `{"action":"pull","phone_path":"/sdcard/Download/it's.txt"`
 	d.refused("file", pull+`}`).says("already exists")
-	d.ok(core.Act, "file", pull+`,"host_path":"in/copy.txt"}`).says("3 bytes")
+	d.ok(core.Commit, "file", pull+`,"host_path":"in/copy.txt"}`).says("3 bytes")
 	wantFile(t, os.ReadFile, d.shared("in/copy.txt"), "two")
 	wantFile(t, os.ReadFile, d.shared("it's.txt"), "mine")
 	d.ok(core.Commit, "file", pull+`,"overwrite":true}`)
@@ -132,10 +132,29 @@ func aBrokenPullLeavesNoFile(d *desk, stall func()) {
 	want(t, "the number of files left", len(left), 0)
 }
 
+func TestWhatCannotBeMaskedAsksUnlessARuleNamesIt(t *testing.T) {
+	t.Parallel()
+	d := start(t, "policy: [{effect: allow, risk: act}]")
+	must(t, d.Phone.WriteFile("/sdcard/codes.txt", []byte("Your code is 482913")))
+	for capability, params := range map[string]string{
+		"android.record": `{"action":"start"}`, "android.file": `{"action":"pull","phone_path":"/sdcard/codes.txt"}`,
+	} {
+		req := d.Propose(capability, params)
+		if req.State != core.Pending || !strings.Contains(req.Why, "not masked") {
+			t.Fatalf("%s is %s, because %q", capability, req.State, req.Why)
+		}
+		d.Deny(req, "")
+	}
+	d.SetConfig("policy: [{effect: allow, risk: commit, capability: android.file, params: {action: pull, overwrite: false}}]")
+	const pull = `{"action":"pull","phone_path":"/sdcard/codes.txt"`
+	want(t, "a pull under the rule", d.Wait(d.Propose("android.file", pull+`}`)).State, core.Succeeded)
+	want(t, "one that replaces a file", d.Propose("android.file", pull+`,"overwrite":true}`).State, core.Pending)
+}
+
 func TestRecord(t *testing.T) {
 	d := start(t, "")
 	d.refused("record", `{"action":"pull"}`).says("nothing has been recorded")
-	d.ok(core.Act, "record", `{"action":"start","max_seconds":170}`)
+	d.ok(core.Commit, "record", `{"action":"start","max_seconds":170}`)
 	d.ok(core.Read, "record", `{"action":"status"}`).says("Recording for")
 	d.refused("record", `{"action":"pull"}`).says("stop")
 	d.ok(core.Act, "record", `{"action":"stop"}`)

@@ -20,7 +20,7 @@ func (p *plugin) recordTool() core.Capability {
 		Generic:     true,
 		Headless:    true,
 		Includes:    []string{lookCapability, observeCapability, screenshotCapability},
-		Tool:        tool(groupFiles, core.Act),
+		Tool:        tool(groupFiles, core.Commit),
 		Similes:     words("screen recording, capture video"),
 		Keywords:    words("screenrecord, mp4, movie"),
 		Prepare:     core.WithParams(p.prepareRecord),
@@ -62,7 +62,10 @@ func (p *plugin) prepareRecord(ctx context.Context, call *core.Call, params reco
 	if params.Action == "pull" {
 		return p.intendDownload("the screen recording", params.pulledTo(r), false)
 	}
-	return core.Intent{Summary: "Record the screen for up to " + count(params.MaxSeconds, "second"), Risk: core.Act}, nil
+	return core.Intent{
+		Summary: "Record the screen for up to " + count(params.MaxSeconds, "second"),
+		Risk:    core.Commit, Why: "the video shows whatever comes on the screen, and one-time codes in it are not masked",
+	}, nil
 }
 
 func (p *plugin) runRecord(ctx context.Context, call *core.Call, params recordParams) (core.Result, error) {

@@ -158,7 +158,7 @@ func TestProcesses(t *testing.T) {
 	want(t, "the summary", a.Summary, "Kill process "+pid+", "+notes)
 	d.refused("processes", `{"action":"kill","pid":999999}`).says("no process")
 
-	d.ok(core.Act, "record", `{"action":"start"}`)
+	d.ok(core.Commit, "record", `{"action":"start"}`)
 	pid = d.ok(core.Read, "processes", `{"action":"list","filter":"screenrecord"}`).find(`(?m)^(\d+) `)
 	d.ok(core.Commit, "processes", `{"action":"kill","pid":`+pid+`}`)
 }

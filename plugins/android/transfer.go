@@ -85,6 +85,9 @@ func progressOf(call *core.Call) adb.Progress {
 	}
 }
 
+// replacing binds an approval to there being a file to replace.
+const replacing = "replaces"
+
 // intendDownload checks where a file would go. Replacing one cannot be undone.
 func (p *plugin) intendDownload(what, path string, overwrite bool) (core.Intent, error) {
 	to, err := p.files.locate(path)
@@ -96,7 +99,7 @@ func (p *plugin) intendDownload(what, path string, overwrite bool) (core.Intent,
 	replaces, err := to.vacant(overwrite)
 	if replaces {
 		intent.Summary += ", replacing the file there"
-		intent.Risk, intent.Why, intent.Binding = core.Commit, "it replaces a file on this computer", "replaces"
+		intent.Risk, intent.Why, intent.Binding = core.Commit, "it replaces a file on this computer", replacing
 	}
 	return intent, err
 }
@@ -108,7 +111,7 @@ func (p *plugin) download(ctx context.Context, call *core.Call, from, path strin
 	}
 	defer to.root.Close()
 	saved, progress := savedFile{Path: to.String()}, progressOf(call)
-	err = to.write(call.Intent.Risk == core.Commit, func(w io.Writer) error {
+	err = to.write(call.Intent.Binding == replacing, func(w io.Writer) error {
 		return call.Phone.Device().Pull(ctx, from, w, func(done, total int64) {
 			saved.Bytes = done
 			progress(done, total)
