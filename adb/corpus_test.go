@@ -194,3 +194,15 @@ func TestRecordedNotifications(t *testing.T) {
 	want.Text = forged
 	equal(t, all[1:], []Notification{want})
 }
+
+// Up to Android 10, a notification that pops up makes the status bar's window fill the display.
+func TestAPopUpInTheStatusBarIsACover(t *testing.T) {
+	bar := regexp.MustCompile(`(?s)(u0 StatusBar}:.*?)mFrame=\S+`)
+	for api := 26; api <= 29; api++ {
+		windows := recorded(t, fmt.Sprint("dumpsys-window/windows-api", api))
+		grown := bar.ReplaceAllString(windows, "${1}mFrame=[0,0][1080,1920]")
+		before, _ := parseView("", "", "", plainDisplay, windows)
+		after, _ := parseView("", "", "", plainDisplay, grown)
+		equal(t, []any{api, before.Covers, after.Covers}, []any{api, []Cover(nil), []Cover{{Name: "NotificationShade", Bounds: screen.Rect{Right: 1080, Bottom: 1920}}}})
+	}
+}

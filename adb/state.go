@@ -148,7 +148,7 @@ func (v *view) add(w wm.Window) {
 	v.secure = v.secure || w.Secure
 	titleApp, _ := wm.Component(w.Title)
 	switch app := cmp.Or(w.Package, titleApp); {
-	case w.Kind == wm.StatusBar && w.Frame.Bottom < v.Size.Height/6: // up to Android 10 it grows into the shade
+	case w.Kind == wm.StatusBar && !grownIntoShade(w):
 		v.statusBar = w.Frame.Bottom
 	case w.Kind == wm.NavigationBar && w.Frame.Top > v.Size.Height/2:
 		v.clip.app.Height = min(v.clip.app.Height, w.Frame.Top)
@@ -157,6 +157,12 @@ func (v *view) add(w wm.Window) {
 	case w.Kind != wm.Vendor && titleApp != "" && app != v.App:
 		v.Beside = append(v.Beside, app)
 	}
+}
+
+// grownIntoShade is how the status bar shows the shade, or a notification that pops
+// up, until Android 11 gives those a window of their own, NotificationShade.
+func grownIntoShade(w wm.Window) bool {
+	return w.Kind == wm.StatusBar && w.Frame.Height() > w.Frame.Width()/4
 }
 
 // inFront prefers the window's owner to its title, which an app can choose.
@@ -187,6 +193,8 @@ func covers(display wm.Display) []Cover {
 			switch {
 			case w.Kind == wm.Keyboard:
 				found = append(found, Cover{Name: "keyboard", Keyboard: true, Bounds: bounds})
+			case grownIntoShade(w) && w.ID != display.Focus.ID:
+				found = append(found, Cover{Name: "NotificationShade", Bounds: bounds})
 			case w.Kind == wm.StatusBar, w.Kind == wm.NavigationBar:
 			case i < front || front < 0:
 				found = append(found, Cover{Name: w.Title, Bounds: bounds})
