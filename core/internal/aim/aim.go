@@ -56,7 +56,7 @@ func (a Aimer) Aim(ctx context.Context, proposed core.Input, seen *Screen, from 
 		on = shown.Screen // it waits for the phone, and is rechecked against what the agent saw
 	}
 	in := &Input{Input: proposed.Input, On: on, aim: proposed.On}
-	if !in.Opens() { // before aiming: even "no such element" says something about a denied app
+	if in.DependsOnScreen() { // before aiming: even "no such element" says something about a denied app
 		if err := a.Denied(on.Action(core.Act)); err != nil {
 			return on.Action(core.Act), err
 		}

@@ -19,6 +19,10 @@ import (
 // Assess says what an aimed input is: its risk, its app and its summary.
 func (a Aimer) Assess(ctx context.Context, in *Input) (Action, error) {
 	in.CalledHarmless = false
+	leaves := a.leavesDeniedApp(in)
+	if leaves { // it is then an act in no app, and keeps nothing of that screen
+		in.On = in.On.emptied()
+	}
 	evidence := risk.Evidence{Typed: a.Phone.typedInto(in), Strings: a.Judge.stringsOn(a.Phone.ID), Harmless: func(control core.ControlKey) bool {
 		controls, err := a.Judge.Calibration.Harmless(ctx)
 		in.CalledHarmless = err == nil && controls.Has(control) // if the store cannot be read, the control asks
@@ -29,7 +33,7 @@ func (a Aimer) Assess(ctx context.Context, in *Input) (Action, error) {
 		in.verdict = risk.Verdict{Risk: adb.Act, Why: "its plugin knows the target", Target: in.verdict.Target, Label: in.verdict.Label}
 	}
 	action := in.On.Action(core.Act.OrHigher(in.verdict.Risk))
-	action.Input, action.Why = in, in.verdict.Why
+	action.Input, action.Why, action.AppUnknown = in, in.verdict.Why, action.AppUnknown && !leaves
 	switch {
 	case in.hasPoint() && withhold.Touched(in.On.Tree, in.Input):
 		return action, ledger.Ends(core.Denied, "the policy denies it: what lies there may belong to an app that a rule shields")
@@ -62,6 +66,13 @@ func (a Aimer) Assess(ctx context.Context, in *Input) (Action, error) {
 	}
 	action.Summary = summarize(in, a.Judge.AppName(action.App))
 	return action, nil
+}
+
+// leavesDeniedApp reports whether an input is Home, pressed in a denied app. A
+// rule that denies every app, even the system's own, leaves nowhere to go.
+func (a Aimer) leavesDeniedApp(in *Input) bool {
+	return in.Presses("HOME") && in.On.App() != "" &&
+		a.Denied(in.On.Action(core.Act)) != nil && a.Denied(Action{Risk: core.Act, App: "android"}) == nil
 }
 
 // knownCommit reports whether there is evidence that an input commits, and not just none that it is harmless.

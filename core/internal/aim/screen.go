@@ -56,6 +56,12 @@ func (s *Screen) Snapshot() *core.Snapshot {
 	return snapshot
 }
 
+// emptied returns the screen with nothing of what it shows.
+func (s *Screen) emptied() *Screen {
+	state := adb.State{Awake: s.State.Awake, Locked: s.State.Locked, Size: s.State.Size, Density: s.State.Density, Rotation: s.State.Rotation}
+	return &Screen{Observation: adb.Observation{State: state, At: s.At}, epoch: s.epoch, read: s.read}
+}
+
 // App is the package whose window shows, or "" if that is not known.
 func (s *Screen) App() string { return cmp.Or(s.Tree.Package(), s.State.App) }
 
