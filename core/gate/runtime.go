@@ -126,7 +126,8 @@ func (r *Runtime) wire() (err error) {
 		},
 	})
 	r.calibration = calibration.New(calibration.Options{
-		Records: r.store, Journal: journal, Log: opts.Log, Plugins: r.plugins.Infos, Changed: func() { r.watchers.touch(pluginNews) },
+		Records: r.store, Journal: journal, Log: opts.Log, Vault: r.vault, Plugins: r.plugins.Infos,
+		Changed: func() { r.watchers.touch(pluginNews) },
 	})
 	r.judge = &aim.Judge{
 		Config: config, Running: r.plugins.Infos, Strings: appstrings.New(opts.Log), Calibration: r.calibration,

@@ -37,6 +37,9 @@ func (r *Runtime) startUpkeep() {
 		if _, err := r.store.Prune(r.open, keep.MaxAge, keep.MaxBytes); err != nil && r.open.Err() == nil {
 			r.opts.Log.Warn("prune the journal", "error", err)
 		}
+		if err := r.calibration.Prune(r.open, keep.MaxAge); err != nil && r.open.Err() == nil {
+			r.opts.Log.Warn("prune the screens behind calibrated points", "error", err)
+		}
 	})
 	reached := true
 	every(probeEvery, probeEvery, func() { // the store sends no news when it goes or comes back

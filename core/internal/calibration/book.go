@@ -5,7 +5,6 @@ package calibration
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -17,22 +16,20 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/core/calibrate"
 )
 
-const (
-	// pointsKey holds all points in one record, so that a change is atomic.
-	pointsKey = "all"
-	// sceneLife is how long the screen behind a point is kept, to find its control on other phones.
-	sceneLife = 180 * 24 * time.Hour
-)
+// pointsKey holds all points in one record, so that a change is atomic.
+const pointsKey = "all"
 
 // Options configure a [Book]. All are required.
 type Options struct {
 	Records store.Records
 	Journal store.Journal
 	Log     *slog.Logger
+	Vault   *secrets.Vault
 	// Plugins describes those that are running.
 	Plugins func() []core.Info
 	// Changed hears that the points have changed, and must not block.
@@ -57,10 +54,6 @@ func New(opts Options) *Book {
 		scenes:   store.Shelf[calibrate.Scene]{Records: opts.Records, Kind: "calibration_scene"},
 		findings: store.Shelf[findings]{Records: opts.Records, Kind: "calibration_findings"},
 	}
-}
-
-func sceneKey(p calibrate.Point) string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.ToLower(p.Name)+" "+p.Profile.String())))
 }
 
 // Points lists the points of every profile, newest first.
@@ -95,7 +88,7 @@ func (b *Book) Mark(ctx context.Context, by string, ph *aim.Phone, m door.Markin
 		return undo, err
 	}
 	for _, p := range marked {
-		scene := calibrate.Scene{At: p.At, Tree: tree.Redacted()}
+		scene := calibrate.Scene{At: p.At, Tree: b.concealed(ctx, tree)}
 		if err := b.scenes.Set(ctx, sceneKey(p), scene, ledger.Now().Add(sceneLife)); err != nil {
 			b.opts.Log.Warn("keep the screen of a point", "point", p.Name, "error", err) // it only serves suggestions
 		}

@@ -32,7 +32,10 @@ func recorded(t *testing.T, name string) *screen.Tree {
 }
 
 // score counts transfers of controls that are on both screens, and of those that are not.
-type score struct{ shared, right, scaledRight, absent, wrong int }
+type score struct {
+	shared, right, scaledRight, absent, wrong int
+	strips                                    bool // the first screen has lost its other words
+}
 
 // add transfers a control. want is the same control on the other screen, or nil.
 func (s *score) add(t *testing.T, from, to *screen.Tree, control, want *screen.Node) {
@@ -51,6 +54,9 @@ func (s *score) add(t *testing.T, from, to *screen.Tree, control, want *screen.N
 		s.absent++
 	} else if s.shared++; to.Hit(transfer.Scale(p, size(from), size(to))) == want {
 		s.scaledRight++
+	}
+	if s.strips {
+		from = transfer.Strip(from, p)
 	}
 	switch m, err := transfer.Point(from, to, p); {
 	case err == nil && want != nil && to.Hit(m.Point) == want:
@@ -81,7 +87,7 @@ func (s *score) wantThresholds(t *testing.T) {
 }
 
 // scorePairs transfers each labelled control both ways, to a screen that change has been applied to.
-func scorePairs(t *testing.T, change func(*screen.Tree) *screen.Tree) *score {
+func scorePairs(t *testing.T, s score, change func(*screen.Tree) *screen.Tree) *score {
 	t.Helper()
 	data, err := os.ReadFile("testdata/pairs.tsv")
 	if err != nil {
@@ -98,7 +104,6 @@ func scorePairs(t *testing.T, change func(*screen.Tree) *screen.Tree) *score {
 		}
 		return found
 	}
-	var s score
 	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n")[1:] {
 		row := strings.Fields(line)
 		for side := range 2 {
@@ -127,13 +132,20 @@ func translate(tree *screen.Tree) *screen.Tree {
 }
 
 func TestRecordedPairs(t *testing.T) {
-	scorePairs(t, (*screen.Tree).Redacted).wantThresholds(t)
+	scorePairs(t, score{}, (*screen.Tree).Redacted).wantThresholds(t)
+}
+
+func TestRecordedPairsFromAStrippedScreen(t *testing.T) {
+	s := scorePairs(t, score{strips: true}, (*screen.Tree).Redacted)
+	if s.wantFewWrong(t); 100*s.right < 90*s.shared {
+		t.Error("want at least 90 % right")
+	}
 }
 
 // The pairs differ in app version and content. With the words gone too, many
 // controls cannot be told: that must end in ErrUnsure.
 func TestRecordedPairsInAnotherLanguage(t *testing.T) {
-	scorePairs(t, translate).wantFewWrong(t)
+	scorePairs(t, score{}, translate).wantFewWrong(t)
 }
 
 func TestRecordingsInAnotherLanguage(t *testing.T) {
