@@ -31,12 +31,7 @@ func (d *Device) APKs(ctx context.Context, pkg string) (APKs, error) {
 		if err != nil {
 			return apks, err
 		}
-		for line := range lines(parts[0]) {
-			if path, ok := strings.CutPrefix(line, "package:"); ok {
-				apks.Paths = append(apks.Paths, path)
-			}
-		}
-		if apks.Paths == nil {
+		if apks.Paths = parsePaths(parts[0]); apks.Paths == nil {
 			return apks, fmt.Errorf("%s is %w", pkg, ErrNotInstalled)
 		}
 		listed := regexp.MustCompile(`package:` + regexp.QuoteMeta(pkg) + ` versionCode:(\d+)`)
@@ -46,6 +41,16 @@ func (d *Device) APKs(ctx context.Context, pkg string) (APKs, error) {
 		}
 		return apks, nil
 	})
+}
+
+// parsePaths reads what "pm path" prints.
+func parsePaths(out string) (paths []string) {
+	for line := range lines(out) {
+		if path, ok := strings.CutPrefix(line, "package:"); ok {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // ReadParts gives access to any part of a file, fetching only what is read,

@@ -2,8 +2,10 @@ package adb
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -18,6 +20,7 @@ const (
 const (
 	// helperConsent marks a phone on which the person let tapgate run the
 	// helper. The packages alone are no sign of that: anyone can use their names.
+	// It holds the SHA-256 sums of the files that were installed, and no app can write it.
 	helperConsent = "/data/local/tmp/tapgate-agent-device"
 	// helperRest is how long stock commands are used after the helper has failed.
 	helperRest = 30 * time.Second
@@ -35,6 +38,7 @@ func HelperApps() []string {
 // helper is what is known of the helper on one phone.
 type helper struct {
 	enabled atomic.Pointer[bool]          // nil until the phone has been asked
+	doubt   atomic.Pointer[string]        // why it must not run, or ""; nil until its files have been checked
 	failure atomic.Pointer[helperFailure] // nil once it has worked again
 	partial atomic.Bool                   // a package of it was missing when the phone was last asked
 }
@@ -44,14 +48,25 @@ type helperFailure struct {
 	at  time.Time
 }
 
+func (h *helper) wanted() bool {
+	enabled := h.enabled.Load()
+	return enabled != nil && *enabled
+}
+
+func (h *helper) trusted() bool {
+	doubt := h.doubt.Load()
+	return h.wanted() && doubt != nil && *doubt == ""
+}
+
 func (h *helper) works() bool {
-	enabled, failure := h.enabled.Load(), h.failure.Load()
-	return enabled != nil && *enabled && (failure == nil || time.Since(failure.at) > helperRest)
+	failure := h.failure.Load()
+	return h.trusted() && (failure == nil || time.Since(failure.at) > helperRest)
 }
 
 func (h *helper) reset(enabled bool) {
 	h.enabled.Store(&enabled)
 	h.partial.Store(false)
+	h.doubt.Store(new(""))
 	h.failure.Store(nil)
 }
 
@@ -76,13 +91,26 @@ func (r *Rig) LacksHelper() bool {
 	return helped && enabled != nil && (!*enabled || gone)
 }
 
-// helperEnabled asks the phone only once.
-func (d *Device) helperEnabled(ctx context.Context) bool {
-	if enabled := d.phone.helper.enabled.Load(); enabled != nil {
-		return *enabled
+// HelperDoubt says why the helper that the person had installed is not run, or is "".
+func (r *Rig) HelperDoubt() string {
+	h := &r.Device.phone.helper
+	if doubt := h.doubt.Load(); doubt != nil && h.wanted() {
+		return *doubt
 	}
-	enabled, _, _ := d.consents(ctx) // stock commands will say what is wrong with the link
-	return enabled
+	return ""
+}
+
+// helperEnabled reports whether the helper may run. It asks the phone only what
+// it has not yet said, and leaves it to stock commands to tell what is wrong with the link.
+func (d *Device) helperEnabled(ctx context.Context) bool {
+	h := &d.phone.helper
+	if h.enabled.Load() == nil {
+		_, _, _ = d.consents(ctx)
+	}
+	if h.wanted() && h.doubt.Load() == nil {
+		_, _ = d.checkHelper(ctx)
+	}
+	return h.trusted()
 }
 
 func (d *Device) consents(ctx context.Context) (helper, appium bool, err error) {
@@ -102,7 +130,7 @@ type HelperStatus struct {
 	Enabled bool `json:"enabled"`
 	// Version is empty unless it is enabled and both of its packages are on the phone.
 	Version string `json:"version,omitempty"`
-	// Problem is why it last failed, if it has not worked since.
+	// Problem is why it is not run, or why it last failed if it has not worked since.
 	Problem string `json:"problem,omitempty"`
 	// Appium says that the server which an earlier release installed has not been cleared away.
 	Appium bool `json:"appium,omitempty"`
@@ -126,13 +154,16 @@ func (s HelperStatus) String() string {
 	return s.Version + " is installed"
 }
 
-// HelperStatus does not run the helper.
+// HelperStatus checks the helper's files anew, and does not run it.
 func (d *Device) HelperStatus(ctx context.Context) (HelperStatus, error) {
 	return get(ctx, d, reads("Check the helper"), func(ctx context.Context) (status HelperStatus, err error) {
 		if status.Enabled, status.Appium, err = d.consents(ctx); !status.Enabled {
 			return status, err
 		}
-		if failure := d.phone.helper.failure.Load(); failure != nil {
+		if status.Problem, err = d.checkHelper(ctx); err != nil {
+			return status, err
+		}
+		if failure := d.phone.helper.failure.Load(); failure != nil && status.Problem == "" {
 			status.Problem = failure.err.Error()
 		}
 		if status.Version, err = d.helperVersion(ctx); err == nil {
@@ -153,7 +184,7 @@ func (d *Device) helperVersion(ctx context.Context) (string, error) {
 }
 
 // InstallHelper installs the helper's packages, and lets every [Fastest] rig on
-// this phone run them. It grants them no permission. It also uninstalls an
+// this phone run those very files. It grants them no permission. It also uninstalls an
 // Appium server that tapgate installed.
 func (d *Device) InstallHelper(ctx context.Context, apks ...Upload) error {
 	return d.do(ctx, commits("Install the helper").on(HelperApp), func(ctx context.Context) error {
@@ -162,14 +193,18 @@ func (d *Device) InstallHelper(ctx context.Context, apks ...Upload) error {
 		if err := d.beforeChange(ctx); err != nil {
 			return err
 		}
+		note := []string{"echo"}
 		for i, apk := range apks {
+			sum := sha256.New()
+			apk.Content = io.TeeReader(apk.Content, sum)
 			if err := d.install(ctx, apk); err != nil && i > 0 {
 				return cutOff(fmt.Errorf("%s: %w", apk.Name, err))
 			} else if err != nil {
 				return fmt.Errorf("%s: %w", apk.Name, err)
 			}
+			note = append(note, fmt.Sprintf("%x", sum.Sum(nil)))
 		}
-		if err := d.change(ctx, "touch", helperConsent); err != nil {
+		if _, err := d.checked(ctx, job{line: command(note...) + " >" + helperConsent, changes: true}); err != nil {
 			return cutOff(err)
 		}
 		d.phone.helper.reset(true)

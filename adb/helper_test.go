@@ -145,7 +145,7 @@ func TestStockCommandsStandInForAFailedHelper(t *testing.T) {
 		check(t, b.look(t).TreeErr)
 		equal(t, []any{b.Quick(), b.ran("am instrument"), must(b.Device.HelperStatus(t.Context()))(t).Sound()}, []any{false, 1, false})
 
-		b.phone.Install(sim.App{Package: HelperApp})
+		check(t, b.Device.Install(t.Context(), apksOf(HelperApp)[0]))
 		time.Sleep(helperRest + time.Second)
 		check(t, b.look(t).TreeErr)
 		equal(t, []any{b.Quick(), b.ran("uiautomator"), must(b.Device.HelperStatus(t.Context()))(t).Sound()}, []any{true, 2, true})
@@ -160,6 +160,44 @@ func TestPackagesThatOthersInstalledAreNotRun(t *testing.T) {
 	check(t, b.look(t).TreeErr)
 	wantError(t, b.typeIn(t.Context(), "é"), ErrUntypable, "helper")
 	equal(t, []any{b.ran("am instrument"), b.LacksHelper()}, []any{0, true})
+}
+
+func TestAHelperThatWasReplacedIsNotRun(t *testing.T) {
+	update := func(pkg string) func(*testing.T, *bench) {
+		return func(t *testing.T, b *bench) {
+			check(t, b.Device.Install(t.Context(), upload(string(sim.APK(pkg, "0.21.36"))+"and more code")))
+		}
+	}
+	for name, tt := range map[string]struct {
+		change func(*testing.T, *bench)
+		doubt  string
+	}{
+		"nothing":      {func(*testing.T, *bench) {}, ""},
+		"the reader":   {update(HelperApp), "not the ones"},
+		"the keyboard": {update(HelperKeyboardApp), "not the ones"},
+		"an added split": {func(t *testing.T, b *bench) {
+			base := must(b.Device.APKs(t.Context(), HelperApp))(t).Paths[0]
+			check(t, b.phone.WriteFile("/sdcard/split.apk", []byte("more code")))
+			b.phone.Replay(sim.Reply{Command: "pm path --user 0 " + HelperApp, Stdout: "package:" + base + "\npackage:/sdcard/split.apk\n"})
+		}, "not the ones"},
+		"a file that cannot be read": {func(_ *testing.T, b *bench) {
+			b.phone.Replay(sim.Reply{Command: "pm path --user 0 " + HelperApp, Stdout: "package:/data/app/gone/base.apk\n"})
+		}, "cannot be checked"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench(t, small).helped(t).openChat(t)
+			tt.change(t, b)
+			b.Device.phone.helper = helper{} // as on a new connection
+			b.phone.Forget()
+			check(t, b.look(t).TreeErr)
+			check(t, b.look(t).TreeErr)
+			sound := tt.doubt == ""
+			equal(t, []any{b.ran("am instrument") > 0, b.CanType(t.Context(), "é") == nil, b.ran("sha256sum")}, []any{sound, sound, 1})
+			if status := must(b.Device.HelperStatus(t.Context()))(t); status.Sound() != sound || !strings.Contains(status.String(), tt.doubt) {
+				t.Errorf("the helper %s", status)
+			}
+		})
+	}
 }
 
 func TestOnlyAnAppiumServerThatTapgateInstalledIsClearedAway(t *testing.T) {

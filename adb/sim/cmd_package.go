@@ -104,13 +104,17 @@ func (p *Phone) installAPK(c *call, apk []byte) int {
 	if helper, ok := helperPackage(apk); ok {
 		app = helper
 	}
-	if app.Package == snapshotPackage || app.Package == helperKeyboardPackage {
+	isHelper := app.Package == snapshotPackage || app.Package == helperKeyboardPackage
+	if isHelper {
 		app.Screens = nil // they have no activity
 	}
 	if old := p.app(app.Package); old != nil {
 		old.Version = cmp.Or(app.Version, old.Version)
 	} else {
 		p.install(app)
+	}
+	if isHelper { // Android keeps the file as it came; other apps need the resources that the simulator builds
+		p.system.FS.Place(p.app(app.Package).apkPath(), apk)
 	}
 	p.effect("android", "installed", "package", app.Package)
 	return c.Say("Success")

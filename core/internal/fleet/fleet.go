@@ -159,12 +159,19 @@ func (f *Fleet) devices() []core.Device {
 	return devices
 }
 
-// Problems names each adb server that cannot be reached, and why.
+// Problems names each adb server that cannot be reached and each helper that is not trusted, and why.
 func (f *Fleet) Problems() []string {
 	f.follow()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.problems()
+	var doubts []string
+	for l := range f.links() {
+		if doubt := l.vitals.helperDoubt; doubt != "" && l.phone != nil && l.phone.link() == l {
+			doubts = append(doubts, fmt.Sprintf("The helper on %s is not used, because %s", l.phone.id, doubt))
+		}
+	}
+	slices.Sort(doubts)
+	return append(f.problems(), doubts...)
 }
 
 func (f *Fleet) problems() []string {

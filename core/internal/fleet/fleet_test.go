@@ -403,3 +403,21 @@ func TestAPhoneLacksTheHelperUntilItIsInstalled(t *testing.T) {
 		t.Error("it is still offered")
 	}
 }
+
+func TestAReplacedHelperIsAProblemFromTheNextConnection(t *testing.T) {
+	apk := func(extra string) adb.Upload {
+		content := string(sim.APK(adb.HelperApp, "1")) + extra
+		return adb.Upload{Name: "helper.apk", Content: strings.NewReader(content), Size: int64(len(content))}
+	}
+	r := start(t, phone("A1"))
+	d := r.resolve("A1").Rig().Device
+	if err := errors.Join(d.InstallHelper(t.Context(), apk("")), d.Install(t.Context(), apk("more code"))); err != nil {
+		t.Fatal(err)
+	}
+	r.stop()
+	r.run(adb.NewClient(adb.Options{Dial: r.server.Dial}))
+	quick := r.resolve("A1").Rig().Quick()
+	if problems := r.Problems(); quick || len(problems) != 1 || !strings.Contains(problems[0], "helper on A1 is not used") {
+		t.Errorf("the helper is used: %v, and the problems are %q", quick, problems)
+	}
+}

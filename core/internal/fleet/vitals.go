@@ -30,7 +30,7 @@ type vitals struct {
 	sdk, battery             int
 	hasBattery, locked       bool
 	lacksHelper              bool
-	app                      string
+	app, helperDoubt         string
 }
 
 func (v *vitals) see(state adb.State) { v.locked, v.app = state.Locked, state.App }
@@ -46,8 +46,8 @@ func introduce(ctx context.Context, rig *adb.Rig) vitals {
 	info, _ := d.Info(ctx)
 	v.model, v.android, v.sdk = info.Name, info.Android, info.SDK
 	measure(ctx, d, true)(&v)
-	_, _ = d.HelperStatus(ctx) // the rig remembers the answer
-	v.lacksHelper = rig.LacksHelper()
+	_, _ = d.HelperStatus(ctx) // the rig remembers the answer, so that no look waits for it
+	v.lacksHelper, v.helperDoubt = rig.LacksHelper(), rig.HelperDoubt()
 	return v
 }
 
@@ -95,7 +95,7 @@ func (f *Fleet) learn(l *link, record func(*vitals)) {
 	f.mu.Lock()
 	before := l.vitals
 	record(&l.vitals)
-	l.stateRead, l.vitals.lacksHelper = time.Now(), l.rig.LacksHelper()
+	l.stateRead, l.vitals.lacksHelper, l.vitals.helperDoubt = time.Now(), l.rig.LacksHelper(), l.rig.HelperDoubt()
 	changed := l.vitals != before
 	f.mu.Unlock()
 	if changed {
