@@ -1,6 +1,7 @@
 package android
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/flow"
 	"github.com/tapgate/tapgate/internal/base/schema"
+	"github.com/tapgate/tapgate/internal/base/worded"
 	"github.com/tapgate/tapgate/plugins/internal/runner"
 )
 
@@ -65,7 +67,7 @@ func checkVariables(f *flow.Flow, remedy string) error {
 	return invalid("%s has no value for %s; "+remedy, quote(f.Name), strings.Join(f.Missing, ", "), f.Missing[0])
 }
 
-func prepareBatch(_ context.Context, call *core.Call, batch flow.Batch) (core.Intent, error) {
+func prepareBatch(ctx context.Context, call *core.Call, batch flow.Batch) (core.Intent, error) {
 	flows, err := loadBatch(call, batch)
 	if err != nil {
 		return core.Intent{}, err
@@ -74,6 +76,7 @@ func prepareBatch(_ context.Context, call *core.Call, batch flow.Batch) (core.In
 	for i, f := range flows {
 		learnVariables(call, batch.Flows[i].Env, f)
 		intent.Flows = append(intent.Flows, f.Source.Hash()) // of what was loaded, never of the caller's word
+		err = cmp.Or(err, checkTyping(ctx, call, roughSteps(f)))
 	}
 	return intent, err
 }
@@ -141,7 +144,7 @@ func stepOf(name string, params any) step {
 	return step{Capability: name, Params: data}
 }
 
-// roughSteps are a flow's steps as far as [refusePasswords] reads them.
+// roughSteps are a flow's steps as far as [refusePasswords] and [checkTyping] read them.
 func roughSteps(f *flow.Flow) (steps []step) {
 	for _, s := range f.All() {
 		next := step{Capability: "key"}
@@ -197,7 +200,7 @@ func runFlows(ctx context.Context, call *core.Call, opts runner.Options, flows .
 	}
 	result := report(reports, lines...)
 	if result.Images = images; len(failures) > 0 {
-		return result, stop{strings.Join(failures, "; "), kind}
+		return result, worded.Error(strings.Join(failures, "; "), kind)
 	}
 	return result, nil
 }

@@ -1,6 +1,7 @@
 package android
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -17,6 +18,7 @@ import (
 	"github.com/tapgate/tapgate/internal/base/flow"
 	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/base/schema"
+	"github.com/tapgate/tapgate/internal/base/worded"
 	"github.com/tapgate/tapgate/plugins/internal/runner"
 )
 
@@ -51,7 +53,7 @@ type macroParams struct {
 	thenLook
 }
 
-func (p *plugin) prepareMacro(_ context.Context, call *core.Call, params macroParams) (core.Intent, error) {
+func (p *plugin) prepareMacro(ctx context.Context, call *core.Call, params macroParams) (core.Intent, error) {
 	dir, err := p.macroDir(params.Dir)
 	if err != nil {
 		return core.Intent{}, err
@@ -72,7 +74,7 @@ func (p *plugin) prepareMacro(_ context.Context, call *core.Call, params macroPa
 		err = checkVariables(m.Flow, "add env=[\"%s=VALUE\"]")
 	}
 	intent.Risk, intent.Binding = core.Act, digest
-	return intent, err
+	return intent, cmp.Or(err, checkTyping(ctx, call, m.Steps))
 }
 
 func (m macro) intend(call *core.Call, title string) (core.Intent, error) {
@@ -143,7 +145,7 @@ func (p *plugin) runMacro(ctx context.Context, call *core.Call, params macroPara
 		return core.Result{}, err
 	}
 	if digest != call.Intent.Binding {
-		return core.Result{}, stop{"the macro has changed since it was approved", core.ErrStale}
+		return core.Result{}, worded.Error("the macro has changed since it was approved", core.ErrStale)
 	}
 	if m.Flow == nil {
 		return runSteps(ctx, call, m.Steps, params.thenLook)

@@ -15,6 +15,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/flow"
 	"github.com/tapgate/tapgate/internal/base/schema"
+	"github.com/tapgate/tapgate/internal/base/worded"
 	"github.com/tapgate/tapgate/plugins/internal/runner"
 )
 
@@ -183,18 +184,6 @@ func stoppedAt(i, steps int, cause error) error {
 	if i+1 < steps {
 		ran += ", and the rest did not run"
 	}
-	stop := stop{message: fmt.Sprintf("stopped at step %d of %d (%s): %v", i+1, steps, ran, cause), kind: core.ErrFailed}
-	if errors.Is(cause, core.ErrUnknown) {
-		stop.kind = core.ErrUnknown
-	}
-	return stop
+	kind := either(errors.Is(cause, core.ErrUnknown), core.ErrUnknown, core.ErrFailed)
+	return worded.Error(fmt.Sprintf("stopped at step %d of %d (%s): %v", i+1, steps, ran, cause), kind)
 }
-
-// stop ends a request as failed or unknown, in words of its own.
-type stop struct {
-	message string
-	kind    error
-}
-
-func (s stop) Error() string { return s.message }
-func (s stop) Unwrap() error { return s.kind }

@@ -80,8 +80,9 @@ func TestTypingIntoARowOfBoxes(t *testing.T) {
 	}
 }
 
-func TestAPlanThatCannotBeTypedIsRefusedUnasked(t *testing.T) {
+func TestAPlanOrFlowThatCannotBeTypedIsRefusedUnasked(t *testing.T) {
 	t.Parallel()
 	d := start(t, "")
 	d.refused("plan", `{"steps":[{"capability":"key","params":{"key":"home"}},{"capability":"type","params":{"text":"Olá"}}]}`).says("step 2", "helper")
+	d.refused("flow", encoded(batch(nil, "- back\n- inputText: Olá"))).says("step 2", "helper")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/schema"
+	"github.com/tapgate/tapgate/internal/base/worded"
 )
 
 func shellTool() core.Capability {
@@ -74,7 +75,7 @@ func runShell(ctx context.Context, call *core.Call, p shellParams) (core.Result,
 	}
 	result := core.Result{Text: strings.Join(append(lines, fmt.Sprintf("[exit code %d]", out.ExitCode)), "\n"), Data: out}
 	if out.ExitCode != 0 {
-		return result, stop{fmt.Sprintf("the command ran, and ended with exit code %d", out.ExitCode), core.ErrFailed}
+		return result, worded.Error(fmt.Sprintf("the command ran, and ended with exit code %d", out.ExitCode), core.ErrFailed)
 	}
 	return result, nil
 }

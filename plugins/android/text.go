@@ -40,7 +40,7 @@ func done(call *core.Call, err error) (core.Result, error) {
 	return say("Done: %s.", call.Request.Summary), nil
 }
 
-func either(condition bool, yes, no string) string {
+func either[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes
 	}

@@ -12,12 +12,13 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/worded"
 )
 
 // transferTimeout only bounds a transfer that keeps moving; package adb ends one that stalls.
 const transferTimeout = 2 * time.Hour
 
-var errFileChanged = stop{"the file has changed since it was approved; nothing was put on the phone", core.ErrStale}
+var errFileChanged = worded.Error("the file has changed since it was approved; nothing was put on the phone", core.ErrStale)
 
 func digestOf(h hash.Hash) string { return fmt.Sprintf("sha256:%x", h.Sum(nil)) }
 

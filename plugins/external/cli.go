@@ -13,6 +13,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/worded"
 	"github.com/tapgate/tapgate/plugins/external/internal/child"
 	"github.com/tapgate/tapgate/plugins/external/internal/manifest"
 )
@@ -103,7 +104,7 @@ func (p *cliPlugin) run(ctx context.Context, call *core.Call, t manifest.Tool) (
 	}
 	out, err := runStep(ctx, call, call.Request.Risk, program, stdin, cmp.Or(p.pkg.manifest.MaxOutputBytes, cliOutput))
 	if exit, ok := errors.AsType[*child.ExitError](err); ok {
-		return core.Result{}, worded{fmt.Sprintf("%s ended with %v", program.Argv[0], exit), core.ErrFailed}
+		return core.Result{}, worded.Error(fmt.Sprintf("%s ended with %v", program.Argv[0], exit), core.ErrFailed)
 	} else if err != nil {
 		return core.Result{}, fmt.Errorf("%s: %w", program.Argv[0], err)
 	}
@@ -113,7 +114,7 @@ func (p *cliPlugin) run(ctx context.Context, call *core.Call, t manifest.Tool) (
 	}
 	var said struct{ Success *bool }
 	if json.Unmarshal(out, &said) == nil && said.Success != nil && !*said.Success {
-		return core.Result{Data: json.RawMessage(out)}, worded{fmt.Sprintf("%s reported a failure: %.500s", program.Argv[0], out), core.ErrFailed}
+		return core.Result{Data: json.RawMessage(out)}, worded.Error(fmt.Sprintf("%s reported a failure: %.500s", program.Argv[0], out), core.ErrFailed)
 	}
 	return core.Result{Data: json.RawMessage(out)}, nil
 }
@@ -143,12 +144,3 @@ func withPhone(env []string, phone core.Phone) []string {
 	}
 	return append(env, "ANDROID_SERIAL="+phone.Info().Serial)
 }
-
-// worded is an error of some kind, in words of its own.
-type worded struct {
-	text string
-	kind error
-}
-
-func (e worded) Error() string { return e.text }
-func (e worded) Unwrap() error { return e.kind }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/worded"
 	"github.com/tapgate/tapgate/plugins/external/internal/child"
 )
 
@@ -117,7 +118,7 @@ func (s *session) explain(err error) error {
 	case s.programs > 0 && s.risk == core.Commit:
 		return fmt.Errorf("%s; %w", text, core.ErrUnknown)
 	case s.lastFailure != nil && strings.Contains(err.Error(), s.lastFailure.Error()):
-		return worded{text, s.lastFailure}
+		return worded.Error(text, s.lastFailure)
 	}
 	return errors.New(text)
 }

@@ -18,6 +18,7 @@ Your WhatsApp code: ‹482-913›\nDon't share this code with others
 Your code is ‹482 913›. It expires in 10 minutes.
 Code: ‹4 8 2 9›
 Use ‹4829› to verify your account
+Enter ‹4829› to confirm the payment of 1250 EUR
 Enter ‹482913› to log in. Call 18005550100 if this was not you.
 Your Steam Guard code is ‹7KQ2X›
 Your confirmation code is ‹QXF-DAE›.

@@ -27,7 +27,7 @@ var cueLists = []struct {
 		verification number, security number, authentication number, one-time key, one time key`)},
 	{words: list(`otp, totp, pin, mpin, tan, mtan, smstan, pushtan, tac, 2fa, mfa, token, clave, пин, ma xac thuc, ma xac minh, ma xac nhan`)},
 	{hint: true, words: list(`to verify, to log in, to login, to sign in, to authenticate, to authorize, to authorise, to reset your
-		to confirm your, for verification, verification, authentication, do not share, don't share, don’t share, never share, dont share
+		to confirm your, to confirm the, to confirm this, to approve, for verification, verification, authentication, do not share, don't share, don’t share, never share, dont share
 		para verificar, no lo compartas, não compartilhe, pour vérifier, ne le partagez, nicht weitergeben, никому не`)},
 }
 

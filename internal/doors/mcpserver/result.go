@@ -131,7 +131,7 @@ func waiting(o door.Outcome) []string {
 	if r.Deferred && r.State != core.Running {
 		return append(words, "You need not wait, and must not propose it again: android_request with the action list finds it later, even in a new session")
 	}
-	if o.Operators == 0 && r.State != core.Approved {
+	if stepWaits := r.State == core.Running && r.Note != ""; o.Operators == 0 && (r.State == core.Pending || stepWaits) {
 		words = append(words, "No operator is connected: ask the person to open the tapgate console")
 	}
 	return append(words, "Call android_request with this id to wait again; do not propose it again")

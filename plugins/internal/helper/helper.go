@@ -5,11 +5,11 @@ package helper
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/worded"
 )
 
 // cautions are what a person should know before installing. docs/helper.md says where each fact comes from.
@@ -103,7 +103,7 @@ func outcome(err error) error {
 	if errors.Is(err, adb.ErrCutOff) {
 		return err
 	}
-	return fmt.Errorf("%w: %w", core.ErrFailed, err)
+	return worded.Error(err.Error(), core.ErrFailed)
 }
 
 func status(ctx context.Context, call *core.Call) (core.Result, error) {
