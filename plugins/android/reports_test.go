@@ -84,5 +84,5 @@ func TestAPlanOrFlowThatCannotBeTypedIsRefusedUnasked(t *testing.T) {
 	t.Parallel()
 	d := start(t, "")
 	d.refused("plan", `{"steps":[{"capability":"key","params":{"key":"home"}},{"capability":"type","params":{"text":"Olá"}}]}`).says("step 2", "helper")
-	d.refused("flow", encoded(batch(nil, "- back\n- inputText: Olá"))).says("step 2", "helper")
+	d.refused("plugin_action", `{"plugin":"android","action":"flow","params":`+encoded(batch(nil, "- back\n- inputText: Olá"))+`}`).says("step 2", "helper")
 }
