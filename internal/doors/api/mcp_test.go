@@ -38,7 +38,7 @@ func (s *site) withToken(token string) string {
 
 func TestMCPOverHTTP(t *testing.T) {
 	s, ctx := newSite(t, Remote{}), t.Context()
-	transport := &mcp.StreamableClientTransport{Endpoint: s.withToken(s.tokens[core.Agent]), MaxRetries: -1}
+	transport := &mcp.StreamableClientTransport{Endpoint: s.withToken(s.tokens[core.Agent])}
 	session := must(mcp.NewClient(&mcp.Implementation{Name: "any-name"}, nil).Connect(ctx, transport, nil))(t)
 	defer session.Close()
 	succeeded := make(chan bool, 1)
