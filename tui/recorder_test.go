@@ -112,6 +112,7 @@ func TestARecordingSaysWhatElseChangedThePhone(t *testing.T) {
 func TestARecordedCheckFollowsTheParameterInItsWords(t *testing.T) {
 	c := exploring(t, pocketPhone("recent", 34, 360, 800)).Press(keys.Record, keys.Launch).Want("Open an app").Type("pocket").Key("enter")
 	atRest(choose(atRest(c.Want("REC 1")), "New").Press(keys.TapHere).Want("REC 2"))
-	atRest(choose(c, "#recipient").Press(keys.TypeText).Type("payment").Key("enter").Want("REC 4")).Press(keys.Parameter).Type("WORD").Key("enter")
+	atRest(choose(c, "#recipient").Press(keys.TypeText).Type("payment").Key("enter").Want("REC 4"))
+	c.Resize(80, 24).Want("V parameterize", "N make plugin").Press(keys.Parameter).Type("WORD").Key("enter")
 	choose(c, "New payment").Press(keys.Assert).Want("REC 5").Press(keys.Review).Want(`Check that "New ${WORD}"`)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	resyntax "regexp/syntax"
 	"slices"
 	"strconv"
@@ -126,7 +127,11 @@ func (c *Condition) String() string {
 }
 
 func (p Pattern) String() string {
-	if re, err := resyntax.Parse(p.Source, resyntax.Perl); err == nil && re.Op == resyntax.OpLiteral {
+	source := p.Source
+	if p.re == nil { // it is being recorded, and its variables are not filled in
+		source = reference.ReplaceAllStringFunc(source, regexp.QuoteMeta)
+	}
+	if re, err := resyntax.Parse(source, resyntax.Perl); err == nil && re.Op == resyntax.OpLiteral {
 		return string(re.Rune)
 	}
 	return p.Source

@@ -25,7 +25,7 @@ func (s *Screen) recordingCommands() []page.Command {
 	return []page.Command{
 		{Action: keys.Record, Label: "stop", Hint: true, Run: s.toggleRecording, Disabled: unfinished},
 		{Action: keys.Assert, Hint: true, Run: s.assert, Disabled: cmp.Or(s.busy(), s.cannotCopy())},
-		{Action: keys.Parameter, Label: "make parameter", Hint: r.lastTyped() >= 0, Run: func() { s.askParameter(r.lastTyped(), func() {}) },
+		{Action: keys.Parameter, Label: "parameterize", Hint: r.lastTyped() >= 0, Run: func() { s.askParameter(r.lastTyped(), func() {}) },
 			Disabled: cmp.Or(unfinished, page.When(r.lastTyped() < 0, "no text has been typed"))},
 		{Action: keys.Review, Label: "review", Hint: len(r.steps) > 0, Run: func() { s.env.Open(newReview(s)) }, Disabled: empty},
 		{Action: keys.DeleteStep, Disabled: empty, Run: func() {
