@@ -45,7 +45,8 @@ func TestNoRuleIsOffered(t *testing.T) {
 func TestAGrantTakesAChosenLength(t *testing.T) {
 	c := atTill(t)
 	c.Propose("android.tap", tapDetails)
-	c.Want("Details").Press(keys.GrantLength).Type("2 hours").Key("enter")
+	c.Want("Details").Press(keys.Help).Want("Choose how long").WantNo("alt+t").Key("esc")
+	c.Press(keys.GrantLength).Type("2 hours").Key("enter")
 	c.Read().Press(keys.Grant).Want("test-agent may act for 2 hours")
 	if grants, err := c.Operator.Grants(t.Context()); err != nil || len(grants) != 1 || time.Until(grants[0].ExpiresAt).Round(time.Hour) != 2*time.Hour {
 		t.Errorf("the grants are %+v, %v", grants, err)

@@ -96,6 +96,16 @@ func TestAConsoleLeftRunningHidesNothing(t *testing.T) {
 	consoletest.Open(t, g, consoletest.Options{}).Want("1 failed · 1 sent or changed")
 }
 
+func TestTheRecapSaysWhatHoldsARequest(t *testing.T) {
+	g := absent(t, sendsFreely)
+	g.Run("chats.send", `{"to":"Ana","text":"Hello"}`)
+	if err := g.Operator.PauseAgent(t.Context(), door.AgentPause{Agent: "test-agent", Paused: true}); err != nil {
+		t.Fatal(err)
+	}
+	g.Until(func(r core.Request) bool { return r.Note != "" }, g.Propose("chats.send", `{"to":"Ben","text":"Hi"}`))
+	consoletest.Open(t, g, consoletest.Options{}).Want(`► held     Ben  Send "Hi" · tester has paused`)
+}
+
 func TestARetriedReadTakesThePlaceOfTheExpiredOne(t *testing.T) {
 	const asks = "policy: [{effect: ask, capability: errands.read}]"
 	g := absent(t, asks+"\napproval: {timeout: 1ms}")

@@ -42,16 +42,21 @@ func State(r *core.Request) string {
 		return Waiting
 	case r.State == core.Succeeded:
 		return "done"
+	case r.State == core.Approved:
+		return "held"
 	case r.Revise != "":
 		return "sent back"
 	}
 	return string(r.State)
 }
 
-// Cause is why a request ended badly, where its state does not say it.
+// Cause is why a request ended badly or is held, where its state does not say it.
 func Cause(r *core.Request) string {
 	if r.State == core.Expired || r.Revise != "" {
 		return r.Revise
+	}
+	if r.State == core.Approved {
+		return r.Note
 	}
 	return r.Error
 }

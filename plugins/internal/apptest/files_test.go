@@ -102,6 +102,9 @@ func TestRulesAboutFiles(t *testing.T) {
 			t.Errorf("%s is %s", req.Summary, req.State)
 		}
 	}
+	if why := l.asks("files.move", "path", "Download/ab.txt", "to", "Movies").Why; !strings.Contains(why, "something of yours") {
+		t.Errorf("a move asks because %s", why)
+	}
 	folder := l.Propose("files.copy", params("path", "Documents/Tax", "to", "Backup"))
 	if offered, err := l.Operator.SuggestRule(t.Context(), folder.ID); err == nil {
 		t.Errorf("a folder was offered %s", offered.Text)

@@ -13,6 +13,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/printable"
+	"github.com/tapgate/tapgate/internal/base/recap"
 	"github.com/tapgate/tapgate/internal/core/calibrate"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/live"
@@ -200,7 +201,7 @@ func Lead(row canvas.Canvas, x int, r *core.Request) int {
 // StateName is a request's state, except that one that was sent back is not called denied.
 func StateName(r *core.Request) string {
 	if r.Revise != "" {
-		return "sent back"
+		return recap.State(r)
 	}
 	return string(r.State)
 }
