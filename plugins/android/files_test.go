@@ -145,7 +145,9 @@ func TestWhatCannotBeMaskedAsksUnlessARuleNamesIt(t *testing.T) {
 		}
 		d.Deny(req, "")
 	}
-	d.SetConfig("policy: [{effect: allow, risk: commit, capability: android.file, params: {action: pull, overwrite: false}}]")
+	d.SetConfig(`policy: [{effect: allow, risk: commit, capability: android.record, params: {action: start}},
+  {effect: allow, risk: commit, capability: android.file, params: {action: pull, overwrite: false}}]`)
+	want(t, "a recording under the rule", d.Wait(d.Propose("android.record", `{"action":"start"}`)).State, core.Succeeded)
 	const pull = `{"action":"pull","phone_path":"/sdcard/codes.txt"`
 	want(t, "a pull under the rule", d.Wait(d.Propose("android.file", pull+`}`)).State, core.Succeeded)
 	want(t, "one that replaces a file", d.Propose("android.file", pull+`,"overwrite":true}`).State, core.Pending)
