@@ -73,8 +73,6 @@ func (q queue) Edit(ctx context.Context, e door.Edit) (core.Request, error) {
 	return edit.Call(ctx, q.carry, e)
 }
 
-func withRequest(n *named) Place { return Place{WithRequest, &n.ID} }
-
 func followingUp(n *named) Place { return Place{FollowingUp, &n.ID} }
 
 var retry = define("POST /v1/requests/{id}/retry", core.Operator, followingUp, "Propose an expired request again", byID(door.Operator.Retry))

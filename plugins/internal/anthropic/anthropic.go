@@ -48,7 +48,7 @@ func complete(ctx context.Context, server llm.Server, model string, prompt core.
 }
 
 func request(model string, prompt core.Prompt) sdk.MessageNewParams {
-	params := sdk.MessageNewParams{Model: sdk.Model(model), MaxTokens: maxTokens}
+	params := sdk.MessageNewParams{Model: model, MaxTokens: maxTokens}
 	if prompt.System != "" {
 		params.System = []sdk.TextBlockParam{{Text: prompt.System, CacheControl: sdk.NewCacheControlEphemeralParam()}}
 	}
