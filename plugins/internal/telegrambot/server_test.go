@@ -105,7 +105,10 @@ func (s *telegram) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	method, known := strings.CutPrefix(r.URL.Path, "/bot"+token+"/")
 	var p params
 	if method != "sendPhoto" {
-		body, _ := io.ReadAll(r.Body)
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return // the runtime stopped in the middle of the call
+		}
 		decoder := json.NewDecoder(bytes.NewReader(body))
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(&p); err != nil && len(body) > 0 {
