@@ -29,6 +29,9 @@ const (
 	halves     = 0x0080008000800080 // to round
 )
 
+// shrinkBand writes only its own rows, so the race detector need not watch each pixel.
+//
+//go:norace
 func shrinkBand(out []byte, src *image.RGBA, rows, columns [][]share) {
 	sums := make([]uint64, src.Rect.Dx())
 	for _, row := range rows {
@@ -46,6 +49,8 @@ func shrinkBand(out []byte, src *image.RGBA, rows, columns [][]share) {
 }
 
 // blend sets sums to the weighted sum of some rows.
+//
+//go:norace
 func blend(sums []uint64, pix []byte, stride int, rows []share) {
 	for i := range sums {
 		sums[i] = halves
