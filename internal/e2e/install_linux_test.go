@@ -70,8 +70,9 @@ func (m *machine) wantVersion(pattern string) {
 func (m *machine) approveInDemo() {
 	c := m.console("demo", 120, 40, "demo")
 	screen := func() string { return c.tmux("capture-pane", "-p") }
-	c.want(`COMMIT Tap "Send SMS"`)
-	// The other phone's request may be ahead of it, and is then approved on the way.
+	c.want(`Tap "Send SMS"`)
+	c.pressUntil("Escape", func() bool { return !c.shows("go to the queue") })
+	c.pressUntil("j", func() bool { return c.shows(`COMMIT Tap "Send SMS"`) })
 	c.pressUntil("a", func() bool { return c.shows("y confirm") })
 	sent := regexp.MustCompile(`Tap "Send SMS" in Messages +succeeded`)
 	if sent.MatchString(screen()) {

@@ -48,9 +48,11 @@ func (p *flowPlugin) Status(ctx context.Context, call *core.Call) (core.Status, 
 func (p *flowPlugin) Capabilities() (capabilities []core.Capability) {
 	for _, action := range p.pkg.flows.Actions {
 		c := capabilityOf(p.pkg.manifest, action.Tool)
-		for name := range c.Parameters.Properties {
-			if otp.NamesSecret(name) { // even if the manifest does not list it as secret
-				c.Typed = append(c.Typed, name)
+		if c.Parameters != nil {
+			for name := range c.Parameters.Properties {
+				if otp.NamesSecret(name) { // even if the manifest does not list it as secret
+					c.Typed = append(c.Typed, name)
+				}
 			}
 		}
 		c.Prepare = func(ctx context.Context, call *core.Call) (core.Intent, error) {

@@ -46,6 +46,8 @@ type bench struct {
 	t     *testing.T
 	store *faulty
 	told  []core.State
+	// name tells ledgers on one store apart, which takes a runtime's very same write for its retry.
+	name string
 }
 
 func newBench(t *testing.T) *bench {
@@ -55,7 +57,7 @@ func newBench(t *testing.T) *bench {
 
 // another returns a ledger on the same store. It fails the test if it tells of a state that is not on disk.
 func (b *bench) another() *bench {
-	b = &bench{t: b.t, store: b.store}
+	b = &bench{t: b.t, store: b.store, name: ledger.NewID()}
 	b.Ledger = ledger.New(ledger.Options{
 		Store: b.store, Log: slog.New(slog.DiscardHandler), Elsewhere: func(string) bool { return true }, Troubled: func() {},
 		Entered: func(req core.Request) {
@@ -75,7 +77,7 @@ func (b *bench) create(life time.Duration) error {
 }
 
 func (b *bench) move(to core.State) error {
-	_, err := b.Change(b.t.Context(), "r", ledger.Update{Apply: func(req *core.Request) error {
+	_, err := b.Change(b.t.Context(), "r", ledger.Update{Actor: b.name, Apply: func(req *core.Request) error {
 		if req.State == to {
 			return ledger.ErrMoved
 		}

@@ -153,7 +153,11 @@ func TestPrivateReadsAskOnALockedPhone(t *testing.T) {
 		{"files.read", `{"path":"Download/a.txt"}`}, {"android.file", `{"action":"pull","phone_path":"/sdcard/Download/a.txt"}`},
 	} {
 		req := l.Propose(read[0], read[1])
-		if req.State != core.Pending || !strings.Contains(req.Why, "locked") {
+		why := "locked"
+		if read[0] == "android.file" { // a pull asks on any phone
+			why = "leaves the phone"
+		}
+		if req.State != core.Pending || !strings.Contains(req.Why, why) {
 			t.Errorf("%s is %s: %s", read[0], req.State, req.Why)
 		} else if req = l.Wait(l.Approve(req)); req.State != core.Succeeded {
 			t.Errorf("once approved, %s is %s: %s", read[0], req.State, req.Error)
