@@ -72,9 +72,10 @@ func (m *machine) approveInDemo() {
 	screen := func() string { return c.tmux("capture-pane", "-p") }
 	c.want(`Tap "Send SMS"`)
 	c.pressUntil("Escape", func() bool { return !c.shows("go to the queue") })
-	c.pressUntil("j", func() bool { return c.shows(`COMMIT Tap "Send SMS"`) })
+	selected := regexp.MustCompile(`▸ [^│]*Tap "Send`)
+	c.pressUntil("j", func() bool { return selected.MatchString(screen()) })
 	c.pressUntil("a", func() bool { return c.shows("y confirm") })
-	sent := regexp.MustCompile(`Tap "Send SMS" in Messages +succeeded`)
+	sent := regexp.MustCompile(`Tap "Send SMS" in Messages[^│]* succeeded`)
 	if sent.MatchString(screen()) {
 		m.t.Fatalf("the message went before it was confirmed:\n%s", screen())
 	}
