@@ -18,11 +18,13 @@ linters:
           deny:
             - {pkg: github.com/tapgate/tapgate/core, desc: adb knows nothing of the gate}
             - {pkg: github.com/tapgate/tapgate/plugins, desc: adb knows no app}
+            - {pkg: github.com/tapgate/tapgate/internal/plugins, desc: adb knows no app}
             - {pkg: github.com/tapgate/tapgate/tui, desc: adb knows no terminal}
         core:
           files: ["**/core/**", "!$test"]
           deny:
             - {pkg: github.com/tapgate/tapgate/plugins, desc: core knows no app}
+            - {pkg: github.com/tapgate/tapgate/internal/plugins, desc: core knows no app}
             - {pkg: github.com/tapgate/tapgate/tui, desc: core knows no terminal}
             - {pkg: github.com/modelcontextprotocol, desc: core knows no wire protocol for agents}
         plugins:

@@ -3,7 +3,7 @@ package plugins
 
 import (
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/plugins/android"
+	"github.com/tapgate/tapgate/internal/plugins/android"
 	"github.com/tapgate/tapgate/plugins/internal/anthropic"
 	"github.com/tapgate/tapgate/plugins/internal/calendar"
 	"github.com/tapgate/tapgate/plugins/internal/codes"

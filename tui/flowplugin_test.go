@@ -12,7 +12,7 @@ import (
 	"github.com/tapgate/tapgate/core/gate/gatetest"
 	"github.com/tapgate/tapgate/internal/base/simapps"
 	"github.com/tapgate/tapgate/internal/core/config"
-	"github.com/tapgate/tapgate/plugins/external"
+	"github.com/tapgate/tapgate/internal/plugins/external"
 	"github.com/tapgate/tapgate/tui/internal/calibration"
 	"github.com/tapgate/tapgate/tui/internal/consoletest"
 	"github.com/tapgate/tapgate/tui/internal/explore"

@@ -7,11 +7,10 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/printable"
-	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 // Quote puts text from an agent or a phone in quotes, on one line, for a summary or an error.
-func Quote(text string) string { return kit.Quote(text) }
+func Quote(text string) string { return printable.Quote(text) }
 
 // Say is a result that is one sentence.
 func Say(format string, args ...any) (core.Result, error) {

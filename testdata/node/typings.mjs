@@ -1,5 +1,5 @@
 // Never run. tsc holds the host's module to the typings that `tapgate plugin new` writes.
-import * as host from "../../plugins/external/node/pi-droid.mjs";
+import * as host from "../../internal/plugins/external/node/pi-droid.mjs";
 
 /**
  * @typedef {typeof import("pi-droid")} Declared

@@ -10,7 +10,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/internal/base/flow"
 	"github.com/tapgate/tapgate/internal/base/flowplugin"
-	"github.com/tapgate/tapgate/plugins/external"
+	"github.com/tapgate/tapgate/internal/plugins/external"
 )
 
 const header = "appId: com.example.app\nenv:\n  to: ${to || \"Ana\"}\n  sum: ${sum || \"5\"}\n---\n"

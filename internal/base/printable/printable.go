@@ -54,3 +54,6 @@ func hidden(r rune) bool {
 	return r != emojiStyle && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp,
 		unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
 }
+
+// Quote puts text from an agent or a phone in quotes, on one line.
+func Quote(text string) string { return Line(strconv.Quote(text)) }

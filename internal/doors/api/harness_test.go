@@ -16,7 +16,7 @@ import (
 	"github.com/tapgate/tapgate/core/gate/gatetest"
 	"github.com/tapgate/tapgate/examples/notes"
 	"github.com/tapgate/tapgate/internal/core/config"
-	"github.com/tapgate/tapgate/plugins/android"
+	"github.com/tapgate/tapgate/internal/plugins/android"
 )
 
 const testPatience = time.Minute

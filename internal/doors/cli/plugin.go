@@ -18,7 +18,7 @@ import (
 	"github.com/tapgate/tapgate/internal/doors/api"
 	"github.com/tapgate/tapgate/internal/doors/demo"
 	"github.com/tapgate/tapgate/internal/doors/plugindev"
-	"github.com/tapgate/tapgate/plugins/external"
+	"github.com/tapgate/tapgate/internal/plugins/external"
 )
 
 // inspectLimit bounds a package that is only asked to describe itself.

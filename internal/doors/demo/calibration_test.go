@@ -13,7 +13,7 @@ import (
 	"github.com/tapgate/tapgate/core/gate"
 	"github.com/tapgate/tapgate/internal/core/transfer"
 	"github.com/tapgate/tapgate/internal/doors/demo/lamp"
-	"github.com/tapgate/tapgate/plugins/android"
+	"github.com/tapgate/tapgate/internal/plugins/android"
 )
 
 func TestAPointMissesOnTheOtherPhoneUntilItIsCalibrated(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
-	"github.com/tapgate/tapgate/plugins/android"
+	"github.com/tapgate/tapgate/internal/plugins/android"
 )
 
 var (

@@ -19,7 +19,7 @@ import (
 	"github.com/tapgate/tapgate/core/gate/gatetest"
 	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/internal/doors/doctor"
-	"github.com/tapgate/tapgate/plugins/android"
+	"github.com/tapgate/tapgate/internal/plugins/android"
 )
 
 const diary = "com.example.diary"

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
-	"github.com/tapgate/tapgate/plugins/android"
+	"github.com/tapgate/tapgate/internal/plugins/android"
 )
 
 // tryHelper reads the screen through the helper, if the person has installed it.

@@ -19,7 +19,7 @@ import (
 	"github.com/tapgate/tapgate/core/gate/gatetest"
 	"github.com/tapgate/tapgate/examples/notes"
 	"github.com/tapgate/tapgate/internal/doors/mcpserver"
-	"github.com/tapgate/tapgate/plugins/android"
+	"github.com/tapgate/tapgate/internal/plugins/android"
 )
 
 const patience = time.Minute

@@ -12,7 +12,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/tapgate/tapgate/plugins/external"
+	"github.com/tapgate/tapgate/internal/plugins/external"
 )
 
 // npmSpec is a registry's package, with a version or a tag if need be. It leaves

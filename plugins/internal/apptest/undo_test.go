@@ -6,7 +6,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/plugins/android"
+	"github.com/tapgate/tapgate/internal/plugins/android"
 )
 
 // undo has a request undone, which must ask in words that start so, and then succeed.

@@ -12,8 +12,8 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
+	"github.com/tapgate/tapgate/internal/plugins/android"
 	"github.com/tapgate/tapgate/internal/testkit/testenv"
-	"github.com/tapgate/tapgate/plugins/android"
 )
 
 func start(t *testing.T, apks string) *gatetest.Gate {

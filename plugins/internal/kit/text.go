@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -19,9 +18,6 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/printable"
 )
-
-// Quote puts text from an agent or a phone in quotes, on one line.
-func Quote(text string) string { return printable.Line(strconv.Quote(text)) }
 
 // Cut keeps the start of items for a [Listing]. If that is not all, the heading says how many there are.
 func Cut[T any](heading string, items []T, limit int) (string, []T) {
@@ -96,7 +92,7 @@ func Handle(text string, hosts ...string) (string, error) {
 		name = path[0]
 	}
 	if name = strings.TrimPrefix(name, "@"); !handle().MatchString(name) {
-		return "", core.Errorf(core.Invalid, "%s is not a user name; give one such as @name", Quote(text))
+		return "", core.Errorf(core.Invalid, "%s is not a user name; give one such as @name", printable.Quote(text))
 	}
 	return name, nil
 }

@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
@@ -42,7 +43,7 @@ func ParseNumber(text string) (Number, error) {
 }
 
 func errNumber(text string) error {
-	return core.Errorf(core.Invalid, "%s is not a phone number; write one such as +1 555 0100", kit.Quote(text))
+	return core.Errorf(core.Invalid, "%s is not a phone number; write one such as +1 555 0100", printable.Quote(text))
 }
 
 // digit relies on Unicode keeping each script's digits in a run from zero.

@@ -62,7 +62,7 @@ func TestModuleKeepsPiDroidsShapes(t *testing.T) {
 	if len(names) != 51+1 {
 		t.Errorf("the module has %d exports, want pi-droid's 51 and a default: %v", len(names), names)
 	}
-	reference, err := os.ReadFile("../../docs/node-api.md")
+	reference, err := os.ReadFile("../../../docs/node-api.md")
 	must(t, err)
 	for _, name := range names {
 		if name != "default" && !strings.Contains(string(reference), "`"+name+"(") && !strings.Contains(string(reference), "`"+name+"`") {

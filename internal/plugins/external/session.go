@@ -11,7 +11,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/worded"
-	"github.com/tapgate/tapgate/plugins/external/internal/child"
+	"github.com/tapgate/tapgate/internal/plugins/external/internal/child"
 )
 
 // session is one call into a process. The process can use tapgate only by

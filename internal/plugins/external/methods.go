@@ -14,7 +14,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/plugins/external/internal/child"
+	"github.com/tapgate/tapgate/internal/plugins/external/internal/child"
 )
 
 const (

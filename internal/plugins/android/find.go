@@ -10,7 +10,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/schema"
-	"github.com/tapgate/tapgate/plugins/internal/runner"
+	"github.com/tapgate/tapgate/internal/plugins/runner"
 )
 
 // timePerScroll covers a swipe and the slowest read of a tree.

@@ -14,8 +14,8 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/flow"
 	"github.com/tapgate/tapgate/internal/base/flowplugin"
-	"github.com/tapgate/tapgate/plugins/internal/kit"
-	"github.com/tapgate/tapgate/plugins/internal/runner"
+	"github.com/tapgate/tapgate/internal/base/printable"
+	"github.com/tapgate/tapgate/internal/plugins/runner"
 )
 
 // guard sends the inputs of one run, and holds its approval until the committing one.
@@ -100,14 +100,14 @@ func (g *guard) check(ctx context.Context, on *adb.Observation, in core.Input) e
 		return errors.Join(errors.New("the screen cannot be read"), on.TreeErr)
 	}
 	if app := on.Tree.Package(); !slices.Contains(g.manifest.TargetApps, app) {
-		return fmt.Errorf("%s is in front", kit.Quote(app))
+		return fmt.Errorf("%s is in front", printable.Quote(app))
 	}
 	control, err := g.control(ctx, on, in)
 	if err != nil {
 		return err
 	}
 	if control != nil && !control.Enabled {
-		return fmt.Errorf("the control %s is disabled", kit.Quote(control.Label()))
+		return fmt.Errorf("the control %s is disabled", printable.Quote(control.Label()))
 	}
 	sight := flowplugin.Sight{Tree: on.Tree, Control: control, Typing: g.typing, Checked: map[string][]*screen.Node{}}
 	matcher := flow.Screen{Tree: on.Tree, Locate: func(locator string) *screen.Node {

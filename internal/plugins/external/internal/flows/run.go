@@ -12,9 +12,9 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/flow"
-	"github.com/tapgate/tapgate/plugins/external/internal/manifest"
-	"github.com/tapgate/tapgate/plugins/internal/kit"
-	"github.com/tapgate/tapgate/plugins/internal/runner"
+	"github.com/tapgate/tapgate/internal/base/printable"
+	"github.com/tapgate/tapgate/internal/plugins/external/internal/manifest"
+	"github.com/tapgate/tapgate/internal/plugins/runner"
 )
 
 // RequireApp fails if the action's app is not on the phone.
@@ -122,7 +122,7 @@ func (a *Action) Run(ctx context.Context, call *core.Call, patience time.Duratio
 	}
 	result := core.Result{LogEntry: lines[0], Images: report.Images}
 	for _, name := range slices.Sorted(maps.Keys(report.Read)) {
-		lines, result.Data = append(lines, name+": "+kit.Quote(report.Read[name])), report.Read
+		lines, result.Data = append(lines, name+": "+printable.Quote(report.Read[name])), report.Read
 	}
 	result.Text = strings.Join(lines, "\n")
 	return result, nil

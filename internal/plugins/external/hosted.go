@@ -14,8 +14,8 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/core/config"
-	"github.com/tapgate/tapgate/plugins/external/internal/child"
-	"github.com/tapgate/tapgate/plugins/external/internal/manifest"
+	"github.com/tapgate/tapgate/internal/plugins/external/internal/child"
+	"github.com/tapgate/tapgate/internal/plugins/external/internal/manifest"
 )
 
 const statusTimeout = 20 * time.Second

@@ -14,8 +14,8 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/worded"
-	"github.com/tapgate/tapgate/plugins/external/internal/child"
-	"github.com/tapgate/tapgate/plugins/external/internal/manifest"
+	"github.com/tapgate/tapgate/internal/plugins/external/internal/child"
+	"github.com/tapgate/tapgate/internal/plugins/external/internal/manifest"
 )
 
 const (

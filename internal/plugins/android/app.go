@@ -14,7 +14,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/base/schema"
-	"github.com/tapgate/tapgate/plugins/internal/runner"
+	"github.com/tapgate/tapgate/internal/plugins/runner"
 )
 
 func appTools() []core.Capability {

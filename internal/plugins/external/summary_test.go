@@ -14,8 +14,8 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/plugins/external/internal/manifest"
 	"github.com/tapgate/tapgate/internal/testkit/testenv"
-	"github.com/tapgate/tapgate/plugins/external/internal/manifest"
 )
 
 var sending = manifest.Tool{Summary: `Send "{text}" to {to}`, Secret: []string{"pin"}}

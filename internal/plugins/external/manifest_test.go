@@ -12,8 +12,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/tapgate/tapgate/internal/core/config"
-	"github.com/tapgate/tapgate/plugins/external"
-	"github.com/tapgate/tapgate/plugins/external/internal/manifest"
+	"github.com/tapgate/tapgate/internal/plugins/external"
+	"github.com/tapgate/tapgate/internal/plugins/external/internal/manifest"
 )
 
 func TestCoreVersionIsARealRange(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
-	"github.com/tapgate/tapgate/plugins/external"
+	"github.com/tapgate/tapgate/internal/plugins/external"
 )
 
 const (

@@ -15,13 +15,13 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/plugins/android"
 	"github.com/tapgate/tapgate/internal/testkit/testenv"
-	"github.com/tapgate/tapgate/plugins/android"
 )
 
 var update = flag.Bool("update", false, "rewrite the reference in docs/tools.md")
 
-const generated = "<!-- The rest is generated: go test ./plugins/android -run Reference -update -->\n"
+const generated = "<!-- The rest is generated: go test ./internal/plugins/android -run Reference -update -->\n"
 
 func TestTheReferenceHasNotDrifted(t *testing.T) {
 	path := filepath.Join(testenv.Root(), "docs", "tools.md")
@@ -31,7 +31,7 @@ func TestTheReferenceHasNotDrifted(t *testing.T) {
 	if current := reference(t, start(t, "").tools()); *update {
 		must(t, os.WriteFile(path, []byte(prose+generated+current), 0o600))
 	} else if written != current {
-		t.Error("docs/tools.md has drifted from the tools; run: go test ./plugins/android -run Reference -update")
+		t.Error("docs/tools.md has drifted from the tools; run: go test ./internal/plugins/android -run Reference -update")
 	}
 }
 

@@ -20,8 +20,8 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/core/config"
-	"github.com/tapgate/tapgate/plugins/external/internal/flows"
-	"github.com/tapgate/tapgate/plugins/external/internal/manifest"
+	"github.com/tapgate/tapgate/internal/plugins/external/internal/flows"
+	"github.com/tapgate/tapgate/internal/plugins/external/internal/manifest"
 )
 
 // Loader finds the packages that a config names.

@@ -12,7 +12,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/schema"
-	"github.com/tapgate/tapgate/plugins/internal/runner"
+	"github.com/tapgate/tapgate/internal/plugins/runner"
 )
 
 const (

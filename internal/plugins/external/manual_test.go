@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapgate/tapgate/plugins/external/internal/manifest"
+	"github.com/tapgate/tapgate/internal/plugins/external/internal/manifest"
 )
 
 func TestTheManualListsEveryMethod(t *testing.T) {
@@ -29,7 +29,7 @@ func TestTheManualListsEveryKeyOfAManifest(t *testing.T) {
 // wantRow looks for name in the first column of the page's tables.
 func wantRow(t *testing.T, page, name string) {
 	t.Helper()
-	text, err := os.ReadFile("../../docs/" + page)
+	text, err := os.ReadFile("../../../docs/" + page)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
-	"github.com/tapgate/tapgate/plugins/external/internal/manifest"
+	"github.com/tapgate/tapgate/internal/plugins/external/internal/manifest"
 )
 
 // Report is what a package offers.

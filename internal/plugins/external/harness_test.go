@@ -15,8 +15,8 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
+	"github.com/tapgate/tapgate/internal/plugins/external"
 	"github.com/tapgate/tapgate/internal/testkit/testenv"
-	"github.com/tapgate/tapgate/plugins/external"
 )
 
 // start runs the package in dir as the plugin name. settings are more keys of its entry, as YAML.

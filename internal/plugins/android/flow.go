@@ -17,7 +17,7 @@ import (
 	"github.com/tapgate/tapgate/internal/base/flow"
 	"github.com/tapgate/tapgate/internal/base/schema"
 	"github.com/tapgate/tapgate/internal/base/worded"
-	"github.com/tapgate/tapgate/plugins/internal/runner"
+	"github.com/tapgate/tapgate/internal/plugins/runner"
 )
 
 const (

@@ -17,7 +17,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/flow"
-	"github.com/tapgate/tapgate/plugins/external/internal/manifest"
+	"github.com/tapgate/tapgate/internal/plugins/external/internal/manifest"
 )
 
 // Set is a plugin's actions. Their files are read once, so an edit takes a reload.
