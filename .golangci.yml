@@ -10,7 +10,7 @@ linters:
     depguard:
       rules:
         doors:
-          files: ["**/adb/**", "**/core/**", "**/plugins/**", "**/tui/**", "**/themes/**", "**/internal/base/**", "!$test"]
+          files: ["**/adb/**", "**/core/**", "**/plugins/**", "**/tui/**", "**/themes/**", "**/internal/base/**", "**/internal/store/**", "!$test"]
           deny:
             - {pkg: github.com/tapgate/tapgate/internal/doors, desc: nothing low imports a door}
         adb:
@@ -21,7 +21,7 @@ linters:
             - {pkg: github.com/tapgate/tapgate/internal/plugins, desc: adb knows no app}
             - {pkg: github.com/tapgate/tapgate/tui, desc: adb knows no terminal}
         core:
-          files: ["**/core/**", "!$test"]
+          files: ["**/core/**", "**/internal/store/**", "!$test"]
           deny:
             - {pkg: github.com/tapgate/tapgate/plugins, desc: core knows no app}
             - {pkg: github.com/tapgate/tapgate/internal/plugins, desc: core knows no app}

@@ -19,7 +19,7 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/sqlite"
+	"github.com/tapgate/tapgate/internal/store/sqlite"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/sqlite"
 	"github.com/tapgate/tapgate/internal/base/homestore"
+	"github.com/tapgate/tapgate/internal/store/sqlite"
 )
 
 // openHome opens what a home folder holds or names: the runtime's ID, its store and its vault.

@@ -12,7 +12,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
-	"github.com/tapgate/tapgate/core/store/sqlite"
+	"github.com/tapgate/tapgate/internal/store/sqlite"
 	"github.com/tapgate/tapgate/internal/testkit/pgtest"
 )
 

@@ -9,6 +9,7 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/recap"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 const (
@@ -18,8 +19,8 @@ const (
 )
 
 // looks holds when each person last looked, by name.
-func (j journalDoor) looks() store.Shelf[time.Time] {
-	return store.Shelf[time.Time]{Records: j.r.store, Kind: "looked"}
+func (j journalDoor) looks() kv.Bucket[time.Time] {
+	return kv.Bucket[time.Time]{Records: j.r.store, Kind: "looked"}
 }
 
 func (j journalDoor) Recap(ctx context.Context, q core.Query) (out door.Recap, err error) {

@@ -12,9 +12,9 @@ import (
 
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/rules"
-	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/internal/core/policy"
+	"github.com/tapgate/tapgate/internal/store/sqlstore"
 )
 
 // Status answers while the store does not, since that is when a person needs it.
@@ -46,7 +46,7 @@ func (q queueDoor) addStored(ctx context.Context, s *door.Status) (err error) {
 		return err
 	}
 	s.Grants = grants
-	s.Pruned, err = store.PrunedSoFar(ctx, q.r.store)
+	s.Pruned, err = sqlstore.PrunedSoFar(ctx, q.r.store)
 	return err
 }
 

@@ -16,8 +16,8 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/postgres"
 	"github.com/tapgate/tapgate/internal/core/calibrate"
+	"github.com/tapgate/tapgate/internal/store/postgres"
 	"github.com/tapgate/tapgate/internal/testkit/pgtest"
 	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )

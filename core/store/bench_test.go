@@ -12,7 +12,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/postgres"
+	"github.com/tapgate/tapgate/internal/store/postgres"
 	"github.com/tapgate/tapgate/internal/testkit/pgtest"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/postgres"
-	"github.com/tapgate/tapgate/core/store/sqlite"
+	"github.com/tapgate/tapgate/internal/store/postgres"
+	"github.com/tapgate/tapgate/internal/store/sqlite"
 )
 
 // frozen returns a copy of a store that the first release wrote. Never write

@@ -20,8 +20,8 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/postgres"
-	"github.com/tapgate/tapgate/core/store/sqlite"
+	"github.com/tapgate/tapgate/internal/store/postgres"
+	"github.com/tapgate/tapgate/internal/store/sqlite"
 )
 
 // patience bounds every wait. It is long because it only matters to a failing test.

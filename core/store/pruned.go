@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -17,18 +16,6 @@ type Pruned struct {
 	// At is when something was last removed, and Limit the config key that called for it.
 	At    time.Time `json:"at"`
 	Limit string    `json:"limit"`
-}
-
-// The record in which [Journal.Prune] keeps its running totals.
-const (
-	PrunedKind = "pruned"
-	PrunedKey  = "total"
-)
-
-// PrunedSoFar returns the totals, which are zero if nothing was ever removed.
-func PrunedSoFar(ctx context.Context, records Records) (Pruned, error) {
-	total, _, err := Shelf[Pruned]{Records: records, Kind: PrunedKind}.Get(ctx, PrunedKey)
-	return total, err
 }
 
 // String lists the counts that are not zero: "17 reads, the pictures of 1 request".

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 func recordsAreComparedAndSet(t *testing.T, s site) {
@@ -29,12 +30,12 @@ func recordsAreComparedAndSet(t *testing.T, s site) {
 	// A writer who read the old record must not overwrite one made since, after as many writes.
 	check(t, a.Delete(ctx, "lease", "pixel"))
 	for _, holder := range []string{"first", "second"} {
-		check(t, store.Shelf[string]{Records: a, Kind: "lease"}.Set(ctx, "pixel", holder, time.Time{}))
+		check(t, kv.Bucket[string]{Records: a, Kind: "lease"}.Set(ctx, "pixel", holder, time.Time{}))
 	}
 	wantError(t, a.Put(ctx, store.Record{Kind: "lease", Key: "pixel", Value: []byte(`"late"`), Version: version + 1}), core.Conflict)
 	wantError(t, a.Put(ctx, store.Record{Kind: "lease", Key: strings.Repeat("k", 2001), Version: 1}), core.Invalid, "2000 bytes")
 
-	names := store.Shelf[string]{Records: a, Kind: "name"}
+	names := kv.Bucket[string]{Records: a, Kind: "name"}
 	keys := append([]string{"", "pixel", "Pixel"}, awkward...)
 	for _, key := range keys {
 		check(t, names.Set(ctx, key, key, time.Time{}))
@@ -51,7 +52,7 @@ func recordsAreComparedAndSet(t *testing.T, s site) {
 
 func recordsExpire(t *testing.T, s site) {
 	a, ctx := s.open("a"), t.Context()
-	grants := store.Shelf[string]{Records: a, Kind: "grant"}
+	grants := kv.Bucket[string]{Records: a, Kind: "grant"}
 	check(t, grants.Set(ctx, "over", "over", time.Now().Add(-time.Second)))
 	check(t, grants.Set(ctx, "live", "live", time.Now().Add(time.Hour)))
 	_, found, err := grants.Get(ctx, "over")
@@ -69,7 +70,7 @@ func recordsExpire(t *testing.T, s site) {
 
 func shelfLosesNoUpdate(t *testing.T, s site) {
 	runtimes, ctx := s.rivals(), t.Context()
-	shelf := func(i int) store.Shelf[int] { return store.Shelf[int]{Records: runtimes[i%2], Kind: "count"} }
+	shelf := func(i int) kv.Bucket[int] { return kv.Bucket[int]{Records: runtimes[i%2], Kind: "count"} }
 	race(t, 16, func(i int) error {
 		return shelf(i).Update(ctx, "steps", time.Time{}, func(n *int) error { *n++; return nil })
 	})

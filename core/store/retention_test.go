@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/store/sqlstore"
 )
 
 func (h handle) prune(maxAge time.Duration, maxBytes int64) int {
@@ -81,7 +82,7 @@ func (h handle) hasPictures(id string) bool {
 
 func (h handle) pruned() string {
 	h.t.Helper()
-	total, err := store.PrunedSoFar(h.t.Context(), h)
+	total, err := sqlstore.PrunedSoFar(h.t.Context(), h)
 	check(h.t, err)
 	return total.String() + " for " + total.Limit
 }

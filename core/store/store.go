@@ -77,7 +77,7 @@ type Journal interface {
 	Verify(ctx context.Context) (Verification, error)
 	// Prune removes expired records, and settled requests until both bounds hold:
 	// for size, reads and pictures first and commits last. Zero means no bound.
-	// The chain stays verifiable, and [PrunedSoFar] counts what went.
+	// The chain stays verifiable.
 	Prune(ctx context.Context, maxAge time.Duration, maxBytes int64) (removed int, err error)
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/tapgate/tapgate/core/internal/session"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/core/config"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 // Phones are this runtime's phones, with what has been seen and sent on each. It is safe for concurrent use.
@@ -22,19 +23,19 @@ type Phones struct {
 	vault    *secrets.Vault
 	config   func() *config.Config
 	requests store.Requests
-	active   store.Shelf[string]     // by session
-	used     store.Shelf[string]     // by session: the phone that it got by naming none
-	looks    store.Shelf[storedLook] // by session and device
-	all      sync.Map                // device ID to *Phone
+	active   kv.Bucket[string]     // by session
+	used     kv.Bucket[string]     // by session: the phone that it got by naming none
+	looks    kv.Bucket[storedLook] // by session and device
+	all      sync.Map              // device ID to *Phone
 }
 
 // NewPhones returns the phones of a fleet.
 func NewPhones(f *fleet.Fleet, s store.Store, vault *secrets.Vault, config func() *config.Config) *Phones {
 	return &Phones{
 		fleet: f, vault: vault, config: config, requests: s,
-		active: store.Shelf[string]{Records: s, Kind: "active_device"},
-		used:   store.Shelf[string]{Records: s, Kind: "used_device"},
-		looks:  store.Shelf[storedLook]{Records: s, Kind: "look"},
+		active: kv.Bucket[string]{Records: s, Kind: "active_device"},
+		used:   kv.Bucket[string]{Records: s, Kind: "used_device"},
+		looks:  kv.Bucket[storedLook]{Records: s, Kind: "look"},
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/core/calibrate"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 // pointsKey holds all points in one record, so that a change is atomic.
@@ -39,20 +40,20 @@ type Options struct {
 // Book is safe for concurrent use. It reads the store each time, so that every runtime of a team goes by the same.
 type Book struct {
 	opts     Options
-	points   store.Shelf[calibrate.Points]   // under pointsKey
-	harmless store.Shelf[calibrate.Harmless] // under pointsKey
-	scenes   store.Shelf[calibrate.Scene]
-	findings store.Shelf[findings] // by phone
+	points   kv.Bucket[calibrate.Points]   // under pointsKey
+	harmless kv.Bucket[calibrate.Harmless] // under pointsKey
+	scenes   kv.Bucket[calibrate.Scene]
+	findings kv.Bucket[findings] // by phone
 }
 
 // New returns the book that a store holds.
 func New(opts Options) *Book {
 	return &Book{
 		opts:     opts,
-		points:   store.Shelf[calibrate.Points]{Records: opts.Records, Kind: "calibration"},
-		harmless: store.Shelf[calibrate.Harmless]{Records: opts.Records, Kind: "harmless"},
-		scenes:   store.Shelf[calibrate.Scene]{Records: opts.Records, Kind: "calibration_scene"},
-		findings: store.Shelf[findings]{Records: opts.Records, Kind: "calibration_findings"},
+		points:   kv.Bucket[calibrate.Points]{Records: opts.Records, Kind: "calibration"},
+		harmless: kv.Bucket[calibrate.Harmless]{Records: opts.Records, Kind: "harmless"},
+		scenes:   kv.Bucket[calibrate.Scene]{Records: opts.Records, Kind: "calibration_scene"},
+		findings: kv.Bucket[findings]{Records: opts.Records, Kind: "calibration_findings"},
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/wait"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 const (
@@ -62,7 +63,7 @@ type Options[N any] struct {
 type Node[N any] struct {
 	opts    Options[N]
 	key     hpke.PrivateKey
-	cards   store.Shelf[Card]
+	cards   kv.Bucket[Card]
 	touched chan struct{}
 	outbox  chan N
 	streams sync.Map // a stream's ID to its func(json.RawMessage)
@@ -83,7 +84,7 @@ type broadcast[N any] struct {
 func New[N any](opts Options[N]) (*Node[N], error) {
 	key, err := kem.GenerateKey()
 	return &Node[N]{
-		opts: opts, key: key, cards: store.Shelf[Card]{Records: opts.Records, Kind: "runtime_card"},
+		opts: opts, key: key, cards: kv.Bucket[Card]{Records: opts.Records, Kind: "runtime_card"},
 		touched: make(chan struct{}, 1), outbox: make(chan N, 1024),
 	}, err
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/internal/session"
-	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/core/policy"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 const (
@@ -141,9 +141,9 @@ func (h gateHandle) Explain(capability, app string, risk core.Risk) core.Ruling 
 	return ruling
 }
 
-func (h gateHandle) memory(key string) (store.Shelf[json.RawMessage], string) {
+func (h gateHandle) memory(key string) (kv.Bucket[json.RawMessage], string) {
 	j := h.x.job
-	return store.Shelf[json.RawMessage]{Records: j.e.Store, Kind: "working_memory"}, j.caller.Session() + j.entry.Plugin.Name + "." + key
+	return kv.Bucket[json.RawMessage]{Records: j.e.Store, Kind: "working_memory"}, j.caller.Session() + j.entry.Plugin.Name + "." + key
 }
 
 func (h gateHandle) Remember(ctx context.Context, key string, value any) error {

@@ -11,7 +11,7 @@ import (
 	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/internal/session"
-	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 func retryKey(c session.Caller, p door.Proposal) string {
@@ -22,8 +22,8 @@ func retryKey(c session.Caller, p door.Proposal) string {
 }
 
 // joined holds, for a retry key, the request that its proposal joined.
-func (e *Executor) joined() store.Shelf[string] {
-	return store.Shelf[string]{Records: e.Store, Kind: "joined_key"}
+func (e *Executor) joined() kv.Bucket[string] {
+	return kv.Bucket[string]{Records: e.Store, Kind: "joined_key"}
 }
 
 // reserve makes proposals with the same key take turns, so that a retry finds the first.

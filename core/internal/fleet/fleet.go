@@ -20,6 +20,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/core/config"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 // Options say where the phones are. Only Config and Records are required.
@@ -37,8 +38,8 @@ type Options struct {
 // Fleet tracks phones while [Fleet.Run] runs.
 type Fleet struct {
 	opts    Options
-	claims  store.Shelf[claim]
-	aliases store.Shelf[alias]
+	claims  kv.Bucket[claim]
+	aliases kv.Bucket[alias]
 	// wake tells Run that there are new servers, links or watchers.
 	wake chan struct{}
 	// naming lets one link at a time be given its phone.
@@ -67,8 +68,8 @@ func New(opts Options) *Fleet {
 	}
 	return &Fleet{
 		opts:    opts,
-		claims:  store.Shelf[claim]{Records: opts.Records, Kind: "phone"},
-		aliases: store.Shelf[alias]{Records: opts.Records, Kind: "alias"},
+		claims:  kv.Bucket[claim]{Records: opts.Records, Kind: "phone"},
+		aliases: kv.Bucket[alias]{Records: opts.Records, Kind: "alias"},
 		wake:    make(chan struct{}, 1),
 		phones:  map[string]*Phone{},
 		left:    map[string]time.Time{},

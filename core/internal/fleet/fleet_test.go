@@ -16,8 +16,8 @@ import (
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/sqlite"
 	"github.com/tapgate/tapgate/internal/core/config"
+	"github.com/tapgate/tapgate/internal/store/sqlite"
 	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 

@@ -13,6 +13,7 @@ import (
 	"github.com/tapgate/tapgate/core/internal/session"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/wait"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 const maxClaim = 24 * time.Hour
@@ -47,9 +48,9 @@ type Holds struct {
 	// Changed fires when a hold, or a phone, may have come or gone.
 	Changed wait.Signal
 
-	wheels, leases store.Shelf[claim]      // by device
-	paused         store.Shelf[AgentPause] // by agent
-	disconnected   store.Shelf[string]     // by connection: who did it
+	wheels, leases kv.Bucket[claim]      // by device
+	paused         kv.Bucket[AgentPause] // by agent
+	disconnected   kv.Bucket[string]     // by connection: who did it
 	journal        store.Journal
 }
 
@@ -57,10 +58,10 @@ type Holds struct {
 func New(home string, records store.Records, journal store.Journal, changed func()) *Holds {
 	return &Holds{
 		Pause: newPause(home, records, journal, changed), journal: journal,
-		wheels:       store.Shelf[claim]{Records: records, Kind: "wheel"},
-		leases:       store.Shelf[claim]{Records: records, Kind: "lease"},
-		paused:       store.Shelf[AgentPause]{Records: records, Kind: "agent_pause"},
-		disconnected: store.Shelf[string]{Records: records, Kind: "disconnected"},
+		wheels:       kv.Bucket[claim]{Records: records, Kind: "wheel"},
+		leases:       kv.Bucket[claim]{Records: records, Kind: "lease"},
+		paused:       kv.Bucket[AgentPause]{Records: records, Kind: "agent_pause"},
+		disconnected: kv.Bucket[string]{Records: records, Kind: "disconnected"},
 	}
 }
 

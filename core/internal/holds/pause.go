@@ -13,6 +13,7 @@ import (
 	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/wait"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 const (
@@ -27,7 +28,7 @@ const (
 // the store has recorded that.
 type Pause struct {
 	journal store.Journal
-	shelf   store.Shelf[string] // under pauseKey: who paused
+	shelf   kv.Bucket[string] // under pauseKey: who paused
 	file    string
 	changed func()
 	asked   chan struct{}
@@ -45,7 +46,7 @@ type pauseRequest struct {
 // newPause takes up a pause that the last runtime could not record. changed must not block.
 func newPause(home string, records store.Records, journal store.Journal, changed func()) *Pause {
 	p := &Pause{
-		journal: journal, shelf: store.Shelf[string]{Records: records, Kind: "pause"},
+		journal: journal, shelf: kv.Bucket[string]{Records: records, Kind: "pause"},
 		file: filepath.Join(home, "unrecorded-pause"), changed: changed, asked: make(chan struct{}, 1),
 	}
 	if by, err := os.ReadFile(p.file); !errors.Is(err, fs.ErrNotExist) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tapgate/tapgate/core/internal/holds"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/sqlite"
+	"github.com/tapgate/tapgate/internal/store/sqlite"
 )
 
 // lockable refuses to write records while it is locked.

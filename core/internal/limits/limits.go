@@ -15,18 +15,19 @@ import (
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/internal/core/policy"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 // Limits is safe for concurrent use, by several runtimes too.
 type Limits struct {
 	config func() *config.Config
-	rates  store.Shelf[rateUse]   // by capability
-	spent  store.Shelf[budgetUse] // by agent
+	rates  kv.Bucket[rateUse]   // by capability
+	spent  kv.Bucket[budgetUse] // by agent
 }
 
 // New returns the limits that the current config sets.
 func New(records store.Records, config func() *config.Config) *Limits {
-	return &Limits{config, store.Shelf[rateUse]{Records: records, Kind: "rate"}, store.Shelf[budgetUse]{Records: records, Kind: "budget"}}
+	return &Limits{config, kv.Bucket[rateUse]{Records: records, Kind: "rate"}, kv.Bucket[budgetUse]{Records: records, Kind: "budget"}}
 }
 
 // rateUse is when a capability last ran, for any agent, oldest first.

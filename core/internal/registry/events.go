@@ -9,7 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/secrets"
-	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 const (
@@ -146,8 +146,8 @@ type memory struct {
 func (m memory) isFor(channel core.Channel) bool { return m.Channel == "" || m.Channel == channel }
 
 // memories are kept by agent, oldest first.
-func (r *Registry) memories() store.Shelf[[]memory] {
-	return store.Shelf[[]memory]{Records: r.opts.Store, Kind: "memories"}
+func (r *Registry) memories() kv.Bucket[[]memory] {
+	return kv.Bucket[[]memory]{Records: r.opts.Store, Kind: "memories"}
 }
 
 func (r *Registry) evaluate(ctx context.Context, e core.Evaluator, turn core.Turn) error {

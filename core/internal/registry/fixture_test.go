@@ -14,8 +14,8 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/registry"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/sqlite"
 	"github.com/tapgate/tapgate/internal/core/config"
+	"github.com/tapgate/tapgate/internal/store/sqlite"
 )
 
 // fake is a plugin with every optional part. It calls hook as each one runs.

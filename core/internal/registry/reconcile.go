@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/typo"
 	"github.com/tapgate/tapgate/internal/core/config"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 // patience is how long the plugins after a slow one wait for it.
@@ -34,8 +34,8 @@ type toggle struct {
 	Configured bool   `json:"configured"`
 }
 
-func (r *Registry) toggles() store.Shelf[toggle] {
-	return store.Shelf[toggle]{Records: r.opts.Store, Kind: "plugin_toggle"}
+func (r *Registry) toggles() kv.Bucket[toggle] {
+	return kv.Bucket[toggle]{Records: r.opts.Store, Kind: "plugin_toggle"}
 }
 
 // reconcile makes the running plugins those that are wanted. It restarts the

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/wait"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 const (
@@ -33,7 +33,7 @@ type final struct{ error }
 // claims each by compare-and-set, so runtimes that share a store never both run it.
 type scheduler struct {
 	r      *Registry
-	shelf  store.Shelf[task]
+	shelf  kv.Bucket[task]
 	wakeUp chan struct{}
 
 	mu   sync.Mutex
@@ -42,7 +42,7 @@ type scheduler struct {
 
 func newScheduler(r *Registry) *scheduler {
 	return &scheduler{
-		r: r, shelf: store.Shelf[task]{Records: r.opts.Store, Kind: "task"},
+		r: r, shelf: kv.Bucket[task]{Records: r.opts.Store, Kind: "task"},
 		wakeUp: make(chan struct{}, 1), runs: map[string]int{},
 	}
 }

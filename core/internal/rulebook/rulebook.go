@@ -16,6 +16,7 @@ import (
 	"github.com/tapgate/tapgate/internal/base/configedit"
 	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/internal/core/policy"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 // Book is safe for concurrent use.
@@ -30,7 +31,7 @@ type Book struct {
 func New(home string, live *config.Live, records store.Records, journal store.Journal) *Book {
 	return &Book{
 		Tally: Tally{
-			saved: store.Shelf[door.RuleUse]{Records: records, Kind: "rule_use"}, unsaved: map[string]door.RuleUse{},
+			saved: kv.Bucket[door.RuleUse]{Records: records, Kind: "rule_use"}, unsaved: map[string]door.RuleUse{},
 			rules: func() policy.Rules { return live.Current().Policy },
 		},
 		config: live, lock: filepath.Join(home, configedit.LockFile), journal: journal,

@@ -8,14 +8,14 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
-	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/core/policy"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 // Tally counts what each rule decides. It writes in batches, so that counting
 // costs a request nothing; a crash loses the last few seconds.
 type Tally struct {
-	saved    store.Shelf[door.RuleUse] // by the hash of the rule's words
+	saved    kv.Bucket[door.RuleUse] // by the hash of the rule's words
 	rules    func() policy.Rules
 	flushing sync.Mutex
 

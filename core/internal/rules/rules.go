@@ -17,6 +17,7 @@ import (
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/internal/core/policy"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 // Rules is safe for concurrent use.
@@ -24,14 +25,14 @@ type Rules struct {
 	config  func() *config.Config
 	names   func(device string) []string
 	keyed   func(hash string) string
-	grants  store.Shelf[door.Grant]
+	grants  kv.Bucket[door.Grant]
 	journal store.Journal
 }
 
 // New returns the rules of the current config. names gives all that a rule may call a phone,
 // and keyed the other hash by which a rule may trust a flow.
 func New(records store.Records, journal store.Journal, config func() *config.Config, names func(device string) []string, keyed func(hash string) string) *Rules {
-	return &Rules{config, names, keyed, store.Shelf[door.Grant]{Records: records, Kind: "grant"}, journal}
+	return &Rules{config, names, keyed, kv.Bucket[door.Grant]{Records: records, Kind: "grant"}, journal}
 }
 
 // Subject is who would act, with which capability, on which phone.

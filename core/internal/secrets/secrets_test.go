@@ -15,8 +15,8 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/secrets"
-	"github.com/tapgate/tapgate/core/store/sqlite"
 	"github.com/tapgate/tapgate/internal/base/otp"
+	"github.com/tapgate/tapgate/internal/store/sqlite"
 )
 
 func open(t *testing.T, seed string) *secrets.Vault {

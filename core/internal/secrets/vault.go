@@ -19,6 +19,7 @@ import (
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/otp"
 	"github.com/tapgate/tapgate/internal/core/config"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 // focusKeys are the characters that are typed as Enter or Tab.
@@ -42,8 +43,8 @@ func OnlyPlaceholders(text string) bool {
 type Vault struct {
 	home   string
 	cipher cipher.AEAD
-	sealed store.Shelf[[]byte] // by request
-	used   store.Shelf[string] // the names of secrets that were ever typed
+	sealed kv.Bucket[[]byte] // by request
+	used   kv.Bucket[string] // the names of secrets that were ever typed
 
 	hashKey [sha256.Size]byte
 	codeKey []byte
@@ -65,8 +66,8 @@ func Open(ctx context.Context, home, seed string, records store.Records) (*Vault
 	v := &Vault{
 		home: home, codeKey: []byte(rand.Text()), withheld: map[string]kept{}, given: map[string]kept{},
 		hashKey: sha256.Sum256([]byte("hashes " + seed)),
-		sealed:  store.Shelf[[]byte]{Records: records, Kind: "sealed_params"},
-		used:    store.Shelf[string]{Records: records, Kind: "used_secret"},
+		sealed:  kv.Bucket[[]byte]{Records: records, Kind: "sealed_params"},
+		used:    kv.Bucket[string]{Records: records, Kind: "used_secret"},
 	}
 	if v.cipher, err = cipher.NewGCMWithRandomNonce(block); err != nil {
 		return nil, err

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/sqlite"
+	"github.com/tapgate/tapgate/internal/store/sqlite"
 )
 
 // Open returns an empty SQLite store that closes with the test.

@@ -17,7 +17,8 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/sqlite"
+	"github.com/tapgate/tapgate/internal/store/kv"
+	"github.com/tapgate/tapgate/internal/store/sqlite"
 )
 
 // listName is the file that holds a line for each store: a hash, since a URL may hold a password.
@@ -65,7 +66,7 @@ func Open(ctx context.Context, home, url, runtime string, open store.Factory) (s
 const markKey = "opened"
 
 // marks tell a store that was opened and never used from one that was emptied.
-func marks(s store.Store) store.Shelf[bool] { return store.Shelf[bool]{Records: s, Kind: "store"} }
+func marks(s store.Store) kv.Bucket[bool] { return kv.Bucket[bool]{Records: s, Kind: "store"} }
 
 // refuseBlank accepts a backup from before there were marks, if its journal has an entry.
 func refuseBlank(ctx context.Context, s store.Store, lost error) error {

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/postgres"
-	"github.com/tapgate/tapgate/core/store/sqlite"
 	"github.com/tapgate/tapgate/internal/base/homestore"
+	"github.com/tapgate/tapgate/internal/store/postgres"
+	"github.com/tapgate/tapgate/internal/store/sqlite"
 	"github.com/tapgate/tapgate/internal/testkit/pgtest"
 )
 

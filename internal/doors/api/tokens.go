@@ -17,6 +17,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/operation"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 // Token lets its holder reach a runtime over TCP.
@@ -81,13 +82,13 @@ type storedToken struct {
 }
 
 type tokens struct {
-	shelf   store.Shelf[storedToken]
+	shelf   kv.Bucket[storedToken]
 	journal store.Journal
 	holders holders
 }
 
 func newTokens(s store.Store) *tokens {
-	return &tokens{shelf: store.Shelf[storedToken]{Records: s, Kind: "token"}, journal: s}
+	return &tokens{shelf: kv.Bucket[storedToken]{Records: s, Kind: "token"}, journal: s}
 }
 
 func hashSecret(secret string) []byte {

@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/postgres"
-	"github.com/tapgate/tapgate/core/store/sqlite"
 	"github.com/tapgate/tapgate/internal/base/homestore"
 	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/internal/doors/daemon"
+	"github.com/tapgate/tapgate/internal/store/postgres"
+	"github.com/tapgate/tapgate/internal/store/sqlite"
 )
 
 // moved is the outcome of `store move`.

@@ -4,7 +4,7 @@ package postgres
 import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/postgres"
+	"github.com/tapgate/tapgate/internal/store/postgres"
 )
 
 type plugin struct{}

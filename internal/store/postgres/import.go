@@ -6,7 +6,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/internal/sqlstore"
+	"github.com/tapgate/tapgate/internal/store/sqlstore"
 )
 
 // Import copies a SQLite store, whole or not at all, into the empty database at

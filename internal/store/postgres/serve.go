@@ -10,7 +10,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/internal/sqlstore"
+	"github.com/tapgate/tapgate/internal/store/sqlstore"
 )
 
 type handler = func(ctx context.Context, from string, payload []byte) []byte

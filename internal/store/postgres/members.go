@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tapgate/tapgate/core/store/internal/sqlstore"
+	"github.com/tapgate/tapgate/internal/store/sqlstore"
 )
 
 type member struct{ name, term string }

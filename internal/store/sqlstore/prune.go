@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 // Retention works in two steps. It removes requests, or only their pictures,
@@ -229,12 +230,21 @@ func (tx *Tx) remove(v vouched) error {
 	return err
 }
 
-// tally adds to the totals that [store.PrunedSoFar] reads.
+// The record in which Prune keeps its running totals.
+const prunedKind, prunedKey = "pruned", "total"
+
+// PrunedSoFar returns the totals, which are zero if nothing was ever removed.
+func PrunedSoFar(ctx context.Context, records store.Records) (store.Pruned, error) {
+	total, _, err := kv.Bucket[store.Pruned]{Records: records, Kind: prunedKind}.Get(ctx, prunedKey)
+	return total, err
+}
+
+// tally adds to the totals that [PrunedSoFar] reads.
 func (tx *Tx) tally(more store.Pruned, limit string) error {
 	if more == (store.Pruned{}) {
 		return nil
 	}
-	kind, key := []byte(store.PrunedKind), []byte(store.PrunedKey)
+	kind, key := []byte(prunedKind), []byte(prunedKey)
 	var value []byte
 	if err := tx.scan(`SELECT value FROM records WHERE kind = $1 AND key = $2`, []any{kind, key}, &value); err != nil {
 		return err

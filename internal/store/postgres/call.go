@@ -10,7 +10,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/core/store/internal/sqlstore"
+	"github.com/tapgate/tapgate/internal/store/sqlstore"
 )
 
 // A call is a row. Its caller inserts it, the callee claims it and then writes

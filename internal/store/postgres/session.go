@@ -12,8 +12,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/store/internal/sqlstore"
 	"github.com/tapgate/tapgate/internal/base/wait"
+	"github.com/tapgate/tapgate/internal/store/sqlstore"
 )
 
 // A session is the one connection that holds a runtime's advisory lock and hears its notifications.
