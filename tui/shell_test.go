@@ -3,6 +3,7 @@ package tui_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -142,5 +143,10 @@ func TestTabsKeepTheirNamesAt80Columns(t *testing.T) {
 	t.Parallel()
 	c := consoletest.Open(t, tillGate(t), consoletest.Options{})
 	c.Propose("android.tap", `{"text":"Help"}`)
-	c.Want("1 Queue (1)  2 Devices  3 Explore  4 Calibrate  5 Plugins  6 Journal")
+	c.Want("1 Queue (1)  2 Devices  3 Explore  4 Calibrate  5 Plugins  6 Journal  7 Agents")
+	for i := range 9 {
+		c.Propose("errands.act", fmt.Sprintf(`{"text":"job%d"}`, i))
+	}
+	c.Want("1 Queue (10)  2 Devices  3 Explore  4 Calibrate  5 Plugins  6 Journal  7 Agents")
+	c.Resize(120, 24).Want("7 Agents", "○ no agent")
 }

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -10,6 +9,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/live"
 	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
@@ -42,36 +42,42 @@ func (m *Model) draw() {
 	}
 }
 
-// drawHeader draws the tabs. The last is that of the agents: it stands at the right, and says how many there are.
+// drawHeader draws the tabs. Where room is short, the program's name goes
+// first, then the count of agents, and last the names of the screens behind.
 func (m *Model) drawHeader(c canvas.Canvas) {
-	labels := make([]string, len(m.tabs)-1)
-	for i, t := range m.tabs[:len(labels)] {
+	pending := len(m.env.State.Pending)
+	labels := make([]string, len(m.tabs))
+	for i, t := range m.tabs {
 		labels[i] = m.env.Keys.Key(t.show) + " " + string(t.scope)
-		if waiting := len(m.env.State.Pending); t.scope == keys.Queue && waiting > 0 {
-			labels[i] += fmt.Sprintf(" (%d)", waiting)
+		if t.scope == keys.Queue && pending > 0 {
+			labels[i] += fmt.Sprintf(" (%d)", pending)
 		}
 	}
-	room, status := c.W-len(strings.Join(labels, "  "))-3, m.presence(false)
-	if brief := m.presence(true); canvas.Width(status...) > room && canvas.Width(brief...) <= room {
-		status = brief // the screens' names matter more
+	status := connection(m.env.State)
+	spare := c.W - len(" "+strings.Join(labels, "  ")) - canvas.Width(status...)
+	if others := presence(m.env.State, c.W); canvas.Width(others...)+2 <= spare {
+		status = append(others, status...)
+		spare -= canvas.Width(others...) + 2
 	}
-	spare := room - canvas.Width(status...)
 	x := 0
 	if name := " tapgate "; spare >= len(name) {
 		x = c.Text(0, 0, canvas.Accent.Strong(name))
 	}
-	c.Sub(c.W-canvas.Width(status...), 0, c.W, 1).OnClick(func() { m.Perform(keys.ShowAgents) })
-	c = c.Right(0, status...)
+	c.Right(0, status...)
+	c, _ = c.SplitX(c.W - canvas.Width(status...))
 	for i, label := range labels {
 		t := &m.tabs[i]
 		span := canvas.Muted.Text(" " + label + " ")
 		switch {
 		case t == m.front:
 			span = canvas.Accent.Badge(label)
-		case t.scope == keys.Queue && len(m.env.State.Pending) > 0:
+		case t.scope == keys.Queue && pending > 0:
 			span = canvas.Warning.Strong(span.Text)
 		case spare < 0:
 			span.Text = " " + m.env.Keys.Key(t.show) + " "
+		}
+		if x+len(span.Text) > c.W {
+			span.Text = strings.TrimSuffix(span.Text, " ")
 		}
 		end := c.Text(x, 0, span)
 		c.Sub(x, 0, end-x, 1).OnClick(func() { m.show(t) })
@@ -79,34 +85,30 @@ func (m *Model) drawHeader(c canvas.Canvas) {
 	}
 }
 
-// presence says who is connected; in brief, only how many agents.
-func (m *Model) presence(brief bool) canvas.Line {
-	state := m.env.State
-	agents := len(state.Status.Agents)
-	line := canvas.Line{canvas.Success.Text("● "), canvas.Plain(widget.Count(agents, "agent") + " ")}
+// connection says what keeps this console from deciding, if anything does.
+func connection(state *live.State) canvas.Line {
 	switch {
 	case state.Lost != "":
 		return canvas.Line{canvas.Danger.Strong("✗ offline ")}
 	case !state.Synced:
 		return canvas.Line{canvas.Muted.Text("connecting ")}
-	case brief && agents == 0:
-		line = canvas.Line{canvas.Muted.Text("○ 0 ")}
-	case brief:
-		line[1].Text = fmt.Sprint(agents, " ")
-	case agents == 0:
-		line = canvas.Line{canvas.Muted.Text("○ no agent ")}
+	case state.Status.You.Role == core.Viewer:
+		return canvas.Line{canvas.Warning.Badge("viewer")}
 	}
-	line = slices.Insert(line, 0, canvas.Muted.Text(" "+m.env.Keys.Key(keys.ShowAgents)+" "))
-	if m.front.scope == keys.Agents {
-		for i := range line {
-			line[i].Style = canvas.Accent.Badge("").Style
-		}
+	return nil
+}
+
+// presence says who else is connected.
+func presence(state *live.State, width int) canvas.Line {
+	if !state.Synced || state.Lost != "" {
+		return nil
 	}
-	if state.Status.Operators > 1 && m.width >= 110 {
+	line := canvas.Line{canvas.Muted.Text("○ no agent ")}
+	if agents := len(state.Status.Agents); agents > 0 {
+		line = canvas.Line{canvas.Success.Text("● "), canvas.Plain(widget.Count(agents, "agent") + " ")}
+	}
+	if state.Status.Operators > 1 && width >= 110 {
 		line = append(line, canvas.Muted.Text("· "+widget.Count(state.Status.Operators, "console")+" "))
-	}
-	if state.Status.You.Role == core.Viewer {
-		line = append(line, canvas.Warning.Badge("viewer"))
 	}
 	return line
 }
