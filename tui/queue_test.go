@@ -310,3 +310,12 @@ func TestFilterNarrowsTheQueue(t *testing.T) {
 	c.Want("Queue (9)").Press(keys.Filter).Type("JOB7").Key("enter").Want(`▸ test-agent  Errand "job7"`).WantNo("job1")
 	c.Press(keys.Back).Want("job6", `▸ test-agent  Errand "job7"`)
 }
+
+func TestAFlowIsShownAsStepsAndNotAsItsSource(t *testing.T) {
+	const source = `"appId: com.example.till\n---\n- tapOn: Help\n"`
+	c := atTill(t)
+	run := c.Propose("android.flow", `{"flows":[{"file":"help.yaml","files":{"help.yaml":`+source+`}}]}`)
+	c.Want("Run the flow", `1. Tap "Help"`, "· android.flow on Pixel 8").Deny(run, "")
+	c.Want("Nothing is waiting.").Propose("android.macro", `{"action":"save","name":"help","macro":`+source+`}`)
+	c.Want("Save the macro", `1. Tap "Help"`, `· android.macro action="save" on Pixel 8`)
+}

@@ -119,6 +119,9 @@ func Context(r *core.Request) (text widget.Text) {
 	return text
 }
 
+// stepsParams names the parameter of a capability that its requests' details list as steps.
+var stepsParams = map[string]string{"android.plan": "steps", "android.flow": "flows", "android.macro": "macro"}
+
 // unspoken lists the parameters that the summary and the details do not quote or spell out.
 func unspoken(r *core.Request) string {
 	var params map[string]json.RawMessage
@@ -130,7 +133,8 @@ func unspoken(r *core.Request) string {
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		value := string(params[name])
 		quoted := value[0] == '"' && strings.Contains(said, value)
-		if steps := name == "steps" && r.Capability == "android.plan"; !quoted && !steps {
+		steps, hasSteps := stepsParams[r.Capability]
+		if !quoted && (!hasSteps || name != steps) {
 			list.WriteString(" " + name + "=" + value)
 		}
 	}
