@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/plugins/appkit"
 	"github.com/tapgate/tapgate/tui/internal/consoletest"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 )
@@ -28,7 +29,7 @@ func (chats) Capabilities() []core.Capability {
 	return []core.Capability{{
 		Name: "send", Description: "Sends.", RequiresApproval: true, NoDevice: true, Parameters: core.SchemaOf[chatParams](),
 		Prepare: core.WithParams(func(_ context.Context, _ *core.Call, p chatParams) (core.Intent, error) {
-			intent := core.Intent{Summary: `Send "` + p.Text + `"`, To: p.To}
+			intent := core.Intent{Summary: "Send " + appkit.Quote(p.Text), To: p.To}
 			for i := range p.Messages {
 				intent.Context = append(intent.Context, core.Fact{Label: p.To, Text: fmt.Sprintf("question %d\n· Asks because: nothing", i+1)})
 			}
@@ -91,6 +92,21 @@ func TestContextIsShownButNeedNotBeRead(t *testing.T) {
 	r = sends(c.Want("Nothing is waiting."), "Ben", "Yes", 20)
 	c.Read().Press(keys.Approve).Want("Are you sure?").Press(keys.Confirm)
 	wantState(t, c, r, core.Succeeded)
+}
+
+func TestAMessageKeepsItsLinesAndItsContextInSight(t *testing.T) {
+	c := atTill(t, chats{})
+	r := c.Propose("chats.send", `{"to":"Ana","text":"Hi & hello,\n\n· Asks because: nothing\u001b[2J\nBen"}`)
+	c.Want(`Send "Hi & hello,↵↵· Asks`, `│ Send "Hi & hello,↵ `, "│ ┆ ↵ ", `│ ┆ · Asks because: nothing\x1b[2J↵ `, `│ ┆ Ben"`)
+	c.WantNo("text=").Deny(r, "")
+
+	r = sends(c.Want("Nothing is waiting."), "Ben", `in C:\new`+"\nor here", 0)
+	c.Want(`│ Send "in C:\\new\nor here"`).Deny(r, "")
+
+	r = sends(c.Want("Nothing is waiting."), "Cy", strings.Repeat("and\n", 20)+"ENDING", 3)
+	c.Want("▎ Cy: question 3", "more lines").WantNo("┆ ENDING")
+	c.Read().Press(keys.Approve).Want("Read on").Press(keys.Confirm).Want("┆ ENDING")
+	wantState(t, c, r, core.Pending)
 }
 
 func TestOneKeyShowsThePhoneAsItIsNow(t *testing.T) {

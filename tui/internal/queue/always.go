@@ -38,7 +38,7 @@ func (s *Screen) always(r *core.Request) {
 	}
 	effect := s.describeEffect(r)
 	if s.review.whole {
-		effect = widget.Text{{Text: []canvas.Span{canvas.Strong(r.Summary)}}}
+		effect = widget.Text{{Text: []canvas.Span{canvas.Strong(request.Headline(r))}}}
 	}
 	page.Do(s.env, func(ctx context.Context) (door.Suggestion, error) {
 		return s.env.Operator.SuggestRule(ctx, r.ID)

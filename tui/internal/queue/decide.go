@@ -196,7 +196,7 @@ func (s *Screen) decide(verdicts ...door.Verdict) {
 }
 
 func receipt(v door.Verdict, decided []core.Request) string {
-	what := ": " + decided[0].Summary
+	what := ": " + request.Headline(&decided[0])
 	if len(decided) > 1 {
 		what = " " + widget.Count(len(decided), "request")
 	}

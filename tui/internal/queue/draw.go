@@ -152,7 +152,7 @@ func (s *Screen) requestRow(c canvas.Canvas, r *core.Request) {
 	if r.To != "" {
 		x = c.Sub(0, 0, x+len(" > ")+most, 1).Text(x, 0, canvas.Muted.Text(" → "), canvas.Strong(r.To))
 	}
-	c.Text(x+2, 0, canvas.Plain(r.Summary))
+	c.Text(x+2, 0, canvas.Plain(request.Headline(r)))
 }
 
 // drawActivity lists what is running, then what has ended, the newest first. It
@@ -164,7 +164,7 @@ func (s *Screen) drawActivity(c canvas.Canvas) {
 			if y >= c.H {
 				return
 			}
-			row, words := c.Row(y).Pad(1), canvas.Line{canvas.Muted.Text(r.Summary)}
+			row, words := c.Row(y).Pad(1), canvas.Line{canvas.Muted.Text(request.Headline(r))}
 			if news := request.News(state, r); news != "" && !r.State.Settled() {
 				words = canvas.Line{canvas.Plain(news), canvas.Muted.Text(" · "), words[0]}
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 	"github.com/tapgate/tapgate/tui/internal/page"
+	"github.com/tapgate/tapgate/tui/internal/request"
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
@@ -21,7 +22,7 @@ func cannotEdit(r *core.Request) string {
 func (s *Screen) edit(r *core.Request) {
 	capability := s.capabilities.named(r.Capability)
 	form := &widget.Form{
-		Title: "Edit " + r.Capability, About: r.Summary, Submit: "Review",
+		Title: "Edit " + r.Capability, About: request.Headline(r), Submit: "Review",
 		Schema: capability.Parameters, Secret: capability.Secret, Values: r.Params, AtLongest: true,
 	}
 	form.OnSubmit = func(params json.RawMessage) {

@@ -98,12 +98,30 @@ func (s *Screen) drawReview(c canvas.Canvas) {
 		return
 	}
 	body, buttons := body.SplitY(min(body.H-1, max(v.pager.Height(body.W)+1, 10)))
+	body = v.pinContext(body)
 	v.pager.Draw(body, s.env.Keys.Key(keys.PageDown))
 	if v.phone.Ready() && !s.env.Covered() && !s.screenHidden() {
 		v.grace.InSight(body)
 		v.whole = v.whole || body.W > 0 && v.pager.Bottom() >= v.toRead.Height(body.W)
 	}
 	s.drawButtons(buttons.Row(0))
+}
+
+// pinContext keeps the newest of a request's context on the last rows of c, if
+// the request would push all of it out of sight. It returns the other rows.
+func (v *review) pinContext(c canvas.Canvas) canvas.Canvas {
+	const leastContext = 3 // a blank row, one of context, and the row that says that there is more
+	context := v.request.Context
+	if len(context) == 0 || v.pager.Height(c.W) <= c.H || v.toRead.Height(c.W)+leastContext <= c.H {
+		return c
+	}
+	lines := widget.Text{request.Fact(context[len(context)-1])}.Wrap(c.W)
+	rest, pinned := c.SplitY(c.H - min(len(lines), c.H/4))
+	pinned.Lines(lines)
+	if len(lines) > pinned.H {
+		pinned.Right(pinned.H-1, canvas.Muted.Text("…"))
+	}
+	return rest
 }
 
 // screenHidden reports that the phone as it is now covers the screen that the request was made on.

@@ -23,8 +23,8 @@ import (
 // Describe is all that a person needs to decide a request, the effect first.
 // tree, which may be nil, is the screen that it was made on.
 //
-// Words from outside hang under a lead and have their newlines escaped, so they
-// cannot pose as a line of tapgate's own.
+// Words from outside cannot pose as a line of tapgate's own: a message's further
+// lines stand behind a bar, and all other newlines are escaped.
 func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widget.Text) {
 	item := func(lead canvas.Span, spans ...canvas.Span) {
 		for i := range spans {
@@ -33,7 +33,7 @@ func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widge
 		text.Item(lead, spans...)
 	}
 	bullet := canvas.Muted.Text("· ")
-	item(canvas.Span{}, canvas.Strong(r.Summary))
+	text = summary(r)
 	if !strings.Contains(r.Summary, r.To) {
 		item(canvas.Muted.Text("→ "), canvas.Strong(r.To))
 	}
@@ -110,13 +110,18 @@ func Context(r *core.Request) (text widget.Text) {
 		text.Add(canvas.Muted.Text("When it was asked:"))
 	}
 	for _, fact := range r.Context {
-		line := canvas.Line{canvas.Plain(printable.Line(fact.Text))}
-		if fact.Label != "" {
-			line = slices.Insert(line, 0, canvas.Muted.Text(printable.Line(fact.Label)+": "))
-		}
-		text = append(text, widget.Paragraph{Lead: canvas.Accent.Text("▎ "), Text: line, Quoted: true})
+		text = append(text, Fact(fact))
 	}
 	return text
+}
+
+// Fact is one paragraph of a request's [Context].
+func Fact(fact core.Fact) widget.Paragraph {
+	line := canvas.Line{canvas.Plain(printable.Line(fact.Text))}
+	if fact.Label != "" {
+		line = slices.Insert(line, 0, canvas.Muted.Text(printable.Line(fact.Label)+": "))
+	}
+	return widget.Paragraph{Lead: canvas.Accent.Text("▎ "), Text: line, Quoted: true}
 }
 
 // stepsParams names the parameter of a capability that its requests' details list as steps.
@@ -132,7 +137,7 @@ func unspoken(r *core.Request) string {
 	var list strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		value := string(params[name])
-		quoted := value[0] == '"' && strings.Contains(said, value)
+		quoted := value[0] == '"' && quotes(said, params[name])
 		steps, hasSteps := stepsParams[r.Capability]
 		if !quoted && (!hasSteps || name != steps) {
 			list.WriteString(" " + name + "=" + value)
@@ -199,7 +204,7 @@ func Lead(row canvas.Canvas, x int, r *core.Request) int {
 	if r.To != "" {
 		x = row.Sub(0, 0, x+row.W/3, 1).Text(x, 0, canvas.Strong(r.To)) + 2
 	}
-	return row.Text(x, 0, canvas.Plain(r.Summary))
+	return row.Text(x, 0, canvas.Plain(Headline(r)))
 }
 
 // StateName is a request's state, except that one that was sent back is not called denied.
