@@ -1,6 +1,7 @@
 package tui_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -26,6 +27,22 @@ func TestARuleIsMadeListedAndRemoved(t *testing.T) {
 	c.Press(keys.ShowAgents, keys.Next).Want("allow android.tap by test-agent", "It has decided 1 request")
 	c.Press(keys.RemoveRule).Want("Remove rule 1").Press(keys.Confirm).Want("No rules.")
 	wantState(t, c, c.Propose("android.tap", tapDetails), core.Pending)
+}
+
+func TestARuleForSeveralStepsSaysThatTheyStillAsk(t *testing.T) {
+	const steps = `{"steps":[{"capability":"tap","params":{"text":"Help"}}]}`
+	for capability, params := range map[string]string{"android.plan": steps, "android.macro": `{"action":"run","name":"help"}`} {
+		t.Run(capability, func(t *testing.T) {
+			c := atTill(t)
+			c.Run("android.macro", fmt.Sprintf(`{"action":"save","name":"help","macro":%q}`, steps))
+			first := c.Propose(capability, params)
+			c.Want(`1. Tap "Help"`, "Queue (1)", "│ Run ").Read().Press(keys.Always).Want("Always allow this?", "Each of its steps then asks")
+			c.Read().Press(keys.Confirm)
+			wantState(t, c, first, core.Succeeded)
+			c.Propose(capability, params)
+			c.Want("Queue (1)", "A step of")
+		})
+	}
 }
 
 func TestNoRuleIsOffered(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/core/policy"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 	"github.com/tapgate/tapgate/tui/internal/page"
@@ -66,9 +67,17 @@ func (s *Screen) describeSuggestion(offer door.Suggestion) (text widget.Text) {
 	if len(offer.Any) > 0 {
 		text.Item(canvas.Warning.Strong("! "), canvas.Warning.Text("The agent may choose any "+strings.Join(offer.Any, " and any ")+"."))
 	}
+	if startsSteps(offer.Rule) {
+		text.Item(canvas.Warning.Strong("! "), canvas.Warning.Text("The rule only lets it start. Each of its steps then asks by itself, unless another rule or a grant allows that step."))
+	}
 	text.Add()
 	text.Add(canvas.Muted.Text("The rule goes into " + offer.Config))
 	return text
+}
+
+// startsSteps reports whether a rule is for a plan or a macro. Only a person's approval covers their steps.
+func startsSteps(rule policy.Rule) bool {
+	return rule.Capability == "android.plan" || rule.Capability == "android.macro" && slices.Contains(rule.Params["action"], "run")
 }
 
 func (s *Screen) allowAlways(r *core.Request) {
