@@ -19,7 +19,7 @@ func TestOneKeyProposesAnExpiredRequestAgain(t *testing.T) {
 	c.SetConfig("approval: {timeout: 1s}")
 	wantState(t, c, c.Propose("errands.post", `{"text":"parcel"}`), core.Expired)
 	c.SetConfig("")
-	journalShows(c, "r proposes it again").Press(keys.UndoRequest).Want("no way back")
+	journalShows(c, "P proposes it again").Press(keys.UndoRequest).Want("no way back")
 	c.Press(keys.Retry).Want("waits in the Queue")
 	again := c.NextPending()
 	c.Press(keys.ShowQueue).Want(`Errand "parcel"`, "Proposed again by tester").Read().Press(keys.Approve).Read().Press(keys.Confirm)

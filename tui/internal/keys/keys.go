@@ -29,7 +29,16 @@ const (
 	Plugins    Scope = "Plugins"
 	Journal    Scope = "Journal"
 	Agents     Scope = "Agents"
+	// Past is wherever a past request is selected: in the Journal, and in the Queue's summary.
+	Past Scope = "Past requests"
 )
+
+// Includes reports whether the keys of another scope apply wherever this one's do.
+func (s Scope) Includes(other Scope) bool {
+	return other == s || other == Everywhere || other == Past && (s == Queue || s == Journal)
+}
+
+func (s Scope) overlaps(other Scope) bool { return s.Includes(other) || other.Includes(s) }
 
 // Binding is one row of the table.
 type Binding struct {
@@ -71,7 +80,7 @@ func New(rebound map[string][]string) (Map, error) {
 	for i, a := range m {
 		for _, b := range m[:i] {
 			shared := slices.IndexFunc(a.Keys, func(key string) bool { return slices.Contains(b.Keys, key) })
-			if shared >= 0 && (a.Scope == b.Scope || a.Scope == Everywhere || b.Scope == Everywhere) {
+			if shared >= 0 && a.Scope.overlaps(b.Scope) {
 				return nil, fmt.Errorf("console.keys: %q would mean both %s and %s; give one of them another key", a.Keys[shared], b.Action, a.Action)
 			}
 		}
@@ -111,7 +120,7 @@ func (m Map) rebind(action string, keys []string) error {
 func (m Map) yield(action Action) {
 	own := &m[m.index(action)]
 	taken := slices.ContainsFunc(m, func(b Binding) bool {
-		return b.Action != action && (b.Scope == own.Scope || b.Scope == Everywhere || own.Scope == Everywhere) && slices.Contains(b.Keys, own.Keys[0])
+		return b.Action != action && b.Scope.overlaps(own.Scope) && slices.Contains(b.Keys, own.Keys[0])
 	})
 	if taken && slices.Equal(own.Keys, Map(table).Binding(action).Keys) {
 		own.Keys = own.Keys[1:]

@@ -34,7 +34,7 @@ In a prompt, a picker or a form, ~enter~ accepts, ~esc~ cancels, and ~tab~ and t
 func TestReferenceIsCurrent(t *testing.T) {
 	var want strings.Builder
 	want.WriteString(strings.ReplaceAll(preface, "~", "`"))
-	for _, scope := range []Scope{Everywhere, Queue, Devices, Explore, Calibrate, Plugins, Journal, Agents} {
+	for _, scope := range []Scope{Everywhere, Queue, Devices, Explore, Calibrate, Plugins, Journal, Past, Agents} {
 		heading := fmt.Sprintf("\n## %s\n\n| Keys | Action | Does |\n|---|---|---|\n", scope)
 		for _, b := range table {
 			if b.Scope == scope {
@@ -90,6 +90,7 @@ func TestRebinding(t *testing.T) {
 		{"unknown key", "approve", "banana", "", `"banana" is not a key`},
 		{"one key for both steps of a commit", "confirm", "a", "", `"a" would mean both approve and confirm`},
 		{"a key that works everywhere", "verify", "q", "", `"q" would mean both verify and quit`},
+		{"a key of the Queue for its summary", "retry", "r", "", `"r" would mean both run and retry`},
 		{"the way out", "approve", "ctrl+c", "", "ctrl+c always closes"},
 	}
 	for _, tt := range tests {

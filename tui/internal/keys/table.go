@@ -233,10 +233,11 @@ var table = []Binding{
 	{Reads, Journal, []string{".", "alt+."}, "show reads", "Show or hide the reads that succeeded"},
 	{Older, Journal, []string{"]", "right"}, "older", "Go to the page of older requests"},
 	{Newer, Journal, []string{"[", "left"}, "newer", "Go to the page of newer requests"},
-	{Retry, Journal, []string{"r", "alt+r"}, "propose again", "Propose an expired request again"},
-	{UndoRequest, Journal, []string{"u", "alt+u"}, "undo", "Propose the action that takes the request back"},
-	{FlipScreen, Journal, []string{"b", "alt+b"}, "before/after", "Show the screen before the request, or after it"},
 	{Verify, Journal, []string{"V"}, "verify", "Check the journal for edited or removed entries"},
+
+	{Retry, Past, []string{"P", "alt+P"}, "propose again", "Propose an expired request again"},
+	{UndoRequest, Past, []string{"u", "alt+u"}, "undo", "Propose the action that takes the request back"},
+	{FlipScreen, Past, []string{"b", "alt+b"}, "before/after", "Show the screen before the request, or after it"},
 
 	{PauseAgent, Agents, []string{"P", "alt+P"}, "pause agent", "Hold this agent's requests, or let them go on"},
 	{Disconnect, Agents, []string{"d", "alt+d"}, "disconnect", "End this agent's connections, with their requests, grants and leases"},

@@ -184,6 +184,10 @@ func (s *Screen) capabilityCommands() []page.Command {
 	return append(commands, page.Browse(&cs.list, &s.about)...)
 }
 
+func (s *Screen) runCommand(hint bool) page.Command {
+	return page.Command{Action: keys.Run, Hint: hint, Disabled: s.env.State.CannotDecide(), Run: s.pickCapability}
+}
+
 func (s *Screen) pickCapability() {
 	s.env.Open(&widget.Picker{Title: "Run a capability", Choices: request.Choices(s.capabilities.all, s.run)})
 }

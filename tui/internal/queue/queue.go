@@ -195,7 +195,7 @@ func (s *Screen) Commands() []page.Command {
 		s.revokeCommand(),
 		s.recapCommand(),
 		page.Command{Action: keys.ListHarmless, Run: s.listHarmless},
-		page.Command{Action: keys.Run, Hint: len(s.waiting.Items()) == 0, Disabled: s.env.State.CannotDecide(), Run: s.pickCapability},
+		s.runCommand(len(s.waiting.Items()) == 0),
 		page.Command{Action: keys.Next, Hint: true, Run: func() { s.stepFocus(1) }},
 		page.Command{Action: keys.Previous, Run: func() { s.stepFocus(-1) }})
 }

@@ -159,6 +159,7 @@ func (s *Screen) recapCommands() []page.Command {
 	for _, action := range []keys.Action{keys.Approve, keys.Deny, keys.Recap, keys.Next} {
 		commands = append(commands, page.Command{Action: action, Label: "go to the queue", Run: leave})
 	}
+	commands = append(commands, s.runCommand(false))
 	return append(commands, page.Browse(&v.list, &v.details)...)
 }
 

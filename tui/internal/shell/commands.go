@@ -162,7 +162,10 @@ func (m *Model) palette() {
 
 func (m *Model) help() {
 	var text widget.Text
-	for _, scope := range []keys.Scope{m.front.scope, keys.Everywhere} {
+	for _, scope := range []keys.Scope{m.front.scope, keys.Past, keys.Everywhere} {
+		if !m.front.scope.Includes(scope) {
+			continue
+		}
 		text.Heading(string(scope))
 		bindings, width := slices.DeleteFunc(slices.Clone(m.env.Keys), func(b keys.Binding) bool { return b.Scope != scope }), 0
 		for _, b := range bindings {
