@@ -79,7 +79,7 @@ func TestAgentsAreShownPausedAndDisconnected(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c.Click("7 Agents").Want("has Pixel 8 until it rests", "1 of 10 steps", `held: Tap`)
+	c.Click("7 Agents").Want("has Pixel 8 until it rests", "1 of 10 steps", `approved: Tap`)
 	c.Press(keys.Down).Want("test-agent is in the middle of a task")
 	c.Press(keys.Up, keys.EndLease).Want("test-agent no longer holds Pixel 8")
 	wantState(t, c, waiting, core.Succeeded)

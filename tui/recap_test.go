@@ -46,8 +46,8 @@ func TestTheConsoleOpensOnWhatHappened(t *testing.T) {
 	first, second := nightAgentSends(t, g, "Cy"), nightAgentSends(t, g, "Ben") // what expires first is first
 
 	c := consoletest.Open(t, g, consoletest.Options{})
-	c.Want("Since you last looked", "2 waiting · 1 failed · 1 sent or changed · 1 act · 3 reads", "  night-agent  ", "  test-agent  ",
-		`▸   ○ waiting  Cy  Send "Good night"`, `✗ failed   Nobody  Send "Lost" · there is no such chat`, `✓ done     Ana  Send "Hello"`)
+	c.Want("Since you last looked", "2 pending · 1 failed · 1 sent or changed · 1 act · 3 reads", "  night-agent  ", "  test-agent  ",
+		`▸   ○ pending    Cy  Send "Good night"`, `✗ failed     Nobody  Send "Lost" · there is no such chat`, `✓ succeeded  Ana  Send "Hello"`)
 	c.WantNo("seen already", "Errand")
 
 	// A key that would approve only goes to the request, which must then be read.
@@ -56,7 +56,7 @@ func TestTheConsoleOpensOnWhatHappened(t *testing.T) {
 	c.Resize(160, 48).Want("Activity", `✗ Send "Lost"`).Read().Press(keys.Approve, keys.Confirm)
 	wantState(t, c, first, core.Succeeded)
 	wantState(t, c, second, core.Pending)
-	c.Want("Queue (1)").Press(keys.Recap).Want("Since you last looked", "1 waiting · 1 failed · 2 sent or changed")
+	c.Want("Queue (1)").Press(keys.Recap).Want("Since you last looked", "1 pending · 1 failed · 2 sent or changed")
 }
 
 func TestEachPersonHasTheirOwnLastLook(t *testing.T) {
@@ -76,7 +76,7 @@ func TestOneAgentsManyMessagesHideNothingElse(t *testing.T) {
 	}
 	g.Run("chats.send", `{"to":"Nobody","text":"Lost"}`)
 	g.Deny(nightAgentSends(t, g, "Ben"), "too late")
-	c := consoletest.Open(t, g, consoletest.Options{}).Want("20 sent or changed", `"n19"`, "denied   Ben").WantNo(`"n00"`)
+	c := consoletest.Open(t, g, consoletest.Options{}).Want("20 sent or changed", `"n19"`, "denied     Ben").WantNo(`"n00"`)
 	c.Click("more sent or changed").Press(keys.Open, keys.Last).Want(`"n00"`)
 }
 
@@ -103,7 +103,7 @@ func TestTheRecapSaysWhatHoldsARequest(t *testing.T) {
 		t.Fatal(err)
 	}
 	g.Until(func(r core.Request) bool { return r.Note != "" }, g.Propose("chats.send", `{"to":"Ben","text":"Hi"}`))
-	consoletest.Open(t, g, consoletest.Options{}).Want(`► held     Ben  Send "Hi" · tester has paused`)
+	consoletest.Open(t, g, consoletest.Options{}).Want(`► approved   Ben  Send "Hi" · tester has paused`)
 }
 
 func TestARetriedReadTakesThePlaceOfTheExpiredOne(t *testing.T) {
@@ -126,7 +126,7 @@ func TestAnExpiredRequestIsProposedAgainFromTheRecap(t *testing.T) {
 	c := consoletest.Open(t, g, consoletest.Options{}).Want("1 expired", "P propose again")
 	c.Key("r").Want("Run a capability").Key("esc").Press(keys.Help, keys.PageDown).Want("Propose an expired request again").Key("esc")
 	c.Press(keys.Retry)
-	c.Until("its successor", func() bool { return c.Pass(time.Second).Has("1 waiting") }).WantNo("– expired", "1 expired")
+	c.Until("its successor", func() bool { return c.Pass(time.Second).Has("1 pending") }).WantNo("– expired", "1 expired")
 	again := g.NextPending()
 	c.Press(keys.Open).Read().Press(keys.Approve, keys.Confirm)
 	if wantState(t, c, again, core.Succeeded); again.RetryOf != expired.ID {

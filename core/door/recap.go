@@ -39,7 +39,7 @@ type AgentRecap struct {
 
 // RecapGroup is requests that came to the same end.
 type RecapGroup struct {
-	// Kind is waiting, unknown, failed, expired, changed, running or stopped.
+	// Kind is pending, unknown, failed, expired, changed, running or stopped.
 	Kind  string `json:"kind"`
 	Count int    `json:"count"`
 	// Requests are the newest of them, with nothing of a result but how to undo it.

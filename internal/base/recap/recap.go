@@ -12,7 +12,7 @@ import (
 
 // The kinds of group.
 const (
-	Waiting = "waiting"
+	Pending = "pending"
 	Unknown = "unknown"
 	Failed  = "failed"
 	Expired = "expired"
@@ -22,7 +22,7 @@ const (
 )
 
 // kinds has those first that most need attention.
-var kinds = []string{Waiting, Unknown, Failed, Expired, Changed, Running, Stopped}
+var kinds = []string{Pending, Unknown, Failed, Expired, Changed, Running, Stopped}
 
 func rank(g door.RecapGroup) int { return slices.Index(kinds, g.Kind) }
 
@@ -31,7 +31,7 @@ func KindOf(r *core.Request) string {
 	commits := r.Risk == core.Commit && len(r.Options) == 0 // a question changes nothing
 	switch {
 	case r.State == core.Pending:
-		return Waiting
+		return Pending
 	case r.State == core.Expired:
 		return Expired
 	case r.State == core.Denied:
@@ -123,7 +123,7 @@ func (t *Tally) Agents() []door.AgentRecap {
 	}
 	agents := []door.AgentRecap{}
 	for _, agent := range t.agents {
-		if len(agent.Groups) > 0 && agent.Groups[0].Kind == Waiting {
+		if len(agent.Groups) > 0 && agent.Groups[0].Kind == Pending {
 			slices.SortFunc(agent.Groups[0].Requests, func(a, b core.Request) int {
 				return cmp.Or(a.ExpiresAt.Compare(b.ExpiresAt), a.CreatedAt.Compare(b.CreatedAt))
 			})

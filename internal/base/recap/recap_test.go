@@ -11,7 +11,7 @@ func TestKindOf(t *testing.T) {
 		state             core.State
 		read, act, commit string
 	}{
-		{core.Pending, Waiting, Waiting, Waiting},
+		{core.Pending, Pending, Pending, Pending},
 		{core.Approved, "", Running, Running},
 		{core.Running, "", Running, Running},
 		{core.Succeeded, "", "", Changed},

@@ -35,16 +35,9 @@ func Routine(a door.AgentRecap) string {
 	return strings.Join(parts, " · ")
 }
 
-// State is a listed request's state in a short word.
+// State is a request's state, except that one that was sent back is not called denied.
 func State(r *core.Request) string {
-	switch {
-	case r.State == core.Pending:
-		return Waiting
-	case r.State == core.Succeeded:
-		return "done"
-	case r.State == core.Approved:
-		return "held"
-	case r.Revise != "":
+	if r.Revise != "" {
 		return "sent back"
 	}
 	return string(r.State)

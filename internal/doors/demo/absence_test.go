@@ -30,7 +30,7 @@ func TestAReturnAfterAbsenceAndARuleBeingMade(t *testing.T) {
 	for _, group := range total.Groups {
 		counts = append(counts, recap.Count(group))
 	}
-	if got := strings.Join(counts, ", "); err != nil || !night.LastLook || total.Reads != 3 || got != "1 waiting, 1 failed, 1 expired, 1 sent or changed" {
+	if got := strings.Join(counts, ", "); err != nil || !night.LastLook || total.Reads != 3 || got != "1 pending, 1 failed, 1 expired, 1 sent or changed" {
 		t.Fatalf("the night was %s, with %d reads (%v)", got, total.Reads, err)
 	}
 

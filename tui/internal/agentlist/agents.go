@@ -45,18 +45,8 @@ func (s *Screen) agentRow(c canvas.Canvas, a door.AgentStatus) {
 	case now.State.Settled():
 		doing.Text(0, 0, canvas.Muted.Text("idle · last: "), request.StateMark(now.State), canvas.Muted.Text(now.Summary))
 	default:
-		doing.Text(0, 0, canvas.Warning.Text(standing(*now)+": "), canvas.Plain(now.Summary))
+		doing.Text(0, 0, canvas.Warning.Text(string(now.State)+": "), canvas.Plain(now.Summary))
 	}
-}
-
-func standing(a door.Activity) string {
-	switch a.State {
-	case core.Pending:
-		return "asks"
-	case core.Approved:
-		return "held"
-	}
-	return "runs"
 }
 
 func (s *Screen) describeAgent(c canvas.Canvas, a door.AgentStatus) (text widget.Text) {

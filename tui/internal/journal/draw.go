@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/recap"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 	"github.com/tapgate/tapgate/tui/internal/request"
@@ -62,7 +63,7 @@ func (s *Screen) row(c canvas.Canvas, r *core.Request) {
 	}
 	mark := request.StateMark(r.State)
 	wide := c.W >= 80
-	c = c.Right(0, mark.Style.Fg.Text(fmt.Sprintf("%9s", request.StateName(r))))
+	c = c.Right(0, mark.Style.Fg.Text(fmt.Sprintf("%9s", recap.State(r))))
 	x := c.Text(0, 0, canvas.Muted.Text(at.Format(layout)+" "), mark, request.RiskTag(r), canvas.Plain(" "))
 	if wide {
 		x = c.Sub(0, 0, x+widestAgent, 1).Text(x, 0, canvas.Accent.Text(r.Agent)) + 2

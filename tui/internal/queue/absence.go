@@ -78,7 +78,7 @@ func (s *Screen) catchUp() {
 		others := recap.Total(slices.DeleteFunc(slices.Clone(s.recap.Agents), func(a door.AgentRecap) bool {
 			return a.Agent == s.env.State.Status.You.Name
 		})...)
-		ended := func(g door.RecapGroup) bool { return g.Kind != recap.Waiting && g.Kind != recap.Running }
+		ended := func(g door.RecapGroup) bool { return g.Kind != recap.Pending && g.Kind != recap.Running }
 		switch {
 		case others.Acts > 0 || slices.ContainsFunc(others.Groups, ended):
 			s.absence.unseen = true

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/recap"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 	"github.com/tapgate/tapgate/tui/internal/request"
@@ -168,7 +169,7 @@ func (s *Screen) drawActivity(c canvas.Canvas) {
 			if news := request.News(state, r); news != "" && !r.State.Settled() {
 				words = canvas.Line{canvas.Plain(news), canvas.Muted.Text(" · "), words[0]}
 			}
-			row.Right(0, canvas.Muted.Text(request.StateName(r))).Text(1, 0, slices.Insert(words, 0, request.StateMark(r.State))...)
+			row.Right(0, canvas.Muted.Text(recap.State(r))).Text(1, 0, slices.Insert(words, 0, request.StateMark(r.State))...)
 			y++
 		}
 	}

@@ -19,7 +19,7 @@ const (
 )
 
 var kindColors = map[string]canvas.Color{
-	recap.Waiting: canvas.Warning, recap.Unknown: canvas.Danger, recap.Failed: canvas.Danger, recap.Expired: canvas.Warning,
+	recap.Pending: canvas.Warning, recap.Unknown: canvas.Danger, recap.Failed: canvas.Danger, recap.Expired: canvas.Warning,
 	recap.Changed: canvas.Success, recap.Running: canvas.Accent, recap.Stopped: canvas.Muted,
 }
 
@@ -100,7 +100,7 @@ func (s *Screen) recapRow(c canvas.Canvas, row recapRow) {
 		c = c.Right(0, canvas.Muted.Text(recap.Clock(r.UpdatedAt, c.Now())))
 	}
 	mark := request.StateMark(r.State)
-	x := c.Text(2, 0, mark, mark.Style.Fg.Text(fmt.Sprintf("%-7s  ", recap.State(r))))
+	x := c.Text(2, 0, mark, mark.Style.Fg.Text(fmt.Sprintf("%-9s  ", recap.State(r))))
 	x = request.Lead(c, x, r)
 	if cause := recap.Cause(r); cause != "" && c.W-x > 12 {
 		c.Text(x, 0, canvas.Muted.Text(" · "+cause))

@@ -13,7 +13,6 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/printable"
-	"github.com/tapgate/tapgate/internal/base/recap"
 	"github.com/tapgate/tapgate/internal/core/calibrate"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/live"
@@ -205,14 +204,6 @@ func Lead(row canvas.Canvas, x int, r *core.Request) int {
 		x = row.Sub(0, 0, x+row.W/3, 1).Text(x, 0, canvas.Strong(r.To)) + 2
 	}
 	return row.Text(x, 0, canvas.Plain(Headline(r)))
-}
-
-// StateName is a request's state, except that one that was sent back is not called denied.
-func StateName(r *core.Request) string {
-	if r.Revise != "" {
-		return recap.State(r)
-	}
-	return string(r.State)
 }
 
 // RiskTag names what kind of request it is, in six cells.
