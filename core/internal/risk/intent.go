@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/core/internal/risk/words"
 )
 
 const intentAction = "android.intent.action."
@@ -95,16 +96,15 @@ func judgePage(u *url.URL, query url.Values) Verdict {
 	}
 	names := slices.Concat(strings.Split(u.Path, "/"), query["action"], query["do"], query["cmd"], query["op"])
 	for key := range query {
-		if names = append(names, key); slices.ContainsFunc(idPhrase(key), func(w string) bool { return slices.Contains(oneClickKeys, w) }) {
+		if words.ParseID(key).HasAny(oneClickKeys...) {
 			return commit("the link carries a token, so opening it may act at once")
 		}
+		names = append(names, key)
 	}
 	for _, name := range names {
-		p := idPhrase(name)
-		for m := range builtIn().in(p) {
-			if m.meaning.commits() && !m.noun && p.words() <= 2 {
-				return commit(fmt.Sprintf("the link's address says %q, so opening it may act at once", m.written))
-			}
+		p := words.ParseID(name)
+		if m, ok := p.FindVerb(); ok && p.Words() <= 2 {
+			return commit(fmt.Sprintf("the link's address says %q, so opening it may act at once", m.Written))
 		}
 	}
 	return act("the link opens a web page")

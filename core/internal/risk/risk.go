@@ -2,18 +2,27 @@
 // phone ([adb.Act]) or sends, spends or cannot be undone ([adb.Commit]).
 //
 // It fails closed. Evidence of a commit comes first, an input is an act only on
-// evidence that it is harmless, and what is not recognised is a commit.
-// docs/risk.md outlines the rules and their limits. A [Judge] reads no phone, file
-// or store, and is safe for concurrent use.
+// evidence that it is harmless, and what is not recognised is a commit. Start at
+// press.go, which holds that order. docs/risk.md outlines the rules and their limits.
+//
+// Only this package can make a [Verdict], and every act is a call of act. The
+// packages below it supply what it goes by:
+//
+//	harmless  the signs that let a tap run unasked
+//	commits   the signs that make an input ask
+//	layout    bars, rows, dialogs and fields: facts that decide nothing
+//	words     the word lists and their matching
+//	view      the shape and class of one view
+//
+// A [Judge] reads no phone, file or store, and is safe for concurrent use.
 package risk
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/risk/memo"
+	"github.com/tapgate/tapgate/core/internal/risk/words"
 )
 
 // Verdict is the judgement of one input.
@@ -38,50 +47,31 @@ type Verdict struct {
 	Teachable core.ControlKey `json:"teachable,omitzero"`
 }
 
-// Control is a committing control that a plugin declares.
-type Control struct {
-	App      string          `json:"app"` // "" for every app
-	Selector screen.Selector `json:"selector"`
-	Why      string          `json:"why"`
+func act(why string) Verdict { return Verdict{Risk: adb.Act, Why: why} }
+
+func commit(why string) Verdict { return Verdict{Risk: adb.Commit, Why: why} }
+
+func unknown(why string) Verdict { return Verdict{Risk: adb.Commit, Why: why, Unidentified: true} }
+
+func unrecognised(why string, teachable core.ControlKey) Verdict {
+	return Verdict{Risk: adb.Commit, Why: why, Unidentified: true, Unrecognised: true, Teachable: teachable}
 }
 
-// Judge gives verdicts.
-type Judge struct {
-	extraWords lexicon
-	symbols    []string // extra words that have no letter, such as an emoji
-	controls   []Control
-	opening    []screen.Selector
-	known      Evidence
-}
-
-// New returns a Judge that knows, besides its own rules, the operator's
-// committing words and the controls that plugins declare. These only ever
-// raise a verdict.
-func New(extraWords []string, controls []Control) *Judge {
-	j := &Judge{extraWords: lexicon{}, controls: slices.Clone(controls)}
-	for _, word := range extraWords {
-		if word = strings.TrimSpace(word); word != "" && len(newPhrase(word)) == 0 {
-			j.symbols = append(j.symbols, word)
-		}
-		j.extraWords.add(entry{written: word})
+func (v Verdict) on(n *screen.Node) Verdict {
+	if n != nil {
+		v.Target, v.Label = n, n.Label()
 	}
-	return j
+	return v
 }
 
-// Opening returns a Judge that takes these controls to only open a form,
-// whatever their names say. The operator's words, declared controls and
-// whatever overlaps or covers them still count.
-func (j *Judge) Opening(controls []screen.Selector) *Judge {
-	trusting := *j
-	trusting.opening = controls
-	return &trusting
-}
+// certain reports whether v is a commit on evidence.
+func (v Verdict) certain() bool { return v.Risk == adb.Commit && !v.Unidentified }
 
 // Input judges in on a phone in that state. The tree is nil if it could not be read.
 func (j *Judge) Input(in adb.Input, state adb.State, tree *screen.Tree) Verdict {
-	v := j.scene(tree).input(in, state)
-	if in.Double && (v.Risk != adb.Commit || v.Unidentified) {
-		return Verdict{Risk: adb.Commit, Why: "a double tap can like or pay, and its second tap lands on a screen that nobody has seen", Target: v.Target, Label: v.Label}
+	v := j.on(tree).input(in, state)
+	if in.Double && !v.certain() {
+		return commit("a double tap can like or pay, and its second tap lands on a screen that nobody has seen").on(v.Target)
 	}
 	if v.Teachable != (core.ControlKey{}) {
 		v.Teachable.Input = in.Kind
@@ -89,16 +79,16 @@ func (j *Judge) Input(in adb.Input, state adb.State, tree *screen.Tree) Verdict 
 	return j.taught(v)
 }
 
-func (s *scene) input(in adb.Input, state adb.State) Verdict {
+func (j *screenJudge) input(in adb.Input, state adb.State) Verdict {
 	switch in.Kind {
 	case adb.Tap, adb.LongPress:
-		return s.touch(in.At, state)
+		return j.touch(in.At, state)
 	case adb.Swipe:
-		return s.swipe(in, state)
+		return j.swipe(in, state)
 	case adb.Key:
-		return s.key(in.Key, state)
+		return j.key(in.Key, state)
 	case adb.Type:
-		return s.typing(in, state)
+		return j.typing(in, state)
 	case adb.Launch:
 		return act("it opens an app")
 	case adb.Start:
@@ -107,22 +97,29 @@ func (s *scene) input(in adb.Input, state adb.State) Verdict {
 	return unknown("it is not a kind of input that can be judged")
 }
 
-// Control judges a tap on n, as if nothing outside the tree covered it.
-func (j *Judge) Control(tree *screen.Tree, n *screen.Node) Verdict { return j.Controls(tree)(n) }
+// taught lets the operator's word settle a verdict that waits for it.
+func (j *Judge) taught(v Verdict) Verdict {
+	if v.Teachable == (core.ControlKey{}) || j.known.Harmless == nil || !j.known.Harmless(v.Teachable) {
+		return v
+	}
+	return act("the operator called it harmless").on(v.Target)
+}
 
-// Controls returns [Judge.Control] for many nodes of one tree, which is studied
-// only once. The function is not safe for concurrent use.
+// Controls returns a function that judges a tap on any node of tree, as if nothing
+// outside the tree covered it. The tree is studied only once, and the function is
+// not safe for concurrent use.
 func (j *Judge) Controls(tree *screen.Tree) func(*screen.Node) Verdict {
-	s := j.scene(tree)
+	sj := j.on(tree)
+	var taps memo.Map[screen.Point, Verdict] // many nodes may share one spot
 	return func(n *screen.Node) Verdict {
 		if n == nil {
 			return unknown(whyNothingThere)
 		}
 		p, reachable := tree.Aim(n)
-		if reachable {
-			return j.taught(s.tap(p))
+		if !reachable {
+			return j.taught(sj.press(sj.screen.Target(n, p)))
 		}
-		return j.taught(s.target(n, p).press())
+		return j.taught(taps.Get(p, func() Verdict { return sj.tap(p) }))
 	}
 }
 
@@ -138,18 +135,5 @@ func NeedsTree(in adb.Input) bool {
 	return true
 }
 
-func act(why string) Verdict { return Verdict{Risk: adb.Act, Why: why} }
-
-func commit(why string) Verdict { return Verdict{Risk: adb.Commit, Why: why} }
-
-func unknown(why string) Verdict { return Verdict{Risk: adb.Commit, Why: why, Unidentified: true} }
-
-func (v Verdict) on(n *screen.Node) Verdict {
-	if v.Target = n; n != nil {
-		v.Label = n.Label()
-	}
-	return v
-}
-
-// certain reports whether v is a commit on evidence.
-func (v Verdict) certain() bool { return v.Risk == adb.Commit && !v.Unidentified }
+// IsPrice reports whether text holds a number beside a currency's sign, code or name.
+func IsPrice(text string) bool { return words.IsPrice(text) }

@@ -125,18 +125,18 @@ func TestControlAgreesWithATapOnIt(t *testing.T) {
 	judge, tree := risk.New(nil, nil), chat(t, "", `content-desc="Send"`)
 	for _, e := range tree.Elements() {
 		p, _ := tree.Aim(e.Node)
-		if got, want := judge.Control(tree, e.Node), judge.Input(tap(p.X, p.Y), adb.State{}, tree); got != want {
+		if got, want := judge.Controls(tree)(e.Node), judge.Input(tap(p.X, p.Y), adb.State{}, tree); got != want {
 			t.Errorf("element %d: got %+v, want %+v", e.Number, got, want)
 		}
 	}
 	tree = page(t, button("Pay", "[0,0][500,500]"), button("Close", "[0,0][1080,2400]"))
-	if v := judge.Control(tree, tree.Node(1)); v.Risk != commit || v.Label != "Pay" {
+	if v := judge.Controls(tree)(tree.Node(1)); v.Risk != commit || v.Label != "Pay" {
 		t.Errorf("a covered control: got %+v, want its own verdict", v)
 	}
 }
 
 func TestEveryListedWordCommits(t *testing.T) {
-	files, _ := filepath.Glob("words/*.txt")
+	files, _ := filepath.Glob("words/committing/*.txt")
 	if len(files) < 13 {
 		t.Fatalf("%d word lists, want 13 languages", len(files))
 	}

@@ -2,27 +2,55 @@ package risk
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
-	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/risk/view"
 )
 
 const (
 	whyNoTree       = "the screen's elements could not be read, so the target is not known"
 	whyNothingThere = "the screen lists nothing at that point"
+	whyCovered      = "another window may cover that point"
 )
 
 // touch judges a finger that comes down and up at p.
-func (s *scene) touch(p screen.Point, state adb.State) Verdict {
-	if s.tree == nil {
+func (j *screenJudge) touch(p screen.Point, state adb.State) Verdict {
+	if j.tree == nil {
 		return unknown(whyNoTree)
 	}
-	v := s.tap(p)
-	if why := covered(p, state, s.tree); why != "" && !v.certain() {
+	v := j.tap(p)
+	if why := covered(p, state, j.tree); why != "" && !v.certain() {
 		return unknown(why).on(v.Target)
+	}
+	return v
+}
+
+// tap judges every view that may take a touch at p, since dumps do not always
+// say which of two overlapping views is on top. The others can only raise the verdict.
+func (j *screenJudge) tap(p screen.Point) Verdict {
+	touched := j.screen.Touched(p)
+	if touched == nil {
+		return unknown(whyNothingThere)
+	}
+	t := j.screen.Target(touched, p)
+	v := j.press(t)
+	if v.certain() {
+		return v
+	}
+	for n := range j.tree.Under(p) {
+		mayTakeTap := n.Tappable() || n.Control() == nil && view.IsLabelled(n)
+		if !mayTakeTap || view.Encloses(n, t.Node) || t.FloatsOver(n) {
+			continue
+		}
+		other := j.press(j.screen.Target(n, p))
+		competes := n.Tappable() && other.Label != "" && !view.IsLarge(n) && !view.Encloses(t.Node, n) && !t.LiesOn(n)
+		switch {
+		case other.certain():
+			return commit("views overlap there, and if the other one takes the tap, " + other.Why).on(t.Node)
+		case other.Risk == adb.Commit && competes:
+			v = unknown("views overlap there, and the other one is not recognised").on(t.Node)
+		}
 	}
 	return v
 }
@@ -39,7 +67,7 @@ func covered(p screen.Point, state adb.State, tree *screen.Tree) string {
 			keyboardPlaced = keyboardPlaced || !c.Bounds.Empty()
 			state.Keyboard = true
 		case inside || c.Bounds.Empty():
-			return "another window may cover that point"
+			return whyCovered
 		}
 	}
 	size := cmp.Or(state.Size, screen.Size{Width: tree.Bounds().Right, Height: tree.Bounds().Bottom})
@@ -51,118 +79,4 @@ func covered(p screen.Point, state adb.State, tree *screen.Tree) string {
 		return whyKeyboard
 	}
 	return ""
-}
-
-// touched returns the view that a finger at p lands on, or nil.
-func (s *scene) touched(p screen.Point) *screen.Node {
-	if control := s.tree.Hit(p); control != nil {
-		return control
-	}
-	for n := range s.tree.Under(p) {
-		if isLabelled(n) && !isCanvas(n) && n.Control() == nil {
-			return n
-		}
-	}
-	return s.tree.At(p)
-}
-
-func (s *scene) tap(p screen.Point) Verdict {
-	touched := s.touched(p)
-	if touched == nil {
-		return unknown(whyNothingThere)
-	}
-	t := s.target(touched, p)
-	v := t.press()
-	if v.certain() {
-		return v
-	}
-	// Dumps do not always say which of two overlapping views is on top.
-	judged := lineage(t.node)
-	for n := range s.tree.Under(p) {
-		if slices.Contains(judged, n) || !n.Tappable() && (n.Control() != nil || !isLabelled(n)) || t.floatsOver(n) {
-			continue
-		}
-		switch other := s.target(n, p).press(); {
-		case other.certain():
-			return commit("views overlap there, and if the other one takes the tap, " + other.Why).on(t.node)
-		case other.Risk == adb.Commit && n.Tappable() && other.Label != "" && !isLarge(n) && !slices.Contains(lineage(n), t.node) && !t.liesOn(n):
-			v = unknown("views overlap there, and the other one is not recognised").on(t.node)
-		}
-	}
-	return v
-}
-
-// liesOn reports whether n is a card or a backdrop, with room for the target
-// many times over. Were it on top, nobody could reach the target.
-func (t target) liesOn(n *screen.Node) bool {
-	r := t.node.Bounds
-	return r.Intersect(n.Bounds) == r && n.Bounds.Area() > 4*r.Area() && n.Order < t.node.Order && n.Bounds.Height() > 2*r.Height()
-}
-
-// floatsOver reports whether n is in a feed that scrolls beneath the target,
-// as under a tab bar, a floating button or a search box's suggestions.
-func (t target) floatsOver(n *screen.Node) bool {
-	if !t.tappable || isLarge(t.node) {
-		return false
-	}
-	around, own := lineage(t.node), scrollerOf(t.node)
-	for feed := range n.Ancestors() {
-		if slices.Contains(around, feed) {
-			break
-		}
-		if isScroller(feed) && isLarge(feed) {
-			return own == nil || !isLarge(own) || slices.Contains(lineage(feed), own) || t.isSuggestion()
-		}
-	}
-	return false
-}
-
-// press judges the activation of t, by a finger or a key. The first answer that applies wins.
-func (t target) press() Verdict {
-	if why := t.listed(); why != "" {
-		return commit(why).on(t.node)
-	}
-	if t.node.Editable() {
-		return act("the target is a text field").on(t.node)
-	}
-	if t.opensForm() {
-		return act("its plugin declares that the target only opens a form").on(t.node)
-	}
-	if why := t.commits(); why != "" {
-		v := commit(why).on(t.node)
-		v.Flips = t.flips()
-		return v
-	}
-	if why := t.harmless(); why != "" {
-		return act(why).on(t.node)
-	}
-	return t.unrecognised()
-}
-
-func (t target) unrecognised() Verdict {
-	why := "the target is not recognised"
-	switch {
-	case len(t.texts) == 0 || isCanvas(t.node) || !slices.ContainsFunc(t.texts, func(s string) bool { return hasLetter(s) || hasDigit(s) }):
-		why = "nothing says what the target does"
-	case t.isMainButton():
-		why = "the target is the screen's main button, and is not recognised"
-	}
-	if doubt := t.doubt(); doubt != "" {
-		v := unknown(why + ", and " + doubt).on(t.node)
-		v.Unrecognised = true
-		return v
-	}
-	return t.teachable(why)
-}
-
-// teachable leaves out the key where it would fit other controls as well.
-func (t target) teachable(why string) Verdict {
-	v := unknown(why).on(t.node)
-	v.Unrecognised = true
-	id := t.node.LastingID()
-	named := hasLetter(v.Label) || hasDigit(v.Label) || len(t.idWords(t.node)) > 0 && id != ""
-	if named && !isCanvas(t.node) && !isLarge(t.node) {
-		v.Teachable = core.ControlKey{App: t.node.Package, Input: adb.Tap, ID: id, Label: strings.Join(t.texts, " · ")}
-	}
-	return v
 }

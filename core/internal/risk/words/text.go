@@ -1,6 +1,7 @@
-package risk
+package words
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,16 +11,17 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// phrase is text as a list of folded words. In scripts that are written
+// Phrase is text as a list of folded words. In scripts that are written
 // without spaces, each character is an item.
-type phrase []string
+type Phrase []string
 
-func newPhrase(text string) phrase {
+// Parse drops case, accents, digits and punctuation.
+func Parse(text string) Phrase {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
 		return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' })
 	}
 	folded := norm.NFC.String(strings.Map(plainRune, norm.NFKD.String(cases.Fold().String(text))))
-	var p phrase
+	var p Phrase
 	for _, word := range strings.FieldsFunc(folded, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M) }) {
 		start := 0
 		for i, r := range word {
@@ -33,9 +35,10 @@ func newPhrase(text string) phrase {
 	return p
 }
 
-func (p phrase) with(word string) phrase {
+func (p Phrase) with(word string) Phrase {
 	const arabicArticle = "ال"
-	if word = strings.TrimPrefix(word, arabicArticle); word == "" {
+	word = strings.TrimPrefix(word, arabicArticle)
+	if word == "" {
 		return p
 	}
 	return append(p, word)
@@ -61,19 +64,20 @@ func unspaced(r rune) bool {
 	return r > unicode.MaxLatin1 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul))
 }
 
-// words estimates the length in words, at two unspaced characters to one.
-func (p phrase) words() int {
+// Words estimates the length in words, at two unspaced characters to one.
+func (p Phrase) Words() int {
 	halves := 0
 	for _, item := range p {
-		if halves += 2; strings.ContainsFunc(item, unspaced) {
-			halves--
+		halves++
+		if !strings.ContainsFunc(item, unspaced) {
+			halves++
 		}
 	}
 	return (halves + 1) / 2
 }
 
-// clauses splits text where a sentence or a part of a spoken label ends.
-func clauses(text string) []string {
+// Clauses splits text where a sentence or a part of a spoken label ends.
+func Clauses(text string) []string {
 	var all []string
 	start := 0
 	for i, r := range text {
@@ -89,8 +93,8 @@ func clauses(text string) []string {
 
 var idAffixes = strings.NewReplacer("button", " ", "btn", " ")
 
-// idPhrase reads send_button, btnSend and sendbutton alike.
-func idPhrase(id string) phrase {
+// ParseID reads send_button, btnSend and sendbutton alike.
+func ParseID(id string) Phrase {
 	var spaced strings.Builder
 	afterLower := false
 	for _, r := range id {
@@ -100,13 +104,38 @@ func idPhrase(id string) phrase {
 		spaced.WriteRune(unicode.ToLower(r))
 		afterLower = unicode.IsLower(r)
 	}
-	return newPhrase(idAffixes.Replace(spaced.String()))
+	return Parse(idAffixes.Replace(spaced.String()))
 }
 
-func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
+func HasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
 
-func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
+func HasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
 
-func (p phrase) hasAny(words ...string) bool {
+// HasAny reports whether p holds one of these very words.
+func (p Phrase) HasAny(words ...string) bool {
 	return slices.ContainsFunc(p, func(word string) bool { return slices.Contains(words, word) })
 }
+
+func HasLetterOrDigit(text string) bool { return HasLetter(text) || HasDigit(text) }
+
+// IsQuestion reports whether a line of text ends in a question mark.
+func IsQuestion(text string) bool {
+	for line := range strings.Lines(text) {
+		line = strings.TrimRightFunc(line, isGap)
+		asksInGreek := strings.HasSuffix(line, ";") && strings.ContainsFunc(line, func(r rune) bool { return unicode.Is(unicode.Greek, r) })
+		if asksInGreek || strings.TrimRight(line, "?？؟\u037e") != line {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	dateOrTime = regexp.MustCompile(`\d:\d\d|\d[/.-]\d\d?[/.-]\d`)
+	// phoneNumber may follow a word such as "Mobile", if it starts as no order's number does.
+	phoneNumber = regexp.MustCompile(`^[\p{Cf}\s]*(?:[+(*]|\pL+[.:]? [+(0])?(?:\p{Nd}[-\p{Zs}().]{0,2}){7,15}[\p{Cf}\s]*$`)
+)
+
+func HasDateOrTime(text string) bool { return dateOrTime.MatchString(text) }
+
+func IsPhoneNumber(text string) bool { return phoneNumber.MatchString(text) }

@@ -1,4 +1,4 @@
-package risk
+package words
 
 import (
 	"slices"
@@ -20,13 +20,13 @@ var (
 
 // IsPrice reports whether text holds a number beside a currency's sign, code or name.
 func IsPrice(text string) bool {
-	for before := ""; ; {
+	for {
 		start := strings.IndexFunc(text, unicode.IsDigit)
 		if start < 0 {
 			return false
 		}
-		before, text = strings.TrimRightFunc(text[:start], isGap), text[start:]
-		text = strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsDigit(r) || strings.ContainsRune(".,-", r) })
+		before := strings.TrimRightFunc(text[:start], isGap)
+		text = strings.TrimLeftFunc(text[start:], func(r rune) bool { return unicode.IsDigit(r) || strings.ContainsRune(".,-", r) })
 		after := strings.TrimLeftFunc(text, isGap)
 		last, _ := utf8.DecodeLastRuneInString(before)
 		next, _ := utf8.DecodeRuneInString(after)
@@ -54,8 +54,8 @@ func isCurrency(word string, names []string) bool {
 	return (len(word) != 1 || word[0] < 'a') && slices.Contains(names, strings.ToLower(word))
 }
 
-// isCurrencySign reports whether text is a sign that is drawn apart from its amount.
-func isCurrencySign(text string) bool {
+// IsCurrencySign reports whether text is a sign that is drawn apart from its amount.
+func IsCurrencySign(text string) bool {
 	r, size := utf8.DecodeRuneInString(text)
 	return size == len(text) && unicode.Is(unicode.Sc, r)
 }
