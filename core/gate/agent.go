@@ -8,9 +8,9 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
-	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/executor"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/internal/session"
 	"github.com/tapgate/tapgate/core/internal/team"
@@ -84,7 +84,7 @@ func (a agentDoor) PluginStatus(ctx context.Context, device string) ([]door.Plug
 }
 
 func (v visitor) withCalibration(ctx context.Context, device string, plugins []door.Plugin) []door.Plugin {
-	return v.r.calibration.AddNeeds(ctx, plugins, func() (*aim.Phone, error) { return v.r.phones.Choose(ctx, v.c, device) })
+	return v.r.calibration.AddNeeds(ctx, plugins, func() (*observe.Phone, error) { return v.r.phones.Choose(ctx, v.c, device) })
 }
 
 func (a agentDoor) Attend(ctx context.Context, ready func()) error {

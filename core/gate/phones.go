@@ -8,7 +8,9 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/aim"
+	"github.com/tapgate/tapgate/core/internal/evidence"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/registry"
 	"github.com/tapgate/tapgate/core/internal/rules"
 	"github.com/tapgate/tapgate/internal/base/apk"
@@ -24,18 +26,15 @@ func (p phonesDoor) Devices(ctx context.Context) ([]core.Device, error) {
 var consoleLook = &registry.Entry{Name: "console.look"}
 
 // look reads a screen for an operator, unless the policy denies it.
-func (v visitor) look(ctx context.Context, ph *aim.Phone, picture bool) (*adb.Observation, *aim.Screen, error) {
+func (v visitor) look(ctx context.Context, ph *observe.Phone, picture bool) (*adb.Observation, *observe.Screen, error) {
 	look, s, err := ph.Observe(ctx, adb.ObserveOptions{Tree: true, Picture: picture})
 	if err != nil {
 		return nil, nil, core.Errorf(core.Unavailable, "%v", err)
 	}
-	denied := func(a aim.Action) error {
-		return v.r.rules.Denied(rules.Subject{Caller: v.c, Entry: consoleLook, Device: ph.ID}, a)
-	}
-	if err := denied(s.Action(core.Read)); err != nil {
+	if err := v.r.rules.Denied(rules.Subject{Caller: v.c, Entry: consoleLook, Device: ph.ID}, aim.On(s, core.Read)); err != nil {
 		return nil, nil, ledger.Refusal(err)
 	}
-	aim.Aimer{Phone: ph, Judge: v.r.judge, Denied: denied}.WantStrings(s)
+	v.r.evidence.WantStrings(ph, s)
 	return look, s, nil
 }
 
@@ -52,7 +51,7 @@ func (p phonesDoor) Look(ctx context.Context, l door.Looking) (core.Snapshot, er
 }
 
 func (p phonesDoor) Judge(ctx context.Context, j door.Judging) ([]door.Element, error) {
-	return p.r.judge.Elements(ctx, j)
+	return p.r.evidence.Elements(ctx, j)
 }
 
 // Inspect is [door.Phones.Judge] with no runtime, for a saved screen. One that
@@ -65,7 +64,7 @@ func Inspect(ctx context.Context, cfg *config.Config, plugins []core.Plugin, j d
 			return nil, err
 		}
 	}
-	return aim.Inspect(ctx, cfg, infosOf(plugins), strings, j)
+	return evidence.Inspect(ctx, cfg, infosOf(plugins), strings, j)
 }
 
 func (p phonesDoor) Wheel(ctx context.Context, w door.Wheel) error {

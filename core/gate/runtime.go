@@ -16,14 +16,15 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
-	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/appstrings"
 	"github.com/tapgate/tapgate/core/internal/calibration"
+	"github.com/tapgate/tapgate/core/internal/evidence"
 	"github.com/tapgate/tapgate/core/internal/executor"
 	"github.com/tapgate/tapgate/core/internal/fleet"
 	"github.com/tapgate/tapgate/core/internal/holds"
 	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/internal/limits"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/registry"
 	"github.com/tapgate/tapgate/core/internal/rulebook"
 	"github.com/tapgate/tapgate/core/internal/rules"
@@ -66,8 +67,8 @@ type Runtime struct {
 	vault       *secrets.Vault
 	ledger      *ledger.Ledger
 	fleet       *fleet.Fleet
-	phones      *aim.Phones
-	judge       *aim.Judge
+	phones      *observe.Phones
+	evidence    *evidence.Sources
 	plugins     *registry.Registry
 	rules       *rules.Rules
 	rulebook    *rulebook.Book
@@ -112,7 +113,7 @@ func Open(ctx context.Context, opts Options) (*Runtime, error) {
 func (r *Runtime) wire() (err error) {
 	opts, config, journal := r.opts, r.opts.Config.Current, announcing{r.store, r.sharedChanged}
 	r.fleet = fleet.New(fleet.Options{Config: config, ADB: opts.ADB, Rig: opts.Rig, Records: r.store, Changed: r.sharedChanged})
-	r.phones = aim.NewPhones(r.fleet, r.store, r.vault, config)
+	r.phones = observe.NewPhones(r.fleet, r.store, r.vault, config)
 	r.rules = rules.New(r.store, journal, config, r.phones.Names, r.vault.Keyed)
 	r.rulebook = rulebook.New(opts.Home, opts.Config, r.store, journal)
 	r.holds = holds.New(opts.Home, r.store, journal, r.sharedChanged)
@@ -121,7 +122,7 @@ func (r *Runtime) wire() (err error) {
 		Plugins: opts.Plugins, Load: opts.Load, Config: config, Home: opts.Home, Store: r.store, Log: opts.Log, Host: host{r},
 		Walk: func(plugin registry.Walked) core.Capability { return r.calibration.Walk(plugin) },
 		Changed: func() {
-			r.judge.PluginsChanged()
+			r.evidence.PluginsChanged()
 			r.watchers.touch(pluginNews)
 		},
 	})
@@ -129,7 +130,7 @@ func (r *Runtime) wire() (err error) {
 		Records: r.store, Journal: journal, Log: opts.Log, Vault: r.vault, Plugins: r.plugins.Infos,
 		Changed: func() { r.watchers.touch(pluginNews) },
 	})
-	r.judge = &aim.Judge{
+	r.evidence = &evidence.Sources{
 		Config: config, Running: r.plugins.Infos, Strings: appstrings.New(opts.Log), Calibration: r.calibration,
 		CompiledIn: sync.OnceValue(func() []core.Info { return infosOf(opts.Plugins) }),
 	}
@@ -143,7 +144,7 @@ func (r *Runtime) wire() (err error) {
 	})
 	r.executor = executor.New(executor.Parts{
 		Runtime: r.id, Open: r.open, Life: r.life, Config: config, Log: opts.Log, Store: r.store, Ledger: r.ledger,
-		Plugins: r.plugins, Phones: r.phones, Judge: r.judge, Rules: r.rules, Holds: r.holds, Turns: r.turns, Limits: limits.New(r.store, config),
+		Plugins: r.plugins, Phones: r.phones, Evidence: r.evidence, Rules: r.rules, Holds: r.holds, Turns: r.turns, Limits: limits.New(r.store, config),
 		Vault: r.vault, Fleet: r.team, Progress: func(e door.Event) {
 			r.progressed(e)
 			r.team.Notify(team.Notice{Progress: &e})
@@ -154,7 +155,7 @@ func (r *Runtime) wire() (err error) {
 
 func (r *Runtime) start(ctx context.Context) error {
 	r.loops.Go(func() { r.fleet.Run(r.life) })
-	r.loops.Go(func() { r.judge.Strings.Run(r.life) })
+	r.loops.Go(func() { r.evidence.Strings.Run(r.life) })
 	r.plugins.Start(r.life)
 	cursor, err := r.store.Head(ctx)
 	var awaited []session.Caller

@@ -3,8 +3,7 @@
 // An input is aimed and judged on one reading of the screen, which becomes an
 // [Action] for the policy to rule on. [Aimer.Recheck] holds that action against
 // a later reading: it returns only an input that hits the same target, and with
-// it every change that the approval does not cover. No screen leaves this package
-// before its passwords, one-time codes and shielded apps have been taken out.
+// it every change that the approval does not cover.
 //
 // Nothing here changes a phone.
 package aim
@@ -15,6 +14,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/risk"
 )
 
@@ -37,11 +37,16 @@ type Action struct {
 	Input *Input
 }
 
+// On returns doing something of that risk on a screen.
+func On(s *observe.Screen, risk core.Risk) Action {
+	return Action{Risk: risk, App: s.App(), AppUnknown: s.App() == "", AlsoShown: s.Apps()}
+}
+
 // Input is a touch, key, text or launch that has been aimed and judged on a
 // screen. One with no Kind only holds on to its screen, for a step that waits for a person.
 type Input struct {
 	adb.Input
-	On *Screen
+	On *observe.Screen
 	// CalledHarmless says that it is an act only on an operator's word.
 	CalledHarmless bool
 	// Openers are the controls that are trusted to only open a form.
@@ -110,6 +115,17 @@ func (in *Input) Warnings() (warnings []string) {
 
 func (in *Input) hasPoint() bool {
 	return in.Kind == adb.Tap || in.Kind == adb.LongPress || in.Kind == adb.Swipe
+}
+
+// onScreen refuses a touch that would begin or end off its screen.
+func (in *Input) onScreen() error {
+	switch {
+	case in.Kind == adb.Swipe:
+		return observe.OnScreen(in.On.State.Size, in.At, in.To)
+	case in.hasPoint():
+		return observe.OnScreen(in.On.State.Size, in.At)
+	}
+	return nil
 }
 
 // blind reports that it was aimed without the tree that would have shown its target.

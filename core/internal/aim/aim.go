@@ -11,43 +11,44 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/evidence"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/registry"
 	"github.com/tapgate/tapgate/core/internal/risk"
+	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/internal/session"
+	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
 // Aimer aims the inputs of one caller's use of a capability, on one phone.
 type Aimer struct {
-	Phone  *Phone
-	Judge  *Judge
-	Caller session.Caller
-	Entry  *registry.Entry
+	Phone    *observe.Phone
+	Evidence *evidence.Sources
+	Vault    *secrets.Vault
+	Caller   session.Caller
+	Entry    *registry.Entry
 	// Denied returns the policy's denial of an action, if there is one.
 	Denied func(Action) error
 }
 
-func stale(format string, args ...any) error {
-	return ledger.Ends(core.Stale, format+"; look again", args...)
-}
-
 // Aim finds and judges what an input would hit now. seen is a screen that is not
 // read again if that was just now, or nil. from is the view that its maker aims from.
-func (a Aimer) Aim(ctx context.Context, proposed core.Input, seen *Screen, from View) (Action, error) {
+func (a Aimer) Aim(ctx context.Context, proposed core.Input, seen *observe.Screen, from observe.View) (Action, error) {
 	ph := a.Phone
-	shown, err := ph.shown(ctx, a.Caller)
+	shown, err := ph.LastLook(ctx, a.Caller)
 	if err != nil {
 		return Action{}, err
 	}
 	if proposed, err = a.check(ctx, proposed, shown); err != nil {
 		return Action{}, err
 	}
-	need := StateOnly
+	need := observe.StateOnly
 	if risk.NeedsTree(proposed.Input) {
-		need = anyTree
+		need = observe.AnyTree
 	}
 	on := seen
-	if !ph.recent(seen) || need != StateOnly && seen.Tree == nil && seen.TreeErr == nil {
+	if !ph.Recent(seen) || need != observe.StateOnly && seen.Tree == nil && seen.TreeErr == nil {
 		if on, err = ph.See(ctx, need); err != nil {
 			return Action{}, err
 		}
@@ -57,14 +58,16 @@ func (a Aimer) Aim(ctx context.Context, proposed core.Input, seen *Screen, from 
 	}
 	in := &Input{Input: proposed.Input, On: on, aim: proposed.On}
 	if in.DependsOnScreen() { // before aiming: even "no such element" says something about a denied app
-		if err := a.Denied(on.Action(core.Act)); err != nil {
-			return on.Action(core.Act), err
+		if err := a.Denied(On(on, core.Act)); err != nil {
+			return On(on, core.Act), err
 		}
 	}
-	a.WantStrings(on)
+	if a.MayRead(on) {
+		a.Evidence.WantStrings(ph, on)
+	}
 	if in.DependsOnScreen() && !a.Caller.IsOperator() {
-		if err := cmp.Or(ph.changedByOthers(a.Caller, from, on), anotherChat(from.seen, on)); err != nil {
-			return on.Action(core.Act), err
+		if err := cmp.Or(ph.ChangedByOthers(a.Caller, from, on), anotherChat(from.Seen(), on)); err != nil {
+			return On(on, core.Act), err
 		}
 	}
 	if err := on.CanTake(in.Input); err != nil {
@@ -76,31 +79,31 @@ func (a Aimer) Aim(ctx context.Context, proposed core.Input, seen *Screen, from 
 		}
 	}
 	action, err := a.Assess(ctx, in)
-	if err == nil && in.Needs(action.Risk) == picture {
+	if err == nil && in.Needs(action.Risk) == observe.Picture {
 		in.On = a.Illustrate(ctx, on)
 	}
 	return action, err
 }
 
 // Usable reports whether the caller's inputs may be sent to that screen. Only an operator's reach a lock screen.
-func (a Aimer) Usable(s *Screen) bool {
+func (a Aimer) Usable(s *observe.Screen) bool {
 	return s.State.Awake && (!s.State.Locked || a.Caller.IsOperator())
 }
 
 // check refuses what could never be sent, and turns picture pixels into the phone's.
-func (a Aimer) check(ctx context.Context, in core.Input, shown *shownLook) (core.Input, error) {
+func (a Aimer) check(ctx context.Context, in core.Input, shown *observe.Look) (core.Input, error) {
 	if (in.Kind == adb.Tap || in.Kind == adb.LongPress) && in.On == (core.Aim{}) && in.At == (screen.Point{}) {
 		return in, core.Errorf(core.Invalid, "the tap has no target: its selector is empty, and its point is 0,0; name an element or a point")
 	}
 	if in.On.Scaled {
-		if shown == nil || shown.scale <= 0 {
+		if shown == nil || shown.Scale <= 0 {
 			return in, core.Errorf(core.Invalid, "no picture was sent for those points to be read off; look with a picture first, or give phone pixels")
 		}
 		for _, p := range []*screen.Point{&in.At, &in.To} {
-			p.X, p.Y = int(math.Round(float64(p.X)/shown.scale)), int(math.Round(float64(p.Y)/shown.scale))
+			p.X, p.Y = int(math.Round(float64(p.X)/shown.Scale)), int(math.Round(float64(p.Y)/shown.Scale))
 		}
 	}
-	filled, err := a.Phone.phones.vault.Fill(in.Input)
+	filled, err := a.Vault.Fill(in.Input)
 	if err != nil {
 		return in, err
 	}
@@ -114,7 +117,7 @@ func (a Aimer) check(ctx context.Context, in core.Input, shown *shownLook) (core
 }
 
 // point sets where a touch lands.
-func (a Aimer) point(ctx context.Context, in *Input, shown *shownLook) error {
+func (a Aimer) point(ctx context.Context, in *Input, shown *observe.Look) error {
 	node, err := aimedNode(in.On, in.aim, shown)
 	switch aim := in.aim; {
 	case err != nil:
@@ -122,33 +125,43 @@ func (a Aimer) point(ctx context.Context, in *Input, shown *shownLook) error {
 	case aim.Scroll == "up", aim.Scroll == "down":
 		in.Input = in.On.Scroll(aim.Scroll == "down")
 	case aim.Scroll != "":
-		return core.Errorf(core.Invalid, "a scroll goes up or down, not %s", Quote(aim.Scroll))
+		return core.Errorf(core.Invalid, "a scroll goes up or down, not %s", printable.Quote(aim.Scroll))
 	case aim.Locator != "":
 		look := in.On.Observation
-		look.Tree = a.InEnglish(ctx, look.Tree) // as its plugin saw it
+		look.Tree = a.Evidence.InEnglish(ctx, a.Phone.ID, a.Entry, look.Tree) // as its plugin saw it
 		spot, commits, err := a.Locate(ctx, &look, aim.Locator)
 		if err != nil {
 			return err
 		}
-		if in.At, in.follows = spot.Point, spot.Node != nil; commits {
-			in.declared = "it presses " + Quote(aim.Locator) + ", which takes effect at once"
+		in.At, in.follows = spot.Point, spot.Node != nil
+		if commits {
+			in.declared = "it presses " + printable.Quote(aim.Locator) + ", which takes effect at once"
 		}
 	case node != nil:
 		at, reachable := in.On.Tree.Aim(node)
 		if !reachable {
-			return core.Errorf(core.Invalid, "%s is out of sight or covered by other controls; scroll to it, or close what covers it", Quote(node.Label()))
+			return core.Errorf(core.Invalid, "%s is out of sight or covered by other controls; scroll to it, or close what covers it", printable.Quote(node.Label()))
 		}
 		in.At, in.follows = at, true
-	case shown != nil && (aim.Scaled || a.Phone.Current(shown.Screen)) && geometryDiffers(shown.State, in.On.State):
-		a.Phone.forgetLook(ctx, a.Caller)
+	case shown != nil && (aim.Scaled || a.Phone.Current(shown.Screen)) && observe.GeometryDiffers(shown.State, in.On.State):
+		a.Phone.ForgetLook(ctx, a.Caller)
 		return ledger.Ends(core.Stale, "the screen was %s at your last look and is now %s, rotation %d; look again before giving points",
 			shown.State.Size, in.On.State.Size, in.On.State.Rotation)
 	}
-	return onScreen(in.Input, in.On.State.Size)
+	return in.onScreen()
+}
+
+// Locate resolves one of the plugin's locators on a look, and reports whether a tap on it commits.
+func (a Aimer) Locate(ctx context.Context, look *adb.Observation, name string) (core.Spot, bool, error) {
+	spot, commits, err := a.Evidence.Locate(ctx, a.Phone, a.Entry.Plugin, look, name)
+	if errors.Is(err, screen.ErrNotFound) {
+		err = notFound{err}
+	}
+	return spot, commits, err
 }
 
 // aimedNode finds the control that an aim names, or nil if it names none.
-func aimedNode(on *Screen, aim core.Aim, shown *shownLook) (*screen.Node, error) {
+func aimedNode(on *observe.Screen, aim core.Aim, shown *observe.Look) (*screen.Node, error) {
 	old, elapsed := aim.Node, time.Duration(0)
 	if aim.Element != 0 {
 		if shown == nil || shown.Tree == nil {
@@ -174,7 +187,7 @@ func aimedNode(on *Screen, aim core.Aim, shown *shownLook) (*screen.Node, error)
 	}
 	node, err := on.Tree.Refind(old, elapsed)
 	if err != nil {
-		return nil, stale("%s is no longer on the screen as it was", Quote(cmp.Or(old.Label(), old.Kind())))
+		return nil, ledger.LookAgain("%s is no longer on the screen as it was", printable.Quote(cmp.Or(old.Label(), old.Kind())))
 	}
 	return node, nil
 }
@@ -186,23 +199,9 @@ func (e notFound) Unwrap() []error {
 	return []error{e.error, &core.Error{Code: core.NotFound, Message: e.Error()}}
 }
 
-func onScreen(in adb.Input, size screen.Size) error {
-	display := screen.Rect{Right: size.Width, Bottom: size.Height}
-	points := []screen.Point{in.At}
-	if in.Kind == adb.Swipe {
-		points = append(points, in.To)
-	}
-	for _, p := range points {
-		if !display.Contains(p) {
-			return core.Errorf(core.Invalid, "the point %s is off the screen, which is %s; give phone pixels within it", p, size)
-		}
-	}
-	return nil
-}
-
 // Restore rebuilds an input from before a restart as it was judged: at the recorded target, on the recorded screen.
 func (a Aimer) Restore(ctx context.Context, proposed core.Input, target *core.Target, on core.Snapshot) (Action, error) {
-	in := &Input{Input: proposed.Input, On: ScreenOf(on), follows: proposed.On.Element != 0 || !proposed.On.Selector.IsZero()}
+	in := &Input{Input: proposed.Input, On: observe.ScreenOf(on), follows: proposed.On.Element != 0 || !proposed.On.Selector.IsZero()}
 	if proposed.On.Scroll != "" {
 		in.Input = in.On.Scroll(proposed.On.Scroll == "down")
 	}
@@ -215,24 +214,10 @@ func (a Aimer) Restore(ctx context.Context, proposed core.Input, target *core.Ta
 	return a.Assess(ctx, in)
 }
 
-// Illustrate adds the picture that a person needs in order to decide, as far as
-// the phone gives one and the policy lets it be kept. It never alters a tree
-// that an input was judged on. on may be nil.
-func (a Aimer) Illustrate(ctx context.Context, on *Screen) *Screen {
-	if on != nil && on.jpeg != nil {
-		return on
-	}
-	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
-	defer cancel()
-	judged := on != nil && (on.Tree != nil || on.TreeErr != nil)
-	_, fresh, err := a.Phone.observeAfter(ctx, adb.ObserveOptions{Tree: !judged, Picture: true}, on)
-	switch {
-	case err != nil, a.Denied(fresh.Action(core.Read)) != nil, on != nil && moved(on, fresh) != nil:
-		return on
-	case !judged:
-		return fresh
-	}
-	pictured := *on
-	pictured.jpeg, pictured.Blank = fresh.jpeg, fresh.Blank
-	return &pictured
+// Illustrate adds the picture that a person needs in order to decide, unless the policy denies it. on may be nil.
+func (a Aimer) Illustrate(ctx context.Context, on *observe.Screen) *observe.Screen {
+	return a.Phone.Illustrate(ctx, on, a.MayRead)
 }
+
+// MayRead reports whether the policy leaves a screen open to the caller, if need be by asking.
+func (a Aimer) MayRead(s *observe.Screen) bool { return a.Denied(On(s, core.Read)) == nil }

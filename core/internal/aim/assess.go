@@ -1,7 +1,6 @@
 package aim
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"github.com/tapgate/tapgate/core/internal/risk"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/internal/withhold"
-	"github.com/tapgate/tapgate/internal/core/calibrate"
 )
 
 // Assess says what an aimed input is: its risk, its app and its summary.
@@ -21,18 +19,18 @@ func (a Aimer) Assess(ctx context.Context, in *Input) (Action, error) {
 	in.CalledHarmless = false
 	leaves := a.leavesDeniedApp(in)
 	if leaves { // it is then an act in no app, and keeps nothing of that screen
-		in.On = in.On.emptied()
+		in.On = in.On.Emptied()
 	}
-	evidence := risk.Evidence{Typed: a.Phone.typedInto(in), Strings: a.Judge.stringsOn(a.Phone.ID), Harmless: func(control core.ControlKey) bool {
-		controls, err := a.Judge.Calibration.Harmless(ctx)
-		in.CalledHarmless = err == nil && controls.Has(control) // if the store cannot be read, the control asks
-		return in.CalledHarmless
-	}}
-	in.verdict = a.Judge.current().With(evidence).Opening(in.Openers).Input(in.Input, in.On.State, in.On.Tree)
+	var typed []string
+	if field := in.On.Tree.Focused(); in.Clear && field != nil {
+		typed = a.Phone.TypedInto(field)
+	}
+	judge := a.Evidence.Judge(ctx, a.Phone.ID, typed, &in.CalledHarmless)
+	in.verdict = judge.Opening(in.Openers).Input(in.Input, in.On.State, in.On.Tree)
 	if a.vouchesFor(in) {
 		in.verdict = risk.Verdict{Risk: adb.Act, Why: "its plugin knows the target", Target: in.verdict.Target, Label: in.verdict.Label}
 	}
-	action := in.On.Action(core.Act.OrHigher(in.verdict.Risk))
+	action := On(in.On, core.Act.OrHigher(in.verdict.Risk))
 	action.Input, action.Why, action.AppUnknown = in, in.verdict.Why, action.AppUnknown && !leaves
 	switch {
 	case in.hasPoint() && withhold.Touched(in.On.Tree, in.Input):
@@ -42,11 +40,11 @@ func (a Aimer) Assess(ctx context.Context, in *Input) (Action, error) {
 	case in.hitsKeyboard():
 		in.verdict.Label = "" // it names what lies beneath
 	}
-	calibrated, err := a.calibratedCommit(ctx, in)
+	why, err := a.declaredCommit(ctx, in)
 	if err != nil {
 		return action, err
 	}
-	if why := cmp.Or(in.declared, calibrated); why != "" && !in.knownCommit() {
+	if why != "" {
 		action.Risk, action.Why = core.Commit, why
 		in.verdict.Teachable, in.CalledHarmless = core.ControlKey{}, false
 	}
@@ -64,7 +62,7 @@ func (a Aimer) Assess(ctx context.Context, in *Input) (Action, error) {
 		action.Risk, action.Why, action.MustAsk = core.Commit, "it types a stored secret", true
 		in.verdict.Teachable = core.ControlKey{}
 	}
-	action.Summary = summarize(in, a.Judge.AppName(action.App))
+	action.Summary = summarize(in, a.Evidence.AppName(action.App))
 	return action, nil
 }
 
@@ -72,7 +70,7 @@ func (a Aimer) Assess(ctx context.Context, in *Input) (Action, error) {
 // rule that denies every app, even the system's own, leaves nowhere to go.
 func (a Aimer) leavesDeniedApp(in *Input) bool {
 	return in.Presses("HOME") && in.On.App() != "" &&
-		a.Denied(in.On.Action(core.Act)) != nil && a.Denied(Action{Risk: core.Act, App: "android"}) == nil
+		a.Denied(On(in.On, core.Act)) != nil && a.Denied(Action{Risk: core.Act, App: "android"}) == nil
 }
 
 // knownCommit reports whether there is evidence that an input commits, and not just none that it is harmless.
@@ -100,25 +98,16 @@ func (a Aimer) vouchesFor(in *Input) bool {
 	})
 }
 
-// calibratedCommit says why an input commits if it lands on the control that a
-// person marked for a committing locator, whichever tool makes it.
-func (a Aimer) calibratedCommit(ctx context.Context, in *Input) (why string, err error) {
-	if in.verdict.Target == nil || in.knownCommit() || in.Kind == adb.Swipe {
+// declaredCommit says why an input commits on a plugin's word, or because a person
+// calibrated its target as a committing one, unless the judge knows so already.
+func (a Aimer) declaredCommit(ctx context.Context, in *Input) (why string, err error) {
+	switch {
+	case in.knownCommit():
 		return "", nil
+	case in.declared != "", in.verdict.Target == nil, in.Kind == adb.Swipe:
+		return in.declared, nil
 	}
-	points, err := a.Judge.Calibration.Points(ctx)
-	if err != nil || len(points) == 0 {
-		return "", err
-	}
-	marks := func(p calibrate.Point) bool { return p.Marks(in.verdict.Target, in.On.Tree, in.On.State) }
-	for _, plugin := range a.Judge.everyPlugin() {
-		for _, locator := range plugin.Locators {
-			if locator.Commits && slices.ContainsFunc(points.For(plugin, locator).Points, marks) {
-				return "as you calibrated it, " + whyCommits(plugin, locator.Name), nil
-			}
-		}
-	}
-	return "", nil
+	return a.Evidence.CalibratedCommit(ctx, in.verdict.Target, in.On)
 }
 
 // openedApp names the app that an input opens, and pins an intent to it so

@@ -5,41 +5,43 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/risk"
+	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
 // Needs says how much of the screen its recheck reads. Only a new tree will do for a commit.
-func (in *Input) Needs(of core.Risk) Need {
+func (in *Input) Needs(of core.Risk) observe.Need {
 	switch {
 	case in.blind() && of == core.Commit:
-		return picture
+		return observe.Picture
 	case in.On.Tree == nil, in.Sends() && !risk.NeedsTree(in.Input):
-		return StateOnly
+		return observe.StateOnly
 	case of == core.Commit:
-		return newTree
+		return observe.NewTree
 	}
-	return anyTree
+	return observe.AnyTree
 }
 
 // Fresh reports that an action's screen was read so lately, and so well, that a recheck would add nothing.
 func (a Aimer) Fresh(action Action) bool {
 	on := action.Input.On
-	return a.Phone.recent(on) && a.Usable(on) && (!on.byPixels || action.Input.Needs(action.Risk) != newTree)
+	return a.Phone.Recent(on) && a.Usable(on) && (!on.ByPixels || action.Input.Needs(action.Risk) != observe.NewTree)
 }
 
 // Recheck holds an action's input against a later reading of the screen. It
 // returns the action as it now stands and, for a commit, the changes that its
 // approval does not cover. Another app, geometry or target makes it stale.
-func (a Aimer) Recheck(ctx context.Context, was Action, now *Screen) (is Action, changes []screen.Change, err error) {
+func (a Aimer) Recheck(ctx context.Context, was Action, now *observe.Screen) (is Action, changes []screen.Change, err error) {
 	old, needs := was.Input, was.Input.Needs(was.Risk)
 	if old.DependsOnScreen() {
-		if err := moved(old.On, now); err != nil {
+		if err := observe.Moved(old.On, now); err != nil {
 			return was, nil, err
 		}
-		if err := a.Phone.changedByOthers(a.Caller, old.On.View(), now); err != nil && old.Sends() {
+		if err := a.Phone.ChangedByOthers(a.Caller, old.On.View(), now); err != nil && old.Sends() {
 			return was, nil, err
 		}
 	}
@@ -48,8 +50,8 @@ func (a Aimer) Recheck(ctx context.Context, was Action, now *Screen) (is Action,
 	switch {
 	case old.blind():
 		is, changes, err = a.recheckPixels(ctx, old, is)
-	case needs != StateOnly && now.Tree == nil:
-		err = stale("the screen can no longer be read (%v)", now.TreeErr)
+	case needs != observe.StateOnly && now.Tree == nil:
+		err = ledger.LookAgain("the screen can no longer be read (%v)", now.TreeErr)
 	default:
 		is, changes, err = a.recheckTree(ctx, was, is)
 	}
@@ -68,13 +70,13 @@ func (a Aimer) recheckTree(ctx context.Context, was, is Action) (_ Action, _ []s
 		}
 	}
 	switch {
-	case old.Needs(was.Risk) == StateOnly:
+	case old.Needs(was.Risk) == observe.StateOnly:
 		return is, nil, nil
 	case was.Risk != core.Commit && is.Risk != core.Commit:
 		return is, nil, anotherChat(old.On, now)
 	}
 	elapsed := now.At.Sub(old.On.At)
-	changes := Changes(old.On.Tree, now.Tree, elapsed, was.App)
+	changes := observe.Changes(old.On.Tree, now.Tree, elapsed, was.App)
 	if a.Phone.Current(old.On) && Excused(changes, old.seenChanging, now.Tree, elapsed) { // never what another input changed
 		return is, nil, nil
 	}
@@ -90,7 +92,7 @@ func (a Aimer) reaim(ctx context.Context, old, in *Input) (Action, error) {
 	if target := old.verdict.Target; target != nil {
 		var err error
 		if same, err = in.On.Tree.Refind(target, in.On.At.Sub(old.On.At)); err != nil {
-			return Action{}, stale("the target%s is gone or has changed", labelled(" ", old.verdict.Label))
+			return Action{}, ledger.LookAgain("the target%s is gone or has changed", labelled(" ", old.verdict.Label))
 		}
 		if old.follows { // keep the same spot within it
 			in.At.X += same.Bounds.Center().X - target.Bounds.Center().X
@@ -98,9 +100,8 @@ func (a Aimer) reaim(ctx context.Context, old, in *Input) (Action, error) {
 		}
 	}
 	is, err := a.Assess(ctx, in)
-	offScreen := in.hasPoint() && onScreen(in.Input, in.On.State.Size) != nil
-	if err == nil && (in.verdict.Target != same || in.hitsKeyboard() != old.hitsKeyboard() || offScreen) {
-		return is, stale("something else is now where the target%s was", labelled(" ", old.verdict.Label))
+	if err == nil && (in.verdict.Target != same || in.hitsKeyboard() != old.hitsKeyboard() || in.onScreen() != nil) {
+		return is, ledger.LookAgain("something else is now where the target%s was", labelled(" ", old.verdict.Label))
 	}
 	return is, err
 }
@@ -111,18 +112,19 @@ var unconfirmed = screen.Change{Kind: screen.Added, After: "The picture is movin
 // recheckPixels rechecks an input that had no tree: by its picture, or else by a tree if there now is one.
 func (a Aimer) recheckPixels(ctx context.Context, old *Input, is Action) (_ Action, _ []screen.Change, err error) {
 	in, first := is.Input, is.Input.On
-	if old.On.epoch != beforeRestart && !a.Phone.Current(old.On) {
-		return is, nil, stale("another input has reached the phone since, and the target cannot be checked")
+	if !old.On.Stored() && !a.Phone.Current(old.On) {
+		return is, nil, ledger.LookAgain("another input has reached the phone since, and the target cannot be checked")
 	}
-	changed := differing(old.On, first, screen.Rect{})
+	changed := observe.Differing(old.On, first, screen.Rect{})
 	if is.Risk != core.Commit || changed.Empty() {
 		return is, nil, nil
 	}
-	if in.On, err = a.Phone.See(ctx, newTree); err == nil && in.On.Tree == nil {
-		_, in.On, err = a.Phone.observeAfter(ctx, adb.ObserveOptions{Picture: true}, in.On)
+	in.On, err = a.Phone.See(ctx, observe.NewTree)
+	if err == nil && in.On.Tree == nil {
+		in.On, err = a.Phone.SeePicture(ctx, in.On)
 	}
 	if err == nil {
-		err = moved(old.On, in.On)
+		err = observe.Moved(old.On, in.On)
 	}
 	if err != nil {
 		return is, nil, err
@@ -132,24 +134,24 @@ func (a Aimer) recheckPixels(ctx context.Context, old *Input, is Action) (_ Acti
 		return is, []screen.Change{{Kind: screen.Added, After: "The screen can now be read, and may not be the one that was approved.", Bounds: changed}}, err
 	}
 
-	moving := differing(first, in.On, screen.Rect{})
-	changed = differing(old.On, in.On, moving)
+	moving := observe.Differing(first, in.On, screen.Rect{})
+	changed = observe.Differing(old.On, in.On, moving)
 	var target screen.Rect
 	if in.hasPoint() {
-		target = around(in.At, in.On.State)
+		target = observe.Around(in.At, in.On.State)
 	}
 	switch {
 	case changed.Overlaps(target):
-		return is, nil, stale("the picture around the target has changed")
+		return is, nil, ledger.LookAgain("the picture around the target has changed")
 	case !changed.Empty():
 		return is, []screen.Change{{Kind: screen.Added, After: "The picture has changed.", Bounds: changed}}, nil
-	case !moving.Overlaps(target) && !moving.Overlaps(header(in.On.State)), slices.Contains(old.seenChanging, unconfirmed):
+	case !moving.Overlaps(target) && !moving.Overlaps(observe.Header(in.On.State)), slices.Contains(old.seenChanging, unconfirmed):
 		return is, nil, nil
 	}
 	return is, []screen.Change{unconfirmed}, nil
 }
 
-var errTextChanged = stale("the screen's text changed just before the committing step")
+var errTextChanged = ledger.LookAgain("the screen's text changed just before the committing step")
 
 // Confirm is [Aimer.Recheck] in the middle of a run, where a change cannot go back to a person.
 func (a Aimer) Confirm(ctx context.Context, was Action) (Action, error) {
@@ -169,7 +171,7 @@ func (a Aimer) Confirm(ctx context.Context, was Action) (Action, error) {
 
 // AimStep is [Aimer.Aim] for a running plugin, which cannot wait for the phone.
 // It chose its input on seen, so a commit requires the screen to be that one still.
-func (a Aimer) AimStep(ctx context.Context, proposed core.Input, seen *Screen, from View, commits bool) (Action, error) {
+func (a Aimer) AimStep(ctx context.Context, proposed core.Input, seen *observe.Screen, from observe.View, commits bool) (Action, error) {
 	action, err := a.Aim(ctx, proposed, seen, from)
 	if err != nil {
 		return action, err
@@ -179,45 +181,22 @@ func (a Aimer) AimStep(ctx context.Context, proposed core.Input, seen *Screen, f
 		return action, errors.New("the phone is locked or asleep; ask the person to unlock it")
 	case action.Risk != core.Commit && !commits, !risk.NeedsTree(proposed.Input):
 		return action, nil
-	case a.Phone.Current(seen) && seen.Tree != nil && on.Tree != nil && !seen.same(on):
+	case a.Phone.Current(seen) && seen.Tree != nil && on.Tree != nil && !seen.SameText(on):
 		return action, errTextChanged
-	case on.byPixels || !a.Phone.recent(on):
+	case on.ByPixels || !a.Phone.Recent(on):
 		action.Risk = core.Commit
 		return a.Confirm(ctx, action)
 	}
 	return action, nil
 }
 
-// moved refuses a screen whose app, lock or geometry is not that of an earlier one.
-func moved(before, now *Screen) error {
-	switch was, is := before.State, now.State; {
-	case was.Locked != is.Locked:
-		return stale("the phone's lock screen has come or gone")
-	case was.App != is.App:
-		return stale("another app is now in front")
-	case geometryDiffers(was, is):
-		return stale("the screen was %s, rotation %d, and is now %s, rotation %d", was.Size, was.Rotation, is.Size, is.Rotation)
-	}
-	return nil
-}
-
-func geometryDiffers(was, is adb.State) bool {
-	return was.Size != is.Size || was.Rotation != is.Rotation || was.Density != is.Density
-}
-
-// same reports whether two trees are known to say the same.
-func (s *Screen) same(now *Screen) bool {
-	return s != nil && s.Tree != nil && now.Tree != nil && s.App() == now.App() &&
-		len(Changes(s.Tree, now.Tree, now.At.Sub(s.At), s.App())) == 0
-}
-
 // anotherChat notices what no input of ours did: the person's opening another chat by hand.
-func anotherChat(seen, now *Screen) error {
+func anotherChat(seen, now *observe.Screen) error {
 	if seen == nil {
 		return nil
 	}
 	if was, is := seen.Tree.Chat(), now.Tree.Chat(); was != "" && is != "" && was != is {
-		return stale("the chat on the screen is no longer %s", Quote(was))
+		return ledger.LookAgain("the chat on the screen is no longer %s", printable.Quote(was))
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core/internal/secrets"
+	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
 // Verbs are all that is said of an input that was never aimed.
@@ -29,7 +30,7 @@ func summarize(in *Input, app string) string {
 	case adb.Tap, adb.LongPress:
 		words = Verbs[in.Kind] + " at " + in.At.String()
 		if label != "" {
-			words = Verbs[in.Kind] + " " + Quote(label)
+			words = Verbs[in.Kind] + " " + printable.Quote(label)
 		}
 	case adb.Swipe:
 		words = fmt.Sprintf("Swipe %s from %s to %s%s", direction(in.At, in.To), in.At, in.To, labelled(" on ", label))
@@ -48,7 +49,7 @@ func summarize(in *Input, app string) string {
 		words += " in " + app
 	}
 	if chat := in.Chat(); chat != "" {
-		words += ", in the chat " + Quote(chat)
+		words += ", in the chat " + printable.Quote(chat)
 	}
 	return words
 }
@@ -72,7 +73,7 @@ func typingInWords(in *Input) string {
 		if line != "" && in.IntoPassword() && !secrets.OnlyPlaceholders(line) {
 			parts = append(parts, "type "+secrets.Mask)
 		} else if line != "" {
-			parts = append(parts, "type "+Quote(line))
+			parts = append(parts, "type "+printable.Quote(line))
 		}
 	}
 	if in.Clear {
@@ -91,7 +92,7 @@ func intentInWords(intent *adb.Intent) string {
 		words += " with " + intent.Action
 	}
 	for _, extra := range intent.Extras {
-		words += ", " + extra.Key + " " + Quote(extra.Value)
+		words += ", " + extra.Key + " " + printable.Quote(extra.Value)
 	}
 	return words
 }
@@ -120,9 +121,5 @@ func labelled(preposition, label string) string {
 	if label == "" {
 		return ""
 	}
-	return preposition + Quote(label)
+	return preposition + printable.Quote(label)
 }
-
-// Quote escapes only quotation marks, so that text cannot pose as the end of
-// the sentence. Whoever shows it escapes the rest.
-func Quote(text string) string { return `"` + strings.ReplaceAll(text, `"`, `\"`) + `"` }

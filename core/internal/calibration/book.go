@@ -14,8 +14,9 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
-	"github.com/tapgate/tapgate/core/internal/aim"
+	"github.com/tapgate/tapgate/core/internal/evidence"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/core/calibrate"
@@ -64,8 +65,8 @@ func (b *Book) Points(ctx context.Context) (calibrate.Points, error) {
 }
 
 // Mark saves places on a screen as points of the phone's present profile.
-func (b *Book) Mark(ctx context.Context, by string, ph *aim.Phone, m door.Marking) (undo calibrate.Change, err error) {
-	tree, app := m.Screen.Tree, aim.ScreenOf(m.Screen).App()
+func (b *Book) Mark(ctx context.Context, by string, ph *observe.Phone, m door.Marking) (undo calibrate.Change, err error) {
+	tree, app := m.Screen.Tree, observe.ScreenOf(m.Screen).App()
 	if app == "" || m.Screen.State.Locked {
 		return undo, core.Errorf(core.Invalid, "that screen shows no app; unlock the phone and open one")
 	}
@@ -75,7 +76,7 @@ func (b *Book) Mark(ctx context.Context, by string, ph *aim.Phone, m door.Markin
 	}
 	var marked calibrate.Points
 	for _, place := range m.Places {
-		target, known := aim.Target(nil, core.Info{}, b.opts.Plugins(), place.Name)
+		target, known := evidence.Target(nil, core.Info{}, b.opts.Plugins(), place.Name)
 		p := target.Mark(taken, tree, place.At, place.Exact)
 		switch {
 		case !known && !p.Own():

@@ -8,12 +8,12 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
-	"github.com/tapgate/tapgate/core/internal/aim"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/internal/core/calibrate"
 )
 
 // Survey says how the plugins' locators, and then the user's own points, stand on a phone.
-func (b *Book) Survey(ctx context.Context, ph *aim.Phone, s door.Surveying) ([]calibrate.Standing, error) {
+func (b *Book) Survey(ctx context.Context, ph *observe.Phone, s door.Surveying) ([]calibrate.Standing, error) {
 	targets, err := b.targets(ctx, s.Plugin)
 	if err != nil {
 		return nil, err
@@ -22,7 +22,7 @@ func (b *Book) Survey(ctx context.Context, ph *aim.Phone, s door.Surveying) ([]c
 		return b.standingsNow(ctx, ph, targets)
 	}
 	standings, installed, err := b.standingsIn(ctx, ph, s.Screen.State, targets)
-	app := aim.ScreenOf(*s.Screen).App()
+	app := observe.ScreenOf(*s.Screen).App()
 	if err != nil || app == "" {
 		return standings, err
 	}
@@ -70,7 +70,7 @@ func (b *Book) targets(ctx context.Context, plugin string) (targets []calibrate.
 	return targets, nil
 }
 
-func (b *Book) standingsNow(ctx context.Context, ph *aim.Phone, targets []calibrate.Target) ([]calibrate.Standing, error) {
+func (b *Book) standingsNow(ctx context.Context, ph *observe.Phone, targets []calibrate.Target) ([]calibrate.Standing, error) {
 	state, err := ph.Link().Rig().Device.State(ctx)
 	if err != nil {
 		return nil, core.Errorf(core.Unavailable, "%v", err)
@@ -81,7 +81,7 @@ func (b *Book) standingsNow(ctx context.Context, ph *aim.Phone, targets []calibr
 
 // standingsIn also returns the profiles of the targets' installed apps. Only
 // those of apps that have a point or a finding hold a version.
-func (b *Book) standingsIn(ctx context.Context, ph *aim.Phone, state adb.State, targets []calibrate.Target) ([]calibrate.Standing, map[string]calibrate.Profile, error) {
+func (b *Book) standingsIn(ctx context.Context, ph *observe.Phone, state adb.State, targets []calibrate.Target) ([]calibrate.Standing, map[string]calibrate.Profile, error) {
 	packages, err := ph.Link().Rig().Device.Packages(ctx)
 	if err != nil {
 		return nil, nil, core.Errorf(core.Unavailable, "%v", err)
@@ -128,7 +128,7 @@ func (b *Book) standingsIn(ctx context.Context, ph *aim.Phone, state adb.State, 
 
 // AddNeeds adds to each plugin's status the locators that wait for a
 // person on a phone. With no usable phone it adds nothing.
-func (b *Book) AddNeeds(ctx context.Context, plugins []door.Plugin, phone func() (*aim.Phone, error)) []door.Plugin {
+func (b *Book) AddNeeds(ctx context.Context, plugins []door.Plugin, phone func() (*observe.Phone, error)) []door.Plugin {
 	if !slices.ContainsFunc(plugins, func(p door.Plugin) bool { return p.Status != nil && len(p.Locators) > 0 }) {
 		return plugins
 	}

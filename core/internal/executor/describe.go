@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/core/calibrate"
@@ -87,7 +87,7 @@ func markPending(req *core.Request, ruling core.Ruling) {
 // evidence is the screen to save with a request, if it is about the screen. One
 // that asks a person gets a picture, if the phone gives one.
 func (j *job) evidence(ctx context.Context, state core.State) *core.Snapshot {
-	var on *aim.Screen
+	var on *observe.Screen
 	switch {
 	case j.Input != nil && !j.Input.Opens():
 		on = j.Input.On

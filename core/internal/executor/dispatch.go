@@ -12,6 +12,7 @@ import (
 	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/holds"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/rules"
 )
 
@@ -94,7 +95,7 @@ func (r *request) reassess(ctx context.Context, j *job, req core.Request) (chang
 		if aimer, err = j.aimer(ctx); err != nil {
 			return nil, &holds.Hold{Note: err.Error()}
 		}
-		if _, err := readyScreen(ctx, aimer, aim.StateOnly, true); err != nil {
+		if _, err := readyScreen(ctx, aimer, observe.StateOnly, true); err != nil {
 			return nil, err
 		}
 	}
@@ -109,7 +110,7 @@ func (r *request) reassess(ctx context.Context, j *job, req core.Request) (chang
 	if aimer, err = j.aimer(ctx); err != nil {
 		return nil, &holds.Hold{Note: err.Error()}
 	}
-	need := aim.StateOnly
+	need := observe.StateOnly
 	if j.Input != nil {
 		if need = j.Input.Needs(j.Risk); !waited && aimer.Fresh(j.Action) {
 			return nil, nil
@@ -163,10 +164,10 @@ func (j *job) prepareAgain(ctx context.Context, req core.Request) (changes []scr
 
 // readyScreen reads the screen of an awake, unlocked phone. It wakes a sleeping
 // one, but not over and over while the request waits for it to be unlocked.
-func readyScreen(ctx context.Context, aimer aim.Aimer, need aim.Need, wasLocked bool) (*aim.Screen, error) {
+func readyScreen(ctx context.Context, aimer aim.Aimer, need observe.Need, wasLocked bool) (*observe.Screen, error) {
 	ph, first := aimer.Phone, need
 	if wasLocked {
-		first = aim.StateOnly
+		first = observe.StateOnly
 	}
 	on, err := ph.See(ctx, first)
 	if err == nil && !on.State.Awake && !wasLocked {

@@ -22,10 +22,11 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
-	"github.com/tapgate/tapgate/core/internal/aim"
+	"github.com/tapgate/tapgate/core/internal/evidence"
 	"github.com/tapgate/tapgate/core/internal/holds"
 	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/internal/limits"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/registry"
 	"github.com/tapgate/tapgate/core/internal/rules"
 	"github.com/tapgate/tapgate/core/internal/secrets"
@@ -48,8 +49,8 @@ type Parts struct {
 	Store      store.Store
 	Ledger     *ledger.Ledger
 	Plugins    *registry.Registry
-	Phones     *aim.Phones
-	Judge      *aim.Judge
+	Phones     *observe.Phones
+	Evidence   *evidence.Sources
 	Rules      *rules.Rules
 	Holds      *holds.Holds
 	Turns      *holds.Turns

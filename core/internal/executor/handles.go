@@ -14,8 +14,9 @@ import (
 	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/internal/session"
+	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/core/policy"
-	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 const (
@@ -141,9 +142,9 @@ func (h gateHandle) Explain(capability, app string, risk core.Risk) core.Ruling 
 	return ruling
 }
 
-func (h gateHandle) memory(key string) (kv.Bucket[json.RawMessage], string) {
+func (h gateHandle) memory(key string) (store.Shelf[json.RawMessage], string) {
 	j := h.x.job
-	return kv.Bucket[json.RawMessage]{Records: j.e.Store, Kind: "working_memory"}, j.caller.Session() + j.entry.Plugin.Name + "." + key
+	return store.Shelf[json.RawMessage]{Records: j.e.Store, Kind: "working_memory"}, j.caller.Session() + j.entry.Plugin.Name + "." + key
 }
 
 func (h gateHandle) Remember(ctx context.Context, key string, value any) error {
@@ -188,7 +189,7 @@ func (h fleetHandle) Use(ctx context.Context, device string) (core.Device, error
 
 func (h fleetHandle) SetAlias(ctx context.Context, alias, device string) error {
 	e, c := h.x.e, h.x.job.caller
-	step := aim.Action{Risk: core.Act, Summary: "Give the alias " + aim.Quote(alias) + " to " + cmp.Or(device, "no phone")}
+	step := aim.Action{Risk: core.Act, Summary: "Give the alias " + printable.Quote(alias) + " to " + cmp.Or(device, "no phone")}
 	if slices.ContainsFunc(e.Config().Policy, func(rule policy.Rule) bool { return rule.Device != "" }) && !c.IsOperator() {
 		step.Risk, step.Why = core.Commit, "rules name phones, so an alias can change what they allow"
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/registry"
 	"github.com/tapgate/tapgate/core/internal/rules"
 	"github.com/tapgate/tapgate/core/internal/secrets"
@@ -101,7 +102,7 @@ func (j *job) checkHolds(ctx context.Context) error {
 func (j *job) aimer(ctx context.Context) (aim.Aimer, error) {
 	ph, err := j.e.Phones.Find(ctx, j.device)
 	denied := func(a aim.Action) error { return j.e.Rules.Denied(j.subject(), a) }
-	return aim.Aimer{Phone: ph, Judge: j.e.Judge, Caller: j.caller, Entry: j.entry, Denied: denied}, err
+	return aim.Aimer{Phone: ph, Evidence: j.e.Evidence, Vault: j.e.Vault, Caller: j.caller, Entry: j.entry, Denied: denied}, err
 }
 
 // assess works out what a job would really do. It changes nothing on the phone.
@@ -122,7 +123,7 @@ func (j *job) assess(ctx context.Context) error {
 	if j.intent.Input != nil {
 		return j.assessInput(ctx, aimer, *j.intent.Input)
 	}
-	on, err := aimer.Phone.See(ctx, aim.StateOnly)
+	on, err := aimer.Phone.See(ctx, observe.StateOnly)
 	if err == nil {
 		j.App, j.AppUnknown = on.App(), on.App() == ""
 	}
@@ -186,11 +187,11 @@ func (j *job) prepare(ctx context.Context) error {
 
 func (j *job) assessInput(ctx context.Context, aimer aim.Aimer, in core.Input) (err error) {
 	j.Risk = j.Risk.OrHigher(core.Act)
-	var seen *aim.Screen
+	var seen *observe.Screen
 	if j.parent != nil {
 		seen, _ = j.parent.lastSeen()
 	}
-	var from aim.View
+	var from observe.View
 	if j.entry.Generic && !j.edited {
 		if from, err = aimer.Phone.LastView(ctx, j.caller); err != nil {
 			return err

@@ -188,7 +188,10 @@ func (x *run) send(ctx context.Context, step aim.Action, do func(context.Context
 			x.ran, x.committed = ran, committed
 			x.mu.Unlock()
 		} else if step.Input.Sends() {
-			made := ph.Made(j.caller, step.Input)
+			made := ph.Made(j.caller)
+			if step.Input.Kind == adb.Type && !j.caller.IsOperator() {
+				ph.Typed(step.Input.On.Tree.Focused(), step.Input.Text)
+			}
 			x.mu.Lock()
 			if x.view = made; x.committed && x.committedOn == nil && step.Input.DependsOnScreen() {
 				x.committedOn = step.Input.On

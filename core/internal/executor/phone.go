@@ -11,6 +11,7 @@ import (
 	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/fleet"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/internal/base/wait"
 )
@@ -54,16 +55,16 @@ func (h phoneHandle) Look(ctx context.Context, opts adb.ObserveOptions) (permitt
 		if err != nil {
 			return err
 		}
-		reading := s.Action(core.Read)
+		reading := aim.On(s, core.Read)
 		if reading.Summary, reading.Input = "Read the screen", (&aim.Input{On: s}); !reading.AppUnknown {
-			reading.Summary += " of " + x.e.Judge.AppName(s.App())
+			reading.Summary += " of " + x.e.Evidence.AppName(s.App())
 		}
 		return x.permit(ctx, reading, func(aim.Action) error {
 			if last, _ := x.lastSeen(); opts.Tree || !aimer.Phone.Current(last) {
 				x.saw(s)
 			}
-			aimer.WantStrings(s)
-			look.Tree = aimer.InEnglish(x.ctx, look.Tree)
+			x.e.Evidence.WantStrings(aimer.Phone, s)
+			look.Tree = x.e.Evidence.InEnglish(x.ctx, aimer.Phone.ID, x.job.entry, look.Tree)
 			x.mu.Lock()
 			defer x.mu.Unlock()
 			permitted, x.codes = look, s.Codes
@@ -77,7 +78,7 @@ func (h phoneHandle) Shown(ctx context.Context, look *adb.Observation, scale flo
 	return h.step(ctx, core.Read, func(ctx context.Context, aimer aim.Aimer) error {
 		s, _ := h.x.lastSeen()
 		if s == nil || !s.At.Equal(look.At) {
-			s = aim.ScreenOf(core.Snapshot{State: look.State, Tree: look.Tree, At: look.At})
+			s = observe.ScreenOf(core.Snapshot{State: look.State, Tree: look.Tree, At: look.At})
 		}
 		return aimer.Phone.Show(ctx, aimer.Caller, s, scale)
 	})

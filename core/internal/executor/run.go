@@ -12,8 +12,8 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/internal/base/contain"
 	"github.com/tapgate/tapgate/internal/base/wait"
@@ -45,10 +45,10 @@ type run struct {
 
 	mu sync.Mutex
 	// seen is the last screen that it read with a tree, and view what its next input is aimed from.
-	seen *aim.Screen
-	view aim.View
+	seen *observe.Screen
+	view observe.View
 	// committedOn is the screen of its first committing input.
-	committedOn *aim.Screen
+	committedOn *observe.Screen
 	// codes were masked on the last screen that it read, and learnt are values that it has shown to be secret.
 	codes    []secrets.Code
 	learnt   secrets.Values
@@ -256,13 +256,13 @@ func (x *run) drain() {
 	}
 }
 
-func (x *run) lastSeen() (*aim.Screen, aim.View) {
+func (x *run) lastSeen() (*observe.Screen, observe.View) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	return x.seen, x.view
 }
 
-func (x *run) saw(s *aim.Screen) {
+func (x *run) saw(s *observe.Screen) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.seen, x.view = s, s.View()

@@ -8,6 +8,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 )
 
@@ -62,9 +63,9 @@ func failedOn(j *job, id string, state core.State, since time.Time) *core.Snapsh
 }
 
 // withScreens adds screens, which may be nil, to the one that a request was decided on.
-func withScreens(j *job, id string, hidden secrets.Values, before, after *aim.Screen) *core.Snapshot {
-	keep := func(s *aim.Screen) *core.Snapshot {
-		if s == nil || j.e.Rules.Denied(j.subject(), s.Action(core.Read)) != nil {
+func withScreens(j *job, id string, hidden secrets.Values, before, after *observe.Screen) *core.Snapshot {
+	keep := func(s *observe.Screen) *core.Snapshot {
+		if s == nil || j.e.Rules.Denied(j.subject(), aim.On(s, core.Read)) != nil {
 			return nil
 		}
 		return hidden.ScrubSnapshot(*s.Snapshot())

@@ -25,6 +25,11 @@ func Ends(state core.State, format string, args ...any) *Ending {
 	return &Ending{State: state, Cause: fmt.Sprintf(format, args...)}
 }
 
+// LookAgain ends a request whose screen has moved on.
+func LookAgain(format string, args ...any) error {
+	return Ends(core.Stale, format+"; look again", args...)
+}
+
 func (e *Ending) Error() string { return e.Cause }
 
 // Is lets a plugin tell a stale or an unknown step from other errors.

@@ -20,10 +20,10 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
-	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/cluster"
 	"github.com/tapgate/tapgate/core/internal/fleet"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/internal/session"
 	"github.com/tapgate/tapgate/core/store"
@@ -38,7 +38,7 @@ type Options struct {
 	Store            store.Store
 	Ledger           *ledger.Ledger
 	Fleet            *fleet.Fleet
-	Phones           *aim.Phones
+	Phones           *observe.Phones
 	Vault            *secrets.Vault
 	Connections      *session.Connections
 	Local            Local
@@ -251,7 +251,7 @@ func (t *Team) Devices(ctx context.Context) []core.Device {
 	return slices.CompactFunc(devices, func(a, b core.Device) bool { return a.ID == b.ID })
 }
 
-// Device is [aim.Phones.Choose] for a phone that may be beside another runtime.
+// Device is [observe.Phones.Choose] for a phone that may be beside another runtime.
 func (t *Team) Device(ctx context.Context, c session.Caller, named string) (d core.Device, err error) {
 	err = t.Phones.Settle(ctx, c, named, func(name string) (string, error) {
 		d, err = t.find(ctx, name)

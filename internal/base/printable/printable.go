@@ -57,3 +57,7 @@ func hidden(r rune) bool {
 
 // Quote puts text from an agent or a phone in quotes, on one line.
 func Quote(text string) string { return Line(strconv.Quote(text)) }
+
+// InQuotes escapes only quotation marks, so that text cannot pose as the end of
+// the sentence. Whoever shows it escapes the rest.
+func InQuotes(text string) string { return `"` + strings.ReplaceAll(text, `"`, `\"`) + `"` }

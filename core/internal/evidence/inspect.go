@@ -1,4 +1,4 @@
-package aim
+package evidence
 
 import (
 	"cmp"
@@ -8,21 +8,22 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/risk"
 	"github.com/tapgate/tapgate/internal/base/apk"
 	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 // Elements says what a tap on each element of a screen, or on one point, would be.
-func (j *Judge) Elements(ctx context.Context, q door.Judging) ([]door.Element, error) {
-	harmless, err := j.Calibration.Harmless(ctx)
+func (s *Sources) Elements(ctx context.Context, q door.Judging) ([]door.Element, error) {
+	harmless, err := s.Calibration.Harmless(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return elements(ctx, j.current().With(risk.Evidence{Strings: j.stringsOn(""), Harmless: harmless.Has}), q)
+	return elements(ctx, s.current().With(risk.Evidence{Strings: s.stringsOn(""), Harmless: harmless.Has}), q)
 }
 
-// Inspect is [Judge.Elements] with no runtime. own, unless nil, are the strings of the app on the screen.
+// Inspect is [Sources.Elements] with no runtime. own, unless nil, are the strings of the app on the screen.
 func Inspect(ctx context.Context, cfg *config.Config, plugins []core.Info, own *apk.Strings, q door.Judging) ([]door.Element, error) {
 	shown := q.Screen.Tree.Package()
 	evidence := risk.Evidence{Strings: func(app string) risk.Strings {
@@ -42,7 +43,7 @@ func elements(ctx context.Context, judge *risk.Judge, j door.Judging) ([]door.El
 	all := tree.Elements()
 	if j.At != nil {
 		tap := adb.Input{Kind: adb.Tap, At: *j.At}
-		if err := onScreen(tap, state.Size); err != nil {
+		if err := observe.OnScreen(state.Size, tap.At); err != nil {
 			return nil, err
 		}
 		verdict := judge.Input(tap, state, tree)

@@ -1,18 +1,25 @@
-package aim
+// Package observe reads a phone's screen, and knows whether a reading still holds.
+//
+// Every [Screen] comes from [Phone.read], which takes out its passwords, one-time
+// codes and shielded apps first. A screen is [Phone.Current] only until the next
+// change to its phone begins, whoever makes it.
+//
+// Nothing here changes a phone. Each phone has one lock, under which nothing is called.
+package observe
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/fleet"
-	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/internal/session"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/core/calibrate"
 	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/internal/store/kv"
 )
@@ -72,31 +79,6 @@ func (ps *Phones) Find(ctx context.Context, name string) (*Phone, error) {
 	return ph, nil
 }
 
-// Choose returns the phone that a call names, or else the caller's default.
-func (ps *Phones) Choose(ctx context.Context, c session.Caller, named string) (ph *Phone, err error) {
-	err = ps.Settle(ctx, c, named, func(name string) (string, error) {
-		if ph, err = ps.Find(ctx, name); err != nil {
-			return "", err
-		}
-		return ph.ID, nil
-	})
-	return ph, err
-}
-
-// chosen is the name that Choose goes by. It is empty for the only phone.
-func (ps *Phones) chosen(ctx context.Context, c session.Caller, named string) (string, error) {
-	if named != "" {
-		return named, nil
-	}
-	active, _, err := ps.active.Get(ctx, c.Session())
-	return cmp.Or(active, c.Serial, ps.config().ADB.Serial), err
-}
-
-// Use makes a phone the caller's default.
-func (ps *Phones) Use(ctx context.Context, c session.Caller, d core.Device) error {
-	return ps.active.Set(ctx, c.Session(), d.ID, ledger.Now().Add(session.Life))
-}
-
 // Names returns all that a rule may call a phone.
 func (ps *Phones) Names(id string) []string {
 	names := []string{id}
@@ -111,12 +93,17 @@ func (ps *Phones) Names(id string) []string {
 func (ps *Phones) Forget(ctx context.Context, c session.Caller) {
 	for _, known := range ps.all.Range {
 		ph := known.(*Phone)
-		ph.mu.Lock()
-		viewer := ph.viewers[c.Session()]
-		delete(ph.viewers, c.Session())
-		ph.mu.Unlock()
-		if viewer != nil && viewer.look != nil {
+		if viewer := ph.forget(c); viewer != nil && viewer.look != nil {
 			_ = ps.looks.Delete(ctx, c.Session()+ph.ID) // at worst, it lapses
 		}
 	}
+}
+
+// Profile reads the app's version anew each time: an update gives no notice.
+func (ph *Phone) Profile(ctx context.Context, state adb.State, pkg string) (calibrate.Profile, error) {
+	app, err := ph.Link().Rig().Device.App(ctx, pkg)
+	if err != nil {
+		return calibrate.Profile{}, core.Errorf(core.Unavailable, "cannot read the version of %s: %v", pkg, err)
+	}
+	return calibrate.ProfileOf(ph.Link().Info().Model, state, app), nil
 }

@@ -1,4 +1,4 @@
-package aim
+package observe
 
 import (
 	"bytes"
@@ -17,10 +17,10 @@ const (
 	targetReach     = 48
 )
 
-// differing returns the smallest part of the screen that holds all that differs
+// Differing returns the smallest part of the screen that holds all that differs
 // between two pictures of it, outside the status bar and ignored. A blinking caret
 // is no difference. A picture that is missing or blank differs everywhere.
-func differing(before, after *Screen, ignored screen.Rect) screen.Rect {
+func Differing(before, after *Screen, ignored screen.Rect) screen.Rect {
 	const noise = 40 // of 255: what compression makes of a neighbour's change
 	state := after.State
 	whole := screen.Rect{Right: state.Size.Width, Bottom: state.Size.Height}
@@ -61,13 +61,13 @@ func (s *Screen) luminance() *image.YCbCr {
 
 func pixels(dp int, state adb.State) int { return dp * max(state.Density, 160) / 160 }
 
-// around returns the part of the screen that shows what a touch at p would hit.
-func around(p screen.Point, state adb.State) screen.Rect {
+// Around returns the part of the screen that shows what a touch at p would hit.
+func Around(p screen.Point, state adb.State) screen.Rect {
 	reach := pixels(targetReach, state)
 	return screen.Rect{Left: p.X - reach, Top: p.Y - reach, Right: p.X + reach, Bottom: p.Y + reach}
 }
 
-// header returns the part of the screen that names it.
-func header(state adb.State) screen.Rect {
+// Header returns the part of the screen that names it.
+func Header(state adb.State) screen.Rect {
 	return screen.Rect{Right: state.Size.Width, Bottom: pixels(headerHeight, state)}
 }

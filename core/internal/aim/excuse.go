@@ -12,16 +12,6 @@ import (
 	"github.com/tapgate/tapgate/core/internal/risk"
 )
 
-// Changes returns the text of app that differs between two trees read that long
-// apart, less the clocks that only ticked. The main window counts whoever owns
-// it, since a permission prompt belongs to another package than its app.
-func Changes(before, after *screen.Tree, elapsed time.Duration, app string) []screen.Change {
-	owners := []string{app, before.Package(), after.Package(), ""}
-	return slices.DeleteFunc(screen.Diff(before, after, elapsed), func(c screen.Change) bool {
-		return c.Tick || app != "" && !slices.Contains(owners, c.Package)
-	})
-}
-
 // Excused reports whether an approval stands despite changes to a screen. seen
 // are the changes that the person was shown before approving: those views may
 // go on changing, unless they hold a draft, a choice, an amount or a name.

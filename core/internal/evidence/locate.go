@@ -1,38 +1,34 @@
-package aim
+package evidence
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/tapgate/tapgate/adb"
-	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/internal/core/calibrate"
 )
 
 // Locate resolves a locator on a look, and reports whether a tap on it commits.
-func (a Aimer) Locate(ctx context.Context, look *adb.Observation, name string) (core.Spot, bool, error) {
-	points, err := a.Judge.Calibration.Points(ctx)
+func (s *Sources) Locate(ctx context.Context, ph *observe.Phone, own core.Info, look *adb.Observation, name string) (core.Spot, bool, error) {
+	points, err := s.Calibration.Points(ctx)
 	if err != nil {
 		return core.Spot{}, false, err
 	}
-	target, ok := Target(points, a.Entry.Plugin, a.Judge.Running(), name)
+	target, ok := Target(points, own, s.Running(), name)
 	if !ok {
 		return core.Spot{}, false, unknownTarget(name, points)
 	}
 	now := calibrate.Profile{App: cmp.Or(look.Tree.Package(), look.State.App)}
 	if slices.ContainsFunc(target.Points, func(p calibrate.Point) bool { return p.Profile.App == now.App }) {
-		if now, err = a.Phone.Profile(ctx, look.State, now.App); err != nil {
+		if now, err = ph.Profile(ctx, look.State, now.App); err != nil {
 			return core.Spot{}, false, err
 		}
 	}
 	spot, err := target.Resolve(look.Tree, now)
-	if errors.Is(err, screen.ErrNotFound) {
-		err = notFound{err}
-	}
 	return spot, target.Locator.Commits, err
 }
 
@@ -56,13 +52,4 @@ func unknownTarget(name string, points calibrate.Points) error {
 		known = "the named points are " + strings.Join(names[:min(len(names), maxListed)], ", ")
 	}
 	return core.Errorf(core.NotFound, "there is no locator or named point %q, and %s; to add it, ask the person to run `tapgate calibrate`", name, known)
-}
-
-// Profile reads the app's version anew each time: an update gives no notice.
-func (ph *Phone) Profile(ctx context.Context, state adb.State, pkg string) (calibrate.Profile, error) {
-	app, err := ph.Link().Rig().Device.App(ctx, pkg)
-	if err != nil {
-		return calibrate.Profile{}, core.Errorf(core.Unavailable, "cannot read the version of %s: %v", pkg, err)
-	}
-	return calibrate.ProfileOf(ph.Link().Info().Model, state, app), nil
 }

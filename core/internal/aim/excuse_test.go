@@ -8,16 +8,8 @@ import (
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core/internal/aim"
+	"github.com/tapgate/tapgate/core/internal/observe"
 )
-
-func parse(t *testing.T, nodes string) *screen.Tree {
-	t.Helper()
-	tree, err := screen.Parse([]byte("<hierarchy>" + nodes + "</hierarchy>"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return tree
-}
 
 // page has a title, and then a line for each of the other texts.
 func page(t *testing.T, texts ...string) *screen.Tree {
@@ -26,27 +18,11 @@ func page(t *testing.T, texts ...string) *screen.Tree {
 	for i, text := range texts {
 		fmt.Fprintf(&lines, `<node index="%d" package="com.shop" class="android.widget.TextView" text=%q bounds="[0,%d][900,%d]"/>`, i, text, 400*i+100, 400*i+200)
 	}
-	return parse(t, `<node package="com.shop" bounds="[0,0][1080,2400]">`+lines.String()+`</node>`)
-}
-
-func TestChangesAreThoseOfTheAppOrOfTheMainWindow(t *testing.T) {
-	order := func(to, clock, battery string) *screen.Tree {
-		tree := page(t, to, clock)
-		bar := parse(t, `<node package="com.android.systemui" text="`+battery+`" bounds="[0,0][1080,100]"/>`)
-		tree.Roots = append(tree.Roots, bar.Roots...)
-		return tree
+	tree, err := screen.Parse([]byte(`<hierarchy><node package="com.shop" bounds="[0,0][1080,2400]">` + lines.String() + `</node></hierarchy>`))
+	if err != nil {
+		t.Fatal(err)
 	}
-	const elapsed = 4 * time.Minute
-	before := order("Alice", "9:59 AM", "81%")
-	if got := aim.Changes(before, order("Alice", "10:03 AM", "80%"), elapsed, "com.shop"); len(got) != 0 {
-		t.Errorf("a clock and the battery changed: got %+v, want nothing", got)
-	}
-	for _, app := range []string{"com.shop", "com.behind.the.prompt"} {
-		got := aim.Changes(before, order("Mallory", "10:03 AM", "80%"), elapsed, app)
-		if len(got) != 1 || got[0].Before != "Alice" || got[0].After != "Mallory" {
-			t.Errorf("the recipient changed in %s: got %+v", app, got)
-		}
-	}
+	return tree
 }
 
 func TestASecondApprovalExcusesOnlyWhatWasSeenChanging(t *testing.T) {
@@ -80,8 +56,8 @@ func TestASecondApprovalExcusesOnlyWhatWasSeenChanging(t *testing.T) {
 	} {
 		const elapsed = 10 * time.Second
 		first, second, third := page(t, strings.Split(tt.first, "|")...), page(t, strings.Split(tt.second, "|")...), page(t, strings.Split(tt.third, "|")...)
-		seen := aim.Changes(first, second, elapsed, "com.shop")
-		if got := aim.Excused(aim.Changes(second, third, elapsed, "com.shop"), seen, third, elapsed); got != tt.want {
+		seen := observe.Changes(first, second, elapsed, "com.shop")
+		if got := aim.Excused(observe.Changes(second, third, elapsed, "com.shop"), seen, third, elapsed); got != tt.want {
 			t.Errorf("%s, then %s, then %s: excused is %v", tt.first, tt.second, tt.third, got)
 		}
 	}
