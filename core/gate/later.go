@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/followup"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/session"
 )
 
 // maxDeferred is how many of its deferred requests an agent is told of.
@@ -29,12 +31,19 @@ func (j journalDoor) Screens(ctx context.Context, id string) (core.Screens, erro
 }
 
 func (q queueDoor) Retry(ctx context.Context, id string) (core.Request, error) {
-	req, err := q.r.executor.Retry(ctx, q.c, id)
-	return q.r.team.Reveal(ctx, req), ledger.Refusal(err)
+	return q.follow(ctx, id, q.r.executor.FollowUps.Retry)
 }
 
 func (q queueDoor) Undo(ctx context.Context, id string) (core.Request, error) {
-	req, err := q.r.executor.Undo(ctx, q.c, id)
+	return q.follow(ctx, id, q.r.executor.FollowUps.Undo)
+}
+
+func (q queueDoor) follow(ctx context.Context, id string, from func(context.Context, session.Caller, string) (*followup.FollowUp, error)) (core.Request, error) {
+	f, err := from(ctx, q.c, id)
+	if err != nil {
+		return core.Request{}, ledger.Refusal(err)
+	}
+	req, err := q.r.executor.FollowUp(ctx, f)
 	return q.r.team.Reveal(ctx, req), ledger.Refusal(err)
 }
 

@@ -21,11 +21,13 @@ import (
 	"github.com/tapgate/tapgate/core/internal/evidence"
 	"github.com/tapgate/tapgate/core/internal/executor"
 	"github.com/tapgate/tapgate/core/internal/fleet"
+	"github.com/tapgate/tapgate/core/internal/followup"
 	"github.com/tapgate/tapgate/core/internal/holds"
 	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/internal/limits"
 	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/registry"
+	"github.com/tapgate/tapgate/core/internal/repeats"
 	"github.com/tapgate/tapgate/core/internal/rulebook"
 	"github.com/tapgate/tapgate/core/internal/rules"
 	"github.com/tapgate/tapgate/core/internal/secrets"
@@ -142,9 +144,11 @@ func (r *Runtime) wire() (err error) {
 		Runtime: r.id, Version: opts.Version, Log: opts.Log, Store: r.store, Ledger: r.ledger,
 		Fleet: r.fleet, Phones: r.phones, Vault: r.vault, Connections: &r.connections, Local: member{r},
 	})
+	repeated := repeats.New(r.store, r.ledger)
 	r.executor = executor.New(executor.Parts{
 		Runtime: r.id, Open: r.open, Life: r.life, Config: config, Log: opts.Log, Store: r.store, Ledger: r.ledger,
 		Plugins: r.plugins, Phones: r.phones, Evidence: r.evidence, Rules: r.rules, Holds: r.holds, Turns: r.turns, Limits: limits.New(r.store, config),
+		Repeats: repeated, FollowUps: followup.Journal{Store: r.store, Ledger: r.ledger, Repeats: repeated},
 		Vault: r.vault, Fleet: r.team, Progress: func(e door.Event) {
 			r.progressed(e)
 			r.team.Notify(team.Notice{Progress: &e})
@@ -226,7 +230,7 @@ func (r *Runtime) announce(req core.Request) {
 }
 
 func (r *Runtime) progressed(e door.Event) {
-	r.ledger.Post(e.RequestID, e.Message)
+	r.ledger.Progress.Post(e.RequestID, e.Message)
 	r.watchers.progress(e)
 }
 

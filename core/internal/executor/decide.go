@@ -123,7 +123,7 @@ func (e *Executor) Edit(ctx context.Context, by session.Caller, edit door.Edit) 
 	if err != nil {
 		return before, err
 	}
-	j.edited, j.duplicate, j.key = true, old.duplicate, old.key // the agent's retry still joins it
+	j.aimedByPerson, j.duplicate = true, old.duplicate
 	if err := j.assess(ctx); err != nil {
 		return before, j.hidden.ScrubError(err)
 	}
@@ -143,7 +143,7 @@ func (e *Executor) Edit(ctx context.Context, by session.Caller, edit door.Edit) 
 		return before, err
 	}
 	req, err := e.Ledger.Change(ctx, edit.ID, ledger.Update{
-		Actor: by.Name, Snapshot: j.evidence(ctx, core.Pending),
+		Actor: by.Name, Snapshot: j.snapshot(ctx, core.Pending),
 		Saved: func(req core.Request) { r.setJob(j, req) },
 		Apply: func(req *core.Request) error {
 			if err := mayChange(req, by, edit.Revision); err != nil {

@@ -1,14 +1,10 @@
 package executor
 
 import (
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/ledger"
-	"github.com/tapgate/tapgate/core/internal/secrets"
 )
 
 // slowestRetry is how often a deferred request asks whether its phone is back, once it has waited a while.
@@ -37,36 +33,4 @@ func retryEvery(req core.Request) time.Duration {
 		return ledger.RetryEvery
 	}
 	return min(max(ledger.RetryEvery, time.Since(req.UpdatedAt)/60), slowestRetry)
-}
-
-// differences says how a deferred job that was prepared again differs from what was approved.
-func (j *job) differences(approved core.Request) (changes []screen.Change) {
-	now := approved
-	j.describe(&now)
-	differs := func(before, after string) {
-		switch {
-		case before == after:
-		case before == "":
-			changes = append(changes, screen.Change{Kind: screen.Added, After: after})
-		case after == "":
-			changes = append(changes, screen.Change{Kind: screen.Removed, Before: before})
-		default:
-			changes = append(changes, screen.Change{Kind: screen.Changed, Before: before, After: after})
-		}
-	}
-	// A restart masks more of the same words, so masked ones are compared by their binding if they have one.
-	if !secrets.IsMasked(approved.Params) || now.Binding == "" || now.Binding != approved.Binding {
-		differs(approved.Summary, now.Summary)
-		differs(strings.Join(approved.Details, "; "), strings.Join(now.Details, "; "))
-	}
-	differs(approved.App, now.App)
-	for _, warning := range now.Warnings {
-		if !slices.Contains(approved.Warnings, warning) {
-			differs("", warning)
-		}
-	}
-	if len(changes) == 0 && (approved.Binding != now.Binding || approved.To != now.To) {
-		differs("", "What it refers to has changed, though it reads the same.")
-	}
-	return changes
 }

@@ -3,28 +3,16 @@ package executor
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/secrets"
+	"github.com/tapgate/tapgate/core/internal/snapshots"
 	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/core/calibrate"
-)
-
-const (
-	spoiledWarning = "Another input has reached the phone since this was aimed, so the screen may have changed. If it has, this will not run as shown."
-	stuckWarning   = "Stuck: the same action was proposed several times running, and the screen has not changed. Look again, try another way, or ask the person."
-	stuckAfter     = 3
-
-	// An unknown outcome is remembered for a day against the same request, and
-	// for a quarter of an hour against any other commit in its app.
-	doubtSameRequest = 24 * time.Hour
-	doubtSameApp     = 15 * time.Minute
-	doubtLookBack    = 50
 )
 
 // describe writes what the operator reads.
@@ -35,8 +23,8 @@ func (j *job) describe(req *core.Request) {
 	req.Why, req.Warnings = hidden.ScrubMessage(j.Why), hidden.ScrubAll(j.intent.Warnings)
 	req.To, req.Context = hidden.Scrub(cmp.Or(j.intent.To, j.Input.Chat())), hidden.ScrubFacts(j.intent.Context)
 	req.Resolved = hidden.UnlessHidden(j.intent.Resolved)
-	if j.duplicate != "" {
-		req.Warnings = append(req.Warnings, j.duplicate)
+	if j.duplicate.Warning != "" {
+		req.Warnings = append(req.Warnings, j.duplicate.Warning)
 	}
 	req.Target, req.Unrecognised = nil, unrecognised(j)
 	if j.Input != nil {
@@ -68,8 +56,8 @@ func unrecognised(j *job) *core.ControlKey {
 
 // markPending makes a request wait for a person, and says why.
 func markPending(req *core.Request, ruling core.Ruling) {
-	req.State, req.Decision, req.Roles = core.Pending, nil, ruling.Roles
-	if req.AskedBy = ""; ruling.Rule > 0 {
+	req.State, req.Decision, req.Roles, req.AskedBy = core.Pending, nil, ruling.Roles, ""
+	if ruling.Rule > 0 {
 		req.AskedBy = ruling.By
 	}
 	because := ruling.By
@@ -84,9 +72,9 @@ func markPending(req *core.Request, ruling core.Ruling) {
 	}
 }
 
-// evidence is the screen to save with a request, if it is about the screen. One
+// snapshot is the screen to save with a request, if it is about the screen. One
 // that asks a person gets a picture, if the phone gives one.
-func (j *job) evidence(ctx context.Context, state core.State) *core.Snapshot {
+func (j *job) snapshot(ctx context.Context, state core.State) *core.Snapshot {
 	var on *observe.Screen
 	switch {
 	case j.Input != nil && !j.Input.Opens():
@@ -105,59 +93,19 @@ func (j *job) evidence(ctx context.Context, state core.State) *core.Snapshot {
 	return on.Snapshot()
 }
 
-// stuck reports whether an agent keeps proposing one input on one screen.
-func (j *job) stuck() bool {
-	return j.parent == nil && j.Input != nil && !j.caller.IsOperator() &&
-		j.e.Phones.Known(j.device).Repeats(j.caller, j.entry.Name+string(j.params), j.Input.On) >= stuckAfter
+func (j *job) keeper(id string, hidden secrets.Values) snapshots.Keeper {
+	mayRead := aim.Aimer{Denied: j.denied}.MayRead
+	return snapshots.Keeper{Store: j.e.Store, Phones: j.e.Phones, Request: id, Device: j.device, Hidden: hidden, MayRead: mayRead}
 }
 
-// warnIfSpoiled tells the person of a waiting input whose screen is no longer known to be as shown.
-func (r *request) warnIfSpoiled(ctx context.Context) {
-	j, seen := r.job.Load(), r.current()
-	unwarned := func(req core.Request) bool {
-		return req.State == core.Pending && req.Revision == seen.Revision && !slices.Contains(req.Warnings, spoiledWarning)
+// failedOn is the screen to save with an input that ended before it ran, if one was read since then.
+func (j *job) failedOn(id string, state core.State, since time.Time) *core.Snapshot {
+	in := j.Input
+	if in == nil && j.intent.Input != nil { // it could not even be aimed
+		in = &aim.Input{Input: j.intent.Input.Input}
 	}
-	spoiled := j.recovered && seen.Target != nil ||
-		j.Input != nil && j.Input.DependsOnScreen() && !r.e.Phones.Known(j.device).Current(j.Input.On)
-	if !spoiled || !unwarned(seen) {
-		return
-	}
-	_ = r.change(ctx, func(req *core.Request) error { // the recheck holds whether or not this is written
-		if !unwarned(*req) {
-			return ledger.ErrMoved
-		}
-		req.Warnings = append(slices.Clip(req.Warnings), spoiledWarning)
-		return nil
-	})
-}
-
-// suspectDuplicate notes whether a commit may do again what an earlier one with an unknown outcome did.
-func (j *job) suspectDuplicate(ctx context.Context) error {
-	if j.Risk != core.Commit {
+	if in == nil || !in.DependsOnScreen() {
 		return nil
 	}
-	var req core.Request
-	j.describe(&req)
-	same := func(earlier core.Request) bool {
-		// Typed text that the earlier one shows is as yet masked in this one.
-		return earlier.Capability == j.entry.Name && j.hidden.Scrub(earlier.Summary) == req.Summary && slices.Equal(j.hidden.ScrubAll(earlier.Details), req.Details)
-	}
-	doubtful, err := j.e.Store.List(ctx, core.Query{States: []core.State{core.Unknown}, Device: j.device, Limit: doubtLookBack})
-	for _, earlier := range doubtful {
-		age := time.Since(earlier.UpdatedAt).Round(time.Second)
-		switch {
-		case earlier.Risk != core.Commit:
-		case same(earlier) && age < doubtSameRequest:
-			done, err := j.e.Store.List(ctx, core.Query{States: []core.State{core.Succeeded}, Device: j.device, Capability: j.entry.Name, Limit: doubtLookBack})
-			if err != nil || slices.ContainsFunc(done, func(d core.Request) bool { return same(d) && d.CreatedAt.After(earlier.CreatedAt) }) {
-				return err // a person has been warned of that one, and went ahead
-			}
-			j.duplicate = fmt.Sprintf("This may be a duplicate: the same request (%s) was cut off %s ago, and may have gone through. Check the phone first.", earlier.ID, age)
-			j.repeatsUnknown = true
-			return nil
-		case j.duplicate == "" && j.App != "" && earlier.App == j.App && age < doubtSameApp:
-			j.duplicate = fmt.Sprintf("This may be a duplicate: request %s in this app (%s) was cut off %s ago, and may have gone through.", earlier.ID, earlier.Summary, age)
-		}
-	}
-	return err
+	return j.keeper(id, j.hidden).BeforeRun(j.e.Open, state, since)
 }

@@ -6,13 +6,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/holds"
 	"github.com/tapgate/tapgate/core/internal/ledger"
-	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/rules"
 )
 
@@ -25,8 +22,8 @@ func (r *request) dispatch(ctx context.Context, req core.Request) error {
 	if err := j.mayGo(ctx, req); err != nil {
 		return err
 	}
-	if j.needsTurn() {
-		waited, err := r.turn.take(ctx)
+	if j.changesPhone() {
+		waited, err := r.place.Take(ctx)
 		if err != nil {
 			return err
 		}
@@ -38,7 +35,7 @@ func (r *request) dispatch(ctx context.Context, req core.Request) error {
 		}
 	}
 	j = new(*j)
-	changes, err := r.reassess(ctx, j, req)
+	changes, err := j.recheck(ctx, req, r.waited.Load())
 	if err != nil {
 		return err
 	}
@@ -80,121 +77,12 @@ func approverRole(req core.Request, j *job) core.Role {
 	return cmp.Or(req.Decision.Role, j.caller.Role)
 }
 
-// reassess brings j up to the phone as it is now, and returns the changes that its approval does not cover.
-func (r *request) reassess(ctx context.Context, j *job, req core.Request) (changes []screen.Change, err error) {
-	var aimer aim.Aimer
-	waited := r.waited.Load()
-	if j.device != "" {
-		if _, err := r.e.Phones.Find(ctx, j.device); err != nil && j.Risk == core.Read && !waited {
-			return nil, err // it costs nothing to ask again, and the agent hears why at once
-		} else if err != nil {
-			return nil, &holds.Hold{Note: err.Error()}
-		}
-	}
-	if req.Deferred && req.Note == core.NoteLocked { // it is prepared when it can run, not all night
-		if aimer, err = j.aimer(ctx); err != nil {
-			return nil, &holds.Hold{Note: err.Error()}
-		}
-		if _, err := readyScreen(ctx, aimer, observe.StateOnly, true); err != nil {
-			return nil, err
-		}
-	}
-	if waited && j.inline == nil {
-		if changes, err = j.prepareAgain(ctx, req); err != nil || len(changes) > 0 {
-			return changes, err
-		}
-	}
-	if !j.needsScreen() {
-		return nil, nil
-	}
-	if aimer, err = j.aimer(ctx); err != nil {
-		return nil, &holds.Hold{Note: err.Error()}
-	}
-	need := observe.StateOnly
-	if j.Input != nil {
-		if need = j.Input.Needs(j.Risk); !waited && aimer.Fresh(j.Action) {
-			return nil, nil
-		}
-	}
-	on, err := readyScreen(ctx, aimer, need, req.Note == core.NoteLocked)
-	switch {
-	case err != nil:
-		return nil, err
-	case j.Input == nil && j.intent.InForeground && on.App() != j.App:
-		return nil, ledger.Ends(core.Stale, "another app is now in front; look again")
-	case j.Input == nil:
-		return nil, nil
-	}
-	action, changes, err := aimer.Recheck(ctx, j.Action, on)
-	j.adopt(action)
-	return changes, err
-}
-
-// prepareAgain confirms that a request which waited still means what was approved.
-// A deferred one takes on its new meaning, and the changes must then be approved.
-func (j *job) prepareAgain(ctx context.Context, req core.Request) (changes []screen.Change, err error) {
-	if j.entry, err = j.e.Plugins.Lookup(req.Capability); err != nil {
-		return nil, err
-	}
-	approved := j.Action
-	if err := j.prepare(ctx); err != nil {
-		return nil, ledger.Ends(ledger.EndingOf(err).State, "%v", err)
-	}
-	if j.deferred {
-		j.recovered = false
-		return j.differences(req), nil
-	}
-	if j.intent.Binding != req.Binding {
-		return nil, ledger.Ends(core.Stale, "what it refers to has changed since it was proposed; propose it again")
-	}
-	declared := j.Action
-	j.Action = approved
-	j.Private = declared.Private
-	if j.recovered {
-		j.recovered, j.AlsoShown = false, declared.AlsoShown
-		if err := j.restoreInput(ctx, req); err != nil {
-			return nil, err
-		}
-	}
-	if declared.Risk.Above(j.Risk) {
-		j.Risk, j.Why = declared.Risk, declared.Why
-	}
-	return nil, nil
-}
-
-// readyScreen reads the screen of an awake, unlocked phone. It wakes a sleeping
-// one, but not over and over while the request waits for it to be unlocked.
-func readyScreen(ctx context.Context, aimer aim.Aimer, need observe.Need, wasLocked bool) (*observe.Screen, error) {
-	ph, first := aimer.Phone, need
-	if wasLocked {
-		first = observe.StateOnly
-	}
-	on, err := ph.See(ctx, first)
-	if err == nil && !on.State.Awake && !wasLocked {
-		if err = ph.Link().Rig().Wake(ctx); err == nil {
-			on, err = ph.See(ctx, need)
-		}
-	}
-	if err == nil && aimer.Usable(on) && first != need {
-		on, err = ph.See(ctx, need)
-	}
-	switch {
-	case errors.Is(err, adb.ErrUnavailable), errors.Is(err, adb.ErrNoServer):
-		return nil, &holds.Hold{Note: err.Error()}
-	case err != nil:
-		return nil, err
-	case !aimer.Usable(on):
-		return nil, &holds.Hold{Note: core.NoteLocked}
-	}
-	return on, nil
-}
-
 // askAgain returns an approved request to the operator under a new revision.
 func (r *request) askAgain(ctx context.Context, j *job, seen core.Request, ruling core.Ruling, changes []screen.Change) error {
 	if ruling.Effect != core.Ask {
 		ruling = core.Ruling{Kind: core.ByDefault, By: "something changed after it was allowed"}
 	}
-	return r.changeApproved(ctx, j, seen, j.evidence(ctx, core.Pending), func(req *core.Request) {
+	return r.changeApproved(ctx, j, seen, j.snapshot(ctx, core.Pending), func(req *core.Request) {
 		previous := req.Roles
 		j.describe(req)
 		markPending(req, ruling)

@@ -11,10 +11,8 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/aim"
-	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/internal/session"
-	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/core/policy"
 )
@@ -25,7 +23,10 @@ const (
 )
 
 // gateHandle is the [core.Gate] of one run.
-type gateHandle struct{ x *run }
+type gateHandle struct {
+	x *run
+	session.Memory
+}
 
 // lineage returns the run's request, and then those that it is a step of.
 func (x *run) lineage() (requests []*request) {
@@ -82,13 +83,14 @@ func (h gateHandle) Step(ctx context.Context, capability string, params json.Raw
 	if len(x.lineage()) > maxStepDepth {
 		return result, core.Errorf(core.Limited, "steps are nested more than %d deep; flatten the plan", maxStepDepth)
 	}
-	defer x.clock.stop()()
+	defer x.clock.Stop()()
 	p := door.Proposal{Capability: capability, Params: params, Device: x.job.device, Reason: x.request.current().Reason}
 	j, err := x.e.newJob(ctx, x.job.caller, p)
 	if err != nil {
 		return result, err
 	}
-	if j.parent = x; j.device != "" && j.device != x.job.device {
+	j.parent = x
+	if j.device != "" && j.device != x.job.device {
 		return result, core.Errorf(core.Invalid, "%s has no phone for its step %s", x.job.entry.Name, capability)
 	}
 	x.stepping.Lock()
@@ -101,16 +103,15 @@ func (h gateHandle) Step(ctx context.Context, capability string, params json.Raw
 		return result, err
 	}
 	x.redact(ctx, j.hidden)
-	if req, err = x.child(ctx, j, req); req.Result != nil {
+	req, err = x.child(ctx, j, req)
+	if req.Result != nil {
 		result = *req.Result
 	}
 	return result, err
 }
 
 func (h gateHandle) Commits() int {
-	h.x.mu.Lock()
-	defer h.x.mu.Unlock()
-	return h.x.commits
+	return h.x.done().commits
 }
 
 func (h gateHandle) Validate(capability string, params json.RawMessage) error {
@@ -125,47 +126,6 @@ func (h gateHandle) Validate(capability string, params json.RawMessage) error {
 	}
 	_, err = entry.Validate(params)
 	return err
-}
-
-func (h gateHandle) Explain(capability, app string, risk core.Risk) core.Ruling {
-	x, j := h.x, h.x.job
-	var ruling core.Ruling
-	var err error
-	if capability == "" && risk.Valid() {
-		ruling, err = j.explain(x.ctx, aim.Action{App: app, Risk: risk})
-	} else {
-		ruling, err = x.e.Explain(x.ctx, j.caller, door.Case{Capability: cmp.Or(capability, j.entry.Name), Device: j.device, App: app, Risk: risk})
-	}
-	if err != nil {
-		return core.Ruling{Effect: core.Deny, Kind: core.ByDefault, By: err.Error()}
-	}
-	return ruling
-}
-
-func (h gateHandle) memory(key string) (store.Shelf[json.RawMessage], string) {
-	j := h.x.job
-	return store.Shelf[json.RawMessage]{Records: j.e.Store, Kind: "working_memory"}, j.caller.Session() + j.entry.Plugin.Name + "." + key
-}
-
-func (h gateHandle) Remember(ctx context.Context, key string, value any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	if len(data) > maxParamsBytes {
-		return core.Errorf(core.Limited, "a value in working memory takes up to 1 MB; use a table for more")
-	}
-	shelf, key := h.memory(key)
-	return shelf.Set(ctx, key, data, ledger.Now().Add(session.Life))
-}
-
-func (h gateHandle) Recall(ctx context.Context, key string, value any) (bool, error) {
-	shelf, key := h.memory(key)
-	data, found, err := shelf.Get(ctx, key)
-	if !found {
-		return false, err
-	}
-	return true, json.Unmarshal(data, value)
 }
 
 // fleetHandle is the [core.Fleet] of one run.

@@ -11,9 +11,10 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/aim"
-	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/followup"
 	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/registry"
+	"github.com/tapgate/tapgate/core/internal/repeats"
 	"github.com/tapgate/tapgate/core/internal/rules"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/internal/session"
@@ -24,48 +25,44 @@ const prepareTimeout = 2 * time.Minute // hashing a large file takes a while
 
 // job is what an approval is for. Once its request is recorded it is replaced whole, never changed.
 type job struct {
-	e      *Executor
-	caller session.Caller
-	entry  *registry.Entry
-	device string
-	// params and reason are as proposed. hidden is what must be kept out of all that is recorded or shown.
-	params json.RawMessage
-	reason string
-	hidden secrets.Values
-	// key is the same for equal proposals.
-	key      string
-	began    time.Time
+	e        *Executor
 	revision int
 
-	intent core.Intent
-	// resolved are the parameters as rules see them, once it has been prepared.
-	resolved policy.Params
-	// readPastLock says that its Prepare read what its agent may not read unasked.
-	readPastLock bool
-	aim.Action
-
-	// parent is the run that it is a step of. inline, if set, is all that the step does.
-	parent *run
-	inline func(aim.Action) error
-	// edited marks a job that an operator aimed anew, on the screen that they then see.
-	edited bool
-	// recovered marks one that was rebuilt from the journal after a restart, and is not yet prepared.
-	recovered bool
-	// deferred is as in its request. follows is where a person made it from, and undoes the request that it takes back.
+	// What was proposed. hidden is what must be kept out of all that is recorded or shown.
+	caller   session.Caller
+	entry    *registry.Entry
+	device   string
+	params   json.RawMessage
+	reason   string
 	deferred bool
-	follows  *followUp
-	undoes   string
-	// duplicate warns that it may do again what a request with an unknown outcome did.
-	// repeatsUnknown says that it is that very request, so that no rule allows it.
-	duplicate      string
-	repeatsUnknown bool
+	began    time.Time
+	hidden   secrets.Values
+
+	// What it would do.
+	aim.Action
+	intent       core.Intent   // as its Prepare says
+	resolved     policy.Params // the parameters as rules see them
+	readPastLock bool          // its Prepare read what its agent may not read unasked
+	duplicate    repeats.Duplicate
+
+	// Where it comes from, if not straight from its agent.
+	parent        *run                   // the run that it is a step of
+	inline        func(aim.Action) error // all that this step does, if it is no capability
+	followUp      *followup.FollowUp     // a person's retry or undo
+	undoOf        string                 // the request that it takes back
+	aimedByPerson bool                   // on the screen that they see, rather than the agent's
+	recovered     bool                   // from the journal after a restart, and not yet prepared
 }
 
-func (j *job) needsTurn() bool { return j.device != "" && j.Risk != core.Read }
+func (j *job) proposal() repeats.Proposal {
+	return repeats.Proposal{Caller: j.caller, Capability: j.entry.Name, Device: j.device, Params: j.params, Deferred: j.deferred, UndoOf: j.undoOf}
+}
+
+func (j *job) changesPhone() bool { return j.device != "" && j.Risk != core.Read }
 
 // needsScreen reports whether it has to wait for an awake, unlocked phone.
 func (j *job) needsScreen() bool {
-	return j.needsTurn() && (j.Input != nil || j.intent.UsesScreen || !j.entry.Headless)
+	return j.changesPhone() && (j.Input != nil || j.intent.UsesScreen || !j.entry.Headless)
 }
 
 func (j *job) subject() rules.Subject {
@@ -85,36 +82,31 @@ func (j *job) consult(ctx context.Context, a aim.Action) (core.Ruling, error) {
 	return j.e.Rules.Consult(ctx, j.subject(), a)
 }
 
-// explain is consult for when a denial is an answer like any other.
-func (j *job) explain(ctx context.Context, a aim.Action) (core.Ruling, error) {
-	ruling, err := j.consult(ctx, a)
-	if ledger.IsEnding(err) {
-		err = nil
-	}
-	return ruling, err
-}
+func (j *job) denied(a aim.Action) error { return j.e.Rules.Denied(j.subject(), a) }
 
 func (j *job) checkHolds(ctx context.Context) error {
-	return j.e.Holds.Check(ctx, j.caller, j.device, j.needsTurn())
+	return j.e.Holds.Check(ctx, j.caller, j.device, j.changesPhone())
 }
 
 // aimer aims on the job's phone, if that is there.
 func (j *job) aimer(ctx context.Context) (aim.Aimer, error) {
 	ph, err := j.e.Phones.Find(ctx, j.device)
-	denied := func(a aim.Action) error { return j.e.Rules.Denied(j.subject(), a) }
-	return aim.Aimer{Phone: ph, Evidence: j.e.Evidence, Vault: j.e.Vault, Caller: j.caller, Entry: j.entry, Denied: denied}, err
+	return aim.Aimer{Phone: ph, Evidence: j.e.Evidence, Vault: j.e.Vault, Caller: j.caller, Entry: j.entry, Denied: j.denied}, err
 }
 
 // assess works out what a job would really do. It changes nothing on the phone.
 // A [ledger.Ending] is an outcome for the journal; any other error refuses the proposal.
 func (j *job) assess(ctx context.Context) error {
 	j.Action = j.declared()
-	if err := j.e.Rules.Denied(j.subject(), j.Action); err != nil {
+	if err := j.denied(j.Action); err != nil {
 		j.hidden = append(j.hidden, secrets.Unread(j.params)...)
 		return err
 	}
-	if err := j.prepare(ctx); err != nil || j.intent.Input == nil && !j.intent.InForeground {
+	if err := j.prepare(ctx); err != nil {
 		return err
+	}
+	if j.intent.Input == nil && !j.intent.InForeground {
+		return nil
 	}
 	aimer, err := j.aimer(ctx)
 	if err != nil {
@@ -134,7 +126,8 @@ func (j *job) assess(ctx context.Context) error {
 func (j *job) declared() aim.Action {
 	a := aim.Action{Risk: j.entry.LeastRisk().OrHigher(j.intent.Risk), Summary: j.intent.Summary, Why: j.intent.Why, App: j.intent.App}
 	if a.Summary == "" {
-		if a.Summary = "Run " + j.entry.Name; len(j.params) > len("{}") {
+		a.Summary = "Run " + j.entry.Name
+		if len(j.params) > len("{}") {
 			a.Summary += fmt.Sprintf(" with %s", j.hidden.ScrubJSON(j.params))
 		}
 	}
@@ -161,7 +154,8 @@ func (j *job) prepare(ctx context.Context) error {
 		x := newRun(ctx, j, nil)
 		x.approval.preparing = true
 		intent, err := callPlugin(x, prepareTimeout, j.entry.Prepare)
-		if j.hidden, readPrivate = x.hidden(), x.readPrivate.Load(); err != nil {
+		j.hidden, readPrivate = x.hidden(), x.readPrivate.Load()
+		if err != nil {
 			j.hidden = append(j.hidden, secrets.Unread(j.params)...)
 			if readPrivate && j.lockedOut(ctx) {
 				return privateRefusal(j)
@@ -182,7 +176,10 @@ func (j *job) prepare(ctx context.Context) error {
 	j.Action, j.resolved = j.declared(), rules.ParamsOf(j.entry, j.params, j.intent.Resolved)
 	j.Private = j.intent.Private && !j.needsScreen() && j.pastLock(ctx)
 	j.readPastLock = readPrivate && j.lockedOut(ctx)
-	return cmp.Or(j.checkDeferrable(), checkUndo(ctx, j))
+	if err := j.checkDeferrable(); err != nil || j.undoOf == "" {
+		return err
+	}
+	return j.e.FollowUps.CheckUndo(ctx, j.undoOf, j.intent.Replaces)
 }
 
 func (j *job) assessInput(ctx context.Context, aimer aim.Aimer, in core.Input) (err error) {
@@ -192,13 +189,15 @@ func (j *job) assessInput(ctx context.Context, aimer aim.Aimer, in core.Input) (
 		seen, _ = j.parent.lastSeen()
 	}
 	var from observe.View
-	if j.entry.Generic && !j.edited {
+	if j.entry.Generic && !j.aimedByPerson {
 		if from, err = aimer.Phone.LastView(ctx, j.caller); err != nil {
 			return err
 		}
 	}
-	if in, err = j.follows.reaim(ctx, j.e, in); err != nil {
-		return err
+	if j.followUp != nil {
+		if in, err = j.followUp.Reaim(ctx, in); err != nil {
+			return err
+		}
 	}
 	aimed, err := aimer.Aim(ctx, in, seen, from)
 	if err != nil {

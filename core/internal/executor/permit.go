@@ -46,7 +46,8 @@ func (x *run) permit(ctx context.Context, step aim.Action, do func(aim.Action) e
 	if step.Risk == core.Commit && step.Why == "" {
 		step.Why = "this step may be hard to undo, and you have not approved it yet"
 	}
-	if _, err = x.ask(ctx, step, ruling, nil, do); err == nil && step.Risk == core.Read {
+	_, err = x.ask(ctx, step, ruling, nil, do)
+	if err == nil && step.Risk == core.Read {
 		x.approval.letRead(step.App)
 	}
 	return err
@@ -54,7 +55,7 @@ func (x *run) permit(ctx context.Context, step aim.Action, do func(aim.Action) e
 
 // ask puts one step, or a question, to a person.
 func (x *run) ask(ctx context.Context, step aim.Action, ruling core.Ruling, q *core.Question, do func(aim.Action) error) (*core.Decision, error) {
-	defer x.clock.stop()()
+	defer x.clock.Stop()()
 	e, parent := x.e, x.request.current()
 	if seen, _ := x.lastSeen(); step.Input == nil && step.Risk != core.Read && e.Phones.Known(parent.Device).Current(seen) {
 		step.Input = &aim.Input{On: seen} // the plugin goes on from the screen that it last read
@@ -81,8 +82,10 @@ func (x *run) ask(ctx context.Context, step aim.Action, ruling core.Ruling, q *c
 		}
 	}
 	req := j.newRequest(parent.Reason)
-	if markPending(&req, ruling); q != nil {
-		if req.Options = q.Options; q.Timeout > 0 {
+	markPending(&req, ruling)
+	if q != nil {
+		req.Options = q.Options
+		if q.Timeout > 0 {
 			req.ExpiresAt = ledger.Now().Add(q.Timeout)
 		}
 	}
@@ -105,7 +108,8 @@ func (x *run) child(ctx context.Context, j *job, req core.Request) (core.Request
 		x.request.setNote(ctx, "a step waits for a person as request "+r.id)
 	}
 	dispatched := r.awaitDispatch()
-	if x.request.setNote(ctx, ""); dispatched {
+	x.request.setNote(ctx, "")
+	if dispatched {
 		r.execute()
 	}
 	req = r.current()
@@ -127,17 +131,19 @@ func (x *run) await(ctx context.Context, of core.Risk) error {
 	if r == nil {
 		return nil
 	}
-	defer x.clock.stop()()
+	defer x.clock.Stop()()
 	ctx, cancel := context.WithTimeoutCause(ctx, x.e.Config().Approval.Timeout,
 		ledger.Ends(core.Expired, "it was held up for longer than a request may wait"))
 	defer cancel()
-	for changes := j.device != "" && of != core.Read; ; {
+	changes := j.device != "" && of != core.Read
+	for {
 		holdsChanged := x.e.Holds.Changed.Next()
 		err := x.e.Holds.Check(ctx, j.caller, j.device, changes)
 		if err == nil && changes {
 			var waited bool
-			if waited, err = r.turn.take(ctx); waited && err == nil {
-				continue
+			waited, err = r.place.Take(ctx)
+			if waited && err == nil {
+				continue // a hold may have come meanwhile
 			}
 		}
 		h, held := errors.AsType[*holds.Hold](err)
@@ -173,36 +179,45 @@ func (x *run) send(ctx context.Context, step aim.Action, do func(context.Context
 			return ledger.Ends(core.Stale, "the journal was so slow that the screen may have moved on; look again")
 		}
 	}
-	j, ph := x.job, x.e.Phones.Known(x.job.device)
-	x.mu.Lock()
-	ran, committed := x.ran, x.committed
-	if x.ran = true; step.Risk == core.Commit || x.approval.group(ctx) != nil {
-		x.committed, x.commits = true, x.commits+1
-	}
-	x.mu.Unlock()
-	ph.Changing(j.caller)
+	ended := x.begin(step, step.Risk == core.Commit || x.approval.group(ctx) != nil)
 	defer func() {
-		ph.Changing(j.caller)
-		if !sent(err) {
-			x.mu.Lock()
-			x.ran, x.committed = ran, committed
-			x.mu.Unlock()
-		} else if step.Input.Sends() {
-			made := ph.Made(j.caller)
-			if step.Input.Kind == adb.Type && !j.caller.IsOperator() {
-				ph.Typed(step.Input.On.Tree.Focused(), step.Input.Text)
-			}
-			x.mu.Lock()
-			if x.view = made; x.committed && x.committedOn == nil && step.Input.DependsOnScreen() {
-				x.committedOn = step.Input.On
-			}
-			x.mu.Unlock()
-		}
-		if j.needsScreen() || j.entry.Generic {
+		ended(sent(err))
+		if j := x.job; j.needsScreen() || j.entry.Generic {
 			x.e.warnSpoiled(context.WithoutCancel(ctx), j.device)
 		}
 	}()
 	return do(ctx)
+}
+
+// begin notes, before a step is sent, that it may have happened. ended takes that back if it surely did not.
+func (x *run) begin(step aim.Action, commits bool) (ended func(sent bool)) {
+	c, ph, in := x.job.caller, x.e.Phones.Known(x.job.device), step.Input
+	x.mu.Lock()
+	before := x.effects
+	x.effects.ran = true
+	if commits {
+		x.effects.committed = true
+		x.effects.commits++
+	}
+	x.mu.Unlock()
+	ph.Changing(c)
+	return func(sent bool) {
+		ph.Changing(c)
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		switch {
+		case !sent:
+			x.effects.ran, x.effects.committed = before.ran, before.committed
+		case in.Sends():
+			x.view = ph.Made(c)
+			if in.Kind == adb.Type && !c.IsOperator() {
+				ph.Typed(in.On.Tree.Focused(), in.Text)
+			}
+			if x.effects.committed && x.effects.committedOn == nil && in.DependsOnScreen() {
+				x.effects.committedOn = in.On
+			}
+		}
+	}
 }
 
 // recordInput adds an input to the request's record before it is sent.
@@ -220,12 +235,4 @@ func (x *run) recordInput(ctx context.Context, summary string) error {
 func dropLastInput(req *core.Request) error {
 	req.Inputs = req.Inputs[:max(0, len(req.Inputs)-1)]
 	return nil
-}
-
-func (e *Executor) warnSpoiled(ctx context.Context, device string) {
-	for _, req := range e.Ledger.Open(func(req core.Request) bool { return req.State == core.Pending && req.Device == device }) {
-		if r := e.request(req.ID); r != nil {
-			r.warnIfSpoiled(ctx)
-		}
-	}
 }

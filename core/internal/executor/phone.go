@@ -56,7 +56,8 @@ func (h phoneHandle) Look(ctx context.Context, opts adb.ObserveOptions) (permitt
 			return err
 		}
 		reading := aim.On(s, core.Read)
-		if reading.Summary, reading.Input = "Read the screen", (&aim.Input{On: s}); !reading.AppUnknown {
+		reading.Summary, reading.Input = "Read the screen", &aim.Input{On: s}
+		if !reading.AppUnknown {
 			reading.Summary += " of " + x.e.Evidence.AppName(s.App())
 		}
 		return x.permit(ctx, reading, func(aim.Action) error {
@@ -143,7 +144,8 @@ func (h phoneHandle) aim(ctx context.Context, aimer aim.Aimer, in core.Input) (s
 	if step, err = aimer.AimStep(ctx, in, seen, from, x.approval.group(ctx) != nil); err != nil {
 		return step, err
 	}
-	if step.Input.Openers = h.openers(ctx, step.Input); len(step.Input.Openers) > 0 {
+	step.Input.Openers = h.openers(ctx, step.Input)
+	if len(step.Input.Openers) > 0 {
 		return aimer.Assess(ctx, step.Input)
 	}
 	return step, nil
@@ -153,9 +155,7 @@ func (h phoneHandle) aim(ctx context.Context, aimer aim.Aimer, in core.Input) (s
 // open a form: for a tap in the plugin's own app, on the way to its approved commit.
 func (h phoneHandle) openers(ctx context.Context, in *aim.Input) (selectors []screen.Selector) {
 	x, target := h.x, in.Node()
-	x.mu.Lock()
-	commitAhead := x.job.Risk == core.Commit && !x.committed && x.approval.group(ctx) == nil
-	x.mu.Unlock()
+	commitAhead := x.job.Risk == core.Commit && !x.done().committed && x.approval.group(ctx) == nil
 	if !commitAhead || in.Kind != adb.Tap || target == nil || !x.job.entry.Targets(target.Package) {
 		return nil
 	}

@@ -3,13 +3,13 @@ package executor
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"time"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/core/internal/followup"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/repeats"
 	"github.com/tapgate/tapgate/core/internal/rules"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/internal/session"
@@ -30,37 +30,46 @@ func (e *Executor) Propose(ctx context.Context, c session.Caller, p door.Proposa
 	if err != nil {
 		return e.OrFirstTry(ctx, c, p, err)
 	}
-	return e.submit(ctx, j, p, retryKey(c, p))
+	return e.submit(ctx, j, p, repeats.Key(c, p))
 }
 
-// submit makes a job's request, unless an earlier one has that retry key or is its equal.
-func (e *Executor) submit(ctx context.Context, j *job, p door.Proposal, retry string) (core.Request, error) {
-	j.key = j.proposalKey(j.deferred)
-	for _, key := range []string{retry, j.key} {
-		if key != "" {
-			release, err := e.reserve(ctx, key)
-			if err != nil {
-				return core.Request{}, err
-			}
-			defer release()
+// OrFirstTry answers a proposal that is refused: with the request of its first try, if it is a retry.
+func (e *Executor) OrFirstTry(ctx context.Context, c session.Caller, p door.Proposal, refusal error) (core.Request, error) {
+	if entry, err := e.Plugins.Lookup(p.Capability); err == nil {
+		if first, found := e.Repeats.FirstTry(ctx, c, entry, p); found {
+			return first, nil
 		}
 	}
-	if first, ok, err := e.firstTry(ctx, j, retry); ok || err != nil {
-		return first, err
-	}
-	req, err := j.admit(ctx, p)
+	return core.Request{}, refusal
+}
+
+// FollowUp is Propose for a person's retry or undo, which always asks.
+func (e *Executor) FollowUp(ctx context.Context, f *followup.FollowUp) (core.Request, error) {
+	j, err := e.newJob(ctx, f.Caller, f.Proposal)
 	if err != nil {
 		return core.Request{}, err
 	}
-	if req.State == core.Pending && j.Input != nil && j.Input.DependsOnScreen() && j.checkHolds(ctx) == nil {
-		e.Turns.Offer(ctx, req) // so that the screen is still there when the person decides
-	}
-	r, err := e.record(ctx, j, &req, retry)
-	if err != nil {
-		return core.Request{}, err
-	}
-	e.drivers.Go(r.drive)
-	return req, nil
+	j.followUp, j.undoOf, j.aimedByPerson = f, f.UndoOf(), true
+	return e.submit(ctx, j, f.Proposal, f.Key)
+}
+
+// submit makes a job's request, unless it repeats an earlier one.
+func (e *Executor) submit(ctx context.Context, j *job, p door.Proposal, retryKey string) (core.Request, error) {
+	return e.Repeats.Once(ctx, j.proposal(), retryKey, func() (core.Request, error) {
+		req, err := j.admit(ctx, p)
+		if err != nil {
+			return core.Request{}, err
+		}
+		if req.State == core.Pending && j.Input != nil && j.Input.DependsOnScreen() && j.checkHolds(ctx) == nil {
+			e.Turns.Offer(ctx, req) // so that the screen is still there when the person decides
+		}
+		r, err := e.record(ctx, j, &req, retryKey)
+		if err != nil {
+			return core.Request{}, err
+		}
+		e.drivers.Go(r.drive)
+		return req, nil
+	})
 }
 
 // newJob checks all that can be checked without reading the phone.
@@ -97,52 +106,22 @@ func (e *Executor) newJob(ctx context.Context, c session.Caller, p door.Proposal
 	return j, nil
 }
 
-// proposalKey is the same for the equal proposals of one connection or, if they are deferred, of one agent.
-func (j *job) proposalKey(deferred bool) string {
-	c := j.caller
-	if deferred {
-		c.Connection = ""
-	}
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%t%s%q%q%q%s", deferred, c.Key(), j.entry.Name, j.device, j.undoes, j.params)))
-}
-
-// admit assesses a job and rules on it. It returns its request, not yet recorded, in its first state.
+// admit returns a job's request in its first state, not yet recorded.
 func (j *job) admit(ctx context.Context, p door.Proposal) (core.Request, error) {
-	e := j.e
-	e.mu.Lock()
-	open := e.perAgent[j.caller.Name]
-	e.mu.Unlock()
-	if open >= maxOpenRequests {
-		return core.Request{}, core.Errorf(core.Limited, "you have %d requests waiting, which is the limit; wait for some to be decided, or cancel them", open)
-	}
-	// Limits and leases are checked now to spare the operator a request that could not run anyway.
-	err := e.Limits.Check(ctx, j.caller, j.entry.Name, j.entry.RateLimit)
-	if err == nil {
-		err = j.assess(ctx)
-	}
-	if err == nil && j.needsTurn() {
-		err = e.Holds.CheckLease(ctx, j.caller, j.device)
-	}
-	if err == nil {
-		err = j.suspectDuplicate(ctx)
-	}
-	var ruling core.Ruling
-	if err == nil {
-		ruling, err = j.consult(ctx, j.Action)
-	}
+	ruling, err := j.rule(ctx)
+	err = j.hidden.ScrubError(err)
 	if err != nil && !ledger.IsEnding(err) {
-		return core.Request{}, j.hidden.ScrubError(err)
+		return core.Request{}, err
 	}
-
 	req := j.newRequest(p.Reason)
 	req.IdempotencyKey, req.Detached = p.IdempotencyKey, req.Detached || p.Detached || p.Deferred
 	switch {
 	case err != nil:
-		ledger.EndingOf(j.hidden.ScrubError(err)).Apply(&req)
-	case ruling.Effect == core.Allow && j.repeatsUnknown:
+		ledger.EndingOf(err).Apply(&req)
+	case ruling.Effect == core.Allow && j.duplicate.Exact:
 		markPending(&req, core.Ruling{Kind: core.ByRule, By: "it repeats a request whose outcome is unknown"})
-	case ruling.Effect == core.Allow && j.follows != nil:
-		markPending(&req, core.Ruling{Kind: core.ByDefault, By: j.follows.by + " proposed it from the journal"})
+	case ruling.Effect == core.Allow && j.followUp != nil:
+		markPending(&req, core.Ruling{Kind: core.ByDefault, By: j.followUp.By + " proposed it from the journal"})
 	case ruling.Effect == core.Allow:
 		req.State, req.Decision = core.Approved, rules.Decision(ruling)
 	case j.parent != nil && j.parent.approval.coversPlanStep(j.Action, ruling):
@@ -151,11 +130,32 @@ func (j *job) admit(ctx context.Context, p door.Proposal) (core.Request, error) 
 	default:
 		markPending(&req, ruling)
 	}
-	if j.stuck() {
-		req.Warnings = append(req.Warnings, stuckWarning)
-	}
-	err = j.follows.mark(ctx, j, &req)
+	warnings, err := j.firstWarnings(ctx, req)
+	req.Warnings = append(req.Warnings, warnings...)
 	return req, err
+}
+
+// rule assesses a job and consults the policy. It checks limits and leases
+// already, to spare the operator a request that could not run anyway.
+func (j *job) rule(ctx context.Context) (none core.Ruling, err error) {
+	if open := j.e.openOf(j.caller.Name); open >= maxOpenRequests {
+		return none, core.Errorf(core.Limited, "you have %d requests waiting, which is the limit; wait for some to be decided, or cancel them", open)
+	}
+	if err := j.e.Limits.Check(ctx, j.caller, j.entry.Name, j.entry.RateLimit); err != nil {
+		return none, err
+	}
+	if err := j.assess(ctx); err != nil {
+		return none, err
+	}
+	if j.changesPhone() {
+		if err := j.e.Holds.CheckLease(ctx, j.caller, j.device); err != nil {
+			return none, err
+		}
+	}
+	if err := j.suspectDuplicate(ctx); err != nil {
+		return none, err
+	}
+	return j.consult(ctx, j.Action)
 }
 
 func (j *job) newRequest(reason string) core.Request {
@@ -167,12 +167,18 @@ func (j *job) newRequest(reason string) core.Request {
 		req.Parent, req.Detached = j.parent.request.id, j.parent.request.current().Detached
 	}
 	j.describe(&req)
+	if f := j.followUp; f != nil {
+		req.ProposedBy, req.UndoOf = f.By, j.undoOf
+		if j.undoOf == "" {
+			req.RetryOf, req.EditedBy, req.Proposed = f.Earlier.ID, f.Earlier.EditedBy, f.Earlier.Proposed
+		}
+	}
 	return req
 }
 
 // record saves a new request with the screen that it is decided on. A retry finds it by retryKey.
 func (e *Executor) record(ctx context.Context, j *job, req *core.Request, retryKey string) (*request, error) {
-	snapshot := cmp.Or(j.evidence(ctx, req.State), failedOn(j, req.ID, req.State, j.began))
+	snapshot := cmp.Or(j.snapshot(ctx, req.State), j.failedOn(req.ID, req.State, j.began))
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}

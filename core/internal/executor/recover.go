@@ -1,13 +1,11 @@
 package executor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
-	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/ledger"
@@ -54,43 +52,16 @@ func (e *Executor) resume(ctx context.Context, req core.Request) (err error) {
 		})
 	}
 	j := &job{
-		e: e, caller: session.Of(req), device: req.Device, recovered: true, deferred: req.Deferred, undoes: req.UndoOf,
+		e: e, caller: session.Of(req), device: req.Device, recovered: true, deferred: req.Deferred, undoOf: req.UndoOf,
 		entry:  &registry.Entry{Name: req.Capability}, // looked up at dispatch
 		Action: aim.Action{Risk: req.Risk, Summary: req.Summary, Why: req.Why, App: req.App},
 	}
 	if j.params, j.hidden, err = e.Vault.Unseal(ctx, req); err != nil {
 		return end(ledger.EndingOf(err).BeforeRunning)
 	}
-	j.key = j.proposalKey(j.deferred)
 	r := newRequest(req, j)
 	r.waited.Store(true)
 	e.Ledger.Resume(req, r.changed)
 	e.drivers.Go(r.drive)
-	return nil
-}
-
-// restoreInput rebuilds a recovered request's input as it was judged.
-func (j *job) restoreInput(ctx context.Context, req core.Request) error {
-	in := j.intent.Input
-	if in == nil {
-		j.AppUnknown = j.intent.InForeground && j.App == ""
-		return nil
-	}
-	snapshot, err := j.e.Store.Snapshot(ctx, req.ID)
-	if err != nil && !errors.Is(err, core.NotFound) { // one that opens an app has none
-		return err
-	}
-	aimer, err := j.aimer(ctx)
-	if err != nil {
-		return err
-	}
-	action, err := aimer.Restore(ctx, *in, req.Target, snapshot)
-	if err != nil {
-		return err
-	}
-	if in.Kind == adb.Start && action.App != req.App {
-		return ledger.Ends(core.Stale, "it would now open %s; propose it again", cmp.Or(action.App, "another app"))
-	}
-	j.adopt(action)
 	return nil
 }

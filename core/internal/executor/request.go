@@ -9,6 +9,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/holds"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/line"
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/internal/base/wait"
 )
@@ -17,8 +18,8 @@ import (
 type request struct {
 	e      *Executor
 	id     string
-	parent *run  // nil unless it is a step of a running request
-	turn   *turn // its place in the phone's line, which a step shares with its parent
+	parent *run        // nil unless it is a step of a running request
+	place  *line.Place // which a step shares with its parent
 	// ctx ends when the request is settled, or asked to stop while it runs.
 	ctx  context.Context
 	stop context.CancelCauseFunc
@@ -32,15 +33,25 @@ type request struct {
 
 func newRequest(req core.Request, j *job) *request {
 	r := &request{e: j.e, id: req.ID, parent: j.parent}
-	if r.setJob(j, req); j.parent != nil {
-		r.turn = j.parent.request.turn
+	r.setJob(j, req)
+	if j.parent != nil {
+		r.place = j.parent.request.place
 		r.ctx, r.stop = context.WithCancelCause(j.parent.ctx)
 	} else {
-		l, _ := j.e.lines.LoadOrStore(req.Device, &line{})
-		r.turn = l.(*line).newTurn(j.rank())
+		r.place = j.e.lines.Place(req.Device, j.rank())
 		r.ctx, r.stop = context.WithCancelCause(j.e.Life)
 	}
 	return r
+}
+
+func (j *job) rank() line.Rank {
+	switch {
+	case j.caller.IsOperator():
+		return line.Operator
+	case j.deferred && j.needsScreen():
+		return line.Deferred
+	}
+	return line.Agent
 }
 
 func (r *request) current() core.Request { return *r.latest.Load() }
@@ -52,35 +63,22 @@ func (r *request) setJob(j *job, req core.Request) {
 
 // changed is the request's [ledger.Listener].
 func (r *request) changed(before, now core.Request) {
-	e, j := r.e, r.job.Load()
+	j := r.job.Load()
 	r.latest.Store(&now)
-	e.mu.Lock()
-	if before.State == "" {
-		e.open[r.id] = r
-		e.perAgent[now.Agent]++
+	r.e.track(r, before.State == "", now)
+	if r.parent == nil {
+		r.e.Repeats.Track(j.proposal(), now)
 	}
-	if now.State == core.Pending && j.key != "" {
-		e.asked[j.key] = r
-	}
-	if now.State.Settled() {
-		if delete(e.open, r.id); e.asked[j.key] == r {
-			delete(e.asked, j.key)
-		}
-		if e.perAgent[now.Agent]--; e.perAgent[now.Agent] == 0 {
-			delete(e.perAgent, now.Agent)
-		}
-	}
-	e.mu.Unlock()
-
 	switch {
-	case now.State == core.Approved && before.State != core.Approved && j.needsTurn():
-		r.turn.join() // here, so that the line is in order of approval
+	case now.State == core.Approved && before.State != core.Approved && j.changesPhone():
+		r.place.Join() // here, so that the line is in order of approval
 	case now.State == core.Pending:
 		r.waited.Store(true)
-		r.turn.leave()
+		r.place.Leave()
 	case now.State.Settled():
-		if r.stop(ledger.AlreadyDone(now)); r.parent == nil {
-			r.turn.leave()
+		r.stop(ledger.AlreadyDone(now))
+		if r.parent == nil {
+			r.place.Leave()
 		}
 	}
 	r.news.Fire()
@@ -145,7 +143,7 @@ func (r *request) awaitDispatch() bool {
 		case err != nil && !errors.Is(err, ledger.ErrMoved):
 			j := r.job.Load()
 			ending := ledger.EndingOf(j.hidden.ScrubError(err))
-			r.e.Ledger.Insist(r.e.Life, r.id, ledger.Update{Apply: ending.BeforeRunning, Snapshot: failedOn(j, r.id, ending.State, began)})
+			r.e.Ledger.Insist(r.e.Life, r.id, ledger.Update{Apply: ending.BeforeRunning, Snapshot: j.failedOn(r.id, ending.State, began)})
 		}
 	}
 	if r.parent != nil && !r.current().State.Settled() { // a step cannot outlive its parent, or be recovered without it
@@ -175,9 +173,9 @@ func (r *request) endure(ctx context.Context, h *holds.Hold, holdsChanged <-chan
 	r.setNote(ctx, h.Note)
 	r.waited.Store(true)
 	if h.Yields {
-		r.turn.leave()
+		r.place.Leave()
 	} else {
-		r.turn.lend()
+		r.place.Lend()
 	}
 	var again <-chan time.Time
 	if !h.Lasting {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,19 +12,14 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/limits"
 	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/secrets"
-	"github.com/tapgate/tapgate/internal/base/contain"
+	"github.com/tapgate/tapgate/core/internal/snapshots"
 	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
-const (
-	defaultTimeout = 2 * time.Minute
-	// drainTimeout is how long a step that is under way may take to notice that its run is over.
-	drainTimeout = 30 * time.Second
-)
-
-var errOver = core.Errorf(core.Forbidden, "the request has ended, and with it the plugin's hold on the phone")
+const defaultTimeout = 2 * time.Minute
 
 // run is one call into a plugin. Every way to the phone that the plugin holds
 // goes through it, and none works once it is over.
@@ -36,7 +30,7 @@ type run struct {
 	approval *approval
 	ctx      context.Context
 	end      context.CancelCauseFunc
-	clock    clock
+	clock    limits.Clock
 
 	stepping sync.Mutex // one changing step at a time, even if the plugin is concurrent
 	steps    wait.Group
@@ -47,16 +41,19 @@ type run struct {
 	// seen is the last screen that it read with a tree, and view what its next input is aimed from.
 	seen *observe.Screen
 	view observe.View
-	// committedOn is the screen of its first committing input.
-	committedOn *observe.Screen
 	// codes were masked on the last screen that it read, and learnt are values that it has shown to be secret.
 	codes    []secrets.Code
 	learnt   secrets.Values
 	previous []core.Result
-	// ran: something may have changed. committed: a committing step may have been sent.
-	ran, committed bool
-	// commits counts those that were tried, with the ones of its child requests.
-	commits int
+	effects  effects
+}
+
+// effects are what a run may have done. In doubt, it did.
+type effects struct {
+	ran         bool            // something may have changed
+	committed   bool            // a committing step may have been sent
+	commits     int             // those that were tried, with the ones of its child requests
+	committedOn *observe.Screen // the screen of its first committing input
 }
 
 func newRun(ctx context.Context, j *job, r *request) *run {
@@ -72,13 +69,7 @@ func newRun(ctx context.Context, j *job, r *request) *run {
 func (r *request) execute() {
 	e, j := r.e, r.job.Load()
 	if j.inline != nil {
-		// The outcome is recorded even if the step is a plugin's code, and panics.
-		err := fmt.Errorf("the step was cut off; %w", core.ErrUnknown)
-		defer func() {
-			changes := j.Risk != core.Read && len(r.current().Options) == 0
-			r.settle(nil, changes && sent(err), conclude(j.hidden.ScrubError(err), false), nil)
-		}()
-		err = j.inline(j.Action)
+		r.executeInline(j)
 		return
 	}
 	if err := e.Limits.Spend(e.Life, j.caller, j.entry.Name, j.entry.RateLimit); err != nil {
@@ -86,11 +77,46 @@ func (r *request) execute() {
 		return
 	}
 	x := newRun(r.ctx, j, r)
-	endSparing := func() {}
+	result, err := x.perform()
+	done, hidden := x.done(), append(e.Vault.Values(), x.hidden()...)
+	result, unfit := x.scrubResult(hidden, result)
+	if err == nil {
+		err = unfit
+		done.ran = done.ran || j.Risk == core.Commit // a plugin may have its effect away from the phone
+	}
+	var uncounted error
+	if result.Budget, uncounted = e.Limits.SpendTime(e.Life, j.caller, x.clock.Used()); uncounted != nil {
+		e.Log.Warn("count an agent's time", "agent", j.caller.Name, "error", uncounted)
+	}
+	ending := conclude(hidden.ScrubError(err), done.committed)
+	if ending == nil {
+		result.Undo = prepareUndo(j, result.Undo, hidden)
+	} else {
+		result.Undo = nil
+	}
+	r.settle(&result, done.ran, ending, x.screens(ending))
+	if r.parent != nil {
+		r.parent.addStep(j.Risk, result, done, err)
+	}
+}
+
+// executeInline records the outcome even if the step is a plugin's code, and panics.
+func (r *request) executeInline(j *job) {
+	err := fmt.Errorf("the step was cut off; %w", core.ErrUnknown)
+	defer func() {
+		changes := j.Risk != core.Read && len(r.current().Options) == 0
+		r.settle(nil, changes && sent(err), conclude(j.hidden.ScrubError(err), false), nil)
+	}()
+	err = j.inline(j.Action)
+}
+
+// perform calls the capability's Run or, if it has none, sends its input.
+func (x *run) perform() (core.Result, error) {
+	j := x.job
 	if in := j.Input; in != nil && in.Kind == adb.Type {
-		x.redact(r.ctx, secrets.Typing(in.Text, in.On.Tree))
+		x.redact(x.request.ctx, secrets.Typing(in.Text, in.On.Tree))
 	} else if j.Risk == core.Commit && j.needsScreen() && !j.entry.Generic {
-		endSparing = e.Vault.Spare(j.device, j.params)
+		defer x.e.Vault.Spare(j.device, j.params)()
 	}
 	f := j.entry.Run
 	if f == nil {
@@ -98,38 +124,31 @@ func (r *request) execute() {
 			return core.Result{}, call.Phone.Do(ctx, *call.Intent.Input)
 		}
 	}
-	result, err := callPlugin(x, cmp.Or(j.intent.Timeout, j.entry.Timeout, defaultTimeout), f)
-	endSparing()
+	return callPlugin(x, cmp.Or(j.intent.Timeout, j.entry.Timeout, defaultTimeout), f)
+}
 
+// addStep takes on the outcome of a child request. A commit that it saw through leaves its parent in no doubt.
+func (x *run) addStep(risk core.Risk, result core.Result, step effects, err error) {
+	if risk == core.Commit {
+		step.commits = max(step.commits, 1)
+	}
 	x.mu.Lock()
-	ran, committed, commits := x.ran, x.committed, x.commits
-	x.mu.Unlock()
-	hidden := append(e.Vault.Values(), x.hidden()...)
-	result, unfit := x.scrubResult(hidden, result)
-	var uncounted error
-	if result.Budget, uncounted = e.Limits.SpendTime(e.Life, j.caller, x.clock.used()); uncounted != nil {
-		e.Log.Warn("count an agent's time", "agent", j.caller.Name, "error", uncounted)
+	defer x.mu.Unlock()
+	x.previous = append(x.previous, result)
+	x.effects.commits += step.commits
+	x.effects.ran = x.effects.ran || step.ran
+	x.effects.committed = x.effects.committed || step.committed && err != nil
+}
+
+// screens is the snapshot to save with a run's outcome, or nil.
+func (x *run) screens(ending *ledger.Ending) *core.Snapshot {
+	done := x.done()
+	run := snapshots.Run{State: core.Succeeded, UsesScreen: x.job.needsScreen(), Ran: done.ran, Committed: done.committed, CommittedOn: done.committedOn}
+	run.LastSeen, _ = x.lastSeen()
+	if ending != nil {
+		run.State = ending.State
 	}
-	if err == nil {
-		err = unfit
-		ran = ran || j.Risk == core.Commit // a plugin may have its effect away from the phone
-	}
-	ending := conclude(hidden.ScrubError(err), committed)
-	if ending == nil {
-		result.Undo = prepareUndo(j, result.Undo, hidden)
-	} else {
-		result.Undo = nil
-	}
-	r.settle(&result, ran, ending, x.screens(ending))
-	if p := r.parent; p != nil {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if j.Risk == core.Commit {
-			commits = max(commits, 1)
-		}
-		p.previous, p.commits = append(p.previous, result), p.commits+commits
-		p.ran, p.committed = p.ran || ran, p.committed || committed && err != nil
-	}
+	return x.job.keeper(x.request.id, x.hidden()).AfterRun(x.e.Open, run)
 }
 
 // conclude returns how a run ends, or nil for success. Once a committing step
@@ -162,98 +181,10 @@ func (r *request) settle(result *core.Result, ran bool, ending *ledger.Ending, s
 	}})
 }
 
-// callPlugin returns even if the plugin does not.
-func callPlugin[T any](x *run, limit time.Duration, f func(context.Context, *core.Call) (T, error)) (T, error) {
-	name := x.job.entry.Name
-	x.clock.start(limit, func() { x.end(fmt.Errorf("%s did not finish within %s", name, limit)) })
-	drain := sync.OnceFunc(x.drain)
-	defer drain()
-	defer x.clock.stop()
-	done := contain.Go(func() (T, error) { return f(x.ctx, x.call()) })
-
-	var out contain.Outcome[T]
-	select {
-	case out = <-done:
-	case <-x.ctx.Done():
-		drain()
-		select { // a plugin that heeds its context may yet know its outcome
-		case out = <-done:
-		case <-time.After(time.Second):
-			out.Err = x.ctx.Err()
-		}
-	}
-	if p, panicked := errors.AsType[*contain.Panic](out.Err); panicked {
-		x.e.Log.Error("plugin panicked", "capability", name, "panic", x.hidden().Scrub(fmt.Sprint(p.Value)), "stack", p.Stack)
-		out.Err = fmt.Errorf("%s crashed: %v", name, p.Value)
-	} else if errors.Is(out.Err, contain.ErrExited) {
-		out.Err = fmt.Errorf("%s stopped without a result", name)
-	}
-	if x.ctx.Err() != nil && out.Err != nil {
-		out.Err = cutShort(out.Err, context.Cause(x.ctx))
-	}
-	return out.Value, out.Err
-}
-
-// cutShort puts the reason why a run was stopped in place of whatever error that caused.
-func cutShort(err, cause error) error {
-	if errors.Is(cause, context.Canceled) {
-		cause = errors.New("tapgate stopped, or the caller left")
-	}
-	if isUnknown(err) {
-		return fmt.Errorf("%w; %w", cause, core.ErrUnknown)
-	}
-	return cause
-}
-
-func (x *run) call() *core.Call {
-	j := x.job
-	call := &core.Call{Gate: gateHandle{x}, Params: j.params, Intent: j.intent, Fleet: fleetHandle{x}}
-	if j.device != "" {
-		call.Phone = phoneHandle{x}
-	}
-	if x.request == nil {
-		call.Request = core.Request{
-			Capability: j.entry.Name, Device: j.device, Agent: j.caller.Name, Channel: j.caller.Channel, Connection: j.caller.Connection,
-		}
-		return call
-	}
-	call.Request = x.request.current()
-	if p := x.request.parent; p != nil {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		call.Previous = slices.Clip(p.previous)
-	}
-	return call
-}
-
-// enter admits one use of a handle, which ends with the run at the latest.
-func (x *run) enter(ctx context.Context) (context.Context, func(), error) {
-	if x.ctx.Err() != nil {
-		return nil, nil, errOver
-	}
-	done, ok := x.steps.Add()
-	if !ok {
-		return nil, nil, errOver
-	}
-	ctx, cancel := wait.Until(ctx, x.ctx)
-	return ctx, func() {
-		cancel()
-		done()
-	}, nil
-}
-
-// drain takes the handles away, and waits for the steps that are under way.
-func (x *run) drain() {
-	x.end(errOver)
-	idle := make(chan struct{})
-	go func() {
-		x.steps.Close()
-		close(idle)
-	}()
-	select {
-	case <-idle:
-	case <-time.After(drainTimeout):
-	}
+func (x *run) done() effects {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.effects
 }
 
 func (x *run) lastSeen() (*observe.Screen, observe.View) {

@@ -63,7 +63,8 @@ func (e *Ending) Apply(req *core.Request) {
 	if len(req.Error) < len(e.Cause) {
 		req.Error += " (cut short)"
 	}
-	if req.Revise = e.Revise; e.Decision != nil {
+	req.Revise = e.Revise
+	if e.Decision != nil {
 		req.Decision = e.Decision
 	}
 }

@@ -12,6 +12,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -22,6 +23,7 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/internal/progress"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/wait"
 )
@@ -60,13 +62,14 @@ type Options struct {
 
 // Ledger is safe for concurrent use.
 type Ledger struct {
-	opts Options
+	// Progress is told of every change, once that is on disk.
+	Progress progress.Feeds
+	opts     Options
 
 	mu      sync.Mutex
 	entries map[string]*entry // the open requests of this runtime
 	pending map[string]bool   // those of every runtime
-	feeds   map[string]*feed
-	// doubtful holds the requests whose last write failed, and may yet have been made.
+	// doubtful holds the requests whose last write failed and may yet have been made: true if that was their first.
 	doubtful map[string]bool
 	problem  error
 }
@@ -83,7 +86,7 @@ type Listener func(before, now core.Request)
 
 // New returns a ledger with no open requests.
 func New(opts Options) *Ledger {
-	return &Ledger{opts: opts, entries: map[string]*entry{}, pending: map[string]bool{}, feeds: map[string]*feed{}, doubtful: map[string]bool{}}
+	return &Ledger{opts: opts, entries: map[string]*entry{}, pending: map[string]bool{}, doubtful: map[string]bool{}}
 }
 
 // Create records a new request.
@@ -103,15 +106,15 @@ func (l *Ledger) Create(ctx context.Context, c store.Change, changed Listener) e
 
 // Resume takes up a request that an earlier runtime left open.
 func (l *Ledger) Resume(req core.Request, changed Listener) {
-	defer l.enter(req, changed).writing.Unlock()
+	e := l.enter(req, changed)
+	defer e.writing.Unlock()
 	l.absorb(req)
 }
 
 // enter returns a new entry with its writing lock held.
 func (l *Ledger) enter(req core.Request, changed Listener) *entry {
 	req.Version, req.State = 0, ""
-	e := &entry{req: req, changed: changed}
-	_, e.release = l.follow(req.ID) // so that its progress is kept for those who wait later
+	e := &entry{req: req, changed: changed, release: l.Progress.Keep(req.ID)}
 	e.writing.Lock()
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -146,43 +149,55 @@ type Update struct {
 func (l *Ledger) Change(ctx context.Context, id string, u Update) (core.Request, error) {
 	own, unlock := l.lock(id)
 	defer unlock()
-	if u.Actor == "" {
-		u.Actor = Runtime
-	}
 	current, err := l.Get(ctx, id)
-	for err == nil {
-		next := current
-		if err := u.Apply(&next); err != nil {
+	if err != nil {
+		return current, err
+	}
+	for {
+		next, err := nextVersion(current, u.Apply)
+		if err != nil {
 			return current, err
 		}
-		if !slices.Contains(moves[current.State], next.State) {
-			return current, AlreadyDone(current)
-		}
-		if next.State != current.State && next.Note == current.Note {
-			next.Note = ""
-		}
-		if next.State != core.Pending {
-			next.Sealed = nil
-		}
-		next.Version++
-		next.UpdatedAt = Now()
-		if err = l.save(ctx, store.Change{Request: next, Actor: u.Actor, Snapshot: u.Snapshot}); err == nil {
-			if u.Saved != nil {
-				u.Saved(next)
+		err = l.save(ctx, store.Change{Request: next, Actor: cmp.Or(u.Actor, Runtime), Snapshot: u.Snapshot})
+		if errors.Is(err, core.Conflict) { // another runtime was first, so try again on its version
+			if current, err = l.opts.Store.Request(ctx, id); err != nil {
+				return current, err
 			}
-			l.absorb(next)
-			if !own && next.State.Settled() && !l.opts.Elsewhere(next.Runtime) {
-				l.opts.Entered(next) // no runtime holds it, so nobody else will tell
-			}
-			return next, nil
+			l.absorb(current)
+			continue
 		}
-		if errors.Is(err, core.Conflict) { // another runtime was first
-			if current, err = l.opts.Store.Request(ctx, id); err == nil {
-				l.absorb(current)
-			}
+		if err != nil {
+			return current, err
 		}
+		if u.Saved != nil {
+			u.Saved(next)
+		}
+		l.absorb(next)
+		if !own && next.State.Settled() && !l.opts.Elsewhere(next.Runtime) {
+			l.opts.Entered(next) // no runtime holds it, so nobody else will tell
+		}
+		return next, nil
 	}
-	return current, err
+}
+
+// nextVersion returns a request with a change applied, if its state may lead there.
+func nextVersion(current core.Request, apply func(*core.Request) error) (core.Request, error) {
+	next := current
+	if err := apply(&next); err != nil {
+		return next, err
+	}
+	if !slices.Contains(moves[current.State], next.State) {
+		return next, AlreadyDone(current)
+	}
+	if next.State != current.State && next.Note == current.Note {
+		next.Note = ""
+	}
+	if next.State != core.Pending {
+		next.Sealed = nil
+	}
+	next.Version++
+	next.UpdatedAt = Now()
+	return next, nil
 }
 
 // save finishes even if the caller has gone: a half-made decision helps nobody.
@@ -198,7 +213,8 @@ func (l *Ledger) save(ctx context.Context, c store.Change) error {
 	}
 	l.mu.Lock()
 	troubled := (err == nil) != (l.problem == nil)
-	if l.problem = err; err != nil {
+	l.problem = err
+	if err != nil {
 		l.doubtful[c.Request.ID] = c.Request.Version == 1
 	}
 	l.mu.Unlock()
@@ -228,12 +244,14 @@ func (l *Ledger) absorb(req core.Request) {
 		l.mu.Unlock()
 		return
 	}
-	if delete(l.pending, req.ID); req.State == core.Pending {
+	delete(l.pending, req.ID)
+	if req.State == core.Pending {
 		l.pending[req.ID] = true
 	}
 	var before core.Request
 	if e != nil {
-		if before, e.req = e.req, req; req.State.Settled() {
+		before, e.req = e.req, req
+		if req.State.Settled() {
 			delete(l.entries, req.ID)
 			defer e.release()
 		}
@@ -246,7 +264,7 @@ func (l *Ledger) absorb(req core.Request) {
 			l.opts.Entered(req)
 		}
 	}
-	l.Post(req.ID, "")
+	l.Progress.Post(req.ID, "")
 }
 
 // Learn acts on a version of a request that was read from the store, whoever wrote it.

@@ -173,7 +173,7 @@ func TestAWaiterHearsEachMessageOfProgress(t *testing.T) {
 		{nil, []string{"e"}},
 	} {
 		for _, message := range tt.posted {
-			b.Post("r", message)
+			b.Progress.Post("r", message)
 		}
 		var heard []string
 		if _, err := b.Wait(t.Context(), "r", -1, func(message string) { heard = append(heard, message) }); err != nil || !slices.Equal(heard, tt.heard) {

@@ -1,4 +1,4 @@
-package executor
+package line
 
 import (
 	"slices"
@@ -8,23 +8,23 @@ import (
 
 func TestAPhoneIsTakenInOrderAndOperatorsGoFirst(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var l line
+		var l Lines
 		var order []string
-		holder := l.newTurn(agentRank)
-		if waited, err := holder.take(t.Context()); waited || err != nil {
+		holder := l.Place("phone", Agent)
+		if waited, err := holder.Take(t.Context()); waited || err != nil {
 			t.Fatalf("a free phone: waited %v, error %v", waited, err)
 		}
 		for _, name := range []string{"deferred", "first", "second", "operator"} {
-			turn := l.newTurn(map[string]rank{"operator": operatorRank, "first": agentRank, "second": agentRank, "deferred": deferredRank}[name])
-			turn.join()
+			place := l.Place("phone", map[string]Rank{"operator": Operator, "first": Agent, "second": Agent, "deferred": Deferred}[name])
+			place.Join()
 			go func() {
-				if _, err := turn.take(t.Context()); err == nil {
+				if _, err := place.Take(t.Context()); err == nil {
 					order = append(order, name)
 				}
-				turn.leave()
+				place.Leave()
 			}()
 		}
-		holder.leave()
+		holder.Leave()
 		synctest.Wait()
 		if want := []string{"operator", "first", "second", "deferred"}; !slices.Equal(order, want) {
 			t.Errorf("got %v, want %v", order, want)
