@@ -125,7 +125,7 @@ func (a Aimer) point(ctx context.Context, in *Input, shown *observe.Look) error 
 	case aim.Scroll == "up", aim.Scroll == "down":
 		in.Input = in.On.Scroll(aim.Scroll == "down")
 	case aim.Scroll != "":
-		return core.Errorf(core.Invalid, "a scroll goes up or down, not %s", printable.Quote(aim.Scroll))
+		return core.Errorf(core.Invalid, "a scroll goes up or down, not %s", printable.InQuotes(aim.Scroll))
 	case aim.Locator != "":
 		look := in.On.Observation
 		look.Tree = a.Evidence.InEnglish(ctx, a.Phone.ID, a.Entry, look.Tree) // as its plugin saw it
@@ -135,12 +135,12 @@ func (a Aimer) point(ctx context.Context, in *Input, shown *observe.Look) error 
 		}
 		in.At, in.follows = spot.Point, spot.Node != nil
 		if commits {
-			in.declared = "it presses " + printable.Quote(aim.Locator) + ", which takes effect at once"
+			in.declared = "it presses " + printable.InQuotes(aim.Locator) + ", which takes effect at once"
 		}
 	case node != nil:
 		at, reachable := in.On.Tree.Aim(node)
 		if !reachable {
-			return core.Errorf(core.Invalid, "%s is out of sight or covered by other controls; scroll to it, or close what covers it", printable.Quote(node.Label()))
+			return core.Errorf(core.Invalid, "%s is out of sight or covered by other controls; scroll to it, or close what covers it", printable.InQuotes(node.Label()))
 		}
 		in.At, in.follows = at, true
 	case shown != nil && (aim.Scaled || a.Phone.Current(shown.Screen)) && observe.GeometryDiffers(shown.State, in.On.State):
@@ -187,7 +187,7 @@ func aimedNode(on *observe.Screen, aim core.Aim, shown *observe.Look) (*screen.N
 	}
 	node, err := on.Tree.Refind(old, elapsed)
 	if err != nil {
-		return nil, ledger.LookAgain("%s is no longer on the screen as it was", printable.Quote(cmp.Or(old.Label(), old.Kind())))
+		return nil, ledger.LookAgain("%s is no longer on the screen as it was", printable.InQuotes(cmp.Or(old.Label(), old.Kind())))
 	}
 	return node, nil
 }

@@ -196,7 +196,7 @@ func anotherChat(seen, now *observe.Screen) error {
 		return nil
 	}
 	if was, is := seen.Tree.Chat(), now.Tree.Chat(); was != "" && is != "" && was != is {
-		return ledger.LookAgain("the chat on the screen is no longer %s", printable.Quote(was))
+		return ledger.LookAgain("the chat on the screen is no longer %s", printable.InQuotes(was))
 	}
 	return nil
 }

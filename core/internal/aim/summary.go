@@ -30,7 +30,7 @@ func summarize(in *Input, app string) string {
 	case adb.Tap, adb.LongPress:
 		words = Verbs[in.Kind] + " at " + in.At.String()
 		if label != "" {
-			words = Verbs[in.Kind] + " " + printable.Quote(label)
+			words = Verbs[in.Kind] + " " + printable.InQuotes(label)
 		}
 	case adb.Swipe:
 		words = fmt.Sprintf("Swipe %s from %s to %s%s", direction(in.At, in.To), in.At, in.To, labelled(" on ", label))
@@ -49,7 +49,7 @@ func summarize(in *Input, app string) string {
 		words += " in " + app
 	}
 	if chat := in.Chat(); chat != "" {
-		words += ", in the chat " + printable.Quote(chat)
+		words += ", in the chat " + printable.InQuotes(chat)
 	}
 	return words
 }
@@ -73,7 +73,7 @@ func typingInWords(in *Input) string {
 		if line != "" && in.IntoPassword() && !secrets.OnlyPlaceholders(line) {
 			parts = append(parts, "type "+secrets.Mask)
 		} else if line != "" {
-			parts = append(parts, "type "+printable.Quote(line))
+			parts = append(parts, "type "+printable.InQuotes(line))
 		}
 	}
 	if in.Clear {
@@ -92,7 +92,7 @@ func intentInWords(intent *adb.Intent) string {
 		words += " with " + intent.Action
 	}
 	for _, extra := range intent.Extras {
-		words += ", " + extra.Key + " " + printable.Quote(extra.Value)
+		words += ", " + extra.Key + " " + printable.InQuotes(extra.Value)
 	}
 	return words
 }
@@ -121,5 +121,5 @@ func labelled(preposition, label string) string {
 	if label == "" {
 		return ""
 	}
-	return preposition + printable.Quote(label)
+	return preposition + printable.InQuotes(label)
 }

@@ -118,7 +118,7 @@ func newJudge(cfg *config.Config, plugins []core.Info) *risk.Judge {
 // whyCommits is why a tap asks, on a control that a plugin declares as committing.
 func whyCommits(plugin core.Info, locator string) string {
 	name := strings.ReplaceAll(locator, "_", " ")
-	return "it presses " + printable.Quote(name) + " in " + cmp.Or(plugin.DisplayName, plugin.Name) + ", which takes effect at once"
+	return "it presses " + printable.InQuotes(name) + " in " + cmp.Or(plugin.DisplayName, plugin.Name) + ", which takes effect at once"
 }
 
 // AppName is what the one compiled-in plugin that is about an app calls it, or

@@ -149,7 +149,7 @@ func (h fleetHandle) Use(ctx context.Context, device string) (core.Device, error
 
 func (h fleetHandle) SetAlias(ctx context.Context, alias, device string) error {
 	e, c := h.x.e, h.x.job.caller
-	step := aim.Action{Risk: core.Act, Summary: "Give the alias " + printable.Quote(alias) + " to " + cmp.Or(device, "no phone")}
+	step := aim.Action{Risk: core.Act, Summary: "Give the alias " + printable.InQuotes(alias) + " to " + cmp.Or(device, "no phone")}
 	if slices.ContainsFunc(e.Config().Policy, func(rule policy.Rule) bool { return rule.Device != "" }) && !c.IsOperator() {
 		step.Risk, step.Why = core.Commit, "rules name phones, so an alias can change what they allow"
 	}
