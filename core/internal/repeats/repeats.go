@@ -22,6 +22,7 @@ import (
 	"github.com/tapgate/tapgate/core/internal/secrets"
 	"github.com/tapgate/tapgate/core/internal/session"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 // Proposal is what tells one valid proposal from another.
@@ -53,7 +54,7 @@ func Key(c session.Caller, p door.Proposal) string {
 type Index struct {
 	requests store.Requests
 	ledger   *ledger.Ledger
-	joined   store.Shelf[string] // by key: the request that its proposal joined
+	joined   kv.Bucket[string] // by key: the request that its proposal joined
 	// proposing holds the keys and hashes of the proposals that are being assessed, each with a channel that then closes.
 	proposing sync.Map
 
@@ -70,7 +71,7 @@ type tracked struct {
 // New returns an index that knows no open request.
 func New(s store.Store, l *ledger.Ledger) *Index {
 	return &Index{
-		requests: s, ledger: l, joined: store.Shelf[string]{Records: s, Kind: "joined_key"},
+		requests: s, ledger: l, joined: kv.Bucket[string]{Records: s, Kind: "joined_key"},
 		open: map[string]tracked{}, asked: map[string]string{},
 	}
 }

@@ -7,19 +7,20 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 const maxValueBytes = 1 << 20
 
 // Memory is one plugin's working memory of one session.
 type Memory struct {
-	values store.Shelf[json.RawMessage]
+	values kv.Bucket[json.RawMessage]
 	prefix string
 }
 
 // Memory returns what a plugin remembers of the caller's session.
 func (c Caller) Memory(records store.Records, plugin string) Memory {
-	return Memory{store.Shelf[json.RawMessage]{Records: records, Kind: "working_memory"}, c.Session() + plugin + "."}
+	return Memory{kv.Bucket[json.RawMessage]{Records: records, Kind: "working_memory"}, c.Session() + plugin + "."}
 }
 
 // Remember is as in [core.Gate].

@@ -3,11 +3,10 @@ package session_test
 import (
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/session"
+	"pgregory.net/rapid"
 )
 
 // Whatever a client calls itself and its connection, its key names it and nobody else.
