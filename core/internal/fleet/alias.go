@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 // alias is a person's name for a phone. Its record's key is the name in lower case.
@@ -23,7 +25,7 @@ var aliasPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 // removes the alias.
 func (f *Fleet) SetAlias(ctx context.Context, name, device string) error {
 	if device == "" {
-		return f.removeAlias(ctx, name)
+		return f.aliases.remove(ctx, name)
 	}
 	if !aliasPattern().MatchString(name) {
 		return core.Errorf(core.Invalid, "%q cannot be an alias; use up to 40 letters and digits, with spaces, dots, dashes or underscores between them", name)
@@ -37,49 +39,72 @@ func (f *Fleet) SetAlias(ctx context.Context, name, device string) error {
 			return core.Errorf(core.Conflict, "%q is another phone's serial; choose another alias", name)
 		}
 	}
-	defer f.loadAliases(ctx)
-	f.loadAliases(ctx)
-	former := p.Info().Alias
-	err = f.aliases.Update(ctx, strings.ToLower(name), time.Time{}, func(a *alias) error {
-		if a.Device != "" && a.Device != p.id {
+	return f.aliases.set(ctx, name, p.id)
+}
+
+// aliases is a copy of those in the store, which other runtimes may set too.
+type aliases struct {
+	stored  kv.Bucket[alias]
+	changed func()
+
+	mu  sync.Mutex
+	all []alias
+}
+
+func newAliases(records store.Records, changed func()) *aliases {
+	return &aliases{stored: kv.Bucket[alias]{Records: records, Kind: "alias"}, changed: changed}
+}
+
+func (as *aliases) set(ctx context.Context, name, id string) error {
+	as.load(ctx)
+	defer as.load(ctx)
+	former := as.of(id)
+	err := as.stored.Update(ctx, strings.ToLower(name), time.Time{}, func(a *alias) error {
+		if a.Device != "" && a.Device != id {
 			return core.Errorf(core.Conflict, "%q already names phone %s; remove that alias first, or choose another", name, a.Device)
 		}
-		*a = alias{Name: name, Device: p.id}
+		*a = alias{Name: name, Device: id}
 		return nil
 	})
 	if err != nil || former == "" || strings.EqualFold(former, name) {
 		return err
 	}
-	return f.aliases.Delete(ctx, strings.ToLower(former))
+	return as.stored.Delete(ctx, strings.ToLower(former))
 }
 
-func (f *Fleet) removeAlias(ctx context.Context, name string) error {
+func (as *aliases) remove(ctx context.Context, name string) error {
 	key := strings.ToLower(name)
-	_, found, err := f.aliases.Get(ctx, key)
+	_, found, err := as.stored.Get(ctx, key)
 	if err != nil {
 		return err
 	}
 	if !found {
 		return core.Errorf(core.NotFound, "no phone has the alias %q", name)
 	}
-	defer f.loadAliases(ctx)
-	return f.aliases.Delete(ctx, key)
+	defer as.load(ctx)
+	return as.stored.Delete(ctx, key)
 }
 
-// loadAliases reads the aliases, which other runtimes may set too. If the
-// store cannot be read, those already known stay.
-func (f *Fleet) loadAliases(ctx context.Context) {
-	named, err := f.aliases.All(ctx)
-	f.mu.Lock()
-	same := slices.Equal(named, f.named)
-	f.mu.Unlock()
-	if err == nil && !same {
-		f.change(func() { f.named = named })
+// load reads the store. If it cannot, the aliases already known stay.
+func (as *aliases) load(ctx context.Context) {
+	all, err := as.stored.All(ctx)
+	if err != nil {
+		return
+	}
+	as.mu.Lock()
+	same := slices.Equal(all, as.all)
+	as.all = all
+	as.mu.Unlock()
+	if !same {
+		as.changed()
 	}
 }
 
-func (f *Fleet) aliasOf(id string) string {
-	for _, a := range f.named {
+// of returns a phone's alias, if it has one.
+func (as *aliases) of(id string) string {
+	as.mu.Lock()
+	defer as.mu.Unlock()
+	for _, a := range as.all {
 		if a.Device == id {
 			return a.Name
 		}
@@ -87,10 +112,12 @@ func (f *Fleet) aliasOf(id string) string {
 	return ""
 }
 
-// target returns the ID that name is an alias of, else name. An ID wins over an alias.
-func (f *Fleet) target(name string) string {
-	for _, a := range f.named {
-		if f.phones[name] == nil && strings.EqualFold(a.Name, name) {
+// resolve returns the ID that name is an alias of, else name.
+func (as *aliases) resolve(name string) string {
+	as.mu.Lock()
+	defer as.mu.Unlock()
+	for _, a := range as.all {
+		if strings.EqualFold(a.Name, name) {
 			return a.Device
 		}
 	}

@@ -5,7 +5,9 @@
 // a phone in trouble affects only itself. Without a watcher, a phone is asked
 // nothing after it has been identified.
 //
-// A [Fleet] is safe for concurrent use.
+// A [Fleet] is safe for concurrent use. Its locks are taken in this order:
+// Fleet.following or identities.assigning, then Fleet.mu, then the mu of the
+// identities, the aliases or a monitor. No phone is asked anything under them.
 package fleet
 
 import (
@@ -14,16 +16,15 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/base/wait"
 	"github.com/tapgate/tapgate/internal/core/config"
-	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
-// Options say where the phones are. Only Config and Records are required.
+// Options say where the phones are. ADB and Rig may be nil.
 type Options struct {
 	Config func() *config.Config
 	// ADB replaces the config's servers.
@@ -38,24 +39,19 @@ type Options struct {
 // Fleet tracks phones while [Fleet.Run] runs.
 type Fleet struct {
 	opts    Options
-	claims  kv.Bucket[claim]
-	aliases kv.Bucket[alias]
-	// wake tells Run that there are new servers, links or watchers.
-	wake chan struct{}
-	// naming lets one link at a time be given its phone.
-	naming sync.Mutex
+	ids     *identities
+	aliases *aliases
+	poller  *poller
+	// wake tells Run that there are new servers or links.
+	wake    chan struct{}
+	changed wait.Signal
 	// following keeps an older config from replacing a newer one.
 	following sync.Mutex
 
-	mu       sync.Mutex
-	config   *config.Config
-	servers  []*server            // never empty once followed
-	phones   map[string]*Phone    // by ID; absent ones stay
-	left     map[string]time.Time // when the holder of each ID was last known to be there
-	named    []alias
-	watchers int
-	polled   time.Time
-	news     chan struct{} // closed and replaced on every change
+	mu      sync.Mutex
+	config  *config.Config
+	servers servers           // never empty once the config has been followed
+	phones  map[string]*Phone // by ID; absent ones stay
 }
 
 // New returns a fleet that has not contacted anything yet.
@@ -63,26 +59,19 @@ func New(opts Options) *Fleet {
 	if opts.Rig == nil {
 		opts.Rig = adb.Fastest
 	}
-	if opts.Changed == nil {
-		opts.Changed = func() {}
-	}
-	return &Fleet{
-		opts:    opts,
-		claims:  kv.Bucket[claim]{Records: opts.Records, Kind: "phone"},
-		aliases: kv.Bucket[alias]{Records: opts.Records, Kind: "alias"},
-		wake:    make(chan struct{}, 1),
-		phones:  map[string]*Phone{},
-		left:    map[string]time.Time{},
-		news:    make(chan struct{}),
-	}
+	f := &Fleet{opts: opts, ids: newIdentities(opts.Records), wake: make(chan struct{}, 1), phones: map[string]*Phone{}}
+	f.aliases = newAliases(opts.Records, f.announce)
+	f.poller = &poller{monitors: f.monitors, changed: opts.Changed, wake: make(chan struct{}, 1)}
+	return f
 }
 
 // Run tracks the servers until ctx ends, and returns when all its work has.
 func (f *Fleet) Run(ctx context.Context) {
 	var work sync.WaitGroup
 	defer work.Wait()
-	f.loadAliases(ctx)
-	f.recallClaims(ctx)
+	f.aliases.load(ctx)
+	f.ids.load(ctx)
+	work.Go(func() { f.poller.run(ctx) })
 	for {
 		f.follow()
 		f.launch(ctx, &work)
@@ -90,8 +79,6 @@ func (f *Fleet) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-f.wake:
-		case <-f.nextPoll():
-			f.pollStalest(ctx, &work)
 		}
 	}
 }
@@ -106,7 +93,7 @@ func (f *Fleet) launch(ctx context.Context, work *sync.WaitGroup) {
 			s.stop = stop
 			work.Go(func() {
 				s.client.Track(tracking, func(entries []adb.Entry, err error) {
-					f.change(func() { f.list(s, entries, err) })
+					f.change(func() { f.setLinks(s, entries, err) })
 				})
 			})
 		}
@@ -119,20 +106,16 @@ func (f *Fleet) launch(ctx context.Context, work *sync.WaitGroup) {
 	}
 }
 
-func (f *Fleet) nudge() {
-	select {
-	case f.wake <- struct{}{}:
-	default:
-	}
-}
-
-// change runs edit under the lock, then tells everyone who waits.
+// change runs edit under the lock, and announces it.
 func (f *Fleet) change(edit func()) {
 	f.mu.Lock()
 	edit()
-	close(f.news)
-	f.news = make(chan struct{})
 	f.mu.Unlock()
+	f.announce()
+}
+
+func (f *Fleet) announce() {
+	f.changed.Fire()
 	f.opts.Changed()
 }
 
@@ -140,7 +123,7 @@ func (f *Fleet) change(edit func()) {
 // for a server's first list and for a new phone to say who it is.
 func (f *Fleet) Devices(ctx context.Context) []core.Device {
 	f.follow()
-	f.await(ctx, f.settled)
+	f.await(ctx, func() bool { return false })
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.devices()
@@ -148,11 +131,11 @@ func (f *Fleet) Devices(ctx context.Context) []core.Device {
 
 func (f *Fleet) devices() []core.Device {
 	devices := []core.Device{}
-	for l := range f.links() {
+	for l := range f.servers.links {
 		switch {
 		case l.phone == nil:
-			devices = append(devices, f.describe(f.provisionalID(l), l))
-		case l.phone.link() == l:
+			devices = append(devices, f.describe(f.servers.provisionalID(l), l))
+		case l.inUse():
 			devices = append(devices, l.phone.info())
 		}
 	}
@@ -166,27 +149,13 @@ func (f *Fleet) Problems() []string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	var doubts []string
-	for l := range f.links() {
-		if doubt := l.vitals.helperDoubt; doubt != "" && l.phone != nil && l.phone.link() == l {
+	for l := range f.servers.links {
+		if doubt := l.monitor.current().helperDoubt; doubt != "" && l.inUse() {
 			doubts = append(doubts, fmt.Sprintf("The helper on %s is not used, because %s", l.phone.id, doubt))
 		}
 	}
 	slices.Sort(doubts)
-	return append(f.problems(), doubts...)
-}
-
-func (f *Fleet) problems() []string {
-	var problems []string
-	for _, s := range f.servers {
-		switch {
-		case s.err == nil:
-		case s.Name == "":
-			problems = append(problems, s.err.Error())
-		default:
-			problems = append(problems, fmt.Sprintf("adb server %s: %v", s.Name, s.err))
-		}
-	}
-	return problems
+	return append(f.servers.problems(), doubts...)
 }
 
 // Addresses lists the adb servers in the config's order.
@@ -207,4 +176,19 @@ func (f *Fleet) Client() *adb.Client {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.servers[0].client
+}
+
+// Watch keeps battery, lock and app fresh until stop is called.
+func (f *Fleet) Watch() (stop func()) { return f.poller.watch() }
+
+// monitors returns those of the links in use.
+func (f *Fleet) monitors() (monitors []*monitor) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for l := range f.servers.links {
+		if l.inUse() {
+			monitors = append(monitors, l.monitor)
+		}
+	}
+	return monitors
 }

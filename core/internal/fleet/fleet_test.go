@@ -16,6 +16,7 @@ import (
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/base/wait"
 	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/internal/store/sqlite"
 	"github.com/tapgate/tapgate/internal/testkit/testenv"
@@ -28,6 +29,7 @@ type rack struct {
 	server  *sim.Server
 	records store.Records
 	config  atomic.Pointer[config.Config]
+	changes wait.Signal
 	stop    func()
 }
 
@@ -61,7 +63,7 @@ func start(t testing.TB, phones ...*sim.Phone) *rack {
 }
 
 func (r *rack) run(client *adb.Client) {
-	f := New(Options{Config: r.config.Load, ADB: client, Records: r.records})
+	f := New(Options{Config: r.config.Load, ADB: client, Records: r.records, Changed: r.changes.Fire})
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
 	go func() {
@@ -101,13 +103,21 @@ func (r *rack) wantRefusal(name string, code core.Code, words string) {
 	}
 }
 
-func (r *rack) eventually(what string, holds func([]core.Device) bool) (devices []core.Device) {
+// eventually looks at the list again each time that the fleet announces a change.
+func (r *rack) eventually(what string, holds func([]core.Device) bool) []core.Device {
 	r.t.Helper()
-	testenv.Eventually(r.t, func() string {
-		devices = r.Devices(r.t.Context())
-		return testenv.Unless(holds(devices), "never saw %s: %+v", what, devices)
-	})
-	return devices
+	for timeout := time.After(time.Minute); ; {
+		changed := r.changes.Next()
+		devices := r.Devices(r.t.Context())
+		if holds(devices) {
+			return devices
+		}
+		select {
+		case <-changed:
+		case <-timeout:
+			r.t.Fatalf("never saw %s: %+v", what, devices)
+		}
+	}
 }
 
 func (r *rack) wantIDs(ids ...string) []core.Device {
@@ -340,10 +350,6 @@ func TestOnlyAWatcherCausesPollingAndAtABoundedRate(t *testing.T) {
 		if n := streamsIn(time.Hour); n != 0 {
 			t.Errorf("%d commands ran after the watcher left", n)
 		}
-		phones[0].Unlock()
-		if r.Refresh(t.Context()); r.resolve("A").Info().Locked {
-			t.Error("Refresh left the old state")
-		}
 	})
 }
 
@@ -359,10 +365,7 @@ func BenchmarkPoll(b *testing.B) {
 		return len(devices) == 100 && !slices.ContainsFunc(devices, func(d core.Device) bool { return !d.Ready() })
 	})
 	for b.Loop() {
-		r.mu.Lock()
-		l := r.olderThan(0)[0]
-		r.mu.Unlock()
-		r.read(b.Context(), l)
+		r.monitors()[0].read(b.Context())
 	}
 }
 

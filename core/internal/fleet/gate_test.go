@@ -16,6 +16,7 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
+	"github.com/tapgate/tapgate/internal/base/wait"
 	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
@@ -75,12 +76,28 @@ func TestAServerThatDiesMidActionAffectsOnlyItsPhones(t *testing.T) {
 			t.Fatalf("a key on %s gave %q, want %s", device, got, want)
 		}
 	}
+	var news wait.Signal
+	go func() {
+		_ = runtime.Operator(door.Person{Name: "kim", Role: core.Viewer}).Watch(t.Context(), door.Watching{}, func(e door.Event) {
+			if e.Kind != door.RequestChanged {
+				news.Fire()
+			}
+		})
+	}()
 	until := func(device, want string) {
 		t.Helper()
-		testenv.Eventually(t, func() string {
+		for timeout := time.After(time.Minute); ; {
+			changed := news.Next()
 			got := press(device)
-			return testenv.Unless(strings.Contains(got, want), "a key on %s still gives %q, not %q", device, got, want)
-		})
+			if strings.Contains(got, want) {
+				return
+			}
+			select {
+			case <-changed:
+			case <-timeout:
+				t.Fatalf("a key on %s still gives %q, not %q", device, got, want)
+			}
+		}
 	}
 
 	phones["west"].OnInput(func(sim.Input) { servers["west"].Kill() })

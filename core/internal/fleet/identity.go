@@ -5,7 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
+
+	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/store/kv"
 )
 
 // claimLife is how long after it was last plugged in a phone keeps its ID.
@@ -20,96 +24,79 @@ type claim struct {
 
 var errClaimed = errors.New("the ID belongs to another phone")
 
-// recallClaims takes every phone of an earlier runtime to have left just now.
-func (f *Fleet) recallClaims(ctx context.Context) {
-	claims, _ := f.claims.All(ctx) // without the store, no request is recovered either
-	f.mu.Lock()
-	defer f.mu.Unlock()
+// identities gives each piece of hardware an ID of its own.
+type identities struct {
+	claims kv.Bucket[claim]
+	// assigning is held from choosing a link's ID until the link has joined that phone.
+	assigning sync.Mutex
+
+	mu   sync.Mutex
+	left map[string]time.Time // when the holder of each ID was last known to be there
+}
+
+func newIdentities(records store.Records) *identities {
+	return &identities{claims: kv.Bucket[claim]{Records: records, Kind: "phone"}, left: map[string]time.Time{}}
+}
+
+// load takes every phone of an earlier runtime to have left just now.
+func (ids *identities) load(ctx context.Context) {
+	claims, _ := ids.claims.All(ctx) // without the store, no request is recovered either
 	for _, c := range claims {
-		f.left[c.ID] = time.Now()
+		ids.leave(c.ID)
 	}
 }
 
-// identify asks a new link who it is, and gives it its phone.
-func (f *Fleet) identify(ctx context.Context, l *link) {
-	vitals := introduce(ctx, l.rig)
-	f.await(ctx, func() bool { return !f.awaitsCable(l) })
-	if ctx.Err() != nil {
-		return
-	}
-	f.naming.Lock()
-	defer f.naming.Unlock()
-	id := f.claimID(ctx, l, vitals.hardware)
-	f.change(func() {
-		if !slices.Contains(l.server.links, l) {
-			return
-		}
-		p := f.phones[id]
-		if p == nil {
-			p = &Phone{fleet: f, id: id}
-			f.phones[id] = p
-		}
-		l.phone, l.vitals, p.links = p, vitals, append(p.links, l)
-		l.stateRead, l.batteryRead = time.Now(), time.Now()
-	})
+func (ids *identities) leave(id string) {
+	ids.mu.Lock()
+	defer ids.mu.Unlock()
+	ids.left[id] = time.Now()
 }
 
-// awaitsCable reports that a cable which may lead to the same phone has yet to
-// answer. The cable goes first, since a serial makes a better ID than an address.
-func (f *Fleet) awaitsCable(l *link) bool {
-	for other := range f.links() {
-		if l.entry.Wireless() && !other.entry.Wireless() && other.unidentified() && other.entry.Model == l.entry.Model {
-			return true
-		}
-	}
-	return false
+func (ids *identities) leftWithin(id string, d time.Duration) bool {
+	ids.mu.Lock()
+	defer ids.mu.Unlock()
+	return time.Since(ids.left[id]) < d
 }
 
-// claimID returns the ID that this hardware had before, else its serial, else
-// the serial with the first free number.
-func (f *Fleet) claimID(ctx context.Context, l *link, hardware string) string {
-	for _, id := range f.formerIDs(ctx, l, hardware) {
-		if f.mayJoin(id, l, hardware) && f.claim(ctx, id, hardware) {
+// assign returns the first available of: the IDs that this hardware had before,
+// its serial, and the serial with a number.
+func (ids *identities) assign(ctx context.Context, serial, hardware string, hasTwin bool, available func(id string) bool) string {
+	candidates := ids.former(ctx, serial, hardware)
+	if !hasTwin { // twins that arrive together both get a number: their serial names neither
+		candidates = append(candidates, serial)
+	}
+	for _, id := range candidates {
+		if available(id) && ids.claim(ctx, id, hardware) {
 			return id
 		}
 	}
-	// Twins that arrive together both get a number: their serial names neither.
-	n := 0
-	if f.hasTwin(l) {
-		n = 1
-	}
-	for ; ; n++ {
-		id := l.entry.Serial
-		if n > 0 {
-			id = fmt.Sprintf("%s#%d", id, n)
-		}
-		if f.mayJoin(id, l, hardware) && f.claim(ctx, id, hardware) {
+	for n := 1; ; n++ {
+		if id := fmt.Sprintf("%s#%d", serial, n); available(id) && ids.claim(ctx, id, hardware) {
 			return id
 		}
 	}
 }
 
-// formerIDs lists the IDs that this hardware holds. Clones that cannot be told
-// apart hold several, so that of the link's own serial comes first.
-func (f *Fleet) formerIDs(ctx context.Context, l *link, hardware string) []string {
-	claims, _ := f.claims.All(ctx) // without the store, the serial has to do
-	var ids []string
+// former lists the IDs that this hardware holds. Clones that cannot be told
+// apart hold several, so that of its own serial comes first.
+func (ids *identities) former(ctx context.Context, serial, hardware string) (held []string) {
+	claims, _ := ids.claims.All(ctx) // without the store, the serial has to do
 	for _, c := range claims {
 		switch {
 		case hardware == "" || c.Hardware != hardware:
-		case c.ID == l.entry.Serial:
-			ids = slices.Insert(ids, 0, c.ID)
+		case c.ID == serial:
+			held = slices.Insert(held, 0, c.ID)
 		default:
-			ids = append(ids, c.ID)
+			held = append(held, c.ID)
 		}
 	}
-	return ids
+	return held
 }
 
 // claim reports whether the ID is this hardware's, and renews it. Hardware
-// that will not say who it is, is taken at its serial's word.
-func (f *Fleet) claim(ctx context.Context, id, hardware string) bool {
-	err := f.claims.Update(ctx, id, time.Now().Add(claimLife), func(c *claim) error {
+// that will not say who it is goes by its serial alone.
+func (ids *identities) claim(ctx context.Context, id, hardware string) bool {
+	err := ids.claims.Update(ctx, id, time.Now().Add(claimLife), func(c *claim) error {
 		switch {
 		case c.Hardware == "":
 			*c = claim{ID: id, Hardware: hardware}
@@ -119,28 +106,4 @@ func (f *Fleet) claim(ctx context.Context, id, hardware string) bool {
 		return nil
 	})
 	return !errors.Is(err, errClaimed)
-}
-
-// mayJoin reports whether l can lead to the phone with that ID. A phone has
-// one cable at most, and only one that says who it is can have two links.
-func (f *Fleet) mayJoin(id string, l *link, hardware string) bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	p := f.phones[id]
-	if p == nil || !p.present() {
-		return true
-	}
-	used := p.link()
-	return hardware != "" && hardware == used.vitals.hardware && (l.entry.Wireless() || used.entry.Wireless())
-}
-
-func (f *Fleet) hasTwin(l *link) bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for other := range f.links() {
-		if other != l && other.entry.Ready() && other.entry.Serial == l.entry.Serial {
-			return true
-		}
-	}
-	return false
 }

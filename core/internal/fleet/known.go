@@ -13,8 +13,11 @@ import (
 	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
-// appsLife is how long a phone's list of apps is taken to stand.
-const appsLife = time.Minute
+const (
+	// appsLife is how long a phone's list of apps is taken to stand.
+	appsLife     = time.Minute
+	readsAtATime = 16
+)
 
 // appList is a phone's packages, in every profile, as they were last listed.
 type appList struct {
@@ -32,19 +35,20 @@ func (f *Fleet) Known(ctx context.Context, rules policy.Rules) []policy.Phone {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience/2)
 	defer cancel()
-	claims, _ := f.claims.All(ctx) // without the store, those that are here have to do
+	claims, _ := f.ids.claims.All(ctx) // without the store, those that are here have to do
 	devices := f.Devices(ctx)
 
 	f.mu.Lock()
 	for _, c := range claims {
 		if !slices.ContainsFunc(devices, func(d core.Device) bool { return d.ID == c.ID }) {
-			devices = append(devices, core.Device{ID: c.ID, Alias: f.aliasOf(c.ID)})
+			devices = append(devices, core.Device{ID: c.ID, Alias: f.aliases.of(c.ID)})
 		}
 	}
 	known := make([]policy.Phone, len(devices))
 	seen := make([]*Phone, len(devices))
 	for i, d := range devices {
-		known[i].Names, seen[i] = append(f.groupsOf(d), d.ID, d.Serial, d.Alias), f.phones[d.ID]
+		known[i].Names = append(groupsOf(d, f.config.ADB.Groups), d.ID, d.Serial, d.Alias)
+		seen[i] = f.phones[d.ID]
 	}
 	f.mu.Unlock()
 

@@ -2,10 +2,8 @@ package fleet
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
@@ -44,9 +42,11 @@ func (p *Phone) Rig() *adb.Rig {
 // Saw records a state that was read for another purpose.
 func (p *Phone) Saw(state adb.State) {
 	p.fleet.mu.Lock()
-	l := p.link()
+	m := p.link().monitor
 	p.fleet.mu.Unlock()
-	p.fleet.learn(l, func(v *vitals) { v.see(state) })
+	if m.record(&state, adb.Battery{}) {
+		p.fleet.opts.Changed()
+	}
 }
 
 // link is the transport to use: a cable if there is one, else the oldest.
@@ -59,9 +59,19 @@ func (p *Phone) link() *link {
 
 func (p *Phone) present() bool { return len(p.links) > 0 }
 
+// accepts reports whether l can lead to this phone. A phone has one cable at
+// most, and only one that says who it is can have two links.
+func (p *Phone) accepts(l *link, hardware string) bool {
+	if !p.present() {
+		return true
+	}
+	used := p.link()
+	return hardware != "" && hardware == used.monitor.current().hardware && (l.entry.Wireless() || used.entry.Wireless())
+}
+
 func (p *Phone) detach(l *link) {
 	p.links = slices.DeleteFunc(p.links, func(other *link) bool { return other == l })
-	p.last, p.fleet.left[p.id] = l, time.Now()
+	p.last = l
 }
 
 func (p *Phone) info() core.Device {
@@ -73,29 +83,30 @@ func (p *Phone) info() core.Device {
 }
 
 func (f *Fleet) describe(id string, l *link) core.Device {
+	v := l.monitor.current()
 	d := core.Device{
-		ID: id, Serial: l.entry.Serial, Alias: f.aliasOf(id),
-		Model: cmp.Or(l.vitals.model, strings.ReplaceAll(l.entry.Model, "_", " ")),
+		ID: id, Serial: l.entry.Serial, Alias: f.aliases.of(id),
+		Model: cmp.Or(v.model, strings.ReplaceAll(l.entry.Model, "_", " ")),
 		State: l.entry.State, Remedy: l.entry.Remedy(),
-		Android: l.vitals.android, SDK: l.vitals.sdk, Locked: l.vitals.locked, App: l.vitals.app,
-		LacksHelper: l.vitals.lacksHelper,
+		Android: v.android, SDK: v.sdk, Locked: v.locked, App: v.app,
+		LacksHelper: v.lacksHelper,
 	}
 	if l.unidentified() {
 		connecting := adb.Entry{State: "connecting"}
 		d.State, d.Remedy = connecting.State, connecting.Remedy()
 	}
-	if l.vitals.hasBattery {
-		d.Battery = new(l.vitals.battery)
+	if v.hasBattery {
+		d.Battery = new(v.battery)
 	}
 	if len(f.servers) > 1 {
 		d.Server = l.server.Name
 	}
-	d.Groups = f.groupsOf(d)
+	d.Groups = groupsOf(d, f.config.ADB.Groups)
 	return d
 }
 
-func (f *Fleet) groupsOf(d core.Device) (groups []string) {
-	for group, patterns := range f.config.ADB.Groups {
+func groupsOf(d core.Device, configured map[string][]string) (groups []string) {
+	for group, patterns := range configured {
 		if matchesAny(patterns, d.ID, d.Serial, d.Alias) {
 			groups = append(groups, group)
 		}
@@ -108,15 +119,4 @@ func matchesAny(patterns []string, names ...string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return name != "" && policy.Match(pattern, name) })
 	})
-}
-
-// provisionalID names a link that cannot say which phone it leads to.
-func (f *Fleet) provisionalID(l *link) string {
-	serial := l.entry.Serial
-	for other := range f.links() {
-		if other != l && (other.entry.Serial == serial || other.phone != nil && other.phone.id == serial) {
-			return fmt.Sprintf("%s#%st%d", serial, l.server.Name, l.entry.TransportID)
-		}
-	}
-	return serial
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tapgate/tapgate/core"
 )
@@ -20,7 +19,7 @@ func (f *Fleet) Resolve(ctx context.Context, name string) (*Phone, error) {
 	if p, err := f.settleOn(ctx, name); err == nil {
 		return p, nil
 	}
-	f.loadAliases(ctx)
+	f.aliases.load(ctx)
 	f.relist(ctx)
 	return f.settleOn(ctx, name)
 }
@@ -37,15 +36,18 @@ func (f *Fleet) settleOn(ctx context.Context, name string) (*Phone, error) {
 }
 
 func (f *Fleet) find(name string) (*Phone, error) {
-	id := f.target(name)
+	id := name
+	if f.phones[name] == nil { // an ID wins over an alias
+		id = f.aliases.resolve(name)
+	}
 	if p := f.phones[id]; p != nil && p.present() {
 		return p, nil
 	}
 	var usable []*Phone
 	var unusable *link
-	for l := range f.links() {
+	for l := range f.servers.links {
 		switch {
-		case name != "" && l.entry.Serial != id && (l.phone != nil || f.provisionalID(l) != id):
+		case name != "" && l.entry.Serial != id && (l.phone != nil || f.servers.provisionalID(l) != id):
 		case l.phone == nil:
 			unusable = l
 		case !slices.Contains(usable, l.phone):
@@ -64,15 +66,15 @@ func (f *Fleet) find(name string) (*Phone, error) {
 	case len(usable) == 1:
 		return usable[0], nil
 	case unusable != nil:
-		return nil, notReady(f.describe(f.provisionalID(unusable), unusable))
+		return nil, notReady(f.describe(f.servers.provisionalID(unusable), unusable))
 	}
-	return nil, f.missing(name)
+	return nil, f.missing(name, id)
 }
 
 // namesAnother reports that name means a phone that is away: by its alias, or
 // by an ID that a waiting request may still hold.
 func (f *Fleet) namesAnother(name, id string) bool {
-	return name != id || time.Since(f.left[id]) < f.config.Approval.Timeout
+	return name != id || f.ids.leftWithin(id, f.config.Approval.Timeout)
 }
 
 func notReady(d core.Device) error {
@@ -86,15 +88,15 @@ func several(name string, devices []core.Device) error {
 	return core.Errorf(core.Invalid, "%d phones are connected; name one as the device: %s", len(devices), offer(devices))
 }
 
-func (f *Fleet) missing(name string) error {
-	devices, problems := f.devices(), strings.Join(f.problems(), "; ")
+func (f *Fleet) missing(name, id string) error {
+	devices, problems := f.devices(), strings.Join(f.servers.problems(), "; ")
 	code, message := core.Unavailable, "no phone is connected"
 	if name != "" {
 		message = fmt.Sprintf("phone %q is not connected", name)
 	}
 	if len(devices) > 0 {
 		message += "; these are: " + offer(devices)
-		if f.phones[f.target(name)] == nil {
+		if f.phones[id] == nil {
 			code = core.NotFound
 		}
 	}

@@ -2,9 +2,7 @@ package fleet
 
 import (
 	"context"
-	"iter"
-	"slices"
-	"sync"
+	"fmt"
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
@@ -28,138 +26,87 @@ type server struct {
 
 // link is one transport to a phone.
 type link struct {
-	server *server
-	entry  adb.Entry
-	added  time.Time
-	rig    *adb.Rig // nil unless the entry is ready
-	asked  bool     // who it is
-	phone  *Phone   // nil until it has answered
-	vitals vitals
-
-	stateRead, batteryRead time.Time
+	server  *server
+	entry   adb.Entry
+	added   time.Time
+	rig     *adb.Rig // nil unless the entry is ready
+	asked   bool     // who it is
+	phone   *Phone   // nil until it has answered
+	monitor *monitor // likewise
 }
 
 func (l *link) unidentified() bool { return l.entry.Ready() && l.phone == nil }
 
-// follow takes on the config as it now stands. Reading it can take a moment,
-// so that is done outside the lock.
-func (f *Fleet) follow() {
-	f.following.Lock()
-	defer f.following.Unlock()
-	cfg := f.opts.Config()
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.config = cfg
-	wanted := cfg.ADB.Servers
-	if f.opts.ADB != nil || len(wanted) == 0 {
-		wanted = []config.Server{{}}
-	}
-	if !slices.EqualFunc(f.servers, wanted, func(s *server, w config.Server) bool { return s.Server == w }) {
-		f.replaceServers(wanted)
-	}
-}
+// inUse reports whether its phone's commands go over it.
+func (l *link) inUse() bool { return l.phone != nil && l.phone.link() == l }
 
-// replaceServers leaves alone those that are still wanted.
-func (f *Fleet) replaceServers(wanted []config.Server) {
-	dropped := slices.Clone(f.servers)
-	f.servers = nil
-	for _, w := range wanted {
-		if i := slices.IndexFunc(dropped, func(s *server) bool { return s.Server == w }); i >= 0 {
-			f.servers = append(f.servers, dropped[i])
-			dropped = slices.Delete(dropped, i, i+1)
-			continue
-		}
-		client := f.opts.ADB
-		if client == nil {
-			client = adb.NewClient(adb.Options{Address: w.Address})
-		}
-		f.servers = append(f.servers, &server{Server: w, client: client, added: time.Now()})
-	}
-	for _, s := range dropped {
-		f.list(s, nil, nil)
-		if s.stop != nil {
-			s.stop()
-		}
-	}
-	f.nudge()
-}
+// servers are read under the fleet's lock.
+type servers []*server
 
-func (f *Fleet) links() iter.Seq[*link] {
-	return func(yield func(*link) bool) {
-		for _, s := range f.servers {
-			for _, l := range s.links {
-				if !yield(l) {
-					return
-				}
+func (all servers) links(yield func(*link) bool) {
+	for _, s := range all {
+		for _, l := range s.links {
+			if !yield(l) {
+				return
 			}
 		}
 	}
 }
 
-// list replaces what a server is known to hold.
-func (f *Fleet) list(s *server, entries []adb.Entry, err error) {
-	if err != nil || !slices.Contains(f.servers, s) {
-		entries = nil
-	}
-	gone := make(map[adb.Entry]*link, len(s.links))
-	for _, l := range s.links {
-		gone[l.entry] = l
-	}
-	s.lists, s.links, s.err = s.lists+1, nil, err
-	for _, entry := range entries {
-		l := gone[entry]
-		delete(gone, entry)
-		if l == nil {
-			l = &link{server: s, entry: entry, added: time.Now()}
-			if entry.Ready() {
-				l.rig = f.opts.Rig(s.client.Device(entry))
-				f.nudge()
-			}
-		}
-		s.links = append(s.links, l)
-	}
-	for _, l := range gone {
-		if l.phone != nil {
-			l.phone.detach(l)
+func (all servers) hasLink(matches func(*link) bool) bool {
+	for l := range all.links {
+		if matches(l) {
+			return true
 		}
 	}
+	return false
 }
 
-// relist asks every server for its list, since tracking lags a moment behind.
-func (f *Fleet) relist(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, patience/4)
-	defer cancel()
-	var work sync.WaitGroup
-	f.mu.Lock()
-	for _, s := range f.servers {
-		heard := s.lists
-		work.Go(func() {
-			entries, err := s.client.Devices(ctx)
-			if err == nil && f.differs(s, entries) {
-				f.change(func() {
-					if s.lists == heard { // else tracking has newer news
-						f.list(s, entries, nil)
-					}
-				})
-			}
-		})
+// hasTwin reports whether another usable link has the same serial.
+func (all servers) hasTwin(l *link) bool {
+	return all.hasLink(func(other *link) bool {
+		return other != l && other.entry.Ready() && other.entry.Serial == l.entry.Serial
+	})
+}
+
+// awaitsCable reports that a cable which may lead to the same phone has yet to
+// answer. The cable goes first, since a serial makes a better ID than an address.
+func (all servers) awaitsCable(l *link) bool {
+	return l.entry.Wireless() && all.hasLink(func(other *link) bool {
+		return !other.entry.Wireless() && other.unidentified() && other.entry.Model == l.entry.Model
+	})
+}
+
+// provisionalID names a link that cannot say which phone it leads to.
+func (all servers) provisionalID(l *link) string {
+	serial := l.entry.Serial
+	taken := all.hasLink(func(other *link) bool {
+		return other != l && (other.entry.Serial == serial || other.phone != nil && other.phone.id == serial)
+	})
+	if taken {
+		return fmt.Sprintf("%s#%st%d", serial, l.server.Name, l.entry.TransportID)
 	}
-	f.mu.Unlock()
-	work.Wait()
+	return serial
 }
 
-func (f *Fleet) differs(s *server, entries []adb.Entry) bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return s.err != nil || !slices.EqualFunc(s.links, entries, func(l *link, e adb.Entry) bool { return l.entry == e })
+func (all servers) problems() []string {
+	var problems []string
+	for _, s := range all {
+		switch {
+		case s.err == nil:
+		case s.Name == "":
+			problems = append(problems, s.err.Error())
+		default:
+			problems = append(problems, fmt.Sprintf("adb server %s: %v", s.Name, s.err))
+		}
+	}
+	return problems
 }
 
-// settled reports that no server or phone is still worth waiting for.
-func (f *Fleet) settled() bool { return f.patienceLeft() <= 0 }
-
-func (f *Fleet) patienceLeft() time.Duration {
+// patienceLeft is how long a server or a phone that has yet to answer is still worth waiting for.
+func (all servers) patienceLeft() time.Duration {
 	var left time.Duration
-	for _, s := range f.servers {
+	for _, s := range all {
 		if s.lists == 0 {
 			left = max(left, patience-time.Since(s.added))
 		}
@@ -170,22 +117,4 @@ func (f *Fleet) patienceLeft() time.Duration {
 		}
 	}
 	return left
-}
-
-// await returns once done, which runs under the lock, holds or the fleet has settled.
-func (f *Fleet) await(ctx context.Context, done func() bool) {
-	for {
-		f.mu.Lock()
-		finished, left, news := done(), f.patienceLeft(), f.news
-		f.mu.Unlock()
-		if finished || left <= 0 {
-			return
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-news:
-		case <-time.After(left):
-		}
-	}
 }

@@ -2,18 +2,14 @@ package fleet
 
 import (
 	"context"
-	"errors"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tapgate/tapgate/adb"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
-// A watcher's phones are read one at a time, so that a large fleet costs no
-// more than a small one and is only refreshed less often.
 const (
 	stateLife   = 5 * time.Second
 	batteryLife = time.Minute
@@ -21,7 +17,6 @@ const (
 	// Together the timeouts are less than patience, so that a phone that hangs is still listed in time.
 	restoreTimeout = 1500 * time.Millisecond
 	askTimeout     = 6 * time.Second
-	readsAtATime   = 16
 )
 
 // vitals is what a link has said of its phone.
@@ -33,150 +28,130 @@ type vitals struct {
 	app, helperDoubt         string
 }
 
-func (v *vitals) see(state adb.State) { v.locked, v.app = state.Locked, state.App }
+// A monitor keeps the vitals of one link.
+type monitor struct {
+	rig *adb.Rig
 
-// introduce reads all of the vitals. What cannot be read stays empty: a phone
+	mu                     sync.Mutex
+	vitals                 vitals
+	stateRead, batteryRead time.Time
+}
+
+// newMonitor reads all of the vitals. What cannot be read stays empty: a phone
 // that is still starting takes commands all the same.
-func introduce(ctx context.Context, rig *adb.Rig) vitals {
-	d := rig.Device
+func newMonitor(ctx context.Context, rig *adb.Rig) *monitor {
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
-	var v vitals
-	v.hardware, _ = d.Identity(ctx)
-	info, _ := d.Info(ctx)
-	v.model, v.android, v.sdk = info.Name, info.Android, info.SDK
-	measure(ctx, d, true)(&v)
-	_, _ = d.HelperStatus(ctx) // the rig remembers the answer, so that no look waits for it
-	v.lacksHelper, v.helperDoubt = rig.LacksHelper(), rig.HelperDoubt()
-	return v
+	m := &monitor{rig: rig}
+	m.vitals.hardware, _ = rig.Device.Identity(ctx)
+	info, _ := rig.Device.Info(ctx)
+	m.vitals.model, m.vitals.android, m.vitals.sdk = info.Name, info.Android, info.SDK
+	m.read(ctx)
+	_, _ = rig.Device.HelperStatus(ctx) // the rig remembers the answer, so that no look waits for it
+	m.record(nil, adb.Battery{})
+	return m
 }
 
-// admit identifies a new link, and undoes any typing that a restart cut off. It
-// keeps trying that, since a phone answers adb well before it can switch keyboards.
-func (f *Fleet) admit(ctx context.Context, l *link) {
-	const tries, gap = 60, 5 * time.Second
-	restore := func() (settled bool) {
-		ctx, cancel := context.WithTimeout(ctx, restoreTimeout)
-		defer cancel()
-		err := l.rig.Device.RestoreKeyboard(ctx)
-		return err == nil || errors.Is(err, adb.ErrUnavailable)
+// current returns the vitals as they were last read. A nil monitor has none.
+func (m *monitor) current() vitals {
+	if m == nil {
+		return vitals{}
 	}
-	settled := restore()
-	f.identify(ctx, l)
-	for try := 0; !settled && try < tries; try++ {
-		select {
-		case <-time.After(gap):
-			settled = restore()
-		case <-ctx.Done():
-			return
-		}
-	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.vitals
 }
 
-// measure reads the vitals that change, and returns how to record them.
-func measure(ctx context.Context, d *adb.Device, withBattery bool) func(*vitals) {
-	state, stateErr := d.State(ctx)
+// read asks the phone for its state, and for its battery if that reading is old.
+func (m *monitor) read(ctx context.Context) (changed bool) {
+	m.mu.Lock()
+	m.stateRead = time.Now() // so that a phone that hangs does not hold up the others
+	withBattery := time.Since(m.batteryRead) >= batteryLife
+	if withBattery {
+		m.batteryRead = m.stateRead
+	}
+	m.mu.Unlock()
+
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	defer cancel()
+	var state *adb.State
+	if read, err := m.rig.Device.State(ctx); err == nil {
+		state = &read
+	}
 	var battery adb.Battery
 	if withBattery {
-		battery, _ = d.Battery(ctx) // not Present, then
+		battery, _ = m.rig.Device.Battery(ctx) // not Present, then
 	}
-	return func(v *vitals) {
-		if stateErr == nil {
-			v.see(state)
+	return m.record(state, battery)
+}
+
+// record keeps a state unless it is nil, and a battery if it is present.
+func (m *monitor) record(state *adb.State, battery adb.Battery) (changed bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	before, v := m.vitals, &m.vitals
+	if state != nil {
+		v.locked, v.app = state.Locked, state.App
+	}
+	if battery.Present {
+		v.hasBattery, v.battery = true, battery.Percent
+	}
+	v.lacksHelper, v.helperDoubt = m.rig.LacksHelper(), m.rig.HelperDoubt()
+	m.stateRead = time.Now()
+	return *v != before
+}
+
+// due says when the state was read, and whether it or the battery is old.
+func (m *monitor) due() (read time.Time, old bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.stateRead, time.Since(m.stateRead) >= stateLife || time.Since(m.batteryRead) >= batteryLife
+}
+
+// poller reads the phones while anyone watches. It reads one at a time, so that
+// a large fleet costs no more than a small one and is only refreshed less often.
+type poller struct {
+	monitors func() []*monitor
+	changed  func()
+	watchers atomic.Int64
+	wake     chan struct{}
+}
+
+func (p *poller) watch() (stop func()) {
+	p.watchers.Add(1)
+	wait.Nudge(p.wake)
+	return sync.OnceFunc(func() { p.watchers.Add(-1) })
+}
+
+func (p *poller) run(ctx context.Context) {
+	var reads sync.WaitGroup
+	defer reads.Wait()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-p.wake:
 		}
-		if battery.Present {
-			v.hasBattery, v.battery = true, battery.Percent
-		}
-	}
-}
-
-// learn records a reading, and announces it only if it is news.
-func (f *Fleet) learn(l *link, record func(*vitals)) {
-	f.mu.Lock()
-	before := l.vitals
-	record(&l.vitals)
-	l.stateRead, l.vitals.lacksHelper, l.vitals.helperDoubt = time.Now(), l.rig.LacksHelper(), l.rig.HelperDoubt()
-	changed := l.vitals != before
-	f.mu.Unlock()
-	if changed {
-		f.opts.Changed()
-	}
-}
-
-// Watch keeps battery, lock and app fresh until stop is called.
-func (f *Fleet) Watch() (stop func()) {
-	count := func(n int) {
-		f.mu.Lock()
-		f.watchers += n
-		f.mu.Unlock()
-		f.nudge()
-	}
-	count(1)
-	return sync.OnceFunc(func() { count(-1) })
-}
-
-// Refresh reads the phones whose vitals are old, for a list that someone has
-// asked for. It does not wait long for a slow one.
-func (f *Fleet) Refresh(ctx context.Context) {
-	f.loadAliases(ctx)
-	ctx, cancel := context.WithTimeout(ctx, patience/4)
-	defer cancel()
-	var reads errgroup.Group
-	reads.SetLimit(readsAtATime)
-	f.mu.Lock()
-	old := f.olderThan(pollGap)
-	f.mu.Unlock()
-	for _, l := range old {
-		reads.Go(func() error {
-			if ctx.Err() == nil {
-				f.read(ctx, l)
+		for p.watchers.Load() > 0 && ctx.Err() == nil {
+			if m := p.stalest(); m != nil {
+				reads.Go(func() {
+					if m.read(ctx) {
+						p.changed()
+					}
+				})
 			}
-			return nil
-		})
-	}
-	_ = reads.Wait() // none fails
-}
-
-// olderThan lists the links in use that have gone unread for that long.
-func (f *Fleet) olderThan(age time.Duration) []*link {
-	var old []*link
-	for l := range f.links() {
-		if l.phone != nil && l.phone.link() == l && (time.Since(l.stateRead) >= age || time.Since(l.batteryRead) >= batteryLife) {
-			old = append(old, l)
+			_ = wait.Sleep(ctx, pollGap) // the loop sees its end
 		}
 	}
-	return old
 }
 
-// nextPoll never fires without a watcher.
-func (f *Fleet) nextPoll() <-chan time.Time {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.watchers == 0 {
-		return nil
+// stalest returns nil if no reading is old.
+func (p *poller) stalest() (stalest *monitor) {
+	var earliest time.Time
+	for _, m := range p.monitors() {
+		if read, old := m.due(); old && (stalest == nil || read.Before(earliest)) {
+			stalest, earliest = m, read
+		}
 	}
-	return time.After(time.Until(f.polled.Add(pollGap)))
-}
-
-func (f *Fleet) pollStalest(ctx context.Context, work *sync.WaitGroup) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.polled = time.Now()
-	if old := f.olderThan(stateLife); len(old) > 0 {
-		l := slices.MinFunc(old, func(a, b *link) int { return a.stateRead.Compare(b.stateRead) })
-		work.Go(func() { f.read(ctx, l) })
-	}
-}
-
-func (f *Fleet) read(ctx context.Context, l *link) {
-	f.mu.Lock()
-	l.stateRead = time.Now() // so that a phone that hangs does not hold up the others
-	withBattery := time.Since(l.batteryRead) >= batteryLife
-	if withBattery {
-		l.batteryRead = l.stateRead
-	}
-	f.mu.Unlock()
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
-	defer cancel()
-	f.learn(l, measure(ctx, l.rig.Device, withBattery))
+	return stalest
 }
