@@ -117,7 +117,7 @@ func (d calibrationDoor) Survey(ctx context.Context, s door.Surveying) ([]calibr
 		return nil, err
 	}
 	if s.Screen == nil { // a check that has just started the runtime must not pass over a plugin
-		registry.AwaitLoading(ctx, d.r.plugins)
+		d.r.plugins.AwaitLoading(ctx)
 	}
 	return d.r.calibration.Survey(ctx, ph, s)
 }

@@ -118,7 +118,8 @@ func (t toolbox) ownRequests(ctx context.Context, since time.Time, states []core
 			if req.UpdatedAt.Before(since) {
 				continue
 			}
-			if recent = true; req.Agent == t.peer.Name && req.Channel == t.peer.Channel && len(found) < maxListed {
+			recent = true
+			if req.Agent == t.peer.Name && req.Channel == t.peer.Channel && len(found) < maxListed {
 				found = append(found, secrets.ForAgent(req))
 			}
 		}
@@ -130,7 +131,7 @@ func (t toolbox) ownRequests(ctx context.Context, since time.Time, states []core
 }
 
 func (t toolbox) provideMemories(ctx context.Context, _ *core.Call) (core.Provided, error) {
-	memories, _, err := t.r.memories().Get(ctx, t.peer.Name)
+	memories, _, err := t.r.memories.Get(ctx, t.peer.Name)
 	memories = slices.DeleteFunc(memories, func(m memory) bool { return !m.isFor(t.peer.Channel) })
 	var lines []string
 	for _, m := range memories {

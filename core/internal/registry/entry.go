@@ -7,13 +7,10 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/internal/base/schema"
-	"github.com/tapgate/tapgate/internal/base/typo"
-	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
@@ -57,79 +54,10 @@ func (e *Entry) Targets(app string) bool {
 	return slices.ContainsFunc(e.Plugin.TargetApps, func(pattern string) bool { return pattern != "" && policy.Match(pattern, app) })
 }
 
-// Lookup finds a capability, a heartbeat or a worker by its exact name. It waits
-// for a plugin that is still loading.
-func (r *Registry) Lookup(name string) (*Entry, error) {
-	plugin, _, _ := strings.Cut(name, ".")
-	p, err := r.plugin(plugin)
-	if errors.Is(err, core.Unavailable) {
-		return nil, err
-	}
-	if err == nil {
-		if e := p.entry(name); e != nil {
-			return e, nil
-		}
-	}
-	var names []string
-	for _, p := range r.running() {
-		for _, e := range p.entries {
-			names = append(names, e.Name)
-		}
-	}
-	hint := typo.Suggest(name, names)
-	if hint == "" && p != nil && len(p.entries) > 0 {
-		names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, plugin+".") })
-		hint = "; " + plugin + " has " + strings.Join(names, ", ")
-	}
-	return nil, core.Errorf(core.NotFound, "there is no capability %.100q%s", name, hint)
-}
-
-// Loaded is [Registry.Lookup] for a view, which does not wait.
-func (r *Registry) Loaded(name string) (*Entry, bool) {
-	for _, s := range r.all() {
-		if p, err := s.state(); err == nil && p.entry(name) != nil {
-			return p.entry(name), true
-		}
-	}
-	return nil, false
-}
-
-// Misspelt returns an error if a pattern from the config can match no capability.
-// A plugin that is loading, off or broken has the benefit of the doubt.
-func (r *Registry) Misspelt(pattern string) error {
-	plugin, _, _ := strings.Cut(pattern, ".")
-	var names []string
-	for _, s := range r.all() {
-		p, err := s.state()
-		if err != nil {
-			if policy.Match(plugin, s.entry.Name) {
-				return nil
-			}
-			continue
-		}
-		for _, e := range slices.Concat(p.entries, p.internal) {
-			names = append(names, e.Name)
-		}
-		names = append(names, s.entry.Name+".status") // what its providers and status read as
-	}
-	if pattern == "" || slices.ContainsFunc(names, func(name string) bool { return policy.Match(pattern, name) }) {
-		return nil
-	}
-	return fmt.Errorf("there is no capability %q%s", pattern, typo.Suggest(pattern, names))
-}
-
-// Unknown returns an error if an entry of the config names neither a package nor a built-in plugin.
-func (r *Registry) Unknown(entry config.Plugin) error {
-	if s := named(r.all(), entry.Name); s != nil && errors.Is(s.flaw, errNoSuchPlugin) {
-		return fmt.Errorf("%s: %w", entry.Name, s.flaw)
-	}
-	return nil
-}
-
 func (p *loaded) entry(name string) *Entry {
-	for _, entries := range [][]*Entry{p.entries, p.internal} {
-		if i := slices.IndexFunc(entries, func(e *Entry) bool { return e.Name == name }); i >= 0 {
-			return entries[i]
+	for _, e := range slices.Concat(p.entries, p.internal) {
+		if e.Name == name {
+			return e
 		}
 	}
 	return nil

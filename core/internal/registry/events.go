@@ -19,6 +19,12 @@ const (
 	memoriesLast = 90 * 24 * time.Hour
 )
 
+// bus hands events to the plugins' subscribers, and turns to their evaluators. It never blocks.
+type bus struct {
+	plugins  *catalog
+	memories kv.Bucket[[]memory] // by agent, oldest first
+}
+
 // A mailbox hands things to one handler in order. When it is full, it drops them.
 type mailbox[T any] struct {
 	name    string
@@ -63,7 +69,7 @@ func (m *mailbox[T]) open(s *slot) {
 	})
 }
 
-func (r *Registry) readListeners(p *loaded) {
+func (b *bus) readListeners(p *loaded) {
 	if subscriber, ok := p.plugin.(core.Subscriber); ok {
 		for _, s := range subscriber.Subscriptions() {
 			wants := func(e core.Event) bool { return e.Kind == s.Kind }
@@ -74,7 +80,7 @@ func (r *Registry) readListeners(p *loaded) {
 		for _, e := range owner.Evaluators() {
 			wants := func(t core.Turn) bool { return e.AlwaysRun || t.Request == nil || t.Request.State == core.Succeeded }
 			p.evaluators = append(p.evaluators, newMailbox(e.Name, wants, func(ctx context.Context, t core.Turn) error {
-				return r.evaluate(ctx, e, t)
+				return b.evaluate(ctx, e, t)
 			}))
 		}
 	}
@@ -89,9 +95,9 @@ func (p *loaded) openMailboxes() {
 	}
 }
 
-// Observe is told of each state that a request enters, once. It never blocks.
-func (r *Registry) Observe(req core.Request) {
-	tell := func(kind core.EventKind) { r.publish(core.Event{Kind: kind, Request: &req}) }
+// Observe is told of each state that a request enters, once.
+func (b *bus) Observe(req core.Request) {
+	tell := func(kind core.EventKind) { b.publish(core.Event{Kind: kind, Request: &req}) }
 	switch req.State {
 	case core.Pending:
 		tell(core.RequestWaiting)
@@ -102,33 +108,33 @@ func (r *Registry) Observe(req core.Request) {
 	}
 	if req.State.Settled() {
 		tell(core.RequestSettled)
-		r.reflect(core.Turn{Agent: req.Agent, Request: new(secrets.ForAgent(req))}) // what it notes goes to that agent
+		b.endTurn(core.Turn{Agent: req.Agent, Request: new(secrets.ForAgent(req))}) // what it notes goes to that agent
 	}
 }
 
-// DevicesChanged is told of the phones when they change. It never blocks.
-func (r *Registry) DevicesChanged(devices []core.Device) {
-	r.publish(core.Event{Kind: core.DevicesChanged, Devices: devices})
+// DevicesChanged is told of the phones when they change.
+func (b *bus) DevicesChanged(devices []core.Device) {
+	b.publish(core.Event{Kind: core.DevicesChanged, Devices: devices})
 }
 
-func (r *Registry) emitter(s *slot) func(string, any) {
+func (b *bus) emitter(s *slot) func(string, any) {
 	return func(name string, data any) {
 		if s.life.Err() == nil {
-			r.publish(core.Event{Kind: core.EventKind(s.entry.Name + "." + name), Data: secrets.WithoutCodes(data)})
+			b.publish(core.Event{Kind: core.EventKind(s.config.Name + "." + name), Data: secrets.WithoutCodes(data)})
 		}
 	}
 }
 
-func (r *Registry) publish(event core.Event) {
-	for _, p := range r.running() {
+func (b *bus) publish(event core.Event) {
+	for _, p := range b.plugins.running() {
 		for _, m := range p.listeners {
 			m.post(event)
 		}
 	}
 }
 
-func (r *Registry) reflect(turn core.Turn) {
-	for _, p := range r.running() {
+func (b *bus) endTurn(turn core.Turn) {
+	for _, p := range b.plugins.running() {
 		for _, m := range p.evaluators {
 			m.post(turn)
 		}
@@ -145,12 +151,7 @@ type memory struct {
 
 func (m memory) isFor(channel core.Channel) bool { return m.Channel == "" || m.Channel == channel }
 
-// memories are kept by agent, oldest first.
-func (r *Registry) memories() kv.Bucket[[]memory] {
-	return kv.Bucket[[]memory]{Records: r.opts.Store, Kind: "memories"}
-}
-
-func (r *Registry) evaluate(ctx context.Context, e core.Evaluator, turn core.Turn) error {
+func (b *bus) evaluate(ctx context.Context, e core.Evaluator, turn core.Turn) error {
 	if e.Validate != nil && !e.Validate(turn) {
 		return nil
 	}
@@ -162,7 +163,7 @@ func (r *Registry) evaluate(ctx context.Context, e core.Evaluator, turn core.Tur
 	if turn.Request != nil {
 		channel = turn.Request.Channel
 	}
-	return r.memories().Update(ctx, turn.Agent, now.Add(memoriesLast), func(kept *[]memory) error {
+	return b.memories.Update(ctx, turn.Agent, now.Add(memoriesLast), func(kept *[]memory) error {
 		own := slices.DeleteFunc(slices.Clone(*kept), func(m memory) bool { return !m.isFor(channel) })
 		for _, text := range texts {
 			text = fmt.Sprintf("%.*s", maxMemory, text)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -172,6 +173,7 @@ func start(t *testing.T, yaml string, plugins ...core.Plugin) *bench {
 func startWith(t *testing.T, yaml string, opts registry.Options) *bench {
 	b := &bench{t: t, opts: opts}
 	b.opts.Home, b.opts.Config, b.opts.Host = t.TempDir(), b.config.Load, noPhones{}
+	b.opts.Log, b.opts.Changed = slog.New(slog.DiscardHandler), func() {}
 	b.configure(yaml)
 	t.Cleanup(b.close)
 	b.open()
@@ -216,7 +218,7 @@ func (b *bench) listed(name string) door.Plugin {
 }
 
 func (b *bench) toolbox(agent string) door.Toolbox {
-	return b.Toolbox(door.Peer{Name: agent, Channel: core.Stdio}, nil)
+	return b.Toolbox(door.Peer{Name: agent, Channel: core.Stdio}, func(*registry.Entry) bool { return false })
 }
 
 // hang returns a function that ignores all contexts until the test is over.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tapgate/tapgate/adb"
@@ -13,7 +14,6 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
-	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 // texter is a plugin that works in Messages.
@@ -50,10 +50,12 @@ func wantUntouched(t *testing.T, g *gatetest.Gate) {
 
 func awaitTask(t *testing.T, g *gatetest.Gate, state string) {
 	t.Helper()
-	testenv.Eventually(t, func() string {
-		tasks := must(g.Operator.Plugins(t.Context(), door.PluginQuery{}))(t)[0].Tasks
-		return testenv.Unless(len(tasks) == 1 && strings.HasPrefix(tasks[0].State, state), "the tasks are %+v, want one that is %s", tasks, state)
-	})
+	time.Sleep(10 * time.Second) // of the fake clock
+	synctest.Wait()
+	tasks := must(g.Operator.Plugins(t.Context(), door.PluginQuery{}))(t)[0].Tasks
+	if len(tasks) != 1 || !strings.HasPrefix(tasks[0].State, state) {
+		t.Fatalf("the tasks are %+v, want one that is %s", tasks, state)
+	}
 }
 
 func TestAHeartbeatThatTapsSendMustAsk(t *testing.T) {
@@ -79,50 +81,56 @@ func TestAHeartbeatThatTapsSendMustAsk(t *testing.T) {
 }
 
 func TestAScheduledHeartbeatPassesTheGate(t *testing.T) {
-	p := texter()
-	p.heartbeat.Run = func(ctx context.Context, call *core.Call) (core.Result, error) {
-		return core.Result{}, tapSend(ctx, call)
-	}
-	g := withDraft(t, "plugins: {p: {heartbeat: 1s}}", p)
-	step := g.NextPending()
-	if step.Agent != "plugin:p" || step.Channel != core.Task || step.Capability != "p.heartbeat" {
-		t.Errorf("what waits is %+v", step)
-	}
-	check(t, g.Operator.ManagePlugin(t.Context(), door.Managing{Plugin: "p", Action: door.Disable}))
-	if ended := g.Wait(step); ended.State != core.Cancelled {
-		t.Errorf("the step of a disabled plugin is %s", ended.State)
-	}
-	wantUntouched(t, g)
+	synctest.Test(t, func(t *testing.T) {
+		p := texter()
+		p.heartbeat.Run = func(ctx context.Context, call *core.Call) (core.Result, error) {
+			return core.Result{}, tapSend(ctx, call)
+		}
+		g := withDraft(t, "plugins: {p: {heartbeat: 1s}}", p)
+		step := g.NextPending()
+		if step.Agent != "plugin:p" || step.Channel != core.Task || step.Capability != "p.heartbeat" {
+			t.Errorf("what waits is %+v", step)
+		}
+		check(t, g.Operator.ManagePlugin(t.Context(), door.Managing{Plugin: "p", Action: door.Disable}))
+		if ended := g.Wait(step); ended.State != core.Cancelled {
+			t.Errorf("the step of a disabled plugin is %s", ended.State)
+		}
+		wantUntouched(t, g)
+	})
 }
 
 func TestATaskThatTapsSendMustAskAndIsNotRepeatedOnceDenied(t *testing.T) {
-	p := texter()
-	p.workers = []core.Worker{{Name: "w", Risk: core.Act, Run: func(ctx context.Context, call *core.Call, _ core.TaskSpec) (time.Duration, error) {
-		return 0, tapSend(ctx, call)
-	}}}
-	g := withDraft(t, "", p)
-	check(t, service[core.Tasks](t, p).Schedule(t.Context(), core.TaskSpec{Name: "t", Worker: "w"}))
-	step := g.NextPending()
-	wantText(t, g.Refusal("p.task_w", `{"task":"t"}`), "only run by its own plugin")
-	g.Deny(step, "no")
-	awaitTask(t, g, "paused")
-	wantUntouched(t, g)
+	synctest.Test(t, func(t *testing.T) {
+		p := texter()
+		p.workers = []core.Worker{{Name: "w", Risk: core.Act, Run: func(ctx context.Context, call *core.Call, _ core.TaskSpec) (time.Duration, error) {
+			return 0, tapSend(ctx, call)
+		}}}
+		g := withDraft(t, "", p)
+		check(t, service[core.Tasks](t, p).Schedule(t.Context(), core.TaskSpec{Name: "t", Worker: "w"}))
+		step := g.NextPending()
+		wantText(t, g.Refusal("p.task_w", `{"task":"t"}`), "only run by its own plugin")
+		g.Deny(step, "no")
+		awaitTask(t, g, "paused")
+		wantUntouched(t, g)
+	})
 }
 
 func TestATaskReadsThePhoneAndSetsItsPace(t *testing.T) {
-	p, apps := texter(), make(chan string, 1)
-	p.workers = []core.Worker{{Name: "w", Risk: core.Read, Run: func(ctx context.Context, call *core.Call, _ core.TaskSpec) (time.Duration, error) {
-		look, err := call.Phone.Look(ctx, adb.ObserveOptions{})
-		if err != nil {
-			return 0, err
-		}
-		apps <- look.State.App
-		return time.Hour, nil
-	}}}
-	g := withDraft(t, "", p)
-	check(t, service[core.Tasks](t, p).Schedule(t.Context(), core.TaskSpec{Name: "t", Worker: "w"}))
-	awaitTask(t, g, "next in 59m")
-	wantText(t, <-apps, sim.MessagesPackage)
+	synctest.Test(t, func(t *testing.T) {
+		p, apps := texter(), make(chan string, 1)
+		p.workers = []core.Worker{{Name: "w", Risk: core.Read, Run: func(ctx context.Context, call *core.Call, _ core.TaskSpec) (time.Duration, error) {
+			look, err := call.Phone.Look(ctx, adb.ObserveOptions{})
+			if err != nil {
+				return 0, err
+			}
+			apps <- look.State.App
+			return time.Hour, nil
+		}}}
+		g := withDraft(t, "", p)
+		check(t, service[core.Tasks](t, p).Schedule(t.Context(), core.TaskSpec{Name: "t", Worker: "w"}))
+		awaitTask(t, g, "next in 59m")
+		wantText(t, <-apps, sim.MessagesPackage)
+	})
 }
 
 func TestAHeartbeatThatPanicsEndsOnlyItsOwnRequest(t *testing.T) {

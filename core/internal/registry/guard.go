@@ -20,14 +20,10 @@ const (
 )
 
 // guard runs a plugin's code. It returns when f does, when f panics, or when
-// the limit or ctx ends, and then leaves f behind. A zero limit is none.
+// the limit or ctx ends, and then leaves f behind.
 func guard[T any](ctx context.Context, log *slog.Logger, limit time.Duration, f func(context.Context) (T, error)) (T, error) {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not finish within %v", limit))
 	defer cancel()
-	if limit > 0 {
-		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not finish within %v", limit))
-		defer cancel()
-	}
 	select {
 	case out := <-contain.Go(func() (T, error) { return f(ctx) }):
 		if p, ok := errors.AsType[*contain.Panic](out.Err); ok {

@@ -15,6 +15,7 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/internal/base/schema"
+	"github.com/tapgate/tapgate/internal/base/wait"
 	"github.com/tapgate/tapgate/internal/core/config"
 )
 
@@ -36,11 +37,11 @@ type loaded struct {
 }
 
 // load takes a slot through its phases, and settles it.
-func (r *Registry) load(s *slot) {
-	defer r.opts.Changed()
+func (l *loader) load(s *slot) {
+	defer l.Changed()
 	defer close(s.settled)
-	s.begin(r.life)
-	p, err := r.phases(s)
+	s.begin(l.life)
+	p, err := l.phases(s)
 	if err != nil {
 		if !errors.Is(err, errDisabled) && !errors.As(err, new(dormant)) && s.life.Err() == nil {
 			s.log().Warn("a plugin did not load", "error", err)
@@ -54,41 +55,41 @@ func (r *Registry) load(s *slot) {
 		s.loaded, s.err = p, nil
 	}
 	s.mu.Unlock()
-	r.tasks.wake()
+	wait.Nudge(l.tasks.wake)
 }
 
-func (r *Registry) phases(s *slot) (*loaded, error) {
-	if err := s.obstacle(); err != nil {
+func (l *loader) phases(s *slot) (*loaded, error) {
+	if err := s.awaitDependencies(); err != nil {
 		return nil, err
 	}
-	setup, every, err := r.setupOf(s)
+	setup, every, err := l.setupOf(s)
 	if err != nil {
 		return nil, err
 	}
 	if err := s.initialize(setup); err != nil {
 		return nil, err
 	}
-	p, err := guard(s.life, s.log(), loadLimit, func(context.Context) (*loaded, error) { return r.read(s, setup) })
+	p, err := guard(s.life, s.log(), loadLimit, func(context.Context) (*loaded, error) { return l.read(s, setup) })
 	if err != nil {
 		return nil, fmt.Errorf("read what it declares: %w", err)
 	}
-	resources := core.Resources{Setup: setup, Services: r.servicesFor(p)}
+	resources := core.Resources{Setup: setup, Services: l.servicesFor(p)}
 	if len(p.tables) > 0 {
-		if resources.Tables, err = r.opts.Store.Tables(s.life, s.entry.Name, p.tables); err != nil {
+		if resources.Tables, err = l.Store.Tables(s.life, s.config.Name, p.tables); err != nil {
 			return nil, fmt.Errorf("make its tables: %w", err)
 		}
 	}
 	for _, declared := range p.services {
-		r.startService(s, declared, resources)
+		s.startService(declared, resources)
 	}
 	if starter, ok := s.plugin.(core.Starter); ok {
-		runtime := core.Runtime{Resources: resources, Emit: r.emitter(s)}
+		runtime := core.Runtime{Resources: resources, Emit: l.bus.emitter(s)}
 		if err := attempt(s.life, s.log(), loadLimit, func(ctx context.Context) error { return starter.Start(ctx, runtime) }); err != nil {
 			return nil, fmt.Errorf("start: %w", err)
 		}
 	}
 	p.openMailboxes()
-	return p, r.tasks.scheduleHeartbeat(s.life, p, every)
+	return p, l.tasks.scheduleHeartbeat(s.life, p, every)
 }
 
 // initialize runs Condition and Init.
@@ -122,27 +123,27 @@ func (s *slot) initialize(setup core.Setup) error {
 }
 
 // setupOf checks a plugin's settings. every is the setting "heartbeat", which is the runtime's own.
-func (r *Registry) setupOf(s *slot) (setup core.Setup, every *time.Duration, err error) {
+func (l *loader) setupOf(s *slot) (setup core.Setup, every *time.Duration, err error) {
 	setup = core.Setup{
-		Dir:    filepath.Join(r.opts.Home, "data", s.entry.Name),
-		Home:   r.opts.Home,
+		Dir:    filepath.Join(l.Home, "data", s.config.Name),
+		Home:   l.Home,
 		Log:    s.log(),
-		Secret: func(name string) (string, error) { return config.Secret(r.opts.Home, name) },
+		Secret: func(name string) (string, error) { return config.Secret(l.Home, name) },
 	}
-	settings, err := schema.DecodeObject(s.entry.Settings)
+	settings, err := schema.DecodeObject(s.config.Settings)
 	if err != nil {
 		return setup, nil, fmt.Errorf("its settings: %w", err)
 	}
 	if value, ok := settings["heartbeat"]; ok {
 		d, err := time.ParseDuration(fmt.Sprint(value))
 		if err != nil || d != 0 && d < minInterval {
-			return setup, nil, fmt.Errorf("plugins.%s.heartbeat must be a time such as 15m, at least %v, or 0 for no schedule", s.entry.Name, minInterval)
+			return setup, nil, fmt.Errorf("plugins.%s.heartbeat must be a time such as 15m, at least %v, or 0 for no schedule", s.config.Name, minInterval)
 		}
 		every = &d
 		delete(settings, "heartbeat")
 	}
 	declared := s.info.Settings
-	if declared == nil && s.entry.Package != "" {
+	if declared == nil && s.config.Package != "" {
 		declared = &jsonschema.Schema{} // any object
 	}
 	checker, err := schema.NewChecker(declared, "setting")
@@ -150,15 +151,15 @@ func (r *Registry) setupOf(s *slot) (setup core.Setup, every *time.Duration, err
 		return setup, nil, fmt.Errorf("the schema of its settings: %w", err)
 	}
 	if setup.Settings, err = checker.Check(settings, true); err != nil {
-		return setup, nil, fmt.Errorf("plugins.%s in the config: %w", s.entry.Name, err)
+		return setup, nil, fmt.Errorf("plugins.%s in the config: %w", s.config.Name, err)
 	}
 	return setup, every, nil
 }
 
 // read calls every method that declares something.
-func (r *Registry) read(s *slot, setup core.Setup) (*loaded, error) {
+func (l *loader) read(s *slot, setup core.Setup) (*loaded, error) {
 	p := &loaded{slot: s, info: s.plugin.Info()}
-	if p.info.Name != s.entry.Name {
+	if p.info.Name != s.config.Name {
 		return nil, fmt.Errorf("its name changed to %q", p.info.Name)
 	}
 	p.info.DisplayName = cmp.Or(p.info.DisplayName, p.info.Name)
@@ -171,8 +172,8 @@ func (r *Registry) read(s *slot, setup core.Setup) (*loaded, error) {
 	if owner, ok := s.plugin.(core.ModelOwner); ok {
 		p.models = owner.Models()
 	}
-	r.readListeners(p)
-	if err := errors.Join(p.readCapabilities(), r.tasks.readWorkers(p), p.readQuestions(), r.readWalk(p, setup), p.readProviders(), p.readRoutes()); err != nil {
+	l.bus.readListeners(p)
+	if err := errors.Join(p.readCapabilities(), l.tasks.readWorkers(p), p.readQuestions(), l.readWalk(p, setup), p.readProviders(), p.readRoutes()); err != nil {
 		return nil, err
 	}
 	// What agents and the console are sent must be fit to send.

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,7 +39,7 @@ func (m manager) Plugins(ctx context.Context, q door.PluginQuery) ([]door.Plugin
 		plugins[i] = p.describe(p.entries)
 		plugins[i].Services, plugins[i].Tasks = s.serviceParts(), tasks[p.info.Name]
 		if q.Status {
-			group.Go(func() { plugins[i].Status = m.r.status(ctx, p, p.entries, peer, q.Device) })
+			group.Go(func() { plugins[i].Status = p.status(ctx, m.r.opts.Host, p.entries, peer, q.Device) })
 		}
 	}
 	group.Wait()
@@ -47,12 +48,10 @@ func (m manager) Plugins(ctx context.Context, q door.PluginQuery) ([]door.Plugin
 
 // describeIdle lists a plugin that is not running.
 func (s *slot) describeIdle(why error) door.Plugin {
-	plugin := door.Plugin{Info: s.info, Enabled: s.entry.Enabled, Capabilities: []door.Capability{}}
-	plugin.Name = s.entry.Name
-	if plugin.DisplayName == "" {
-		plugin.DisplayName = plugin.Name
-	}
-	if s.entry.Enabled {
+	plugin := door.Plugin{Info: s.info, Enabled: s.config.Enabled, Capabilities: []door.Capability{}}
+	plugin.Name = s.config.Name
+	plugin.DisplayName = cmp.Or(plugin.DisplayName, plugin.Name)
+	if s.config.Enabled {
 		plugin.Error, plugin.Dormant = why.Error(), errors.As(why, new(dormant))
 		plugin.Loading = errors.Is(why, errLoading)
 	}
@@ -61,7 +60,7 @@ func (s *slot) describeIdle(why error) door.Plugin {
 
 func (m manager) ManagePlugin(ctx context.Context, managing door.Managing) error {
 	name := managing.Plugin
-	m.r.reconcile(ctx, "") // the config may have been saved a moment ago
+	m.r.loader.reconcile(ctx, "") // the config may have been saved a moment ago
 	s, err := m.r.slot(name)
 	if err != nil {
 		return err
@@ -69,12 +68,12 @@ func (m manager) ManagePlugin(ctx context.Context, managing door.Managing) error
 	reload := ""
 	switch managing.Action {
 	case door.Enable, door.Disable:
-		t := toggle{Plugin: name, Enabled: managing.Action == door.Enable, Configured: m.r.configured(name)}
-		if err := m.r.toggles().Set(ctx, name, t, time.Time{}); err != nil {
+		t := toggle{Plugin: name, Enabled: managing.Action == door.Enable, Configured: m.r.loader.configured(name)}
+		if err := m.r.loader.toggles.Set(ctx, name, t, time.Time{}); err != nil {
 			return err
 		}
 	case door.Reload:
-		if !s.entry.Enabled {
+		if !s.config.Enabled {
 			return core.Errorf(core.Conflict, "the plugin %s is disabled; enable it instead", name)
 		}
 		reload = name
@@ -82,21 +81,11 @@ func (m manager) ManagePlugin(ctx context.Context, managing door.Managing) error
 		return core.Errorf(core.Invalid, "a plugin cannot be told to %q; use enable, disable or reload", managing.Action)
 	}
 	noted := m.r.opts.Store.Note(ctx, m.person.Name, fmt.Sprintf("%s the plugin %s", managing.Action, name))
-	m.r.reconcile(ctx, reload)
+	m.r.loader.reconcile(ctx, reload)
 	if managing.Action != door.Disable {
 		if _, err := m.r.plugin(name); err != nil {
 			return err
 		}
 	}
 	return noted
-}
-
-// configured reports whether the config, as it is now, enables a plugin.
-func (r *Registry) configured(name string) bool {
-	for _, entry := range r.opts.Config().Plugins {
-		if entry.Name == name {
-			return entry.Enabled
-		}
-	}
-	return true
 }

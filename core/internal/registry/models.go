@@ -10,7 +10,7 @@ import (
 
 // models is the [core.Models] service. It never falls back on a second
 // handler, which would send the phone's screen to a company that was not chosen.
-type models struct{ r *Registry }
+type models struct{ plugins *catalog }
 
 func (m models) Complete(ctx context.Context, kind core.ModelKind, prompt core.Prompt) (core.Message, error) {
 	owner, handler, err := m.choose(kind)
@@ -28,11 +28,11 @@ func (m models) Complete(ctx context.Context, kind core.ModelKind, prompt core.P
 // choose returns the handler of highest priority, or says what each plugin with models is waiting for.
 func (m models) choose(kind core.ModelKind) (owner *loaded, best core.ModelHandler, err error) {
 	var remedies strings.Builder
-	for _, s := range m.r.all() {
+	for _, s := range m.plugins.all() {
 		p, err := s.state()
 		if err != nil {
 			if _, owns := s.plugin.(core.ModelOwner); owns {
-				fmt.Fprintf(&remedies, "; %s: %v", s.entry.Name, err)
+				fmt.Fprintf(&remedies, "; %s: %v", s.config.Name, err)
 			}
 			continue
 		}

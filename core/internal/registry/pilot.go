@@ -17,7 +17,8 @@ func (r *Registry) Pursue(ctx context.Context, person door.Person, goal door.Goa
 		return err
 	}
 	// With no model, nothing is recorded and no phone is read.
-	if _, _, err := (models{r}).choose(goal.Model); err != nil {
+	models := models{r.catalog}
+	if _, _, err := models.choose(goal.Model); err != nil {
 		return err
 	}
 	if err := r.opts.Store.Note(ctx, person.Name, "gave "+pilot.Name+" the goal: "+goal.Text); err != nil {
@@ -25,10 +26,10 @@ func (r *Registry) Pursue(ctx context.Context, person door.Person, goal door.Goa
 	}
 	r.publish(core.Event{Kind: core.MessageReceived, Text: goal.Text})
 	peer := door.Peer{Name: pilot.Name, Channel: core.Task, Connection: rand.Text(), Serial: cmp.Or(goal.Device, person.Serial)}
-	run := pilot.Run{Agent: r.opts.Host.Agent(peer), Models: models{r}, Report: func(step door.Step) {
+	run := pilot.Run{Agent: r.opts.Host.Agent(peer), Models: models, Report: func(step door.Step) {
 		if step.Kind == door.Said || step.Kind == door.Answered {
 			r.publish(core.Event{Kind: core.MessageSent, Text: step.Text})
-			r.reflect(core.Turn{Agent: pilot.Name, Reply: step.Text})
+			r.endTurn(core.Turn{Agent: pilot.Name, Reply: step.Text})
 		}
 		f(step)
 	}}

@@ -97,7 +97,7 @@ func (t toolbox) fetch(ctx context.Context, p *provider) door.Provided {
 	if !p.Dynamic {
 		peer = peerOf(p.owner.Name)
 	}
-	provided, err := peek(ctx, t.r, peer, p.owner, "", func(ctx context.Context, call *core.Call) (door.Provided, error) {
+	provided, err := peek(ctx, t.r.opts.Host, t.r.opts.Log, peer, p.owner, "", func(ctx context.Context, call *core.Call) (door.Provided, error) {
 		if !p.Dynamic {
 			call.Phone = nil
 		}

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tapgate/tapgate/core"
@@ -27,30 +28,38 @@ var (
 )
 
 // A toggle is an operator's enabling or disabling of a plugin. It holds until
-// the config's own word on that changes.
+// the plugin's "enabled" in the config changes.
 type toggle struct {
 	Plugin     string `json:"plugin"`
 	Enabled    bool   `json:"enabled"`
 	Configured bool   `json:"configured"`
 }
 
-func (r *Registry) toggles() kv.Bucket[toggle] {
-	return kv.Bucket[toggle]{Records: r.opts.Store, Kind: "plugin_toggle"}
+// loader starts and stops the plugins, so that the catalog follows the config and the toggles.
+type loader struct {
+	Options
+	life    context.Context
+	plugins *catalog
+	bus     *bus
+	tasks   *scheduler
+	toggles kv.Bucket[toggle]
+
+	mu sync.Mutex // held while plugins are started or stopped
 }
 
 // reconcile makes the running plugins those that are wanted. It restarts the
 // one named reload, those whose entries changed, and all that depend on them.
-func (r *Registry) reconcile(ctx context.Context, reload string) {
-	r.reconciling.Lock()
-	defer r.reconciling.Unlock()
-	if r.life.Err() != nil {
+func (l *loader) reconcile(ctx context.Context, reload string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.life.Err() != nil {
 		return
 	}
 	// A caller that gives up must not leave plugins half replaced.
 	ctx = context.WithoutCancel(ctx)
-	old := r.all()
-	slots := r.wanted(ctx, old, reload)
-	r.replace(slots)
+	old := l.plugins.all()
+	slots := l.wanted(ctx, old, reload)
+	l.plugins.replace(slots)
 	for _, s := range slices.Backward(old) {
 		if !slices.Contains(slots, s) {
 			s.stop(ctx)
@@ -60,107 +69,117 @@ func (r *Registry) reconcile(ctx context.Context, reload string) {
 		if slices.Contains(old, s) {
 			continue
 		}
-		go r.load(s)
+		go l.load(s)
 		select {
 		case <-s.settled:
 		case <-time.After(patience):
 		}
 	}
 	if !slices.Equal(old, slots) {
-		r.opts.Changed()
+		l.Changed()
+	}
+}
+
+// stopAll is for when life has ended.
+func (l *loader) stopAll(ctx context.Context) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	old := l.plugins.all()
+	l.plugins.replace(nil)
+	for _, s := range slices.Backward(old) {
+		s.stop(ctx)
 	}
 }
 
 // wanted returns a slot for every plugin, in loading order, keeping the old ones that still stand.
-func (r *Registry) wanted(ctx context.Context, old []*slot, reload string) []*slot {
-	var slots []*slot
-	for _, s := range r.declared(ctx) {
-		if was := named(old, s.entry.Name); was != nil && was.entry.Name != reload && sameEntry(was.entry, s.entry) {
+func (l *loader) wanted(ctx context.Context, old []*slot, reload string) []*slot {
+	slots := l.declared(ctx)
+	unchanged := map[*slot]*slot{} // to the old slot with the same entry
+	for _, s := range slots {
+		if was := named(old, s.config.Name); was != nil && was.config.Name != reload && sameEntry(was.config, s.config) {
 			s.plugin, s.info, s.flaw = was.plugin, was.info, was.flaw
-			s.unchanged = was
-		} else if s.entry.Package != "" && s.entry.Enabled {
-			r.open(s)
+			unchanged[s] = was
+		} else if s.config.Package != "" && s.config.Enabled {
+			l.open(s)
 		}
-		slots = append(slots, s)
 	}
 	slots = inOrder(slots)
 	for i, s := range slots {
 		for _, name := range s.info.Dependencies {
 			s.needs = append(s.needs, named(slots[:i], name))
 		}
-		if was := s.unchanged; was != nil && was.cycle == s.cycle && slices.Equal(was.needs, s.needs) {
+		if was := unchanged[s]; was != nil && was.cycle == s.cycle && slices.Equal(was.needs, s.needs) {
 			slots[i] = was
 		}
-		s.unchanged = nil
 	}
 	return slots
 }
 
 // declared returns a new slot for each plugin that is compiled in or in the config.
-func (r *Registry) declared(ctx context.Context) []*slot {
+func (l *loader) declared(ctx context.Context) []*slot {
 	var slots []*slot
-	for _, plugin := range r.opts.Plugins {
-		s := r.newSlot(config.Plugin{Enabled: true, Settings: []byte("{}")})
+	for _, plugin := range l.Plugins {
+		s := newSlot(config.Plugin{Enabled: true, Settings: []byte("{}")}, l.Log)
 		s.plugin = plugin
-		s.info, s.flaw = guard(r.life, r.opts.Log, stopLimit, func(context.Context) (core.Info, error) { return plugin.Info(), nil })
-		s.entry.Name = cmp.Or(s.info.Name, fmt.Sprintf("%T", plugin))
-		if named(slots, s.entry.Name) != nil {
-			s.flaw = fmt.Errorf("another plugin is named %s; rename one", s.entry.Name)
-			s.entry.Name += fmt.Sprintf("#%d", len(slots)+1)
+		s.info, s.flaw = guard(l.life, l.Log, stopLimit, func(context.Context) (core.Info, error) { return plugin.Info(), nil })
+		s.config.Name = cmp.Or(s.info.Name, fmt.Sprintf("%T", plugin))
+		if named(slots, s.config.Name) != nil {
+			s.flaw = fmt.Errorf("another plugin is named %s; rename one", s.config.Name)
+			s.config.Name += fmt.Sprintf("#%d", len(slots)+1)
 		}
 		slots = append(slots, s)
 	}
 	builtin := namesOf(slots)
-	for _, entry := range r.opts.Config().Plugins {
+	for _, entry := range l.Config().Plugins {
 		s := named(slots, entry.Name)
 		if s == nil {
-			s = r.newSlot(entry)
+			s = newSlot(entry, l.Log)
 			slots = append(slots, s)
 		}
-		s.entry = entry
+		s.config = entry
 		if entry.Package != "" { // it takes the place of a built-in plugin of that name
 			s.plugin, s.info, s.flaw = nil, core.Info{Name: entry.Name}, nil
 		} else if s.plugin == nil {
 			s.flaw = fmt.Errorf("%w%s", errNoSuchPlugin, typo.Suggest(entry.Name, builtin))
 		}
 	}
-	r.applyToggles(ctx, slots)
+	l.applyToggles(ctx, slots)
 	return slots
 }
 
-func (r *Registry) applyToggles(ctx context.Context, slots []*slot) {
-	toggles, err := r.toggles().All(ctx)
+func (l *loader) applyToggles(ctx context.Context, slots []*slot) {
+	toggles, err := l.toggles.All(ctx)
 	if err != nil { // in doubt, a plugin stays as it is, or off
 		for _, s := range slots {
-			was := named(r.all(), s.entry.Name)
-			s.entry.Enabled = s.entry.Enabled && was != nil && was.entry.Enabled
+			was := named(l.plugins.all(), s.config.Name)
+			s.config.Enabled = s.config.Enabled && was != nil && was.config.Enabled
 		}
 	}
 	for _, t := range toggles {
 		switch s := named(slots, t.Plugin); {
 		case s == nil:
-		case t.Configured == s.entry.Enabled:
-			s.entry.Enabled = t.Enabled
+		case t.Configured == s.config.Enabled:
+			s.config.Enabled = t.Enabled
 		default:
-			err = errors.Join(err, r.toggles().Delete(ctx, t.Plugin))
+			err = errors.Join(err, l.toggles.Delete(ctx, t.Plugin))
 		}
 	}
 	if err != nil {
-		r.opts.Log.Error("cannot tell which plugins are enabled", "error", err)
+		l.Log.Error("cannot tell which plugins are enabled", "error", err)
 	}
 }
 
 // open makes the plugin of an entry that names a package.
-func (r *Registry) open(s *slot) {
+func (l *loader) open(s *slot) {
 	type opened struct {
 		plugin core.Plugin
 		info   core.Info
 	}
-	o, err := guard(r.life, r.opts.Log, loadLimit, func(context.Context) (opened, error) {
-		if r.opts.Load == nil {
+	o, err := guard(l.life, l.Log, loadLimit, func(context.Context) (opened, error) {
+		if l.Load == nil {
 			return opened{}, errors.New("this build loads no packages")
 		}
-		plugin, err := r.opts.Load(s.entry)
+		plugin, err := l.Load(s.config)
 		if err != nil {
 			return opened{}, err
 		}
@@ -168,9 +187,9 @@ func (r *Registry) open(s *slot) {
 	})
 	switch {
 	case err != nil:
-		s.flaw = fmt.Errorf("load %s: %w", s.entry.Package, err)
-	case o.info.Name != s.entry.Name:
-		s.flaw = fmt.Errorf("%s is the plugin %q; give its entry in the config that name", s.entry.Package, o.info.Name)
+		s.flaw = fmt.Errorf("load %s: %w", s.config.Package, err)
+	case o.info.Name != s.config.Name:
+		s.flaw = fmt.Errorf("%s is the plugin %q; give its entry in the config that name", s.config.Package, o.info.Name)
 	default:
 		s.plugin, s.info = o.plugin, o.info
 	}
@@ -188,7 +207,7 @@ func inOrder(slots []*slot) []*slot {
 	visit = func(s *slot, path []*slot) {
 		if i := slices.Index(path, s); i >= 0 {
 			for _, member := range path[i:] {
-				member.cycle = strings.Join(append(namesOf(path[i:]), s.entry.Name), " → ")
+				member.cycle = strings.Join(append(namesOf(path[i:]), s.config.Name), " → ")
 			}
 			return
 		}
@@ -196,7 +215,7 @@ func inOrder(slots []*slot) []*slot {
 			return
 		}
 		for _, next := range slots {
-			if slices.Contains(s.info.Dependencies, next.entry.Name) {
+			if slices.Contains(s.info.Dependencies, next.config.Name) {
 				visit(next, append(path, s))
 			}
 		}
@@ -208,19 +227,12 @@ func inOrder(slots []*slot) []*slot {
 	return ordered
 }
 
-func named(slots []*slot, name string) *slot {
-	for _, s := range slots {
-		if s.entry.Name == name {
-			return s
+// configured reports whether the config, as it is now, enables a plugin.
+func (l *loader) configured(name string) bool {
+	for _, entry := range l.Config().Plugins {
+		if entry.Name == name {
+			return entry.Enabled
 		}
 	}
-	return nil
-}
-
-func namesOf(slots []*slot) []string {
-	names := make([]string, len(slots))
-	for i, s := range slots {
-		names[i] = s.entry.Name
-	}
-	return names
+	return true
 }

@@ -23,15 +23,6 @@ const (
 	maxResponse    = 64 << 20
 )
 
-// Routes returns the routes of the plugins that are running now.
-func (r *Registry) Routes() []door.Route {
-	var routes []door.Route
-	for _, p := range r.running() {
-		routes = append(routes, p.routes...)
-	}
-	return routes
-}
-
 func (p *loaded) readRoutes() error {
 	owner, ok := p.plugin.(core.RouteOwner)
 	if !ok {
@@ -73,7 +64,8 @@ func serveFiles(files fs.FS) http.HandlerFunc {
 }
 
 // serve reads the body and buffers the response, so that a handler which is
-// left behind holds nothing of the connection.
+// left behind holds nothing of the connection. [http.TimeoutHandler] does not
+// serve here: it leaves the body open, and buffers a response of any size.
 func (p *loaded) serve(route core.Route) http.HandlerFunc {
 	limit := cmp.Or(route.MaxBody, defaultMaxBody)
 	return func(w http.ResponseWriter, req *http.Request) {
@@ -95,10 +87,11 @@ func (p *loaded) serve(route core.Route) http.HandlerFunc {
 		recorded := httptest.NewRecorder()
 		err = attempt(req.Context(), p.log(), handleLimit, func(ctx context.Context) error {
 			answer := &limited{recorded, maxResponse}
-			if route.Handler(answer, req.WithContext(ctx)); recorded.Code < http.StatusOK {
+			route.Handler(answer, req.WithContext(ctx))
+			switch {
+			case recorded.Code < http.StatusOK:
 				return fmt.Errorf("%d is not the status of a response", recorded.Code)
-			}
-			if answer.left < 0 {
+			case answer.left < 0:
 				return errTooLarge
 			}
 			return nil
@@ -123,7 +116,8 @@ type limited struct {
 var errTooLarge = fmt.Errorf("the response is larger than %d bytes", maxResponse)
 
 func (l *limited) Write(data []byte) (int, error) {
-	if l.left -= len(data); l.left < 0 {
+	l.left -= len(data)
+	if l.left < 0 {
 		return 0, errTooLarge
 	}
 	return l.ResponseWriter.Write(data)

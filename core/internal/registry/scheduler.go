@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -32,36 +33,26 @@ type final struct{ error }
 // scheduler runs tasks when they are due. It sleeps until the next one is, and
 // claims each by compare-and-set, so runtimes that share a store never both run it.
 type scheduler struct {
-	r      *Registry
-	shelf  kv.Bucket[task]
-	wakeUp chan struct{}
+	plugins  *catalog
+	host     Host
+	log      *slog.Logger
+	announce func()
+	stored   kv.Bucket[task]
+	wake     chan struct{}
+	running  sync.WaitGroup // the loop, and each run
 
 	mu   sync.Mutex
 	runs map[string]int // by plugin
 }
 
-func newScheduler(r *Registry) *scheduler {
-	return &scheduler{
-		r: r, shelf: kv.Bucket[task]{Records: r.opts.Store, Kind: "task"},
-		wakeUp: make(chan struct{}, 1), runs: map[string]int{},
-	}
-}
-
-func (s *scheduler) wake() {
-	select {
-	case s.wakeUp <- struct{}{}:
-	default:
-	}
-}
-
 func (s *scheduler) changed() {
-	s.wake()
-	s.r.opts.Changed()
+	wait.Nudge(s.wake)
+	s.announce()
 }
 
 // edit changes a task that exists.
 func (s *scheduler) edit(ctx context.Context, key string, change func(*task) error) error {
-	return s.shelf.Update(ctx, key, time.Time{}, func(t *task) error {
+	return s.stored.Update(ctx, key, time.Time{}, func(t *task) error {
 		if t.Plugin == "" {
 			return errGone
 		}
@@ -74,7 +65,7 @@ func (s *scheduler) run(ctx context.Context) {
 		var alarm <-chan time.Time
 		next, err := s.startDue(ctx)
 		if err != nil && ctx.Err() == nil {
-			s.r.opts.Log.Error("cannot start tasks", "error", err)
+			s.log.Error("cannot start tasks", "error", err)
 			alarm = time.After(retryDelay)
 		} else if !next.IsZero() {
 			alarm = time.After(time.Until(next))
@@ -82,7 +73,7 @@ func (s *scheduler) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-s.wakeUp:
+		case <-s.wake:
 		case <-alarm:
 		}
 	}
@@ -90,12 +81,12 @@ func (s *scheduler) run(ctx context.Context) {
 
 // startDue starts what is due, and returns when to look again, if ever.
 func (s *scheduler) startDue(ctx context.Context) (next time.Time, err error) {
-	tasks, err := s.shelf.All(ctx)
+	tasks, err := s.stored.All(ctx)
 	if err != nil {
 		return next, err
 	}
 	plugins := map[string]*loaded{}
-	for _, p := range s.r.running() {
+	for _, p := range s.plugins.running() {
 		plugins[p.info.Name] = p
 	}
 	for _, t := range tasks {
@@ -133,7 +124,7 @@ func (s *scheduler) start(ctx context.Context, p *loaded, seen task) error {
 		return nil
 	})
 	if errors.Is(err, errGone) {
-		s.wake()
+		wait.Nudge(s.wake)
 		return nil
 	}
 	if err != nil {
@@ -142,7 +133,7 @@ func (s *scheduler) start(ctx context.Context, p *loaded, seen task) error {
 	s.changed()
 	if claimed.Claim != "" {
 		s.count(claimed.Plugin, 1)
-		s.r.background.Go(func() {
+		s.running.Go(func() {
 			defer s.changed()
 			defer s.count(claimed.Plugin, -1)
 			if err := s.hold(p, claimed); err != nil && !errors.Is(err, errGone) {
@@ -191,13 +182,14 @@ func (s *scheduler) hold(p *loaded, claimed task) error {
 	cancel()
 	renewing.Wait()
 
-	ctx, finished := context.WithoutCancel(ctx), false
+	ctx = context.WithoutCancel(ctx)
+	var finished bool
 	err := whileClaimed(ctx, func(t *task) {
-		if finished = false; t.Edition != claimed.Edition {
-			t.Claim, t.Lease = "", time.Time{}
-			return
+		if t.Edition == claimed.Edition {
+			finished = t.conclude(next, failure)
+		} else { // it was scheduled anew meanwhile
+			t.Claim, t.Lease, finished = "", time.Time{}, false
 		}
-		finished = t.conclude(next, failure)
 	})
 	if err == nil && finished {
 		return s.remove(ctx, claimed)
@@ -208,7 +200,7 @@ func (s *scheduler) hold(p *loaded, claimed task) error {
 // remove deletes a finished task, unless it has been scheduled anew. The store
 // has no conditional delete, so the record is made to expire.
 func (s *scheduler) remove(ctx context.Context, finished task) error {
-	return s.shelf.Update(ctx, finished.key(), time.Unix(1, 0), func(t *task) error {
+	return s.stored.Update(ctx, finished.key(), time.Unix(1, 0), func(t *task) error {
 		if !t.Paused || t.Edition != finished.Edition {
 			return errGone
 		}
@@ -223,7 +215,7 @@ func (t *task) conclude(next time.Duration, failure error) (finished bool) {
 		t.Pace = max(next, minInterval)
 	}
 	interval := cmp.Or(t.Pace, t.Every)
-	wait := cmp.Or(interval, retryDelay)
+	delay := cmp.Or(interval, retryDelay)
 	switch {
 	case failure == nil:
 		t.Failures, t.Error = 0, ""
@@ -235,8 +227,8 @@ func (t *task) conclude(next time.Duration, failure error) (finished bool) {
 		t.Error = failure.Error()
 		most := cmp.Or(t.MaxFailures, defaultMaxFailures)
 		t.Paused = most > 0 && t.Failures >= most || interval == 0 && errors.As(failure, new(final))
-		wait = max(wait, min(min(wait, maxBackOff)<<min(t.Failures, 10), maxBackOff))
+		delay = max(delay, min(min(delay, maxBackOff)<<min(t.Failures, 10), maxBackOff))
 	}
-	t.Due = time.Now().Add(wait)
+	t.Due = time.Now().Add(delay)
 	return finished
 }

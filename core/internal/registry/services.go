@@ -19,7 +19,7 @@ type service struct {
 	err   error
 }
 
-func (r *Registry) startService(s *slot, declared core.Service, resources core.Resources) {
+func (s *slot) startService(declared core.Service, resources core.Resources) {
 	value, err := guard(s.life, s.log(), loadLimit, func(ctx context.Context) (any, error) { return declared.Start(ctx, resources) })
 	s.mu.Lock()
 	s.services = append(s.services, service{declared.Name, value, err})
@@ -60,11 +60,11 @@ func (s *slot) runningServices() []any {
 }
 
 // servicesFor is what one plugin can look up.
-func (r *Registry) servicesFor(p *loaded) core.Services {
-	own := []any{approvals{r, p.info.Name}, taskList{r.tasks, p}, models{r}, explainer{r.opts.Host}, doors{r.opts.Host}}
+func (l *loader) servicesFor(p *loaded) core.Services {
+	own := []any{approvals{l.Host, p.info.Name}, taskList{l.tasks, p}, models{l.plugins}, explainer{l.Host}, doors{l.Host}}
 	return func(yield func(any) bool) {
 		all := slices.Clone(own)
-		for _, s := range r.all() {
+		for _, s := range l.plugins.all() {
 			all = append(all, s.runningServices()...)
 		}
 		slices.Values(all)(yield)
@@ -118,7 +118,7 @@ func (p *loaded) onlyOwn(summary string) func(context.Context, *core.Call) (core
 }
 
 type approvals struct {
-	r      *Registry
+	host   Host
 	plugin string
 }
 
@@ -127,7 +127,7 @@ func (a approvals) Ask(ctx context.Context, q core.Question) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	req, err := carryOut(ctx, a.r.opts.Host.Agent(peerOf(a.plugin)), door.Proposal{Capability: a.plugin + "." + questionName, Params: params})
+	req, err := proposeAndWait(ctx, a.host.Agent(peerOf(a.plugin)), door.Proposal{Capability: a.plugin + "." + questionName, Params: params})
 	switch {
 	case err != nil:
 		return "", err

@@ -17,19 +17,18 @@ var (
 	errStopped = errors.New("it has been stopped")
 )
 
-// dormant is the unmet condition of a plugin.
+// dormant is the error of a plugin whose Condition is not met.
 type dormant struct{ error }
 
-// A slot is one life of one plugin: it loads once and stops once. The fields
-// above mu do not change once it is listed.
+// A slot holds one plugin, which loads once and stops once; a reload gets a new
+// slot. The fields above base do not change once it is in the catalog.
 type slot struct {
-	entry     config.Plugin // Enabled allows for the operator's toggle
-	plugin    core.Plugin   // nil if its package was not opened
-	info      core.Info     // as it was before Init
-	flaw      error         // why it can never load
-	cycle     string        // the cycle of dependencies that it is in
-	needs     []*slot       // beside info.Dependencies; nil for a missing one
-	unchanged *slot         // while reconciling: its last life, if its entry is the same
+	config config.Plugin // Enabled allows for the operator's toggle
+	plugin core.Plugin   // nil if its package was not opened
+	info   core.Info     // as it was before Init
+	flaw   error         // why it can never load
+	cycle  string        // the cycle of dependencies that it is in
+	needs  []*slot       // one for each of info.Dependencies; nil if that is missing
 
 	base    *slog.Logger
 	settled chan struct{} // closed once it has loaded or failed to
@@ -44,11 +43,11 @@ type slot struct {
 	cleanups []func(context.Context) error
 }
 
-func (r *Registry) newSlot(entry config.Plugin) *slot {
-	return &slot{entry: entry, info: core.Info{Name: entry.Name}, base: r.opts.Log, settled: make(chan struct{}), err: errLoading}
+func newSlot(entry config.Plugin, log *slog.Logger) *slot {
+	return &slot{config: entry, info: core.Info{Name: entry.Name}, base: log, settled: make(chan struct{}), err: errLoading}
 }
 
-func (s *slot) log() *slog.Logger { return s.base.With("plugin", s.entry.Name) }
+func (s *slot) log() *slog.Logger { return s.base.With("plugin", s.config.Name) }
 
 // state returns the running plugin, or why there is none.
 func (s *slot) state() (*loaded, error) {
@@ -114,14 +113,14 @@ func (s *slot) release(ctx context.Context) {
 	}
 }
 
-// obstacle waits for the plugin's dependencies, and says why it cannot load.
-func (s *slot) obstacle() error {
+// awaitDependencies says why the plugin cannot load, if it cannot.
+func (s *slot) awaitDependencies() error {
 	switch {
-	case !s.entry.Enabled:
+	case !s.config.Enabled:
 		return errDisabled
 	case s.flaw != nil:
 		return s.flaw
-	case !pluginName.MatchString(s.entry.Name):
+	case !pluginName.MatchString(s.config.Name):
 		return fmt.Errorf("its name %q must be lower-case letters, digits, - and _", s.info.Name)
 	case s.cycle != "":
 		return fmt.Errorf("its dependencies form a cycle: %s", s.cycle)
@@ -136,7 +135,7 @@ func (s *slot) obstacle() error {
 			return errStopped
 		}
 		if _, err := need.state(); err != nil {
-			return fmt.Errorf("it depends on the plugin %s, which is not running: %s", need.entry.Name, err.Error())
+			return fmt.Errorf("it depends on the plugin %s, which is not running: %s", need.config.Name, err.Error())
 		}
 	}
 	return nil

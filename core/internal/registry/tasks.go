@@ -59,7 +59,7 @@ func (l taskList) Schedule(ctx context.Context, spec core.TaskSpec) error {
 // schedule stores a task, due at first unless its schedule is the one it had.
 func (s *scheduler) schedule(ctx context.Context, plugin string, spec core.TaskSpec, first time.Time) error {
 	defer s.changed()
-	return s.shelf.Update(ctx, taskKey(plugin, spec.Name), time.Time{}, func(t *task) error {
+	return s.stored.Update(ctx, taskKey(plugin, spec.Name), time.Time{}, func(t *task) error {
 		again := t.Every == 0 && t.Claim != "" // its one run has begun
 		if t.Plugin == "" || t.Paused || again || t.Every != spec.Every || !t.NotBefore.Equal(spec.NotBefore) {
 			*t = task{Plugin: plugin, Due: first, Edition: t.Edition + 1, Claim: t.Claim, Lease: t.Lease}
@@ -71,12 +71,12 @@ func (s *scheduler) schedule(ctx context.Context, plugin string, spec core.TaskS
 
 func (l taskList) Cancel(ctx context.Context, name string) error {
 	defer l.s.changed()
-	return l.s.shelf.Delete(ctx, taskKey(l.p.info.Name, name))
+	return l.s.stored.Delete(ctx, taskKey(l.p.info.Name, name))
 }
 
 func (l taskList) RunNow(ctx context.Context, name string) error {
 	key := taskKey(l.p.info.Name, name)
-	t, _, err := l.s.shelf.Get(ctx, key)
+	t, _, err := l.s.stored.Get(ctx, key)
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (l taskList) RunNow(ctx context.Context, name string) error {
 }
 
 func (l taskList) List(ctx context.Context, tags ...string) ([]core.TaskSpec, error) {
-	tasks, err := l.s.shelf.All(ctx)
+	tasks, err := l.s.stored.All(ctx)
 	var specs []core.TaskSpec
 	for _, t := range tasks {
 		lacks := func(tag string) bool { return !slices.Contains(t.Tags, tag) }
@@ -111,7 +111,7 @@ func (l taskList) List(ctx context.Context, tags ...string) ([]core.TaskSpec, er
 
 // parts describes the tasks of each plugin.
 func (s *scheduler) parts(ctx context.Context) (map[string][]door.Part, error) {
-	tasks, err := s.shelf.All(ctx)
+	tasks, err := s.stored.All(ctx)
 	parts := map[string][]door.Part{}
 	for _, t := range tasks {
 		part := door.Part{Name: t.Name, State: "due", Error: t.Error}

@@ -3,6 +3,7 @@ package registry
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"slices"
 	"sync"
 
@@ -17,12 +18,8 @@ type toolbox struct {
 	hidden func(*Entry) bool
 }
 
-// Toolbox returns an agent's view. hidden, which may be nil, picks the
-// capabilities that it is wholly denied.
+// Toolbox returns an agent's view. hidden picks the capabilities that it is wholly denied.
 func (r *Registry) Toolbox(peer door.Peer, hidden func(*Entry) bool) door.Toolbox {
-	if hidden == nil {
-		hidden = func(*Entry) bool { return false }
-	}
 	return toolbox{r, peer, hidden}
 }
 
@@ -44,7 +41,8 @@ func (t toolbox) Skills(_ context.Context, query string) ([]door.Plugin, error) 
 			for _, e := range entries {
 				scores[e] = relevance(e, words)
 			}
-			if entries = slices.DeleteFunc(entries, func(e *Entry) bool { return scores[e] == 0 }); len(entries) == 0 {
+			entries = slices.DeleteFunc(entries, func(e *Entry) bool { return scores[e] == 0 })
+			if len(entries) == 0 {
 				continue
 			}
 			slices.SortStableFunc(entries, func(a, b *Entry) int { return cmp.Compare(scores[b], scores[a]) })
@@ -67,7 +65,7 @@ func (t toolbox) PluginStatus(ctx context.Context, device string) ([]door.Plugin
 	for i, p := range running {
 		entries := t.visible(p)
 		plugins[i] = p.describe(entries)
-		group.Go(func() { plugins[i].Status = t.r.status(ctx, p, entries, t.peer, device) })
+		group.Go(func() { plugins[i].Status = p.status(ctx, t.r.opts.Host, entries, t.peer, device) })
 	}
 	group.Wait()
 	return plugins, ctx.Err()
@@ -87,17 +85,17 @@ func (t toolbox) Cycle(ctx context.Context, c door.Cycling) (core.Request, error
 }
 
 // status asks a plugin how it is. One that cannot say is not ready.
-func (r *Registry) status(ctx context.Context, p *loaded, entries []*Entry, peer door.Peer, device string) *core.Status {
+func (p *loaded) status(ctx context.Context, host Host, entries []*Entry, peer door.Peer, device string) *core.Status {
 	status := core.Status{Ready: true}
 	if reporter, ok := p.plugin.(core.StatusReporter); ok {
 		var err error
-		if status, err = peek(ctx, r, peer, p.info, device, reporter.Status); err != nil {
+		if status, err = peek(ctx, host, p.base, peer, p.info, device, reporter.Status); err != nil {
 			status = core.Status{Message: err.Error()}
 		}
 	}
 	status.RateLimits = slices.Clip(status.RateLimits)
 	for _, e := range entries {
-		if allowance, limited := r.opts.Host.Allowance(ctx, e.Name, e.RateLimit); limited {
+		if allowance, limited := host.Allowance(ctx, e.Name, e.RateLimit); limited {
 			allowance.Capability = e.Name
 			status.RateLimits = append(status.RateLimits, allowance)
 		}
@@ -106,10 +104,12 @@ func (r *Registry) status(ctx context.Context, p *loaded, entries []*Entry, peer
 }
 
 // peek runs a plugin's code with a read-only call.
-func peek[T any](ctx context.Context, r *Registry, peer door.Peer, info core.Info, device string, f func(context.Context, *core.Call) (T, error)) (T, error) {
+func peek[T any](ctx context.Context, host Host, log *slog.Logger, peer door.Peer, info core.Info, device string,
+	f func(context.Context, *core.Call) (T, error),
+) (T, error) {
 	values := make(chan T, 1)
-	err := r.opts.Host.Peek(ctx, peer, info, device, func(ctx context.Context, call *core.Call) error {
-		value, err := guard(ctx, r.opts.Log, peekLimit, func(ctx context.Context) (T, error) { return f(ctx, call) })
+	err := host.Peek(ctx, peer, info, device, func(ctx context.Context, call *core.Call) error {
+		value, err := guard(ctx, log, peekLimit, func(ctx context.Context) (T, error) { return f(ctx, call) })
 		values <- value
 		return err
 	})

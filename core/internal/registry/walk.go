@@ -21,12 +21,12 @@ type Walked struct {
 }
 
 // readWalk gives a plugin that has locators the request that tries them.
-func (r *Registry) readWalk(p *loaded, setup core.Setup) error {
+func (l *loader) readWalk(p *loaded, setup core.Setup) error {
 	for _, s := range p.info.Screens {
 		names := slices.Clone(s.Shows)
 		for _, move := range s.Via {
-			set := slices.DeleteFunc([]bool{move.Tap != "", len(move.Pick) > 0, move.Open != nil, move.Panel != ""}, func(is bool) bool { return !is })
-			if len(set) != 1 {
+			kinds := []bool{move.Tap != "", len(move.Pick) > 0, move.Open != nil, move.Panel != ""}
+			if given := slices.DeleteFunc(kinds, func(set bool) bool { return !set }); len(given) != 1 {
 				return fmt.Errorf("each move to its screen %q needs exactly one of tap, pick, open and panel", s.Name)
 			}
 			if move.Tap != "" {
@@ -39,31 +39,21 @@ func (r *Registry) readWalk(p *loaded, setup core.Setup) error {
 			}
 		}
 	}
-	if len(p.info.Locators) == 0 || r.opts.Walk == nil {
+	if len(p.info.Locators) == 0 || l.Walk == nil {
 		return nil
 	}
 	settings := struct {
 		Wait float64 `json:"wait_seconds"`
 	}{Wait: 5}
 	_ = json.Unmarshal(setup.Settings, &settings) // a plugin need not have that setting
-	err := p.add(&p.internal, r.opts.Walk(Walked{
+	err := p.add(&p.internal, l.Walk(Walked{
 		Info: p.info, Patience: time.Duration(min(settings.Wait, 60) * float64(time.Second)),
 		Status: func(ctx context.Context, call *core.Call) core.Status {
-			return *r.status(ctx, p, nil, door.Peer{Name: call.Request.Agent, Channel: call.Request.Channel}, call.Request.Device)
+			return *p.status(ctx, l.Host, nil, door.Peer{Name: call.Request.Agent, Channel: call.Request.Channel}, call.Request.Device)
 		},
 	}))
 	if err == nil {
 		p.internal[len(p.internal)-1].OnlyNavigates = true
 	}
 	return err
-}
-
-// AwaitLoading returns once no plugin is still loading, or ctx has ended.
-func AwaitLoading(ctx context.Context, r *Registry) {
-	for _, s := range r.all() {
-		select {
-		case <-s.settled:
-		case <-ctx.Done():
-		}
-	}
 }

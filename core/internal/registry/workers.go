@@ -79,7 +79,7 @@ func (s *scheduler) capabilityOf(p *loaded, w core.Worker) core.Capability {
 		Name: workerPrefix + w.Name, Parameters: taskSchema(), Risk: w.Risk, Headless: w.Headless,
 		Prepare: p.onlyOwn(cmp.Or(w.Description, "Run the task "+w.Name+" of "+p.info.DisplayName)),
 		Run: core.WithParams(func(ctx context.Context, call *core.Call, params taskParams) (core.Result, error) {
-			t, _, err := s.shelf.Get(ctx, taskKey(p.info.Name, params.Task))
+			t, _, err := s.stored.Get(ctx, taskKey(p.info.Name, params.Task))
 			if err != nil {
 				return core.Result{}, err
 			}
@@ -104,10 +104,10 @@ func (s *scheduler) scheduleHeartbeat(ctx context.Context, p *loaded, configured
 		return fmt.Errorf("it has no heartbeat; remove plugins.%s.heartbeat from the config", p.info.Name)
 	case p.heartbeat.Run == nil || every <= 0:
 		key := taskKey(p.info.Name, heartbeatName)
-		if _, found, err := s.shelf.Get(ctx, key); !found { // a read is cheaper than a write
+		if _, found, err := s.stored.Get(ctx, key); !found { // a read is cheaper than a write
 			return err
 		}
-		return s.shelf.Delete(ctx, key)
+		return s.stored.Delete(ctx, key)
 	}
 	every = max(every, minInterval)
 	// It never pauses: a phone that is unplugged for a day will be back.
@@ -152,7 +152,7 @@ func (s *scheduler) work(ctx context.Context, p *loaded, t task) (next time.Dura
 // propose puts a run through the gate. Any end but success is an error.
 func (s *scheduler) propose(ctx context.Context, t task, p door.Proposal) (core.Request, error) {
 	p.Device, p.IdempotencyKey = t.Device, t.Claim
-	req, err := carryOut(ctx, s.r.opts.Host.Agent(peerOf(t.Plugin)), p)
+	req, err := proposeAndWait(ctx, s.host.Agent(peerOf(t.Plugin)), p)
 	switch {
 	case req.State == core.Succeeded:
 		return req, nil
