@@ -65,12 +65,12 @@ func (m member) OrFirstTry(ctx context.Context, c session.Caller, p door.Proposa
 	return proposer{m.r, c}.deliver(ctx, req), err
 }
 
-func (m member) Card(context.Context) cluster.Card {
+func (m member) Describe(context.Context) cluster.Member {
 	w := &m.r.watchers
-	return cluster.Card{Operators: w.count(attending), Watching: w.count(viewing) > 0, Problems: m.r.problems(m.r.open)}
+	return cluster.Member{Operators: w.count(attending), Watching: w.count(viewing) > 0, Problems: m.r.problems(m.r.open)}
 }
 
-func (m member) Heed(n team.Notice) {
+func (m member) Notified(n team.Notice) {
 	switch r := m.r; {
 	case n.Progress != nil:
 		r.progressed(*n.Progress)
@@ -84,8 +84,8 @@ func (m member) Heed(n team.Notice) {
 	}
 }
 
-func (m member) Changed()                         { m.r.sharedChanged() }
-func (m member) Vanished(agents []session.Caller) { m.r.awaitReturn(agents) }
+func (m member) Changed()                           { m.r.sharedChanged() }
+func (m member) AgentsLost(agents []session.Caller) { m.r.awaitReturn(agents) }
 
 // host is the runtime as its plugin registry sees it.
 type host struct{ *Runtime }

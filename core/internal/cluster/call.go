@@ -17,16 +17,16 @@ import (
 type RemoteCall struct {
 	Name  string          `json:"name"`
 	Input json.RawMessage `json:"input"`
-	// Stream names where the asker wants the items that are emitted.
+	// Stream names where the caller wants the items that are emitted.
 	Stream string `json:"stream,omitempty"`
-	// Emit hands the asker an item. It blocks while the asker is behind.
+	// Emit hands the caller an item. It blocks while the caller is behind.
 	Emit func(item any) `json:"-"`
 }
 
 // envelope is what a call's seal holds.
 type envelope struct {
 	RemoteCall
-	// ReplyKey is the asker's. Its card will not do, since that may not have been read yet.
+	// ReplyKey is the caller's. Its [Member] record will not do, since that may not have been read yet.
 	ReplyKey []byte `json:"reply_key"`
 }
 
@@ -43,31 +43,31 @@ const (
 
 var kdf, aead = hpke.HKDFSHA256(), hpke.AES256GCM()
 
-// Ask has another runtime answer a call, at most once, and decodes its output.
+// Call has another runtime answer a call, at most once, and decodes its output.
 // each, unless nil, hears of the items that it emits meanwhile. An error that
 // wraps [core.ErrUnknown] says that the call may have been answered.
-func (n *Node[N]) Ask(ctx context.Context, runtime, name string, input, output any, each func(json.RawMessage)) error {
-	e := RemoteCall{Name: name}
+func (n *Node[N]) Call(ctx context.Context, runtime, name string, input, output any, each func(json.RawMessage)) error {
+	call := RemoteCall{Name: name}
 	if each != nil {
-		e.Stream = rand.Text()
-		n.streams.Store(e.Stream, each)
-		defer n.streams.Delete(e.Stream)
+		call.Stream = rand.Text()
+		n.streams.Store(call.Stream, each)
+		defer n.streams.Delete(call.Stream)
 	}
-	return n.ask(ctx, runtime, e, input, output)
+	return n.invoke(ctx, runtime, call, input, output)
 }
 
-func (n *Node[N]) ask(ctx context.Context, runtime string, e RemoteCall, input, output any) (err error) {
-	if e.Input, err = json.Marshal(input); err != nil {
+func (n *Node[N]) invoke(ctx context.Context, runtime string, call RemoteCall, input, output any) (err error) {
+	if call.Input, err = json.Marshal(input); err != nil {
 		return core.Errorf(core.Invalid, "the input is not valid JSON: %v", err)
 	}
-	answer, err := n.call(ctx, runtime, e)
-	if errors.Is(err, errOldCard) {
+	answer, err := n.exchange(ctx, runtime, call)
+	if errors.Is(err, errStalePeer) {
 		if err = n.load(ctx); err == nil {
-			answer, err = n.call(ctx, runtime, e)
+			answer, err = n.exchange(ctx, runtime, call)
 		}
 	}
 	switch {
-	case errors.Is(err, errOldCard):
+	case errors.Is(err, errStalePeer):
 		return core.Errorf(core.Unavailable, "runtime %s is not running; try again when it is back", runtime)
 	case err != nil:
 		return err
@@ -77,20 +77,20 @@ func (n *Node[N]) ask(ctx context.Context, runtime string, e RemoteCall, input, 
 	return json.Unmarshal(answer.Output, output)
 }
 
-// errOldCard says that a runtime has gone, or has restarted with a new key.
-var errOldCard = errors.New("the runtime's card is out of date")
+// errStalePeer says that a runtime has gone, or has restarted with a new key.
+var errStalePeer = errors.New("what is known of the runtime is out of date")
 
-func (n *Node[N]) call(ctx context.Context, runtime string, e RemoteCall) (answer reply, err error) {
+func (n *Node[N]) exchange(ctx context.Context, runtime string, call RemoteCall) (answer reply, err error) {
 	peers := n.Peers()
-	i := slices.IndexFunc(peers, func(c Card) bool { return c.Runtime == runtime })
+	i := slices.IndexFunc(peers, func(m Member) bool { return m.Runtime == runtime })
 	if i < 0 {
-		return answer, errOldCard
+		return answer, errStalePeer
 	}
 	key, err := kem.NewPublicKey(peers[i].Key)
 	if err != nil {
 		return answer, err
 	}
-	plain, _ := json.Marshal(envelope{e, n.key.PublicKey().Bytes()}) // its input has been encoded already
+	plain, _ := json.Marshal(envelope{call, n.key.PublicKey().Bytes()}) // its input has been encoded already
 	sealed, err := hpke.Seal(key, kdf, aead, nil, plain)
 	if err != nil {
 		return answer, err
@@ -100,7 +100,7 @@ func (n *Node[N]) call(ctx context.Context, runtime string, e RemoteCall) (answe
 	case err != nil:
 		return answer, err
 	case len(sealed) == 0:
-		return answer, errOldCard
+		return answer, errStalePeer
 	}
 	if err := n.open(sealed, &answer); err != nil {
 		return answer, fmt.Errorf("%w: the reply of runtime %s cannot be read: %w", core.ErrUnknown, runtime, err)
@@ -119,16 +119,16 @@ func (n *Node[N]) open(sealed []byte, into any) error {
 
 // serve answers nothing to a call that it cannot open.
 func (n *Node[N]) serve(ctx context.Context, from string, sealed []byte) []byte {
-	var e envelope
-	if n.open(sealed, &e) != nil {
+	var call envelope
+	if n.open(sealed, &call) != nil {
 		return nil
 	}
-	asker, err := kem.NewPublicKey(e.ReplyKey)
+	caller, err := kem.NewPublicKey(call.ReplyKey)
 	if err != nil {
 		return nil
 	}
 	var answer reply
-	output, err := n.do(ctx, from, e.RemoteCall)
+	output, err := n.handle(ctx, from, call.RemoteCall)
 	if err == nil {
 		answer.Output, err = json.Marshal(output)
 	}
@@ -139,18 +139,18 @@ func (n *Node[N]) serve(ctx context.Context, from string, sealed []byte) []byte 
 		}
 	}
 	plain, _ := json.Marshal(answer)
-	if sealed, err = hpke.Seal(asker, kdf, aead, nil, plain); err != nil {
+	if sealed, err = hpke.Seal(caller, kdf, aead, nil, plain); err != nil {
 		return []byte(err.Error()) // no reply at all would have the call made again
 	}
 	return sealed
 }
 
-func (n *Node[N]) do(ctx context.Context, from string, e RemoteCall) (any, error) {
+func (n *Node[N]) handle(ctx context.Context, from string, call RemoteCall) (any, error) {
 	switch {
-	case e.Name == deliver:
-		return nil, n.receive(e)
-	case e.Stream == "":
-		return n.opts.Answer(ctx, e)
+	case call.Name == deliver:
+		return nil, n.receive(call)
+	case call.Stream == "":
+		return n.opts.Answer(ctx, call)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -158,40 +158,40 @@ func (n *Node[N]) do(ctx context.Context, from string, e RemoteCall) (any, error
 	go func() {
 		defer close(sent)
 		defer cancel()
-		n.forward(ctx, from, e.Stream, items)
+		n.forward(ctx, from, call.Stream, items)
 	}()
-	e.Emit = func(item any) {
+	call.Emit = func(item any) {
 		select {
 		case items <- item:
 		case <-ctx.Done():
 		}
 	}
-	output, err := n.opts.Answer(ctx, e)
+	output, err := n.opts.Answer(ctx, call)
 	close(items)
 	<-sent
 	return output, err
 }
 
-// forward sends items in batches, until there are no more or the asker has gone.
+// forward sends items in batches, until there are no more or the caller has gone.
 func (n *Node[N]) forward(ctx context.Context, to, stream string, items <-chan any) {
 	for first := range items {
 		batch := []any{first}
 		for range min(len(items), maxBatch) {
 			batch = append(batch, <-items)
 		}
-		if n.ask(ctx, to, RemoteCall{Name: deliver, Stream: stream}, batch, new(any)) != nil {
+		if n.invoke(ctx, to, RemoteCall{Name: deliver, Stream: stream}, batch, new(any)) != nil {
 			return
 		}
 	}
 }
 
-func (n *Node[N]) receive(e RemoteCall) error {
-	each, open := n.streams.Load(e.Stream)
+func (n *Node[N]) receive(call RemoteCall) error {
+	each, open := n.streams.Load(call.Stream)
 	if !open {
 		return core.Errorf(core.NotFound, "the stream has ended")
 	}
 	var batch []json.RawMessage
-	err := json.Unmarshal(e.Input, &batch)
+	err := json.Unmarshal(call.Input, &batch)
 	for _, item := range batch {
 		each.(func(json.RawMessage))(item)
 	}

@@ -38,7 +38,7 @@ func connect(t *testing.T, answer func(context.Context, RemoteCall) (any, error)
 	for _, name := range []string{"far", "near"} {
 		n, err := New(Options[string]{
 			Runtime: name, Cluster: w, Records: records, Answer: answer,
-			Card: func(context.Context) Card { return Card{} }, Changed: func(_, _ []Card) {},
+			Describe: func(context.Context) Member { return Member{} }, Changed: func(_, _ []Member) {},
 		})
 		if err := errors.Join(err, n.Join(t.Context())); err != nil {
 			t.Fatal(err)
@@ -58,11 +58,11 @@ func TestTheStoreSeesNothingOfACallOrItsAnswer(t *testing.T) {
 		return call.Input, nil
 	})
 	var output, item string
-	err := w.nodes["near"].Ask(t.Context(), "far", "echo", secret, &output, func(raw json.RawMessage) { item = string(raw) })
+	err := w.nodes["near"].Call(t.Context(), "far", "echo", secret, &output, func(raw json.RawMessage) { item = string(raw) })
 	if err != nil || output != secret || !strings.Contains(item, secret) {
 		t.Errorf("the answer is %q (%v), after the item %s", output, err, item)
 	}
-	if err := w.nodes["near"].Ask(t.Context(), "far", "refuse", secret, &output, nil); !errors.Is(err, core.Invalid) || !strings.Contains(err.Error(), secret) {
+	if err := w.nodes["near"].Call(t.Context(), "far", "refuse", secret, &output, nil); !errors.Is(err, core.Invalid) || !strings.Contains(err.Error(), secret) {
 		t.Errorf("the refusal is %v", err)
 	}
 	if bytes.Contains(w.seen, []byte(secret)) {
@@ -77,7 +77,7 @@ func TestACallWithADamagedAnswerIsNotMadeAgain(t *testing.T) {
 		return calls, nil
 	})
 	w.damage = true
-	if err := w.nodes["near"].Ask(t.Context(), "far", "count", nil, new(int), nil); !errors.Is(err, core.ErrUnknown) || calls != 1 {
+	if err := w.nodes["near"].Call(t.Context(), "far", "count", nil, new(int), nil); !errors.Is(err, core.ErrUnknown) || calls != 1 {
 		t.Errorf("after %d calls, the error is %v", calls, err)
 	}
 }

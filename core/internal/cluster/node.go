@@ -24,13 +24,13 @@ import (
 )
 
 const (
-	// publishEvery merges the changes of a busy runtime's card.
+	// publishEvery merges the changes of a busy runtime.
 	publishEvery = 100 * time.Millisecond
 	retryEvery   = 500 * time.Millisecond
 )
 
-// Card is what a runtime tells the others about itself.
-type Card struct {
+// Member is what a runtime tells the others about itself.
+type Member struct {
 	Runtime string        `json:"runtime"`
 	Host    string        `json:"host"`
 	Key     []byte        `json:"key"` // calls for it are sealed to this
@@ -50,32 +50,33 @@ type Options[N any] struct {
 	Cluster store.Cluster
 	Records store.Records
 	Log     *slog.Logger
-	// Card describes the runtime as it is now. Runtime and Key are filled in.
-	Card func(context.Context) Card
-	// Changed hears that the other runtimes, or their cards, may differ.
-	Changed func(before, now []Card)
+	// Describe gives the runtime as it is now. Runtime and Key are filled in.
+	Describe func(context.Context) Member
+	// Changed hears that the other runtimes may differ.
+	Changed func(before, now []Member)
 	Notice  func(N)
 	// Answer answers another runtime.
 	Answer func(context.Context, RemoteCall) (any, error)
 }
 
 // Node is one runtime's place among the others. It is safe for concurrent use.
+// A nil node has no peers, and tells nobody anything.
 type Node[N any] struct {
 	opts    Options[N]
 	key     hpke.PrivateKey
-	cards   kv.Bucket[Card]
-	touched chan struct{}
+	members kv.Bucket[Member]
+	stale   chan struct{}
 	outbox  chan N
 	streams sync.Map // a stream's ID to its func(json.RawMessage)
 
-	loading   sync.Mutex // so that Changed hears of the cards in order
-	published Card
+	loading   sync.Mutex // so that Changed hears of the changes in order
+	published Member
 
 	mu    sync.Mutex
-	peers []Card // replaced, never changed
+	peers []Member // replaced, never changed
 }
 
-// broadcast is a notice or, without one, word of a new card.
+// broadcast is a notice or, without one, word that a member has changed.
 type broadcast[N any] struct {
 	Notice *N `json:"notice,omitempty"`
 }
@@ -84,14 +85,14 @@ type broadcast[N any] struct {
 func New[N any](opts Options[N]) (*Node[N], error) {
 	key, err := kem.GenerateKey()
 	return &Node[N]{
-		opts: opts, key: key, cards: kv.Bucket[Card]{Records: opts.Records, Kind: "runtime_card"},
-		touched: make(chan struct{}, 1), outbox: make(chan N, 1024),
+		opts: opts, key: key, members: kv.Bucket[Member]{Records: opts.Records, Kind: "runtime_card"},
+		stale: make(chan struct{}, 1), outbox: make(chan N, 1024),
 	}, err
 }
 
 var kem = hpke.DHKEM(ecdh.X25519())
 
-// Join publishes the runtime's card and reads the others'.
+// Join publishes this member and reads the others.
 func (n *Node[N]) Join(ctx context.Context) error {
 	if err := n.publish(ctx); err != nil {
 		return err
@@ -99,7 +100,7 @@ func (n *Node[N]) Join(ctx context.Context) error {
 	return n.load(ctx)
 }
 
-// Run keeps the cards fresh and answers calls until ctx ends.
+// Run keeps the members up to date and answers calls until ctx ends.
 func (n *Node[N]) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	defer group.Wait()
@@ -118,7 +119,7 @@ func (n *Node[N]) Run(ctx context.Context) {
 		})
 	})
 	group.Go(func() { n.onEach(ctx, outdated, n.load) })
-	group.Go(func() { n.onEach(ctx, n.touched, n.publish) })
+	group.Go(func() { n.onEach(ctx, n.stale, n.publish) })
 	for {
 		select {
 		case notice := <-n.outbox:
@@ -149,20 +150,27 @@ func (n *Node[N]) onEach(ctx context.Context, nudged chan struct{}, f func(conte
 	}
 }
 
-// Touch says that the runtime's card may have changed. It never blocks.
-func (n *Node[N]) Touch() { wait.Nudge(n.touched) }
+// Touch says that this member may have changed. It never blocks.
+func (n *Node[N]) Touch() {
+	if n != nil {
+		wait.Nudge(n.stale)
+	}
+}
 
 // Notify tells the other runtimes something that they can do without: it never
 // blocks, and the notice may be lost.
 func (n *Node[N]) Notify(notice N) {
+	if n == nil {
+		return
+	}
 	select {
 	case n.outbox <- notice:
 	default:
 	}
 }
 
-// Peers returns the cards of the other live runtimes, in order of name. A nil node has none.
-func (n *Node[N]) Peers() []Card {
+// Peers returns the other live runtimes, in order of name.
+func (n *Node[N]) Peers() []Member {
 	if n == nil {
 		return nil
 	}
@@ -180,37 +188,37 @@ func (n *Node[N]) send(ctx context.Context, notice *N) error {
 }
 
 func (n *Node[N]) publish(ctx context.Context) error {
-	card := n.opts.Card(ctx)
-	card.Runtime, card.Key = n.opts.Runtime, n.key.PublicKey().Bytes()
-	if reflect.DeepEqual(card, n.published) {
+	member := n.opts.Describe(ctx)
+	member.Runtime, member.Key = n.opts.Runtime, n.key.PublicKey().Bytes()
+	if reflect.DeepEqual(member, n.published) {
 		return nil
 	}
-	if err := n.cards.Set(ctx, card.Runtime, card, time.Time{}); err != nil {
+	if err := n.members.Set(ctx, member.Runtime, member, time.Time{}); err != nil {
 		return err
 	}
 	if err := n.send(ctx, nil); err != nil {
 		return err
 	}
-	n.published = card
+	n.published = member
 	return nil
 }
 
 func (n *Node[N]) load(ctx context.Context) error {
 	n.loading.Lock()
 	defer n.loading.Unlock()
-	members, err := n.opts.Cluster.Members(ctx)
+	alive, err := n.opts.Cluster.Members(ctx)
 	if err != nil {
 		return err
 	}
-	cards, err := n.cards.All(ctx)
+	members, err := n.members.All(ctx)
 	if err != nil {
 		return err
 	}
-	cards = slices.DeleteFunc(cards, func(c Card) bool { return c.Runtime == n.opts.Runtime || !slices.Contains(members, c.Runtime) })
+	members = slices.DeleteFunc(members, func(m Member) bool { return m.Runtime == n.opts.Runtime || !slices.Contains(alive, m.Runtime) })
 	n.mu.Lock()
 	before := n.peers
-	n.peers = cards
+	n.peers = members
 	n.mu.Unlock()
-	n.opts.Changed(before, cards)
+	n.opts.Changed(before, members)
 	return nil
 }

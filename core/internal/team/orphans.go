@@ -12,9 +12,9 @@ import (
 
 const hostDown = "the runtime beside this phone is down; it runs if that comes back in time"
 
-// tendOrphans does for the requests of a runtime that is gone what it would do
+// watchOrphans does for the requests of a runtime that is gone what it would do
 // itself on starting again. Those that can still run are left for its return.
-func (t *Team) tendOrphans(ctx context.Context) {
+func (t *Team) watchOrphans(ctx context.Context) {
 	for {
 		var due <-chan time.Time
 		switch next, err := t.sweepOrphans(ctx); {
@@ -39,7 +39,7 @@ func (t *Team) sweepOrphans(ctx context.Context) (next time.Time, err error) {
 	if err != nil {
 		return next, err
 	}
-	members, err := t.roster.Members(ctx)
+	members, err := t.shared.Members(ctx)
 	if err != nil {
 		return next, err
 	}

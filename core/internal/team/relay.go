@@ -56,25 +56,25 @@ func (t *Team) Carry(ctx context.Context, c session.Caller, call *operation.Call
 	case operation.Proposing:
 		return ledger.Refusal(t.propose(ctx, c, call))
 	case operation.Cancelling:
-		err := t.at(ctx, runtime, c, call)
+		err := t.callAt(ctx, runtime, c, call)
 		req := call.Output.(*core.Request)
 		if err != nil || req.State != core.Running || req.Runtime == runtime {
 			return err
 		}
 		runtime, *req = req.Runtime, core.Request{}
 	}
-	err := t.at(ctx, runtime, c, call)
+	err := t.callAt(ctx, runtime, c, call)
 	if runtime == t.Runtime {
 		return err
 	}
 	if call.Streams && ctx.Err() != nil {
 		return nil //nolint:nilerr // ending ctx is how a caller stops following
 	}
-	return unsure(err)
+	return asUnavailable(err)
 }
 
-// unsure makes a refusal of a call whose answer was lost.
-func unsure(err error) error {
+// asUnavailable makes a refusal of a call whose answer was lost.
+func asUnavailable(err error) error {
 	if errors.Is(err, core.ErrUnknown) && !errors.Is(err, context.Canceled) {
 		return core.Errorf(core.Unavailable, "%v", err)
 	}
@@ -85,23 +85,24 @@ func (t *Team) propose(ctx context.Context, c session.Caller, call *operation.Ca
 	p, req := call.Input.(*door.Proposal), call.Output.(*core.Request)
 	needsPhone, unknown := t.Local.NeedsPhone(p.Capability) // another runtime may have more plugins
 	if unknown == nil && !needsPhone {
-		return t.at(ctx, t.Runtime, c, call)
+		return t.callAt(ctx, t.Runtime, c, call)
 	}
 	d, err := t.Device(ctx, c, p.Device)
 	if err != nil {
 		*req, err = t.Local.OrFirstTry(ctx, c, *p, cmp.Or(unknown, err))
 		return err
 	}
-	if p.Device = d.ID; d.Runtime != t.Runtime && p.IdempotencyKey == "" {
+	p.Device = d.ID
+	if d.Runtime != t.Runtime && p.IdempotencyKey == "" {
 		p.RetryKey = cmp.Or(p.RetryKey, rand.Text())
 	}
 	var lost error
 	for range relayTries {
-		err := t.at(ctx, d.Runtime, c, call)
+		err := t.callAt(ctx, d.Runtime, c, call)
 		if errors.Is(err, core.ErrUnknown) && ctx.Err() == nil {
 			lost = err
 		} else if lost == nil || !errors.Is(err, core.Unavailable) {
-			return unsure(err)
+			return asUnavailable(err)
 		}
 	}
 	*req, err = t.Local.OrFirstTry(ctx, c, *p, core.Errorf(core.Unavailable,
@@ -115,8 +116,8 @@ type envelope struct {
 	Input  any            `json:"input"`
 }
 
-// at has a call answered at a runtime, which may be this one.
-func (t *Team) at(ctx context.Context, runtime string, c session.Caller, call *operation.Call) error {
+// callAt has a call answered at a runtime, which may be this one.
+func (t *Team) callAt(ctx context.Context, runtime string, c session.Caller, call *operation.Call) error {
 	switch {
 	case runtime != t.Runtime && t.node != nil:
 	case slices.Contains(betweenRuntimes, call.Operation):
@@ -128,7 +129,7 @@ func (t *Team) at(ctx context.Context, runtime string, c session.Caller, call *o
 	if call.Streams {
 		each = func(event json.RawMessage) { _ = call.Receive(event) } // an event of another version is let pass
 	}
-	return t.node.Ask(ctx, runtime, call.Name, envelope{c, call.Input}, call.Output, each)
+	return t.node.Call(ctx, runtime, call.Name, envelope{c, call.Input}, call.Output, each)
 }
 
 // answer answers another runtime, and relays nothing further.
@@ -143,7 +144,7 @@ func (t *Team) answer(ctx context.Context, asked cluster.RemoteCall) (any, error
 	if err := json.Unmarshal(asked.Input, &got); err != nil {
 		return nil, err
 	}
-	return call.Output, t.at(ctx, t.Runtime, got.Caller, call)
+	return call.Output, t.callAt(ctx, t.Runtime, got.Caller, call)
 }
 
 type aliasing struct{ Alias, Device string }
@@ -171,9 +172,9 @@ func (t *Team) SetAlias(ctx context.Context, c session.Caller, alias, device str
 	return setAlias.Send(ctx, func(ctx context.Context, call *operation.Call) error { return t.Carry(ctx, c, call) }, aliasing{alias, device})
 }
 
-func (t *Team) to(runtime string) operation.Carrier {
+func (t *Team) carrierTo(runtime string) operation.Carrier {
 	return func(ctx context.Context, call *operation.Call) error {
-		return t.at(ctx, runtime, session.Caller{}, call)
+		return t.callAt(ctx, runtime, session.Caller{}, call)
 	}
 }
 
@@ -184,7 +185,7 @@ func (t *Team) Reveal(ctx context.Context, req core.Request) core.Request {
 	}
 	ctx, cancel := context.WithTimeout(ctx, revealTimeout)
 	defer cancel()
-	open, err := reveal.Call(ctx, t.to(req.Runtime), req)
+	open, err := reveal.Call(ctx, t.carrierTo(req.Runtime), req)
 	if err != nil {
 		open = req
 		open.Warnings = append([]string{"The text that it would type cannot be shown: " + err.Error()}, req.Warnings...)
@@ -195,6 +196,6 @@ func (t *Team) Reveal(ctx context.Context, req core.Request) core.Request {
 
 // GivenCodes returns the one-time codes that a person gave a request. If they cannot be had, its agent can ask again.
 func (t *Team) GivenCodes(ctx context.Context, req core.Request) string {
-	codes, _ := givenCodes.Call(ctx, t.to(req.Runtime), req.ID)
+	codes, _ := givenCodes.Call(ctx, t.carrierTo(req.Runtime), req.ID)
 	return codes
 }

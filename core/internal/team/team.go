@@ -52,13 +52,13 @@ type Local interface {
 	NeedsPhone(capability string) (bool, error)
 	// OrFirstTry answers a retry that cannot be relayed, or gives the refusal.
 	OrFirstTry(context.Context, session.Caller, door.Proposal, error) (core.Request, error)
-	// Card gives the runtime's Operators, Watching and Problems.
-	Card(context.Context) cluster.Card
-	// Heed hears a notice, and Changed that something shared may have changed. Neither may block.
-	Heed(Notice)
+	// Describe gives the runtime's Operators, Watching and Problems.
+	Describe(context.Context) cluster.Member
+	// Notified hears a notice, and Changed that something shared may have changed. Neither may block.
+	Notified(Notice)
 	Changed()
-	// Vanished hears of agents whose runtime died, and so could not say that they left.
-	Vanished([]session.Caller)
+	// AgentsLost hears of agents whose runtime died, and so could not say that they left.
+	AgentsLost([]session.Caller)
 }
 
 // Notice is news that is not worth a journal entry. One field is set.
@@ -72,7 +72,7 @@ type Notice struct {
 type Team struct {
 	Options
 	node   *cluster.Node[Notice] // nil in a team of one
-	roster store.Cluster
+	shared store.Cluster
 	// sweep asks for a look at the requests of runtimes that are gone.
 	sweep chan struct{}
 	// unwatch is set while the phones' vitals are kept fresh for another runtime's console.
@@ -82,10 +82,11 @@ type Team struct {
 // New returns a team that has no other members until it is joined.
 func New(opts Options) (t *Team, err error) {
 	t = &Team{Options: opts, sweep: make(chan struct{}, 1)}
-	if t.roster, _ = opts.Store.(store.Cluster); t.roster != nil {
+	if shared, ok := opts.Store.(store.Cluster); ok {
+		t.shared = shared
 		t.node, err = cluster.New(cluster.Options[Notice]{
-			Runtime: opts.Runtime, Cluster: t.roster, Records: opts.Store, Log: opts.Log,
-			Card: t.card, Changed: t.peersChanged, Notice: opts.Local.Heed, Answer: t.answer,
+			Runtime: opts.Runtime, Cluster: shared, Records: opts.Store, Log: opts.Log,
+			Describe: t.describe, Changed: t.peersChanged, Notice: opts.Local.Notified, Answer: t.answer,
 		})
 	}
 	return t, err
@@ -109,7 +110,7 @@ func (t *Team) Join(ctx, life context.Context, loops *wait.Group, cursor string)
 	}
 	loops.Go(func() { t.node.Run(life) })
 	loops.Go(func() { _ = t.Store.Follow(life, cursor, t.learn) }) // it ends only with the runtime
-	loops.Go(func() { t.tendOrphans(life) })
+	loops.Go(func() { t.watchOrphans(life) })
 	return nil
 }
 
@@ -122,71 +123,62 @@ func (t *Team) learn(e store.Entry) {
 		return
 	}
 	req := *e.Request
-	// A card lags behind its runtime's coming and going, so the sweep asks the roster.
-	hasCard := slices.ContainsFunc(t.node.Peers(), func(c cluster.Card) bool { return c.Runtime == req.Runtime })
-	if req.Runtime != t.Runtime && !req.State.Settled() && !hasCard {
+	// The list of peers lags behind, so the sweep asks the store who is alive.
+	isPeer := slices.ContainsFunc(t.node.Peers(), func(m cluster.Member) bool { return m.Runtime == req.Runtime })
+	if req.Runtime != t.Runtime && !req.State.Settled() && !isPeer {
 		wait.Nudge(t.sweep)
 	}
 	t.Ledger.Learn(req)
 }
 
-// Elsewhere reports whether another runtime with that ID is alive. If the roster cannot be read, it is not.
+// Elsewhere reports whether another runtime with that ID is alive. If the store cannot say, it is not.
 func (t *Team) Elsewhere(ctx context.Context, runtime string) bool {
 	if t.node == nil || runtime == t.Runtime {
 		return false
 	}
-	members, _ := t.roster.Members(ctx)
+	members, _ := t.shared.Members(ctx)
 	return slices.Contains(members, runtime)
 }
 
-// Touch says that this runtime's card may have changed. It never blocks.
-func (t *Team) Touch() {
-	if t.node != nil {
-		t.node.Touch()
-	}
-}
+// Touch says that what the others know of this runtime may have changed. It never blocks.
+func (t *Team) Touch() { t.node.Touch() }
 
 // Notify tells the other runtimes something that they can do without. It never blocks.
-func (t *Team) Notify(n Notice) {
-	if t.node != nil {
-		t.node.Notify(n)
-	}
+func (t *Team) Notify(n Notice) { t.node.Notify(n) }
+
+func (t *Team) describe(ctx context.Context) cluster.Member {
+	member := t.Local.Describe(ctx)
+	member.Host, _ = os.Hostname() // only a label
+	member.Devices, member.Agents = t.Fleet.Devices(ctx), t.Connections.Agents()
+	return member
 }
 
-func (t *Team) card(ctx context.Context) cluster.Card {
-	card := t.Local.Card(ctx)
-	card.Host, _ = os.Hostname() // only a label
-	card.Devices, card.Agents = t.Fleet.Devices(ctx), t.Connections.Agents()
-	return card
-}
-
-func (t *Team) peersChanged(before, now []cluster.Card) {
-	switch watched := slices.ContainsFunc(now, func(c cluster.Card) bool { return c.Watching }); {
+func (t *Team) peersChanged(before, now []cluster.Member) {
+	switch watched := slices.ContainsFunc(now, func(m cluster.Member) bool { return m.Watching }); {
 	case watched && t.unwatch == nil:
 		t.unwatch = t.Fleet.Watch()
 	case !watched && t.unwatch != nil:
 		t.unwatch()
 		t.unwatch = nil
 	}
-	if !slices.EqualFunc(before, now, func(a, b cluster.Card) bool { return a.Runtime == b.Runtime }) {
+	if !slices.EqualFunc(before, now, func(a, b cluster.Member) bool { return a.Runtime == b.Runtime }) {
 		wait.Nudge(t.sweep)
 	}
-	var vanished []session.Caller
-	for _, card := range before {
-		for key := range card.Agents {
-			if c, ok := session.Parse(key); ok && !t.Present(c) {
-				vanished = append(vanished, c)
-			}
-		}
-	}
-	t.Local.Vanished(vanished)
+	t.Local.AgentsLost(slices.DeleteFunc(callersOf(before), t.Present))
 	t.Local.Changed()
 }
 
+// withPeers puts this runtime, with only its agents filled in, before the others.
+func (t *Team) withPeers() []cluster.Member {
+	return append([]cluster.Member{{Agents: t.Connections.Agents()}}, t.node.Peers()...)
+}
+
 // Connected lists the connections that are open at any runtime.
-func (t *Team) Connected() (callers []session.Caller) {
-	for _, card := range append([]cluster.Card{{Agents: t.Connections.Agents()}}, t.node.Peers()...) {
-		for key := range card.Agents {
+func (t *Team) Connected() []session.Caller { return callersOf(t.withPeers()) }
+
+func callersOf(members []cluster.Member) (callers []session.Caller) {
+	for _, member := range members {
+		for key := range member.Agents {
 			if c, ok := session.Parse(key); ok {
 				callers = append(callers, c)
 			}
@@ -197,16 +189,16 @@ func (t *Team) Connected() (callers []session.Caller) {
 
 // Present reports whether a connection is open at any runtime.
 func (t *Team) Present(c session.Caller) bool {
-	return slices.ContainsFunc(append([]cluster.Card{{Agents: t.Connections.Agents()}}, t.node.Peers()...), func(card cluster.Card) bool {
-		_, open := card.Agents[c.Key()]
+	return slices.ContainsFunc(t.withPeers(), func(member cluster.Member) bool {
+		_, open := member.Agents[c.Key()]
 		return open
 	})
 }
 
 // Operators counts those who will see an arrival at the other runtimes.
 func (t *Team) Operators() (count int) {
-	for _, card := range t.node.Peers() {
-		count += card.Operators
+	for _, member := range t.node.Peers() {
+		count += member.Operators
 	}
 	return count
 }
@@ -214,11 +206,11 @@ func (t *Team) Operators() (count int) {
 // Complete adds to a status the agents of every runtime, and what the others say of themselves.
 func (t *Team) Complete(s *door.Status) {
 	s.Agents = slices.AppendSeq([]string{}, maps.Values(t.Connections.Agents()))
-	for _, card := range t.node.Peers() {
-		s.Team = append(s.Team, door.Teammate{Runtime: card.Runtime, Host: card.Host, Devices: len(card.Devices)})
-		s.Agents = slices.AppendSeq(s.Agents, maps.Values(card.Agents))
-		for _, problem := range card.Problems {
-			s.Problems = append(s.Problems, "On "+card.Host+": "+problem)
+	for _, member := range t.node.Peers() {
+		s.Team = append(s.Team, door.Teammate{Runtime: member.Runtime, Host: member.Host, Devices: len(member.Devices)})
+		s.Agents = slices.AppendSeq(s.Agents, maps.Values(member.Agents))
+		for _, problem := range member.Problems {
+			s.Problems = append(s.Problems, "On "+member.Host+": "+problem)
 		}
 	}
 	slices.Sort(s.Agents)
@@ -231,10 +223,11 @@ func (t *Team) Client() *adb.Client { return t.Fleet.Client() }
 // reach belongs to the first by name, so that all agree on who runs its requests.
 func (t *Team) Devices(ctx context.Context) []core.Device {
 	devices := []core.Device{}
-	for _, card := range append([]cluster.Card{{Runtime: t.Runtime, Devices: t.Fleet.Devices(ctx)}}, t.node.Peers()...) {
-		for _, d := range card.Devices {
-			if d.Runtime = card.Runtime; card.Runtime != t.Runtime {
-				d.Server = cmp.Or(d.Server, card.Host)
+	for _, member := range append([]cluster.Member{{Runtime: t.Runtime, Devices: t.Fleet.Devices(ctx)}}, t.node.Peers()...) {
+		for _, d := range member.Devices {
+			d.Runtime = member.Runtime
+			if member.Runtime != t.Runtime {
+				d.Server = cmp.Or(d.Server, member.Host)
 			}
 			devices = append(devices, d)
 		}
