@@ -113,13 +113,23 @@ func (b *Book) Change(ctx context.Context, by string, c calibrate.Change) (calib
 	return undo, nil
 }
 
-func (b *Book) changePoints(ctx context.Context, by string, c calibrate.Change) (undo calibrate.Change, err error) {
-	err = b.points.Update(ctx, pointsKey, time.Time{}, func(points *calibrate.Points) (err error) {
-		if *points, undo, err = points.Apply(c); err != nil {
+// changeable is the points or the harmless controls.
+type changeable[T any] interface {
+	Apply(calibrate.Change) (after T, undo calibrate.Change, err error)
+}
+
+func apply[T changeable[T]](ctx context.Context, stored kv.Bucket[T], c calibrate.Change) (undo calibrate.Change, err error) {
+	err = stored.Update(ctx, pointsKey, time.Time{}, func(all *T) (err error) {
+		if *all, undo, err = (*all).Apply(c); err != nil {
 			return core.Errorf(core.Invalid, "%v; nothing was changed", err)
 		}
 		return nil
 	})
+	return undo, err
+}
+
+func (b *Book) changePoints(ctx context.Context, by string, c calibrate.Change) (calibrate.Change, error) {
+	undo, err := apply(ctx, b.points, c)
 	if err != nil {
 		return calibrate.Change{}, err
 	}

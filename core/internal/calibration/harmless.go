@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 
-	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/core/calibrate"
 )
 
@@ -22,16 +20,7 @@ func (b *Book) changeHarmless(ctx context.Context, by string, c calibrate.Change
 	if len(c.Harmless)+len(c.Revoke) == 0 {
 		return undo, nil
 	}
-	apply := func(ctx context.Context, c calibrate.Change) (undo calibrate.Change, err error) {
-		err = b.harmless.Update(ctx, pointsKey, time.Time{}, func(controls *calibrate.Harmless) (err error) {
-			if *controls, undo, err = controls.Apply(c); err != nil {
-				return core.Errorf(core.Invalid, "%v; nothing was changed", err)
-			}
-			return nil
-		})
-		return undo, err
-	}
-	if undo, err = apply(ctx, c); err != nil {
+	if undo, err = apply(ctx, b.harmless, c); err != nil {
 		return calibrate.Change{}, err
 	}
 	var entry []string
@@ -45,7 +34,7 @@ func (b *Book) changeHarmless(ctx context.Context, by string, c calibrate.Change
 		return undo, nil
 	}
 	if err := b.opts.Journal.Note(ctx, by, strings.Join(entry, "; ")); err != nil {
-		_, failed := apply(context.WithoutCancel(ctx), calibrate.Change{Revoke: undo.Revoke})
+		_, failed := apply(context.WithoutCancel(ctx), b.harmless, calibrate.Change{Revoke: undo.Revoke})
 		return calibrate.Change{}, errors.Join(err, failed)
 	}
 	return undo, nil
