@@ -7,7 +7,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
-	"github.com/tapgate/tapgate/internal/store/sqlstore"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 const maxBacklog = 1024
@@ -21,7 +21,7 @@ type broadcast struct {
 // listener is one run of Listen. The node's mutex guards its backlog.
 type listener struct {
 	backlog []broadcast
-	bell    sqlstore.Bell
+	signal  wait.Signal
 }
 
 func (l *listener) add(b broadcast) {
@@ -29,7 +29,7 @@ func (l *listener) add(b broadcast) {
 		l.backlog = []broadcast{{}}
 	}
 	l.backlog = append(l.backlog, b)
-	l.bell.Ring()
+	l.signal.Fire()
 }
 
 func (l *listener) lose() { l.add(broadcast{}) }
@@ -39,7 +39,7 @@ func (n *node) Broadcast(ctx context.Context, message []byte) error {
 	if len(message) > store.MaxBroadcast {
 		return core.Errorf(core.Invalid, "a broadcast holds at most %d bytes; send less", store.MaxBroadcast)
 	}
-	return n.exec(ctx, `SELECT pg_notify(channel(), $1)`, newsBroadcast+" "+base64.StdEncoding.EncodeToString(message)+" "+n.name)
+	return n.exec(ctx, `SELECT pg_notify(channel(), $1)`, onBroadcast+" "+base64.StdEncoding.EncodeToString(message)+" "+n.name)
 }
 
 // Listen implements [store.Cluster].
@@ -53,7 +53,7 @@ func (n *node) Listen(ctx context.Context, f func(from string, message []byte)) 
 		defer n.mu.Unlock()
 		delete(n.listeners, l)
 	}()
-	return n.Tail(ctx, &l.bell, func() (bool, error) {
+	return n.Tail(ctx, &l.signal, func() (bool, error) {
 		n.mu.Lock()
 		backlog := l.backlog
 		l.backlog = nil
@@ -65,8 +65,8 @@ func (n *node) Listen(ctx context.Context, f func(from string, message []byte)) 
 	})
 }
 
-func (n *node) deliver(news string) {
-	encoded, from, _ := strings.Cut(news, " ")
+func (n *node) deliver(payload string) {
+	encoded, from, _ := strings.Cut(payload, " ")
 	if from == n.name {
 		return
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/base/wait"
 	"github.com/tapgate/tapgate/internal/store/sqlstore"
 )
 
@@ -22,8 +23,8 @@ const (
 	unanswered = "its reply could not be delivered"
 )
 
-// withdrawPatience bounds how long a caller who has given up is kept waiting.
-const withdrawPatience = 3 * time.Second
+// withdrawTimeout bounds how long a caller who has given up is kept waiting.
+const withdrawTimeout = 3 * time.Second
 
 var errAnswered = errors.New("the call has been answered")
 
@@ -40,19 +41,19 @@ func (n *node) Call(ctx context.Context, runtime string, payload []byte) ([]byte
 		return nil, gone(runtime)
 	}
 	id := rand.Text()
-	bell, forget := n.expectReply(id)
+	signal, forget := n.expectReply(id)
 	defer forget()
 	// The insert is seen through even if ctx ends, or it could land after the withdrawal.
 	sending, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 	defer cancel()
 	err = n.exec(sending, `WITH sent AS (INSERT INTO calls (id, caller, callee, payload) VALUES ($1, $2, $3, COALESCE($4, ''::bytea)) ON CONFLICT DO NOTHING)
-		SELECT pg_notify(channel(), $5)`, id, n.currentTerm(), callee[0], payload, newsCall+" "+callee[0])
+		SELECT pg_notify(channel(), $5)`, id, n.currentTerm(), callee[0], payload, onCall+" "+callee[0])
 	if sqlState(err) == foreignKeyViolation {
 		err = errTakenForDead
 	}
 	var reply []byte
 	if err == nil {
-		reply, err = n.await(ctx, bell, id, runtime)
+		reply, err = n.await(ctx, signal, id, runtime)
 	}
 	if unclaimed := n.withdraw(ctx, id); err != nil && !unclaimed {
 		return nil, mayHaveRun(ctx, runtime, err)
@@ -74,10 +75,10 @@ func mayHaveRun(ctx context.Context, runtime string, cause error) error {
 	return fmt.Errorf("the call to runtime %s was cut off (%s): %w", runtime, cause.Error(), core.ErrUnknown)
 }
 
-func (n *node) expectReply(id string) (bell *sqlstore.Bell, forget func()) {
+func (n *node) expectReply(id string) (signal *wait.Signal, forget func()) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.waiting[id] = new(sqlstore.Bell)
+	n.waiting[id] = new(wait.Signal)
 	return n.waiting[id], func() {
 		n.mu.Lock()
 		defer n.mu.Unlock()
@@ -88,8 +89,8 @@ func (n *node) expectReply(id string) (bell *sqlstore.Bell, forget func()) {
 func (n *node) wakeCaller(id string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if bell := n.waiting[id]; bell != nil {
-		bell.Ring()
+	if signal := n.waiting[id]; signal != nil {
+		signal.Fire()
 	}
 }
 
@@ -99,8 +100,8 @@ type progress struct {
 	calleeAlive bool
 }
 
-func (n *node) await(ctx context.Context, bell *sqlstore.Bell, id, runtime string) (reply []byte, failure error) {
-	err := n.Tail(ctx, bell, func() (bool, error) {
+func (n *node) await(ctx context.Context, signal *wait.Signal, id, runtime string) (reply []byte, failure error) {
+	err := n.Tail(ctx, signal, func() (bool, error) {
 		found, err := sqlstore.Select(ctx, n.Store, func(rows *sql.Rows, p *progress) error { return rows.Scan(&p.outcome, &p.reply, &p.calleeAlive) },
 			`SELECT COALESCE(outcome, ''), reply, EXISTS (SELECT FROM members WHERE term = callee) FROM calls WHERE id = $1`, id)
 		switch {
@@ -127,10 +128,10 @@ func (n *node) await(ctx context.Context, bell *sqlstore.Bell, id, runtime strin
 
 // withdraw deletes a call, and reports whether it is certain that nobody had claimed it.
 func (n *node) withdraw(ctx context.Context, id string) bool {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawPatience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawTimeout)
 	defer cancel()
 	found, err := sqlstore.Select(ctx, n.Store, func(rows *sql.Rows, unclaimed *bool) error { return rows.Scan(unclaimed, new(any)) },
 		`DELETE FROM calls WHERE id = $1 RETURNING claim IS NULL, CASE WHEN outcome IS NULL THEN pg_notify(channel(), $2 || callee) END`,
-		id, newsWithdrawn+" ")
+		id, onWithdrawn+" ")
 	return err == nil && len(found) == 1 && found[0]
 }

@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"database/sql"
+	"maps"
 	"slices"
 	"time"
 
@@ -49,8 +50,8 @@ func (n *node) WatchMembers(ctx context.Context, f func([]string)) error {
 // one session, so that time in which the database was down counts against nobody.
 type absences map[string]time.Time
 
-// callRoll removes the members that have been absent for the grace period.
-func (n *node) callRoll(conn *pgx.Conn, absent *absences) error {
+// removeAbsent removes the members that have been absent for the grace period.
+func (n *node) removeAbsent(conn *pgx.Conn, absent absences) error {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	// CASE fixes the order: the lock is tried only on the rows that are meant.
@@ -59,14 +60,14 @@ func (n *node) callRoll(conn *pgx.Conn, absent *absences) error {
 	if err != nil {
 		return err
 	}
-	before := *absent
-	*absent = absences{}
+	before := maps.Clone(absent)
+	clear(absent)
 	for _, term := range terms {
 		since, known := before[term]
 		if !known {
 			since = time.Now()
 		}
-		(*absent)[term] = since
+		absent[term] = since
 		if time.Since(since) < n.grace {
 			continue
 		}
@@ -81,11 +82,11 @@ func (n *node) callRoll(conn *pgx.Conn, absent *absences) error {
 
 // recheckMembers wakes all who depend on another runtime being alive.
 func (n *node) recheckMembers() {
-	n.membersChanged.Ring()
-	n.withdrawn.Ring()
+	n.membersChanged.Fire()
+	n.withdrawn.Fire()
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	for _, bell := range n.waiting {
-		bell.Ring()
+	for _, signal := range n.waiting {
+		signal.Fire()
 	}
 }

@@ -1,5 +1,9 @@
 // Package postgres keeps a store in PostgreSQL 14 or later, for several
 // runtimes at once. Its stores implement [store.Cluster].
+//
+// A runtime is a member while one connection holds the advisory lock on its
+// name. A term is one unbroken membership: calls are addressed to a term, so
+// that a runtime which has restarted never answers one that was meant for its earlier self.
 package postgres
 
 import (
@@ -17,6 +21,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/base/wait"
 	"github.com/tapgate/tapgate/internal/store/sqlstore"
 )
 
@@ -63,10 +68,10 @@ type node struct {
 
 	mu        sync.Mutex
 	term      string // of this membership
-	waiting   map[string]*sqlstore.Bell
+	waiting   map[string]*wait.Signal
 	listeners map[*listener]struct{}
 
-	membersChanged, called, withdrawn sqlstore.Bell
+	membersChanged, called, withdrawn wait.Signal
 }
 
 var (
@@ -96,9 +101,10 @@ func configure(url, runtime string) (*node, error) {
 		return nil, core.Errorf(core.Invalid, "the store's URL cannot be used; write postgres://USER:PASSWORD@HOST:PORT/DATABASE "+
 			"with any of @ : / ? # %% in the password percent-encoded, and check its options and the files that they name")
 	}
-	n := &node{config: config, name: runtime, grace: defaultGrace, waiting: map[string]*sqlstore.Bell{}, listeners: map[*listener]struct{}{}}
+	n := &node{config: config, name: runtime, grace: defaultGrace, waiting: map[string]*wait.Signal{}, listeners: map[*listener]struct{}{}}
 	if text, set := config.RuntimeParams[graceOption]; set {
-		if n.grace, err = time.ParseDuration(text); err != nil || n.grace < 2*sqlstore.RetryEvery {
+		n.grace, err = time.ParseDuration(text)
+		if err != nil || n.grace < 2*sqlstore.RetryEvery {
 			return nil, core.Errorf(core.Invalid, "%s in the store's URL is %q; give a duration of at least %v, such as 5s", graceOption, text, 2*sqlstore.RetryEvery)
 		}
 		delete(config.RuntimeParams, graceOption)
@@ -126,7 +132,7 @@ func (n *node) open(ctx context.Context) error {
 	}
 	member, leave := context.WithCancel(context.Background())
 	n.leave = leave
-	n.session.Go(func() { n.stay(member, conn) })
+	n.session.Go(func() { n.keepSession(member, conn) })
 	return nil
 }
 

@@ -55,7 +55,7 @@ func (n *node) Serve(ctx context.Context, handle handler) error {
 func (s *server) start(serving context.Context, c call) {
 	ctx, cancel := context.WithCancel(serving)
 	s.running.Store(c.id, cancel)
-	s.withdrawn.Ring() // in case that news came between the claim and now
+	s.withdrawn.Fire() // in case that news came between the claim and now
 	s.work.Go(func() {
 		defer cancel()
 		reply := s.handle(ctx, c.from, c.payload)
@@ -70,10 +70,10 @@ func (s *server) start(serving context.Context, c call) {
 func (s *server) answer(serving context.Context, id, outcome string, reply []byte) error {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(serving))
 	defer cancel()
-	defer context.AfterFunc(serving, func() { time.AfterFunc(withdrawPatience, cancel) })()
+	defer context.AfterFunc(serving, func() { time.AfterFunc(withdrawTimeout, cancel) })()
 	for {
 		err := s.exec(ctx, `WITH done AS (UPDATE calls SET outcome = $2, reply = $3 WHERE id = $1 AND outcome IS NULL)
-			SELECT pg_notify(channel(), $4)`, id, outcome, reply, newsReply+" "+id)
+			SELECT pg_notify(channel(), $4)`, id, outcome, reply, onReply+" "+id)
 		if !errors.Is(err, core.Unavailable) || serving.Err() != nil {
 			return err
 		}

@@ -20,12 +20,12 @@ import (
 
 // A notification starts with one of these words. The first two are tables, whose triggers send them.
 const (
-	newsJournal   = "head"
-	newsMembers   = "members"
-	newsCall      = "call"      // callee's term
-	newsWithdrawn = "withdrawn" // callee's term
-	newsReply     = "reply"     // call's ID
-	newsBroadcast = "broadcast" // message in base64, sender
+	onJournal   = "head"
+	onMembers   = "members"
+	onCall      = "call"      // callee's term
+	onWithdrawn = "withdrawn" // callee's term
+	onReply     = "reply"     // call's ID
+	onBroadcast = "broadcast" // message in base64, sender
 )
 
 // nameLock is the key of the advisory lock on the name $1.
@@ -33,7 +33,7 @@ const nameLock = `hashtextextended(channel() || $1::text, 0)`
 
 func (n *node) connect(ctx context.Context) (*pgx.Conn, error) {
 	config := n.config.Copy()
-	config.OnNotification = func(_ *pgconn.PgConn, note *pgconn.Notification) { n.hear(note.Payload) }
+	config.OnNotification = func(_ *pgconn.PgConn, note *pgconn.Notification) { n.notified(note.Payload) }
 	return pgx.ConnectConfig(ctx, config)
 }
 
@@ -90,10 +90,10 @@ func (n *node) currentTerm() string {
 	return n.term
 }
 
-// stay keeps a session until ctx ends or another process takes the name.
-func (n *node) stay(ctx context.Context, conn *pgx.Conn) {
+// keepSession keeps a session until ctx ends or another process takes the name.
+func (n *node) keepSession(ctx context.Context, conn *pgx.Conn) {
 	for conn != nil {
-		n.attend(ctx, conn)
+		n.listen(ctx, conn)
 		parting, cancel := context.WithTimeout(context.Background(), timeout)
 		if ctx.Err() != nil { // if this fails, the others find out after the grace period
 			_, _ = conn.Exec(parting, `DELETE FROM members WHERE term = $1`, n.currentTerm())
@@ -104,11 +104,11 @@ func (n *node) stay(ctx context.Context, conn *pgx.Conn) {
 	}
 }
 
-// attend hears notifications and looks for the dead, until the connection or ctx ends.
-func (n *node) attend(ctx context.Context, conn *pgx.Conn) {
-	var absent absences
+// listen hears notifications and looks for the dead, until the connection or ctx ends.
+func (n *node) listen(ctx context.Context, conn *pgx.Conn) {
+	absent := absences{}
 	for ctx.Err() == nil {
-		if err := n.callRoll(conn, &absent); err != nil {
+		if err := n.removeAbsent(conn, absent); err != nil {
 			return
 		}
 		idle, cancel := context.WithTimeout(ctx, min(n.grace/5, time.Second))
@@ -143,29 +143,29 @@ func (n *node) rejoin(ctx context.Context) *pgx.Conn {
 	return nil
 }
 
-// hear never blocks.
-func (n *node) hear(news string) {
-	kind, about, _ := strings.Cut(news, " ")
+// notified never blocks.
+func (n *node) notified(payload string) {
+	kind, about, _ := strings.Cut(payload, " ")
 	switch {
-	case kind == newsJournal:
-		n.Appended.Ring()
-	case kind == newsMembers:
+	case kind == onJournal:
+		n.Appended.Fire()
+	case kind == onMembers:
 		n.recheckMembers()
-	case kind == newsCall && about == n.currentTerm():
-		n.called.Ring()
-	case kind == newsWithdrawn && about == n.currentTerm():
-		n.withdrawn.Ring()
-	case kind == newsReply:
+	case kind == onCall && about == n.currentTerm():
+		n.called.Fire()
+	case kind == onWithdrawn && about == n.currentTerm():
+		n.withdrawn.Fire()
+	case kind == onReply:
 		n.wakeCaller(about)
-	case kind == newsBroadcast:
+	case kind == onBroadcast:
 		n.deliver(about)
 	}
 }
 
 // catchUp stands in for the notifications that came while there was no session.
 func (n *node) catchUp() {
-	n.Appended.Ring()
-	n.called.Ring()
+	n.Appended.Fire()
+	n.called.Fire()
 	n.recheckMembers()
 	n.mu.Lock()
 	defer n.mu.Unlock()

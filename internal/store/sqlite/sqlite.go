@@ -150,12 +150,11 @@ func reclaim(ctx context.Context, db *sql.DB) error {
 			return err
 		}
 		if free == 0 || free == before {
-			break
+			return nil
 		}
 		if _, err := db.ExecContext(ctx, `PRAGMA incremental_vacuum(1000)`); err != nil {
 			return err
 		}
 		before = free
 	}
-	return nil
 }

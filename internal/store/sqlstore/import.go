@@ -131,7 +131,8 @@ func (r relation) read(ctx context.Context, db querier, visit func([]any) error)
 		for i, value := range values {
 			switch value := value.(type) {
 			case []byte:
-				if fields[i] = "b" + string(value); value == nil { // empty, and not to be sent as NULL
+				fields[i] = "b" + string(value)
+				if value == nil { // empty, and not to be sent as NULL
 					values[i] = []byte{}
 				}
 			case string:

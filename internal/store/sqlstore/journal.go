@@ -71,24 +71,25 @@ func (s *Store) Head(ctx context.Context) (string, error) {
 // Follow implements [store.Journal]. An empty cursor is before the first entry.
 func (s *Store) Follow(ctx context.Context, after string, f func(store.Entry)) error {
 	foreign := core.Errorf(core.Invalid, "%.40q is not a cursor of this journal; start again without one", after)
-	if _, err := strconv.ParseUint("0"+after, 10, 63); err != nil {
+	pos, err := strconv.ParseUint("0"+after, 10, 63)
+	if err != nil {
 		return foreign
 	}
 	checked := false
 	return s.Tail(ctx, &s.Appended, func() (bool, error) {
-		pos, _ := strconv.ParseInt("0"+after, 10, 64)
 		if !checked { // waiting for a position still to come would skip every entry up to it
 			reached, err := Select(ctx, s, ScanOne[int64], `SELECT pos FROM head WHERE pos >= $1`, pos)
-			if checked = len(reached) > 0; !checked {
+			if len(reached) == 0 {
 				return false, cmp.Or(err, foreign)
 			}
+			checked = true
 		}
 		page, err := Select(ctx, s, scanEntry, `SELECT j.pos, j.runtime, j.at, j.actor, j.note, j.state, r.body
 			FROM journal j LEFT JOIN requests r ON r.id = j.request
 			WHERE j.pos > $1 AND (j.request = '' AND j.state = '' OR j.note = '' AND r.id IS NOT NULL) ORDER BY j.pos LIMIT $2`, pos, followPage)
 		for _, e := range page {
 			f(e)
-			after = e.Cursor
+			pos, _ = strconv.ParseUint(e.Cursor, 10, 63)
 		}
 		return len(page) == followPage, err
 	})

@@ -36,7 +36,8 @@ func (s *Store) CountByAgent(ctx context.Context, q core.Query) (map[string]int,
 			return nil, err
 		}
 		from, before := left[0], len(left)
-		if left = left[1:]; len(found) == 0 {
+		left = left[1:]
+		if len(found) == 0 {
 			continue // it has just been pruned
 		}
 		agent := found[0].Agent
@@ -66,7 +67,8 @@ func list[T any](ctx context.Context, s *Store, q core.Query, column string, sca
 		return nil, core.Errorf(core.Invalid, "a search takes at most %d words and filters; use fewer", maxSearchWords)
 	case q.After != "":
 		found, err := Select(ctx, s, ScanOne[int64], `SELECT seq FROM requests WHERE id = $1`, storable(q.After))
-		if l.after, err = first(found, err, "there is no request %.80q to continue from; start at the first page", q.After); err != nil {
+		l.after, err = first(found, err, "there is no request %.80q to continue from; start at the first page", q.After)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -11,50 +11,51 @@ type querier interface {
 	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 }
 
-// keeping returns a querier, within tx unless that is nil, that parses each
+// cached returns a querier, within tx unless that is nil, that parses each
 // statement once. It forgets none, so it is only for constants.
-func (s *Store) keeping(tx *sql.Tx) querier {
+func (s *Store) cached(tx *sql.Tx) querier {
 	switch {
 	case s.dialect.Prepare:
-		return keeper{s, tx}
+		return statementCache{s, tx}
 	case tx != nil:
 		return tx
 	}
 	return s.db
 }
 
-type keeper struct {
+type statementCache struct {
 	store *Store
 	tx    *sql.Tx
 }
 
-func (k keeper) statement(ctx context.Context, query string) (*sql.Stmt, error) {
-	kept, ok := k.store.prepared.Load(query)
+func (c statementCache) statement(ctx context.Context, query string) (*sql.Stmt, error) {
+	kept, ok := c.store.prepared.Load(query)
 	if !ok {
-		fresh, err := k.store.db.PrepareContext(ctx, query)
+		fresh, err := c.store.db.PrepareContext(ctx, query)
 		if err != nil {
 			return nil, err
 		}
-		if kept, ok = k.store.prepared.LoadOrStore(query, fresh); ok {
+		kept, ok = c.store.prepared.LoadOrStore(query, fresh)
+		if ok {
 			_ = fresh.Close()
 		}
 	}
-	if k.tx != nil {
-		return k.tx.StmtContext(ctx, kept.(*sql.Stmt)), nil
+	if c.tx != nil {
+		return c.tx.StmtContext(ctx, kept.(*sql.Stmt)), nil
 	}
 	return kept.(*sql.Stmt), nil
 }
 
-func (k keeper) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	statement, err := k.statement(ctx, query)
+func (c statementCache) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	statement, err := c.statement(ctx, query)
 	if err != nil {
 		return nil, err
 	}
 	return statement.QueryContext(ctx, args...)
 }
 
-func (k keeper) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	statement, err := k.statement(ctx, query)
+func (c statementCache) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	statement, err := c.statement(ctx, query)
 	if err != nil {
 		return nil, err
 	}

@@ -163,9 +163,9 @@ func (tx *Tx) sweep(w sweep, batch []int64) (done removal, err error) {
 		if tx.head.size <= w.maxBytes {
 			break
 		}
-		var v vouched
+		var v storedRequest
 		var req core.Request
-		if err := each(tx.ctx, tx.store.keeping(tx.sql), selectVouched+` WHERE r.seq = $1`, []any{seq}, v.scan); err != nil {
+		if err := each(tx.ctx, tx.store.cached(tx.sql), selectStored+` WHERE r.seq = $1`, []any{seq}, v.scan); err != nil {
 			return done, err
 		}
 		// One that was tampered with stays, for verification to name.
@@ -201,7 +201,7 @@ func (r *removal) count(risk core.Risk) {
 }
 
 // removePictures makes a new version of the row, whose entry keeps the request's time and so its age.
-func (tx *Tx) removePictures(v vouched) error {
+func (tx *Tx) removePictures(v storedRequest) error {
 	tx.head.size -= int64(len(v.images)) + v.screenSize
 	size := v.size - int64(len(v.images))
 	v.version, v.images = v.version+1, nil
@@ -215,7 +215,7 @@ func (tx *Tx) removePictures(v vouched) error {
 }
 
 // remove leaves the request's entries to the next checkpoint. They no longer count towards the journal's size.
-func (tx *Tx) remove(v vouched) error {
+func (tx *Tx) remove(v storedRequest) error {
 	for _, from := range []string{"requests WHERE seq", "screens WHERE seq", "search WHERE rowid"} {
 		if err := tx.run(`DELETE FROM `+from+` = $1`, v.seq); err != nil {
 			return err

@@ -24,8 +24,8 @@ type save struct {
 	screen []byte
 }
 
-// prior is what a change replaces. Its version is 0 if the request is new.
-type prior struct {
+// replaced is what a change replaces. Its version is 0 if the request is new.
+type replaced struct {
 	row
 	screen           []byte // the digest
 	size, screenSize int64
@@ -45,7 +45,8 @@ func encode(c store.Change) (change save, err error) {
 		return change, core.Errorf(core.Invalid, "a request needs an ID, a state and a version from 1 up")
 	}
 	change = save{actor: storable(c.Actor), at: cmp.Or(c.Request.UpdatedAt, time.Now()), terms: termsOf(c.Request)}
-	if change.row, err = rowOf(c.Request); err == nil && c.Snapshot != nil {
+	change.row, err = rowOf(c.Request)
+	if err == nil && c.Snapshot != nil {
 		change.screen, err = compress(storedScreens{*c.Snapshot, c.Snapshot.Later})
 	}
 	if err != nil {
@@ -59,7 +60,7 @@ func encode(c store.Change) (change save, err error) {
 }
 
 func (tx *Tx) save(c save) error {
-	var old prior
+	var old replaced
 	if err := tx.scan(`SELECT seq, key, version, state, screen, size, screen_size FROM requests WHERE id = $1`, []any{c.id},
 		&old.seq, &old.key, &old.version, &old.state, &old.screen, &old.size, &old.screenSize); err != nil {
 		return err
@@ -98,7 +99,7 @@ func (tx *Tx) save(c save) error {
 }
 
 // repeated succeeds if this runtime has already made this very change.
-func (tx *Tx) repeated(e entry, withScreen bool, old prior) error {
+func (tx *Tx) repeated(e entry, withScreen bool, old replaced) error {
 	var digest, screen []byte
 	err := tx.scan(`SELECT digest, screen FROM journal WHERE request = $1 AND version = $2 AND runtime = $3 AND actor = $4`,
 		[]any{e.request, e.version, tx.store.runtime, e.actor}, &digest, &screen)
@@ -113,7 +114,7 @@ func (tx *Tx) putRow(r row, screen []byte, size, screenSize int64) error {
 	if r.version > 1 {
 		return tx.run(`UPDATE requests SET version = $2, state = $3, screen = $4, size = $5, screen_size = $6, body = $7, images = $8 WHERE seq = $1`, args...)
 	}
-	n, err := tx.exec(tx.store.keeping(tx.sql), `INSERT INTO requests (seq, version, state, screen, size, screen_size, body, images, id, key)
+	n, err := tx.exec(tx.store.cached(tx.sql), `INSERT INTO requests (seq, version, state, screen, size, screen_size, body, images, id, key)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (key) WHERE key IS NOT NULL DO NOTHING`, append(args, r.id, r.key))
 	if err == nil && n == 0 {
 		return core.Errorf(core.Conflict, "another request already has that key")

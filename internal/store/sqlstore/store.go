@@ -32,6 +32,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/store"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 // Dialect is all that differs between databases.
@@ -66,8 +67,8 @@ type Dialect struct {
 }
 
 const (
-	// patience is how long an operation waits for a server that is out of reach.
-	patience = 15 * time.Second
+	// outageLimit is how long an operation waits for a server that is out of reach.
+	outageLimit = 15 * time.Second
 	// RetryEvery is the pause between attempts to reach it.
 	RetryEvery = 200 * time.Millisecond
 )
@@ -76,8 +77,8 @@ var errClosed = core.Errorf(core.Unavailable, "the store is closed")
 
 // Store implements [store.Store].
 type Store struct {
-	// Appended rings when the journal may have grown.
-	Appended Bell
+	// Appended fires when the journal may have grown.
+	Appended wait.Signal
 
 	db      *sql.DB
 	dialect Dialect
@@ -137,17 +138,17 @@ func (s *Store) Close() error {
 	return s.db.Close()
 }
 
-// Retry runs f, which must be safe to repeat, until the server answers or patience ends.
+// Retry runs f, which must be safe to repeat, until the server answers or outageLimit has passed.
 func (s *Store) Retry(ctx context.Context, f func() error) error {
 	if s.dialect.Present != nil && s.life.Err() == nil {
 		if err := s.dialect.Present(); err != nil {
 			return err
 		}
 	}
-	for deadline := time.Now().Add(patience); ; {
+	for deadline := time.Now().Add(outageLimit); ; {
 		err := f()
 		switch {
-		case err == nil || refusal(err):
+		case err == nil || isRefusal(err):
 			return err
 		case s.life.Err() != nil:
 			return context.Cause(s.life)
@@ -160,11 +161,11 @@ func (s *Store) Retry(ctx context.Context, f func() error) error {
 	}
 }
 
-// Tail calls step now and whenever bell rings, until ctx or the store ends.
+// Tail calls step now and whenever signal fires, until ctx or the store ends.
 // step returns true if there is more to do at once. Outages only delay it.
-func (s *Store) Tail(ctx context.Context, bell *Bell, step func() (more bool, err error)) error {
+func (s *Store) Tail(ctx context.Context, signal *wait.Signal, step func() (more bool, err error)) error {
 	for {
-		rung := bell.next()
+		fired := signal.Next()
 		var again <-chan time.Time
 		more, err := step()
 		switch {
@@ -176,7 +177,7 @@ func (s *Store) Tail(ctx context.Context, bell *Bell, step func() (more bool, er
 			continue
 		}
 		select {
-		case <-rung:
+		case <-fired:
 		case <-again:
 		case <-ctx.Done():
 			return ctx.Err()
@@ -186,7 +187,7 @@ func (s *Store) Tail(ctx context.Context, bell *Bell, step func() (more bool, er
 	}
 }
 
-func refusal(err error) bool {
+func isRefusal(err error) bool {
 	_, ok := errors.AsType[*core.Error](err)
 	return ok
 }
@@ -207,7 +208,7 @@ func each(ctx context.Context, db querier, query string, args []any, visit func(
 
 // Select returns a value for each row, and never nil without an error. Its query must be a constant.
 func Select[T any](ctx context.Context, s *Store, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
-	return selectFrom(ctx, s, s.keeping(nil), scan, query, args)
+	return selectFrom(ctx, s, s.cached(nil), scan, query, args)
 }
 
 func selectFrom[T any](ctx context.Context, s *Store, db querier, scan func(*sql.Rows, *T) error, query string, args []any) (all []T, err error) {

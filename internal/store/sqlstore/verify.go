@@ -41,7 +41,7 @@ func (a *audit) run(ctx context.Context, tx *sql.Tx) error {
 		{`SELECT pos, pruned FROM head`, a.readHead},
 		{`SELECT runtime, hash, checkpoint FROM chains`, a.readChain},
 		{`SELECT ` + entryColumns + `, r.version, ` + wasPruned + ` FROM journal j LEFT JOIN requests r ON r.id = j.request ORDER BY j.pos`, a.checkEntry},
-		{selectVouched, a.checkRequest},
+		{selectStored, a.checkRequest},
 	} {
 		if err := each(ctx, tx, pass.query, nil, pass.check); err != nil {
 			return err
@@ -110,7 +110,7 @@ func (a *audit) checkGap(next int64) {
 }
 
 func (a *audit) checkRequest(rows *sql.Rows) error {
-	var v vouched
+	var v storedRequest
 	a.Requests++
 	if err := v.scan(rows); err != nil {
 		a.problem("request %q cannot be read: %v", v.id, err)
@@ -120,26 +120,26 @@ func (a *audit) checkRequest(rows *sql.Rows) error {
 	return nil
 }
 
-const selectVouched = `SELECT r.seq, r.id, r.key, r.version, r.state, r.body, r.images, COALESCE(w.terms, ''), r.size, r.screen_size,
+const selectStored = `SELECT r.seq, r.id, r.key, r.version, r.state, r.body, r.images, COALESCE(w.terms, ''), r.size, r.screen_size,
 	r.screen, s.data, j.at, j.digest, j.screen
 	FROM requests r LEFT JOIN waiting w ON w.seq = r.seq LEFT JOIN screens s ON s.seq = r.seq
 	LEFT JOIN journal j ON j.request = r.id AND j.version = r.version`
 
-// vouched is a stored request with its screen, and what its last entry says of both.
-type vouched struct {
-	prior
+// storedRequest is a stored request with its screen, and what its last entry says of both.
+type storedRequest struct {
+	replaced
 	screenData                     []byte
 	at                             sql.NullInt64
 	recordedDigest, recordedScreen []byte
 }
 
-func (v *vouched) scan(rows *sql.Rows) error {
+func (v *storedRequest) scan(rows *sql.Rows) error {
 	return rows.Scan(&v.seq, &v.id, &v.key, &v.version, &v.state, &v.body, &v.images, &v.waiting, &v.size, &v.screenSize,
 		&v.screen, &v.screenData, &v.at, &v.recordedDigest, &v.recordedScreen)
 }
 
 // problem is empty if the request is as its entry says.
-func (v *vouched) problem() string {
+func (v *storedRequest) problem() string {
 	var screen []byte
 	if v.screenData != nil {
 		screen = hashOf(string(v.screenData))

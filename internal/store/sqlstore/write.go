@@ -47,7 +47,7 @@ func (tx *Tx) exec(db querier, query string, args []any) (int, error) {
 
 // run is for a statement whose text is constant.
 func (tx *Tx) run(query string, args ...any) error {
-	_, err := tx.exec(tx.store.keeping(tx.sql), query, args)
+	_, err := tx.exec(tx.store.cached(tx.sql), query, args)
 	return err
 }
 
@@ -59,7 +59,7 @@ func (tx *Tx) runBuilt(query string, args ...any) error {
 
 // scan reads the one row of a constant query into dest, and leaves dest alone if there is none.
 func (tx *Tx) scan(query string, args []any, dest ...any) error {
-	return each(tx.ctx, tx.store.keeping(tx.sql), query, args, func(rows *sql.Rows) error { return rows.Scan(dest...) })
+	return each(tx.ctx, tx.store.cached(tx.sql), query, args, func(rows *sql.Rows) error { return rows.Scan(dest...) })
 }
 
 type job struct {
@@ -112,12 +112,12 @@ func (s *Store) gather(batch ...*job) []*job {
 }
 
 func (s *Store) commit(batch []*job) {
-	stamp, blame := rand.Text(), false
+	stamp, jobFailed := rand.Text(), false
 	err := s.Retry(context.Background(), func() (err error) {
-		blame, err = s.attempt(batch, stamp)
+		jobFailed, err = s.attempt(batch, stamp)
 		return err
 	})
-	if blame && len(batch) > 1 { // one job's fault must not fail the others
+	if jobFailed && len(batch) > 1 { // one job's fault must not fail the others
 		for _, j := range batch {
 			s.commit([]*job{j})
 		}
@@ -131,8 +131,8 @@ func (s *Store) commit(batch []*job) {
 	}
 }
 
-// attempt runs a batch in one transaction. blame says that a job's own statement failed.
-func (s *Store) attempt(batch []*job, stamp string) (blame bool, err error) {
+// attempt runs a batch in one transaction. jobFailed says that a job's own statement failed.
+func (s *Store) attempt(batch []*job, stamp string) (jobFailed bool, err error) {
 	ctx := context.Background()
 	if s.dialect.Transient != nil {
 		var cancel context.CancelFunc
@@ -141,14 +141,15 @@ func (s *Store) attempt(batch []*job, stamp string) (blame bool, err error) {
 	}
 	err = s.transact(ctx, stamp, func(tx *Tx) error {
 		for _, j := range batch {
-			if j.result = j.do(tx); j.result != nil && !refusal(j.result) {
-				blame = s.dialect.Transient == nil || !s.dialect.Transient(j.result)
+			j.result = j.do(tx)
+			if j.result != nil && !isRefusal(j.result) {
+				jobFailed = s.dialect.Transient == nil || !s.dialect.Transient(j.result)
 				return j.result
 			}
 		}
 		return nil
 	})
-	return blame, err
+	return jobFailed, err
 }
 
 // transact skips do if a transaction with that stamp has already committed,
@@ -171,7 +172,7 @@ func (s *Store) transact(ctx context.Context, stamp string, do func(*Tx) error) 
 		return err
 	}
 	if tx.head != before {
-		defer s.Appended.Ring()
+		defer s.Appended.Fire()
 		if err := tx.run(`UPDATE head SET pos = $1, pruned = $2, size = $3`, tx.head.pos, tx.head.pruned, tx.head.size); err != nil {
 			return err
 		}
