@@ -126,7 +126,8 @@ func (r *Run) news(ctx context.Context) (string, error) {
 	now := map[string]string{}
 	var news strings.Builder
 	for _, p := range provided {
-		if now[p.Name] = p.Text; p.Text != r.told[p.Name] {
+		now[p.Name] = p.Text
+		if p.Text != r.told[p.Name] {
 			fmt.Fprintf(&news, "[%s]\n%s\n\n", p.Name, clip(p.Text))
 		}
 	}
@@ -147,7 +148,8 @@ func (r *Run) callAll(ctx context.Context, calls []core.ToolCall) ([]core.ToolRe
 			results[i] = core.ToolResult{ID: call.ID, Failed: true, Text: "Not run, because an earlier call did not succeed."}
 			continue
 		}
-		if r.steps++; r.steps > r.goal.Steps {
+		r.steps++
+		if r.steps > r.goal.Steps {
 			return nil, core.Errorf(core.Limited, "the agent used up its %d steps before it finished", r.goal.Steps)
 		}
 		text, err := r.call(ctx, call)

@@ -155,7 +155,9 @@ func (r *Run) report(kind door.StepKind, req core.Request, remark string) {
 func (r *Run) outcome(req core.Request) (string, error) {
 	text := ""
 	if result := req.Result; result != nil {
-		if text = result.Text; result.Data != nil && (text == "" || r.capabilities[req.Capability].Tool == nil) { // a tool's text says all that its data does
+		text = result.Text
+		saysAll := text != "" && r.capabilities[req.Capability].Tool != nil // a tool's text says all that its data does
+		if result.Data != nil && !saysAll {
 			text = strings.TrimSpace(digest.Text(*result) + "\n" + digest.JSON(result.Data))
 		}
 	}

@@ -31,7 +31,8 @@ func (d *document) withValue(path []string, value any) string {
 			return d.withKey(mapping, path, value)
 		}
 		key, next := mapping.Content[i], mapping.Content[i+1]
-		switch path = path[1:]; {
+		path = path[1:]
+		switch {
 		case next.Kind == yaml.MappingNode && len(path) > 0:
 			mapping = next
 		case isNull(next) && next.Value == "" && len(path) > 0 && !isFlow(mapping):
@@ -103,7 +104,8 @@ func (d *document) lastLine(key *yaml.Node) int {
 	for i := key.Line; i < len(d.lines); i++ {
 		text := strings.TrimLeft(d.lines[i], " ")
 		depth := len(d.lines[i]) - len(text) + 1
-		switch text = strings.TrimSpace(text); {
+		text = strings.TrimSpace(text)
+		switch {
 		case text == "", text[0] == '#' && depth <= key.Column:
 		case depth > key.Column, depth == key.Column && (text == "-" || strings.HasPrefix(text, "- ") || text[0] == '}' || text[0] == ']'):
 			last = i + 1

@@ -47,7 +47,8 @@ func (p proposer) Propose(ctx context.Context, proposal door.Proposal) (core.Req
 func (p proposer) Wait(ctx context.Context, w door.Waiting, progress func(string)) (door.Outcome, error) {
 	var outcome *door.Outcome
 	err := p.ops.wait.follow(ctx, p.carry, w, func(event waitEvent) {
-		if outcome = event.Outcome; outcome == nil && progress != nil {
+		outcome = event.Outcome
+		if outcome == nil && progress != nil {
 			progress(event.Progress)
 		}
 	})

@@ -76,7 +76,8 @@ func (t *Tally) Add(r core.Request) {
 	switch kind := KindOf(&r); {
 	case kind != "":
 		group := groupOf(agent, kind)
-		if group.Count++; len(group.Requests) < t.Listed {
+		group.Count++
+		if len(group.Requests) < t.Listed {
 			if r.Result != nil {
 				r.Result = &core.Result{Undo: r.Result.Undo}
 			}

@@ -126,7 +126,8 @@ func (n normalizer) object(s *jsonschema.Schema, object map[string]any) {
 			object[key] = n.value(s.AdditionalProperties, value)
 			continue
 		}
-		if object[key] = n.value(property, value); !slices.Contains(s.Required, key) && n.isFiller(property, object[key]) {
+		object[key] = n.value(property, value)
+		if !slices.Contains(s.Required, key) && n.isFiller(property, object[key]) {
 			delete(object, key)
 		}
 	}
@@ -138,28 +139,20 @@ func (n normalizer) object(s *jsonschema.Schema, object map[string]any) {
 
 // isFiller reports whether a value is empty and cannot be meant, since its schema refuses it.
 func (n normalizer) isFiller(s *jsonschema.Schema, value any) bool {
+	empty := value == nil
 	switch v := value.(type) {
 	case string:
-		if v != "" && v != "null" {
-			return false
-		}
+		empty = v == "" || v == "null"
 	case json.Number:
-		if f, err := v.Float64(); err != nil || f != 0 {
-			return false
-		}
-		value = int64(0)
+		f, err := v.Float64()
+		empty = err == nil && f == 0
+		value = int64(0) // the validator would take a json.Number for a string
 	case []any:
-		if len(v) > 0 {
-			return false
-		}
+		empty = len(v) == 0
 	case map[string]any:
-		if len(v) > 0 {
-			return false
-		}
-	case bool:
-		return false
+		empty = len(v) == 0
 	}
-	return !slices.ContainsFunc(n.forms(s), func(form *jsonschema.Schema) bool { return fits(form, value) })
+	return empty && !slices.ContainsFunc(n.forms(s), func(form *jsonschema.Schema) bool { return fits(form, value) })
 }
 
 // forms lists the plain schemas that s stands for, through its references and alternatives.

@@ -27,7 +27,8 @@ func Of[P any]() *jsonschema.Schema {
 func narrow(property *jsonschema.Schema, tag reflect.StructTag) {
 	isText := property.Type == "string" || slices.Contains(property.Types, "string")
 	if value, ok := tag.Lookup("default"); ok {
-		if property.Default = json.RawMessage(value); isText {
+		property.Default = json.RawMessage(value)
+		if isText {
 			property.Default, _ = json.Marshal(value) // text always marshals
 		}
 	}

@@ -159,14 +159,16 @@ func (r *reader) profile(entry *yaml.Node) error {
 		return err
 	}
 	profile := Profile{Model: plain(f["model"]), App: plain(f["app"]), AppVersion: plain(f["app_version"])}
-	var ok bool
-	if profile.Size.Width, profile.Size.Height, ok = pair(text(f["size"])); !ok {
+	width, height, ok := pair(text(f["size"]))
+	if !ok {
 		return errorAt(f["size"], "size is %.40q; write it as 1080x2400", f["size"].Value)
 	}
+	profile.Size = screen.Size{Width: width, Height: height}
 	if profile.Density, err = strconv.Atoi(text(f["density"])); err != nil {
 		return errorAt(f["density"], "density is %.40q; write a whole number such as 420", f["density"].Value)
 	}
-	if profile.Rotation = slices.Index([]string{"0", "90", "180", "270"}, text(f["rotation"])); profile.Rotation < 0 {
+	profile.Rotation = slices.Index([]string{"0", "90", "180", "270"}, text(f["rotation"]))
+	if profile.Rotation < 0 {
 		return errorAt(f["rotation"], "rotation is %.40q; write 0, 90, 180 or 270", f["rotation"].Value)
 	}
 	if err := profile.check(); err != nil {
@@ -186,7 +188,8 @@ func (r *reader) profile(entry *yaml.Node) error {
 		case len(r.Points) == MaxPoints:
 			return errorAt(named.Content[i], "there are too many points; %d are kept at most", MaxPoints)
 		}
-		r.Points, r.seen[p.slot()] = append(r.Points, p), true
+		r.Points = append(r.Points, p)
+		r.seen[p.slot()] = true
 	}
 	return nil
 }

@@ -81,8 +81,11 @@ func (h Harmless) Apply(c Change) (after Harmless, undo Change, err error) {
 			return nil, Change{}, err
 		}
 		control = plainControl(control)
-		if delete(revoked, control); !kept[control] {
-			kept[control], after, undo.Revoke = true, append(after, control), append(undo.Revoke, control)
+		delete(revoked, control)
+		if !kept[control] {
+			kept[control] = true
+			after = append(after, control)
+			undo.Revoke = append(undo.Revoke, control)
 		}
 	}
 	for _, control := range h {

@@ -10,15 +10,16 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/wait"
 	"github.com/tapgate/tapgate/internal/core/policy"
 )
 
 // A file that is half written can be valid, so an edit counts only once the
 // file has been still. The more it would take away, the longer that is.
 const (
-	stillForEdit  = 50 * time.Millisecond
-	stillForLoss  = 500 * time.Millisecond // a deny or ask rule has gone
-	stillForStump = 3 * time.Second        // missing, empty or cut off in mid-line
+	stillForEdit      = 50 * time.Millisecond
+	stillForLoss      = 500 * time.Millisecond // a deny or ask rule has gone
+	stillForTruncated = 3 * time.Second        // missing, empty or cut off in mid-line
 
 	clockGrain = 2 * time.Second // the coarsest file times; a second edit can hide within it
 	pollEvery  = time.Second
@@ -57,7 +58,8 @@ func Watch(path string) (*Live, error) {
 		return nil, err
 	}
 	from := path
-	if l.source = l.data; l.missing {
+	l.source = l.data
+	if l.missing {
 		from = copyOf(path)
 		if l.source, _, err = readConfig(from); err != nil {
 			return nil, err
@@ -67,7 +69,8 @@ func Watch(path string) (*Live, error) {
 		return nil, err
 	}
 	l.good.Path = path
-	if l.config, l.settled = l.good, true; l.gone() {
+	l.config, l.settled = l.good, true
+	if l.gone() {
 		l.config, l.problem = withoutAllows(l.good), l.errGone()
 	}
 	return l, nil
@@ -139,7 +142,7 @@ func (l *Live) read() error {
 }
 
 func (l *Live) refresh() {
-	for patience := time.Now().Add(2 * stillForLoss); time.Now().Before(patience); {
+	for deadline := time.Now().Add(2 * stillForLoss); time.Now().Before(deadline); {
 		if err := l.read(); err != nil {
 			l.settled = false
 			l.set(l.good, err)
@@ -148,20 +151,20 @@ func (l *Live) refresh() {
 		if l.settled {
 			return
 		}
-		wait := l.consider()
-		if wait == 0 {
+		left := l.apply()
+		if left == 0 {
 			return
 		}
-		time.Sleep(min(wait, stillForEdit))
+		time.Sleep(min(left, stillForEdit))
 	}
 }
 
-// consider acts on the data last read, or says how much longer it must stand.
-func (l *Live) consider() (wait time.Duration) {
+// apply acts on the data last read, or says how much longer it must stand.
+func (l *Live) apply() (left time.Duration) {
 	still := l.readAt.Sub(l.since)
 	next, err := Parse(l.data, l.path)
 	switch {
-	case stump(l.data, l.source) && still < stillForStump:
+	case truncated(l.data, l.source) && still < stillForTruncated:
 		l.suspendAllows()
 		return 0
 	case l.gone():
@@ -170,7 +173,7 @@ func (l *Live) consider() (wait time.Duration) {
 		return stillForEdit - still
 	case err != nil:
 		next = l.good
-	case still < stillForLoss && losesGuard(l.config.Policy, next.Policy):
+	case still < stillForLoss && dropsRestriction(l.config.Policy, next.Policy):
 		return stillForLoss - still
 	default:
 		l.good, l.source = next, l.data
@@ -201,19 +204,16 @@ func (l *Live) set(config *Config, problem error) {
 	}
 	l.config, l.problem = config, problem
 	l.changes++
-	select {
-	case l.wake <- struct{}{}:
-	default:
-	}
+	wait.Nudge(l.wake)
 }
 
-// stump reports whether data looks like what a save of whole leaves half-way.
-func stump(data, whole []byte) bool {
+// truncated reports whether data looks like what a save of whole leaves half-way.
+func truncated(data, whole []byte) bool {
 	rest, cut := bytes.CutPrefix(whole, data)
 	return cut && len(rest) > 0 && (len(data) == 0 || data[len(data)-1] != '\n' && rest[0] != '\n' && rest[0] != '\r')
 }
 
-func losesGuard(before, after policy.Rules) bool {
+func dropsRestriction(before, after policy.Rules) bool {
 	kept := map[string]int{}
 	for _, rule := range after {
 		kept[rule.String()] = 1 + len(rule.Roles)

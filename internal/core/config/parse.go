@@ -52,7 +52,8 @@ func Parse(data []byte, path string) (*Config, error) {
 
 func readConfig(path string) (data []byte, missing bool, err error) {
 	data, err = readUpTo(path, maxFileSize+1)
-	if missing = errors.Is(err, fs.ErrNotExist); err != nil && !missing {
+	missing = errors.Is(err, fs.ErrNotExist)
+	if err != nil && !missing {
 		return nil, false, fmt.Errorf("cannot read the config: %w; it must be a file that this user can read", err)
 	}
 	return data, missing, nil

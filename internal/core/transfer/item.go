@@ -97,7 +97,8 @@ func title(n *screen.Node) string {
 			label = cmp.Or(part.Hint, part.Description)
 		}
 		words := strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
-		if label = cmp.Or(strings.Join(words, " "), strings.TrimSpace(label)); utf8.RuneCountInString(label) > 1 {
+		label = cmp.Or(strings.Join(words, " "), strings.TrimSpace(label))
+		if utf8.RuneCountInString(label) > 1 {
 			return label
 		}
 		initial = cmp.Or(initial, label)

@@ -86,8 +86,10 @@ func isTranslated(mine, theirs []*item) bool {
 			continue
 		}
 		for i, it := range group {
-			if votes++; it.extends(others[k][i]) {
-				votes -= 2
+			if it.extends(others[k][i]) {
+				votes--
+			} else {
+				votes++
 			}
 		}
 	}
