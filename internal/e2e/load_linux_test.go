@@ -67,7 +67,9 @@ func tapOverHTTP(ctx context.Context, agent *api.Agent, k tap) (req core.Request
 }
 
 // TestLoad runs two runtimes on PostgreSQL. Every request waits for three racing
-// operators, and half are for a phone beside the other runtime.
+// operators, and half are for a phone beside the other runtime. One runtime is killed
+// and started again, and later the database is. The journal is then held against what
+// the phones received, and what agents and operators were told.
 func TestLoad(t *testing.T) {
 	const phones, agents, operators = 100, 200, 3
 	if *loadRequests == 0 {

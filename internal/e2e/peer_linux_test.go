@@ -169,6 +169,10 @@ func (c *contest) ourSteps() float64 {
 }
 
 // BenchmarkAgainstThePeer prints the table of docs/performance.md. Run it with -benchtime 1x.
+//
+// Both servers run over stdio, on one phone behind a real adb server. The peer's look with picture
+// is its screenshot and its element list, and tapgate's taps run under a grant. Memory is read
+// between looks, since one in progress takes more, and counts the program's file in each process.
 func BenchmarkAgainstThePeer(b *testing.B) {
 	dir := b.TempDir()
 	(&machine{t: b}).run(testenv.Program(b, "npm"), "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", peerPackage)

@@ -14,6 +14,9 @@ import (
 
 // TestWildControls measures on screens that may not be redistributed.
 // TAPGATE_WILD names a folder that holds each as SCREEN.xml.
+//
+// The first two rows of docs/performance.md were measured on other such screens, split
+// by app. Up to 14 controls of each were drawn at random, and then model-labelled.
 func TestWildControls(t *testing.T) {
 	folder := os.Getenv("TAPGATE_WILD")
 	if folder == "" {

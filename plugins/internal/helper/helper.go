@@ -12,7 +12,10 @@ import (
 	"github.com/tapgate/tapgate/internal/base/worded"
 )
 
-// cautions are what a person should know before installing. docs/helper.md says where each fact comes from.
+// cautions are what a person should know before installing. They come from the manifests and
+// bytecode of the released APKs, and from the makers' repository, which holds the debug key that
+// signs them. The reader has a mode that listens on a port; tapgate instead starts it for each
+// read with am instrument, after which it exits. The keyboard logs only the length of what it types.
 var cautions = []string{
 	"It is two small apps: one reads the screen when tapgate starts it, and the other is a keyboard that tapgate borrows while it types. Neither opens a port.",
 	"Their signing key is public, so accept no update to them from anywhere else. They have not been tried with tapgate on a real phone.",
