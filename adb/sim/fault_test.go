@@ -1,9 +1,8 @@
 package sim_test
 
 import (
+	"flag"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -125,11 +124,12 @@ func TestParseFault(t *testing.T) {
 	}
 }
 
+var update = flag.Bool("update", false, "rewrite the faults in docs/simulator.md")
+
 func TestTheManualListsEveryFault(t *testing.T) {
-	page := string(must(os.ReadFile(filepath.Join(testenv.Root(), "docs", "simulator.md"))))
+	table := "\n| Name | The phone's behaviour |\n|---|---|\n"
 	for _, fault := range sim.Faults() {
-		if row := "| `" + string(fault) + "` | " + fault.Describe() + " |"; !strings.Contains(page, row) {
-			t.Errorf("docs/simulator.md lacks the row\n%s", row)
-		}
+		table += "| `" + string(fault) + "` | " + fault.Describe() + " |\n"
 	}
+	testenv.Generated(t, "simulator.md", table, *update)
 }

@@ -104,7 +104,7 @@ func (a agent) Skills(ctx context.Context, query string) ([]door.Plugin, error) 
 	return skills.Call(ctx, a.carry, searching{query})
 }
 
-var pluginStatus = define("GET /v1/agent/plugins", core.Agent, func(in *onDevice) Place { return Place{NearPhone, &in.Device} }, "Ask each plugin how it is on a phone",
+var pluginStatus = define("GET /v1/agent/plugins", core.Agent, func(in *onDevice) Place { return Place{NearPhone, &in.Device} }, "Say whether each plugin is ready on a phone",
 	func(a door.Agent, ctx context.Context, in onDevice) ([]door.Plugin, error) {
 		return a.PluginStatus(ctx, in.Device)
 	})

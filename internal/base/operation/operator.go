@@ -35,7 +35,7 @@ type (
 var operatorProposer = defineProposer("/v1", core.Operator, core.Viewer)
 
 // Status is answered even to a client that should not be using the runtime, since it says why.
-var Status = define("GET /v1/status", core.Viewer, Here, "The runtime at a glance", NoInput(door.Operator.Status))
+var Status = define("GET /v1/status", core.Viewer, Here, "Describe the runtime", NoInput(door.Operator.Status))
 
 func (q queue) Status(ctx context.Context) (door.Status, error) {
 	return Status.Call(ctx, q.carry, None{})
@@ -92,7 +92,7 @@ type pausing struct {
 	Paused *bool `json:"paused"`
 }
 
-var pause = define("PUT /v1/pause", core.Operator, Here, "Stop or restart all dispatch",
+var pause = define("PUT /v1/pause", core.Operator, Here, "Pause or resume all agents",
 	NoOutput(func(o door.Operator, ctx context.Context, in pausing) error {
 		if in.Paused == nil {
 			return core.Errorf(core.Invalid, `send {"paused": true} or {"paused": false}`)
@@ -137,19 +137,19 @@ func (j journal) Requests(ctx context.Context, q core.Query) ([]core.Request, er
 	return requests.Call(ctx, j.carry, q)
 }
 
-var request = define("GET /v1/requests/{id}", core.Viewer, Here, "One request", byID(door.Operator.Request))
+var request = define("GET /v1/requests/{id}", core.Viewer, Here, "Read one request", byID(door.Operator.Request))
 
 func (j journal) Request(ctx context.Context, id string) (core.Request, error) {
 	return request.Call(ctx, j.carry, named{id})
 }
 
-var snapshot = define("GET /v1/requests/{id}/screen", core.Viewer, Here, "The screen that a request is decided on", byID(door.Operator.Snapshot))
+var snapshot = define("GET /v1/requests/{id}/screen", core.Viewer, Here, "Get the screen that a request is decided on", byID(door.Operator.Snapshot))
 
 func (j journal) Snapshot(ctx context.Context, id string) (core.Snapshot, error) {
 	return snapshot.Call(ctx, j.carry, named{id})
 }
 
-var screens = define("GET /v1/requests/{id}/screens", core.Viewer, Here, "The screens before and after a request", byID(door.Operator.Screens))
+var screens = define("GET /v1/requests/{id}/screens", core.Viewer, Here, "Get the screens before and after a request", byID(door.Operator.Screens))
 
 func (j journal) Screens(ctx context.Context, id string) (core.Screens, error) {
 	return screens.Call(ctx, j.carry, named{id})
@@ -235,14 +235,14 @@ func (c calibration) Harmless(ctx context.Context) (calibrate.Harmless, error) {
 }
 
 var changePoints = define("PATCH /v1/calibration/points", core.Operator, Here,
-	"Put and remove points, and add and revoke harmless controls; the answer undoes it", door.Operator.ChangePoints)
+	"Add or remove points and harmless controls; the answer is the change that undoes this one", door.Operator.ChangePoints)
 
 func (c calibration) ChangePoints(ctx context.Context, change calibrate.Change) (calibrate.Change, error) {
 	return changePoints.Call(ctx, c.carry, change)
 }
 
 var mark = define("POST /v1/calibration/points", core.Operator, func(m *door.Marking) Place { return Place{BesidePhone, &m.Device} },
-	"Save places on a phone's screen as points; the answer undoes it", door.Operator.Mark)
+	"Save places on a phone's screen as points; the answer is the change that undoes this one", door.Operator.Mark)
 
 func (c calibration) Mark(ctx context.Context, m door.Marking) (calibrate.Change, error) {
 	m.Screen.JPEG = nil // marking never reads the picture
@@ -250,7 +250,7 @@ func (c calibration) Mark(ctx context.Context, m door.Marking) (calibrate.Change
 }
 
 var survey = define("POST /v1/calibration/survey", core.Viewer, func(s *door.Surveying) Place { return Place{BesidePhone, &s.Device} },
-	"Say how locators and named points stand on a phone", door.Operator.Survey)
+	"Say which locators and named points work on a phone", door.Operator.Survey)
 
 func (c calibration) Survey(ctx context.Context, s door.Surveying) ([]calibrate.Standing, error) {
 	if s.Screen != nil {
@@ -260,7 +260,7 @@ func (c calibration) Survey(ctx context.Context, s door.Surveying) ([]calibrate.
 	return survey.Call(ctx, c.carry, s)
 }
 
-var checkGeometry = define("GET /v1/calibration/geometry", core.Operator, besideDevice, "Check what a point's accuracy rests on",
+var checkGeometry = define("GET /v1/calibration/geometry", core.Operator, besideDevice, "Check that a phone's display, picture and elements agree on where a point is",
 	func(o door.Operator, ctx context.Context, in onDevice) ([]calibrate.Check, error) {
 		return o.CheckGeometry(ctx, in.Device)
 	})

@@ -16,14 +16,14 @@ func (p policy) Rules(ctx context.Context) ([]door.Rule, error) {
 }
 
 var suggestRule = define("GET /v1/requests/{id}/rule", core.Owner, func(in *named) Place { return Place{WithRequest, &in.ID} },
-	"The narrowest rule that allows a waiting request", byID(door.Operator.SuggestRule))
+	"Suggest the narrowest rule that allows a waiting request", byID(door.Operator.SuggestRule))
 
 func (p policy) SuggestRule(ctx context.Context, id string) (door.Suggestion, error) {
 	return suggestRule.Call(ctx, p.carry, named{id})
 }
 
 var allowAlways = define("POST /v1/requests/{id}/rule", core.Owner, func(a *door.Allowing) Place { return Place{WithRequest, &a.ID} },
-	"Write that rule to the config, and approve the request", door.Operator.AllowAlways)
+	"Write the suggested rule to the config, and approve the request", door.Operator.AllowAlways)
 
 func (p policy) AllowAlways(ctx context.Context, a door.Allowing) (door.Allowed, error) {
 	return allowAlways.Call(ctx, p.carry, a)

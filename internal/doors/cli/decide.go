@@ -140,13 +140,13 @@ func (p *program) seenFile(id string) string {
 func (p *program) pauseCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "pause",
-		Short: "Stop all dispatch at once, even across a restart",
+		Short: "Pause all agents at once, even across a restart",
 		RunE:  p.setPaused(true, "Paused. Nothing runs until `tapgate resume`."),
 	}
 }
 
 func (p *program) resumeCommand() *cobra.Command {
-	return &cobra.Command{Use: "resume", Short: "Restart dispatch after a pause", RunE: p.setPaused(false, "Resumed.")}
+	return &cobra.Command{Use: "resume", Short: "Let agents go on after a pause", RunE: p.setPaused(false, "Resumed.")}
 }
 
 func (p *program) setPaused(paused bool, done string) func(*cobra.Command, []string) error {

@@ -34,7 +34,7 @@ type devicesParams struct {
 	Alias   string `json:"alias,omitempty"`
 	Serial  string `json:"serial,omitempty"`
 	Device  string `json:"device,omitempty" jsonschema:"Serial or alias"` // as in every other tool
-	Minutes int    `json:"minutes,omitempty" jsonschema:"of a lease" default:"15" range:"1 240"`
+	Minutes int    `json:"minutes,omitempty" jsonschema:"how long a lease lasts" default:"15" range:"1 240"`
 }
 
 // phone returns the ID of the phone that is meant, which is the active one if none is named.

@@ -24,7 +24,7 @@ const (
 func inputTools() []core.Capability {
 	return []core.Capability{{
 		Name:        "tap",
-		Description: "Tap or long-press one of: an element, a selector, a named point, text/resource_id, or x and y.",
+		Description: "Tap or long-press. Name the target in one way: element, selector, point, text or resource_id, or x and y.",
 		Parameters:  schema.Of[tapParams](),
 		Generic:     true,
 		Tool:        tool(groupInteract, core.Commit),
@@ -131,7 +131,7 @@ func (n named) selector() screen.Selector {
 }
 
 type scaled struct {
-	Scaled bool `json:"scaled,omitempty" jsonschema:"points were read off the picture"`
+	Scaled bool `json:"scaled,omitempty" jsonschema:"x and y are in the picture's pixels"`
 }
 
 type tapParams struct {

@@ -34,7 +34,7 @@ type logcatParams struct {
 	Action     string `json:"action" enum:"capture search clear"`
 	Filter     string `json:"filter,omitempty" jsonschema:"such as: ActivityManager:W *:S"`
 	Pattern    string `json:"pattern,omitempty"`
-	Lines      int    `json:"lines,omitempty" jsonschema:"200; for search 1000" range:"1 20000"`
+	Lines      int    `json:"lines,omitempty" jsonschema:"by default 200, or 1000 for search" range:"1 20000"`
 	DurationMS int    `json:"duration_ms,omitempty" default:"5000" range:"0 60000"`
 }
 

@@ -47,7 +47,7 @@ type macroParams struct {
 	Action    string   `json:"action" enum:"run list save"`
 	Name      string   `json:"name,omitempty"`
 	Macro     string   `json:"macro,omitempty" jsonschema:"JSON with steps, as for android_plan, or a Maestro flow"`
-	Env       []string `json:"env,omitempty" jsonschema:"a flow's NAME=VALUE"`
+	Env       []string `json:"env,omitempty" jsonschema:"a flow's variables, each NAME=VALUE"`
 	Dir       string   `json:"dir,omitempty"`
 	Overwrite bool     `json:"overwrite,omitempty"`
 	thenLook

@@ -5,8 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,18 +19,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the reference in docs/tools.md")
 
-const generated = "<!-- The rest is generated: go test ./internal/plugins/android -run Reference -update -->\n"
-
 func TestTheReferenceHasNotDrifted(t *testing.T) {
-	path := filepath.Join(testenv.Root(), "docs", "tools.md")
-	page, err := os.ReadFile(path)
-	must(t, err)
-	prose, written, _ := strings.Cut(strings.ReplaceAll(string(page), "\r\n", "\n"), generated)
-	if current := reference(t, start(t, "").tools()); *update {
-		must(t, os.WriteFile(path, []byte(prose+generated+current), 0o600))
-	} else if written != current {
-		t.Error("docs/tools.md has drifted from the tools; run: go test ./internal/plugins/android -run Reference -update")
-	}
+	testenv.Generated(t, "tools.md", reference(t, start(t, "").tools()), *update)
 }
 
 // reference describes the tools as a client is given them, in the plugin's order.
@@ -96,6 +84,8 @@ func values(p *jsonschema.Schema) string {
 		return strings.Join(choices, ", ")
 	case p.Minimum != nil && p.Maximum != nil:
 		return fmt.Sprintf("%.0f to %.0f", *p.Minimum, *p.Maximum)
+	case p.Items != nil && len(p.Items.Properties) == 0:
+		return "array of " + p.Items.Type
 	case p.Items != nil:
 		return "array of {" + strings.Join(slices.Sorted(maps.Keys(p.Items.Properties)), ", ") + "}"
 	}

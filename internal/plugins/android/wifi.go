@@ -42,7 +42,7 @@ type wifiParams struct {
 	Action string `json:"action" enum:"connect disconnect auto pair"`
 	Host   string `json:"host,omitempty"`
 	Port   int    `json:"port,omitempty" default:"5555" range:"1 65535"`
-	Code   string `json:"code,omitempty" jsonschema:"for pair"`
+	Code   string `json:"code,omitempty" jsonschema:"the pairing code"`
 }
 
 // address takes a port in the host, as the phone shows it, over the port parameter.

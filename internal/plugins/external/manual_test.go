@@ -20,7 +20,7 @@ func TestTheManualListsEveryKeyOfAManifest(t *testing.T) {
 	for _, part := range []any{manifest.Manifest{}, manifest.Tool{}, manifest.Locator{}} {
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(part)) {
 			if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" && key != "-" {
-				wantRow(t, "plugins.md", key)
+				wantRow(t, "plugin-reference.md", key)
 			}
 		}
 	}

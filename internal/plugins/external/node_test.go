@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -62,11 +63,12 @@ func TestModuleKeepsPiDroidsShapes(t *testing.T) {
 	if len(names) != 51+1 {
 		t.Errorf("the module has %d exports, want pi-droid's 51 and a default: %v", len(names), names)
 	}
-	reference, err := os.ReadFile("../../../docs/node-api.md")
+	typings, err := os.ReadFile("../../doors/plugindev/templates/node/pi-droid.d.ts")
 	must(t, err)
 	for _, name := range names {
-		if name != "default" && !strings.Contains(string(reference), "`"+name+"(") && !strings.Contains(string(reference), "`"+name+"`") {
-			t.Errorf("docs/node-api.md leaves out %s", name)
+		explained := regexp.MustCompile(`\*/\s+export (function|class) ` + name + `\b`)
+		if name != "default" && !explained.Match(typings) {
+			t.Errorf("pi-droid.d.ts does not explain %s", name)
 		}
 	}
 	wantText(t, dataOf(t, g.Run("lab.nest", "")), `[["lab"],"Lab plugin loaded",[],"Error: the plugin lab is already registered",false]`)

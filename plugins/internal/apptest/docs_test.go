@@ -5,8 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -20,30 +18,13 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the tables in docs/apps.md")
 
-const (
-	rewrite   = "go test ./plugins/internal/apptest -run Docs -update"
-	generated = "<!-- The rest is generated: " + rewrite + " -->\n"
-)
-
 func TestDocsHaveNotDrifted(t *testing.T) {
-	path := filepath.Join(testenv.Root(), "docs", "apps.md")
-	page, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	prose, written, _ := strings.Cut(strings.ReplaceAll(string(page), "\r\n", "\n"), generated)
-	if *update {
-		if err := os.WriteFile(path, []byte(prose+generated+tables()), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	} else if written != tables() {
-		t.Error("docs/apps.md has drifted from the plugins; run: " + rewrite)
-	}
+	testenv.Generated(t, "apps.md", tables(), *update)
 }
 
 func tables() string {
 	capabilities := "\n## Capabilities\n\nOptional parameters are in brackets.\n\n| Capability | Parameters | Approval | Does |\n|---|---|---|---|\n"
-	facts := "\n## What rests on what\n\nSelectors are tried in order. \"Recorded\" means a dump from a real phone; the rest is source code or documentation.\n\n" +
+	facts := "\n## What rests on what\n\nThis table says what each plugin relies on in its app, and where that was seen. Selectors are tried in order. \"Recorded\" means a dump from a real phone; the rest is source code or documentation.\n\n" +
 		"| Plugin | For | Rests on | Evidence |\n|---|---|---|---|\n"
 	for _, plugin := range plugins.Builtin() {
 		app, ok := plugin.(interface{ Facts() []appkit.Fact })
@@ -88,5 +69,5 @@ func approval(c core.Capability) string {
 	case c.RateLimit.Limit == 0:
 		return "asks"
 	}
-	return fmt.Sprintf("asks; %d in %s", c.RateLimit.Limit, strings.TrimSuffix(c.RateLimit.Per.String(), "0m0s"))
+	return fmt.Sprintf("asks, at most %d in %s", c.RateLimit.Limit, strings.TrimSuffix(c.RateLimit.Per.String(), "0m0s"))
 }
