@@ -79,7 +79,8 @@ func (s *Screen) describeAgent(c canvas.Canvas, a door.AgentStatus) (text widget
 	for _, open := range a.Open[:min(len(a.Open), mostOpen)] {
 		mark := request.StateMark(open.State)
 		mark.Text += " "
-		if text.Item(mark, canvas.Plain(open.Summary)); open.Note != "" {
+		text.Item(mark, canvas.Plain(open.Summary))
+		if open.Note != "" {
 			text.Item(canvas.Plain("  "), canvas.Muted.Text(open.Note))
 		}
 	}
@@ -125,21 +126,21 @@ func (s *Screen) agentCommands() []page.Command {
 }
 
 func (s *Screen) disconnect(a door.AgentStatus) {
-	var text widget.Text
-	text.Add(canvas.Plain("Its requests, grants and leases end, and its calls are refused until its client connects anew. Detached requests stay in the Queue."))
+	text := widget.Say(canvas.Plain("Its requests, grants and leases end, and its calls are refused until its client connects anew. Detached requests stay in the Queue."))
 	text.Add()
 	text.Add(canvas.Muted.Text("To hold off a new connection too, pause the agent."))
-	s.ask(widget.Confirm{Title: "Disconnect " + a.Name + "?", Text: text, Yes: "Disconnect", Color: canvas.Danger}, "Disconnected "+a.Name+".",
-		func(ctx context.Context) error { return s.env.Operator.Disconnect(ctx, a.Name) })
+	s.env.Open(&widget.Confirm{Title: "Disconnect " + a.Name + "?", Text: text, Yes: "Disconnect", Color: canvas.Danger, OnYes: func() {
+		s.env.Tell("Disconnected "+a.Name+".", func(ctx context.Context) error { return s.env.Operator.Disconnect(ctx, a.Name) })
+	}})
 }
 
 func (s *Screen) endLease(a door.AgentStatus) {
 	picker := &widget.Picker{Title: "Free which phone from " + a.Name + "?"}
 	for _, lease := range a.Leases {
 		phone := s.env.State.DeviceName(lease.Device)
-		picker.Choices = append(picker.Choices, widget.Choice{Label: phone, Pick: func() {
+		picker.Add(phone, "", func() {
 			s.env.Tell(a.Name+" no longer holds "+phone+".", func(ctx context.Context) error { return s.env.Operator.EndLease(ctx, lease.Device) })
-		}})
+		})
 	}
 	if len(picker.Choices) == 1 {
 		picker.Choices[0].Pick()

@@ -55,12 +55,15 @@ func (s *Screen) removeCommand() page.Command {
 	state := s.env.State
 	cannot := cmp.Or(state.CannotDecide(), page.When(state.Status.You.Role != core.Owner, "only an owner changes the rules"), page.When(!selected, "there is no rule"))
 	return page.Command{Action: keys.RemoveRule, Hint: true, Disabled: cannot, Run: func() {
-		question := widget.Confirm{Title: fmt.Sprintf("Remove rule %d from the config?", r.Number), Text: s.describeRule(r), Yes: "Remove"}
+		question := &widget.Confirm{Title: fmt.Sprintf("Remove rule %d from the config?", r.Number), Text: s.describeRule(r), Yes: "Remove"}
 		if r.Effect != core.Allow {
 			question.Color = canvas.Danger
 			question.Text.Add()
 			question.Text.Add(canvas.Danger.Strong("What it holds back may then run without asking."))
 		}
-		s.ask(question, fmt.Sprintf("Removed rule %d.", r.Number), func(ctx context.Context) error { return s.env.Operator.RemoveRule(ctx, r.ID) })
+		question.OnYes = func() {
+			s.env.Tell(fmt.Sprintf("Removed rule %d.", r.Number), func(ctx context.Context) error { return s.env.Operator.RemoveRule(ctx, r.ID) })
+		}
+		s.env.Open(question)
 	}}
 }

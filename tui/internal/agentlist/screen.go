@@ -3,7 +3,6 @@
 package agentlist
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -30,15 +29,15 @@ type Screen struct {
 	onRules bool
 	details widget.Pager
 
-	shown, loaded  bool
-	loading, again bool // one listing is asked for at a time
-	problem        error
-	stopPolling    func()
+	listings page.Serial[listing]
+	poll     page.Timer
+	loaded   bool
+	problem  error
 }
 
 // New returns the screen.
 func New(env *page.Env) *Screen {
-	s := &Screen{env: env, stopPolling: func() {}}
+	s := &Screen{env: env}
 	s.agents = widget.List[door.AgentStatus]{
 		ID: func(a door.AgentStatus) string { return a.Name }, Row: s.agentRow,
 		OnSelect: func(door.AgentStatus) { s.details.Rewind() },
@@ -47,19 +46,13 @@ func New(env *page.Env) *Screen {
 	return s
 }
 
-// Show implements [page.Shower].
-func (s *Screen) Show() {
-	s.shown = true
-	s.load()
-}
+// Show implements [page.Screen].
+func (s *Screen) Show() { s.load() }
 
-// Hide implements [page.Shower].
-func (s *Screen) Hide() {
-	s.shown = false
-	s.stopPolling()
-}
+// Hide implements [page.Screen].
+func (s *Screen) Hide() { s.poll.Stop() }
 
-// Event implements [page.Watcher].
+// Event implements [page.Screen].
 func (s *Screen) Event(e door.Event) {
 	if e.Kind == door.Sync || e.Kind == door.StatusChanged || e.Kind == door.RequestChanged {
 		s.load()
@@ -72,26 +65,22 @@ type listing struct {
 }
 
 func (s *Screen) load() {
-	if s.again = s.loading; s.again || !s.shown {
+	if s.env.Front != s {
 		return
 	}
-	s.loading = true
-	s.stopPolling()
-	page.Do(s.env, func(ctx context.Context) (l listing, err error) {
-		if l.agents, err = s.env.Operator.Agents(ctx); err == nil {
+	s.env.After(&s.poll, pollEvery, s.load)
+	s.listings.Do(s.env, func(ctx context.Context) (l listing, err error) {
+		l.agents, err = s.env.Operator.Agents(ctx)
+		if err == nil {
 			l.rules, err = s.env.Operator.Rules(ctx)
 		}
 		return l, err
 	}, func(l listing, err error) {
-		if s.loading, s.problem = false, err; err == nil {
+		s.problem = err
+		if err == nil {
 			s.agents.Set(l.agents)
 			s.rules.Set(l.rules)
 			s.loaded = true
-		}
-		if s.again {
-			s.load()
-		} else if s.shown {
-			s.stopPolling = s.env.After(pollEvery, s.load)
 		}
 	})
 }
@@ -112,16 +101,6 @@ func (s *Screen) Commands() []page.Command {
 		page.Command{Action: keys.Next, Hint: true, Label: other, Run: turn},
 		page.Command{Action: keys.Previous, Run: turn},
 		page.Command{Action: keys.Refresh, Run: s.load})
-}
-
-// ask puts a question, and on a yes makes the call and says that it is done.
-func (s *Screen) ask(question widget.Confirm, done string, call func(context.Context) error) {
-	question.OnAnswer = func(yes bool) {
-		if yes {
-			s.env.Tell(done, call)
-		}
-	}
-	s.env.Open(&question)
 }
 
 // Draw implements [page.Screen].
@@ -150,7 +129,7 @@ func (s *Screen) Draw(c canvas.Canvas) {
 }
 
 func (s *Screen) drawDetails(c canvas.Canvas) {
-	var panel widget.Panel
+	panel := widget.Panel{Title: "Details"}
 	var text widget.Text
 	if a, ok := s.agents.Selected(); ok && !s.onRules {
 		panel.Title, text = a.Name, s.describeAgent(c, a)
@@ -159,9 +138,7 @@ func (s *Screen) drawDetails(c canvas.Canvas) {
 		panel.Title, text = ruleTitle(r), s.describeRule(r)
 	}
 	if s.problem != nil {
-		text = append(widget.Text{{Text: []canvas.Span{canvas.Danger.Strong("This may be old: " + s.problem.Error())}}}, text...)
+		text = append(widget.Say(canvas.Danger.Strong("This may be old: "+s.problem.Error())), text...)
 	}
-	panel.Title = cmp.Or(panel.Title, "Details")
-	s.details.Set(text)
-	s.details.Draw(panel.Draw(c).Pad(1), s.env.Keys.Key(keys.PageDown))
+	s.env.DrawText(c, panel, &s.details, text)
 }

@@ -3,9 +3,11 @@ package calibration
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/tapgate/tapgate/tui/internal/keys"
 	"github.com/tapgate/tapgate/tui/internal/page"
+	"github.com/tapgate/tapgate/tui/internal/request"
 )
 
 // Commands implements [page.Screen].
@@ -64,16 +66,12 @@ func (s *Screen) panelCommands() []page.Command {
 	commands := []page.Command{
 		{
 			Action: keys.Open, Label: "accept", Hint: s.choosing() || !isDone(selected), Run: s.accept,
-			Disabled: cmp.Or(s.cannotChange(), s.noLocator(), page.When(s.tried == nil, s.noCrosshair()), page.When(isDone(selected) && !s.choosing(), "it works as it is")),
+			Disabled: cmp.Or(s.cannotChange(), s.noLocator(), page.When(s.tested == nil, s.noCrosshair()), page.When(isDone(selected) && !s.choosing(), "it works as it is")),
 		},
 		{Action: keys.Back, Hint: s.focus == phonePanel, Run: s.back},
 	}
 	if s.focus == locatorsPanel {
-		return append(commands,
-			page.Command{Action: keys.Up, Run: func() { s.locators.Move(-1) }}, page.Command{Action: keys.Down, Run: func() { s.locators.Move(1) }},
-			page.Command{Action: keys.First, Run: func() { s.locators.Move(-len(s.locators.Items())) }},
-			page.Command{Action: keys.Last, Run: func() { s.locators.Move(len(s.locators.Items())) }},
-		)
+		return slices.Concat(commands, page.Pages(&s.details), page.Moves(&s.locators))
 	}
 	return append(commands,
 		page.Command{Action: keys.Up, Run: func() { s.jump(0, -1) }, Disabled: s.noPicture()},
@@ -83,12 +81,13 @@ func (s *Screen) panelCommands() []page.Command {
 
 // back drops an unsaved choice, and otherwise goes back a panel.
 func (s *Screen) back() {
-	if s.focus == locatorsPanel && !s.choosing() && s.tried == nil {
+	if s.focus == locatorsPanel && !s.choosing() && s.tested == nil {
 		s.focus = pluginsPanel
 		return
 	}
 	s.focus = locatorsPanel
-	if s.propose(); s.finger.moved {
+	s.propose()
+	if s.finger.moved {
 		s.read(nil)
 	}
 }
@@ -102,7 +101,7 @@ func (s *Screen) saveCommands() []page.Command {
 			Action: keys.AcceptSure, Label: page.When(sure > 0, fmt.Sprintf("accept %d sure", sure)), Hint: listing, Run: s.acceptSure,
 			Disabled: cmp.Or(s.cannotChange(), page.When(sure == 0, "this screen has no confident match left")),
 		},
-		{Action: keys.MoveCrosshair, Hint: s.focus == locatorsPanel, Run: s.grab, Disabled: s.noPicture()},
+		{Action: keys.MoveCrosshair, Hint: s.focus == locatorsPanel, Run: s.focusCrosshair, Disabled: s.noPicture()},
 		{Action: keys.Undo, Hint: listing, Run: s.undo, Disabled: cmp.Or(s.cannotChange(), page.When(len(s.undos) == 0, "nothing has been changed"))},
 		{Action: keys.Skip, Run: func() { s.selectNext(s.locators.Index()+1, isLeft) }, Disabled: page.When(g.count(isLeft) == 0, "none is left to do")},
 		{Action: keys.NamePoint, Hint: g.plugin == "" && listing, Run: func() { s.askName("") }, Disabled: cmp.Or(s.env.State.CannotDecide(), s.noPicture())},
@@ -129,15 +128,15 @@ func (s *Screen) phoneCommands() []page.Command {
 			Disabled: cmp.Or(cannot, s.cannotChange(), s.noCrosshair(), page.When(s.finger.moved, "the phone has moved on from this picture; "+s.env.Keys.Key(keys.Refresh)+" reads it again")),
 		},
 		{Action: keys.Touch, Hint: marking, Run: s.askTouch, Disabled: cmp.Or(cannot, s.noLocator())},
-		{Action: keys.PhoneBack, Run: s.navigate("android.key", params{Key: "back"}), Disabled: cannot},
-		{Action: keys.ScrollDown, Run: s.navigate("android.scroll", params{Direction: "down"}), Disabled: cannot},
-		{Action: keys.ScrollUp, Run: s.navigate("android.scroll", params{Direction: "up"}), Disabled: cannot},
+		{Action: keys.PhoneBack, Run: s.navigate("android.key", request.Params{Key: "back"}), Disabled: cannot},
+		{Action: keys.ScrollDown, Run: s.navigate("android.scroll", request.Params{Direction: "down"}), Disabled: cannot},
+		{Action: keys.ScrollUp, Run: s.navigate("android.scroll", request.Params{Direction: "up"}), Disabled: cannot},
 	}
 }
 
 func (s *Screen) crosshairCommands() []page.Command {
 	commands := []page.Command{
-		{Action: keys.ZoomCrosshair, Hint: s.focus == phonePanel, Run: s.zoom},
+		{Action: keys.ZoomCrosshair, Hint: s.focus == phonePanel, Run: func() { s.view.ZoomOn(s.origin()) }},
 		{Action: keys.TypePlace, Run: s.askPlace},
 		{Action: keys.SnapLeft, Run: func() { s.jump(-1, 0) }},
 		{Action: keys.SnapRight, Run: func() { s.jump(1, 0) }},
@@ -149,8 +148,5 @@ func (s *Screen) crosshairCommands() []page.Command {
 	for i := range commands {
 		commands[i].Disabled = s.noPicture()
 	}
-	return append(commands,
-		page.Command{Action: keys.PageUp, Run: func() { s.details.Move(-s.details.Page()) }},
-		page.Command{Action: keys.PageDown, Run: func() { s.details.Move(s.details.Page()) }},
-	)
+	return append(commands, page.Pages(&s.details)...)
 }

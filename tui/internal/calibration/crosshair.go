@@ -7,7 +7,6 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/core/calibrate"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
-	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
 // crosshair is the place that accepting would save.
@@ -23,7 +22,7 @@ func (s *Screen) choosing() bool { return s.cross != nil && s.cross.chosen }
 
 // propose puts the crosshair on the selected locator's suggestion, or takes it away.
 func (s *Screen) propose() {
-	s.cross, s.tried = nil, nil
+	s.cross, s.tested = nil, nil
 	s.details.Rewind()
 	if selected, ok := s.locators.Selected(); ok && selected.Suggestion != nil && s.view.Picture != nil {
 		at := selected.Suggestion.At
@@ -42,7 +41,7 @@ func (s *Screen) place(at screen.Point, exact bool) {
 		at: at, chosen: true, exact: exact, control: calibrate.Control(tree, at, size),
 		selector: target.Mark(calibrate.Profile{Size: size}, tree, at, exact).Selector,
 	}
-	s.view.Center, s.loupe.Center, s.tried = at, at, nil
+	s.view.Center, s.loupe.Center, s.tested = at, at, nil
 }
 
 // snap places the crosshair on the middle of the control at a point, if there is one.
@@ -63,9 +62,10 @@ func (s *Screen) origin() screen.Point {
 	return s.view.Picture.Middle()
 }
 
-// grab gives the arrow keys to the crosshair, and shows it if it is not out yet.
-func (s *Screen) grab() {
-	if s.focus = phonePanel; s.cross == nil && s.view.Picture != nil {
+// focusCrosshair gives the arrow keys to the crosshair, and shows it if it is not out yet.
+func (s *Screen) focusCrosshair() {
+	s.focus = phonePanel
+	if s.cross == nil && s.view.Picture != nil {
 		s.snap(s.origin())
 	}
 }
@@ -81,8 +81,6 @@ func (s *Screen) nudge(dx, dy int) {
 	s.focus = phonePanel
 	s.place(s.view.Nudge(s.origin(), dx, dy), true)
 }
-
-func (s *Screen) zoom() { s.view.ZoomOn(s.origin()) }
 
 // point snaps a click, and follows a drag exactly. The picture stays still under the mouse.
 func (s *Screen) point(e tea.MouseEvent, at screen.Point) bool {
@@ -108,14 +106,8 @@ func (s *Screen) pointExactly(e tea.MouseEvent, at screen.Point) bool {
 }
 
 func (s *Screen) askPlace() {
-	picture := s.view.Picture
-	s.env.Open(&widget.Prompt{Title: "Go to", Placeholder: "X,Y in phone pixels", OnSubmit: func(typed string) {
-		at, err := picture.ParsePoint(typed)
-		if err != nil {
-			s.env.Fail(err)
-			return
-		}
+	s.env.AskPoint(s.view.Picture, func(at screen.Point) {
 		s.place(at, true)
 		s.focus = phonePanel
-	}})
+	})
 }

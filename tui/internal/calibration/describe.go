@@ -130,8 +130,8 @@ func brief(text string) string {
 func (s *Screen) advice(selected calibrate.Standing, listed bool) canvas.Line {
 	key, say := s.env.Key, canvas.Muted.Text
 	switch {
-	case s.tried != nil:
-		return canvas.Line{canvas.Plain("You tapped " + s.tried.place.At.String() + ". If that was it, "), key(keys.Open), canvas.Plain(" saves that place.")}
+	case s.tested != nil:
+		return canvas.Line{canvas.Plain("You tapped " + s.tested.place.At.String() + ". If that was it, "), key(keys.Open), canvas.Plain(" saves that place.")}
 	case s.focus == phonePanel:
 		return canvas.Line{say("Arrows go from control to control; with shift they move freely. A click snaps, a drag does not.")}
 	case !listed:

@@ -31,12 +31,12 @@ func (s *Screen) Draw(c canvas.Canvas) {
 	left, phone := c.SplitX(c.W - min(max(s.view.Width(c.H-2), 18)+2, c.W*2/5))
 	s.drawPhone(phone)
 	if !s.checked {
-		s.drawText(left, widget.Panel{Title: "Geometry", Focused: true}, s.geometry())
+		s.env.DrawText(left, widget.Panel{Title: "Geometry", Focused: true}, &s.details, s.geometry())
 		return
 	}
 	lists, below := left.SplitY(left.H - min(max(detailsRows, left.H/2), left.H*3/5))
 	plugins, locators := lists.SplitX(min(max(pluginsWidth, lists.W/4), lists.W*2/5))
-	s.groups.Draw(s.panel(pluginsPanel, "Plugins", "").Draw(plugins), s.focus == pluginsPanel)
+	s.groups.Draw(s.panel(pluginsPanel, "Plugins").Draw(plugins), s.focus == pluginsPanel)
 	s.drawLocators(locators)
 	if below.W >= 3*loupeWidth {
 		var loupe canvas.Canvas
@@ -47,16 +47,11 @@ func (s *Screen) Draw(c canvas.Canvas) {
 	if selected, ok := s.locators.Selected(); ok {
 		title = selected.Name
 	}
-	s.drawText(below, widget.Panel{Title: title}, s.describe())
+	s.env.DrawText(below, widget.Panel{Title: title}, &s.details, s.describe())
 }
 
-func (s *Screen) panel(which panel, title, note string) widget.Panel {
-	return widget.Panel{Title: title, Note: note, Focused: s.checked && s.focus == which, OnClick: func() { s.focus = which }}
-}
-
-func (s *Screen) drawText(c canvas.Canvas, frame widget.Panel, text widget.Text) {
-	s.details.Set(text)
-	s.details.Draw(frame.Draw(c).Pad(1), s.env.Keys.Key(keys.PageDown))
+func (s *Screen) panel(which panel, title string) widget.Panel {
+	return widget.Panel{Title: title, Focused: s.checked && s.focus == which, OnClick: func() { s.focus = which }}
 }
 
 func (s *Screen) drawNoPhone(c canvas.Canvas) {
@@ -88,14 +83,15 @@ func drawGroup(c canvas.Canvas, g group) {
 
 func (s *Screen) drawLocators(c canvas.Canvas) {
 	g, _ := s.groups.Selected()
-	inside := s.panel(locatorsPanel, g.title(), "").Draw(c)
+	inside := s.panel(locatorsPanel, g.title()).Draw(c)
 	if len(g.standings) == 0 {
 		widget.Empty(inside, "None yet.", s.env.Key(keys.NamePoint), canvas.Plain(" names a place on the phone, for agents to tap by that name."))
 		return
 	}
 	bar, rows := inside.SplitY(1)
 	done, all := g.count(isDone), len(g.standings)
-	if bar = bar.Pad(1); g.count(isUnchecked) == all {
+	bar = bar.Pad(1)
+	if g.count(isUnchecked) == all {
 		bar.Text(0, 0, s.env.Key(keys.WalkScreens), canvas.Plain(" checks them on the phone"))
 	} else {
 		bar = bar.Right(0, canvas.Strong(fmt.Sprintf(" %d of %d", done, all)))
@@ -105,7 +101,7 @@ func (s *Screen) drawLocators(c canvas.Canvas) {
 	s.locators.Draw(rows, s.focus == locatorsPanel)
 }
 
-func (s *Screen) drawLocator(c canvas.Canvas, l calibrate.Standing) {
+func drawLocator(c canvas.Canvas, l calibrate.Standing) {
 	sign, word := stateOf(l)
 	if isLeft(l) && l.Suggestion != nil {
 		word = confidence(l.Suggestion)
@@ -147,7 +143,7 @@ func confidence(s *calibrate.Suggestion) canvas.Span {
 }
 
 func (s *Screen) drawPhone(c canvas.Canvas) {
-	frame := s.panel(phonePanel, s.env.State.DeviceName(s.device.ID), "")
+	frame := s.panel(phonePanel, s.env.State.DeviceName(s.device.ID))
 	if s.finger.asked {
 		frame.Color = canvas.Warning
 	}

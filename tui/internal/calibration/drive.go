@@ -12,41 +12,26 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
-// params are those of the capabilities that this screen runs.
-type params struct {
-	Point     string `json:"point,omitempty"`
-	X         *int   `json:"x,omitempty"`
-	Y         *int   `json:"y,omitempty"`
-	Key       string `json:"key,omitempty"`
-	Direction string `json:"direction,omitempty"`
-	Action    string `json:"action,omitempty"`
-	Package   string `json:"package,omitempty"`
-	To        string `json:"to,omitempty"`
-}
-
-// trial is an unsaved place that was tapped. It can still be accepted, though
+// testedPlace is an unsaved place that was tapped. It can still be accepted, though
 // the tap has led to another screen.
-type trial struct {
+type testedPlace struct {
 	place door.Place
 	on    core.Snapshot
 }
 
 func isUnplaced(l calibrate.Standing) bool { return l.Name != "" && !isDone(l) && !isSure(l) }
 
-// act puts an input through the gate, and reads the screen that follows.
-func (s *Screen) act(device, capability string, p params, then func()) {
-	s.actKnowing("", device, capability, p, then)
-}
-
-func (s *Screen) actKnowing(why, device, capability string, p params, then func()) {
+// act puts an input through the gate, and reads the screen that follows. why, if set, says why it commits.
+func (s *Screen) act(why, device, capability string, p request.Params, then func()) {
 	s.acting = true
-	request.RunKnowing(s.env, why, device, capability, p, func(r core.Request, err error) {
+	request.RunWithWhy(s.env, why, device, capability, p, func(r core.Request, err error) {
 		s.acting = false
 		if err != nil && r.State != core.Cancelled {
 			s.env.Fail(err)
 		}
 		if r.Ran && device == s.device.ID {
-			if s.cross, s.tried = nil, nil; err != nil {
+			s.cross, s.tested = nil, nil
+			if err != nil {
 				then = nil
 			}
 			s.read(then)
@@ -54,8 +39,8 @@ func (s *Screen) actKnowing(why, device, capability string, p params, then func(
 	})
 }
 
-func (s *Screen) navigate(capability string, p params) func() {
-	return func() { s.act(s.device.ID, capability, p, nil) }
+func (s *Screen) navigate(capability string, p request.Params) func() {
+	return func() { s.act("", s.device.ID, capability, p, nil) }
 }
 
 // testTap taps a saved point by its name, as a plugin would, and any other place by its pixels.
@@ -63,50 +48,46 @@ func (s *Screen) testTap() {
 	selected, _ := s.locators.Selected()
 	device := s.device.ID
 	if isDone(selected) && selected.Suggestion != nil && !s.choosing() {
-		s.act(device, "android.tap", params{Point: selected.Name}, func() { s.env.Toast("Tapped " + shortName(selected) + ".") })
+		s.act("", device, "android.tap", request.Params{Point: selected.Name}, func() { s.env.Toast("Tapped " + shortName(selected) + ".") })
 		return
 	}
-	tried := &trial{door.Place{Name: selected.Name, At: s.cross.at, Exact: s.cross.exact}, s.look()}
+	tested := &testedPlace{door.Place{Name: selected.Name, At: s.cross.at, Exact: s.cross.exact}, s.look()}
 	var why string
 	if selected.Commits {
 		why = `it presses "` + shortName(selected) + `", which takes effect at once`
 	}
 	tap := func() {
-		s.actKnowing(why, device, "android.tap", params{X: &tried.place.At.X, Y: &tried.place.At.Y}, func() {
+		s.act(why, device, "android.tap", request.Params{X: &tested.place.At.X, Y: &tested.place.At.Y}, func() {
 			// A tap that brought the locator into sight was only the way to it.
 			if now, _ := s.locators.Selected(); now.Name == selected.Name && isUnplaced(now) {
-				s.cross, s.tried = nil, tried
+				s.cross, s.tested = nil, tested
 			}
 		})
 	}
 	if selected.Commits {
-		s.askUnlessTheGateWill(tried, why, tap)
+		s.askUnlessTheGateWill(tested, why, tap)
 	} else {
 		tap()
 	}
 }
 
 // askUnlessTheGateWill covers a place that the gate cannot yet know to commit, since it is not saved.
-func (s *Screen) askUnlessTheGateWill(tried *trial, why string, tap func()) {
-	judging := door.Judging{Screen: tried.on, At: &tried.place.At}
+func (s *Screen) askUnlessTheGateWill(tested *testedPlace, why string, tap func()) {
+	judging := door.Judging{Screen: tested.on, At: &tested.place.At}
 	s.acting = true
 	page.Do(s.env, func(ctx context.Context) ([]door.Element, error) { return s.env.Operator.Judge(ctx, judging) },
 		func(hit []door.Element, err error) {
-			if s.acting = false; err == nil && len(hit) == 1 && hit[0].Risk == core.Commit {
+			s.acting = false
+			if err == nil && len(hit) == 1 && hit[0].Risk == core.Commit {
 				tap()
 				return
 			}
-			what := "at " + tried.place.At.String()
+			what := "at " + tested.place.At.String()
 			if len(hit) == 1 && hit[0].Text != "" {
 				what = `"` + hit[0].Text + `" ` + what
 			}
-			var text widget.Text
-			text.Add(canvas.Strong("Tap " + what + " on " + s.device.Name()))
+			text := widget.Say(canvas.Strong("Tap " + what + " on " + s.device.Name()))
 			text.Add(canvas.Plain("This is no rehearsal: " + why + "."))
-			s.env.Open(&widget.Confirm{Title: "Confirm a commit", Text: text, Yes: "Do it", Color: canvas.Danger, Sudden: true, OnAnswer: func(yes bool) {
-				if yes {
-					tap()
-				}
-			}})
+			s.env.Open(&widget.Confirm{Title: "Confirm a commit", Text: text, Yes: "Do it", Color: canvas.Danger, Sudden: true, OnYes: tap})
 		})
 }

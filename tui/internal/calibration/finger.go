@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
+	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
@@ -18,7 +19,8 @@ const restTime = 1200 * time.Millisecond
 // finger follows the person's touches on the phone itself. They keep the
 // picture current or, once asked for, place the crosshair.
 type finger struct {
-	stop, cancelRead func()
+	stop   func()
+	reread page.Timer
 	// Touches are scaled and turned for the display as it was when watching began.
 	size     screen.Size
 	rotation int
@@ -36,7 +38,8 @@ func (s *Screen) watchFinger() {
 	if f.stop != nil && f.size == look.State.Size && f.rotation == look.State.Rotation {
 		return
 	}
-	if s.stopWatchingFinger(); !s.shown || s.view.Picture == nil || s.env.State.CannotDecide() != "" {
+	s.stopWatchingFinger()
+	if !s.shown || s.view.Picture == nil || s.env.State.CannotDecide() != "" {
 		return
 	}
 	f.size, f.rotation = look.State.Size, look.State.Rotation
@@ -54,25 +57,23 @@ func (s *Screen) watchFinger() {
 
 func (s *Screen) stopWatchingFinger() {
 	f := &s.finger
-	for _, stop := range []func(){f.stop, f.cancelRead} {
-		if stop != nil {
-			stop()
-		}
+	if f.stop != nil {
+		f.stop()
 	}
-	f.stop, f.cancelRead, f.asked = nil, nil, false
+	f.reread.Stop()
+	f.stop, f.asked = nil, false
 }
 
 func (s *Screen) touched(at screen.Point) {
 	f := &s.finger
-	if f.moved = true; f.cancelRead != nil {
-		f.cancelRead()
-	}
+	f.moved = true
+	f.reread.Stop()
 	if f.asked {
 		f.asked, s.reading = false, nil // the app has moved on; the look from before the touch is the one that counts
 		s.snap(at)
 		return
 	}
-	f.cancelRead = s.env.After(restTime, func() {
+	s.env.After(&f.reread, restTime, func() {
 		if !s.choosing() {
 			s.read(nil)
 		}
@@ -87,13 +88,8 @@ func (s *Screen) askTouch() {
 		ask()
 		return
 	}
-	var text widget.Text
-	text.Add(canvas.Plain("Your touch reaches the app, and " + shortName(selected) + " is a committing control: it will really do what it does."))
+	text := widget.Say(canvas.Plain("Your touch reaches the app, and " + shortName(selected) + " is a committing control: it will really do what it does."))
 	text.Add()
 	text.Add(canvas.Plain("Moving the crosshair here marks it without pressing it."))
-	s.env.Open(&widget.Confirm{Title: "Touch a committing control?", Text: text, Yes: "I will touch it", Color: canvas.Danger, OnAnswer: func(yes bool) {
-		if yes {
-			ask()
-		}
-	}})
+	s.env.Open(&widget.Confirm{Title: "Touch a committing control?", Text: text, Yes: "I will touch it", Color: canvas.Danger, OnYes: ask})
 }

@@ -68,7 +68,8 @@ func (g group) urgency(appShown string) (rank int) {
 		g.count(isDone) > 0 && g.count(isLeft) > g.count(isUnreached),
 		g.count(calibrate.Standing.Needed) > 0,
 	} {
-		if rank *= 2; holds {
+		rank *= 2
+		if holds {
 			rank++
 		}
 	}

@@ -22,12 +22,14 @@ type undo struct {
 func (s *Screen) change(call func(context.Context) (calibrate.Change, error), made func(back calibrate.Change), then func()) {
 	s.saving = true
 	page.Do(s.env, call, func(back calibrate.Change, err error) {
-		if s.saving = false; err != nil {
+		s.saving = false
+		if err != nil {
 			s.env.Fail(err)
 			return
 		}
 		made(back)
-		if s.tried = nil; s.cross != nil {
+		s.tested = nil
+		if s.cross != nil {
 			s.cross.chosen = false
 		}
 		if s.finger.moved || s.reading != nil && s.reading.fresh || s.view.Picture == nil {
@@ -55,8 +57,8 @@ func (s *Screen) mark(what string, on core.Snapshot, places ...door.Place) {
 
 func (s *Screen) accept() {
 	selected, _ := s.locators.Selected()
-	if s.tried != nil {
-		s.mark(shortName(selected), s.tried.on, s.tried.place)
+	if s.tested != nil {
+		s.mark(shortName(selected), s.tested.on, s.tested.place)
 		return
 	}
 	s.mark(shortName(selected), s.look(), door.Place{Name: selected.Name, At: s.cross.at, Exact: s.cross.exact})
@@ -72,10 +74,14 @@ func (s *Screen) acceptSure() {
 	s.mark(widget.Count(len(places), "point"), s.look(), places...)
 }
 
+func (s *Screen) changePoints(change calibrate.Change) func(context.Context) (calibrate.Change, error) {
+	return func(ctx context.Context) (calibrate.Change, error) { return s.env.Operator.ChangePoints(ctx, change) }
+}
+
 func (s *Screen) forget() {
 	selected, _ := s.locators.Selected()
 	removal := calibrate.Change{Remove: calibrate.Points{*selected.Point}}
-	s.change(func(ctx context.Context) (calibrate.Change, error) { return s.env.Operator.ChangePoints(ctx, removal) },
+	s.change(s.changePoints(removal),
 		func(back calibrate.Change) {
 			s.undos = append(s.undos, undo{back, "forgetting " + shortName(selected), selected.Name})
 		},
@@ -86,9 +92,7 @@ func (s *Screen) forget() {
 
 func (s *Screen) undo() {
 	last := s.undos[len(s.undos)-1]
-	s.change(func(ctx context.Context) (calibrate.Change, error) {
-		return s.env.Operator.ChangePoints(ctx, last.change)
-	},
+	s.change(s.changePoints(last.change),
 		func(calibrate.Change) {
 			s.undos = s.undos[:len(s.undos)-1]
 			s.env.Toast("Undid " + last.what + ".")
@@ -117,7 +121,8 @@ func (s *Screen) addPoint(name string) {
 	s.draft = name
 	s.regroup()
 	s.reveal(name)
-	if s.grab(); keep {
+	s.focusCrosshair()
+	if keep {
 		s.place(before.at, before.exact)
 	}
 }

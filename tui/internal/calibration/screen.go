@@ -6,6 +6,7 @@
 package calibration
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/tapgate/tapgate/core"
@@ -37,11 +38,11 @@ type Screen struct {
 	acting bool
 	walk   *walk
 
-	sitting
+	perPhone
 }
 
-// sitting is all that belongs to one phone.
-type sitting struct {
+// perPhone is all that belongs to one phone.
+type perPhone struct {
 	device core.Device
 	// checked is set once the person has gone on from the geometry check.
 	checked bool
@@ -58,7 +59,7 @@ type sitting struct {
 
 	view, loupe phoneview.View
 	cross       *crosshair
-	tried       *trial
+	tested      *testedPlace
 	finger      finger
 }
 
@@ -74,7 +75,7 @@ func New(env *page.Env, start *Start) *Screen {
 	return s
 }
 
-// Show implements [page.Shower].
+// Show implements [page.Screen].
 func (s *Screen) Show() {
 	s.shown = true
 	if !s.followPhone() && !s.choosing() {
@@ -82,13 +83,13 @@ func (s *Screen) Show() {
 	}
 }
 
-// Hide implements [page.Shower].
+// Hide implements [page.Screen].
 func (s *Screen) Hide() {
 	s.shown = false
 	s.stopWatchingFinger()
 }
 
-// Event implements [page.Watcher].
+// Event implements [page.Screen].
 func (s *Screen) Event(e door.Event) {
 	if s.walk != nil {
 		s.walk.follow(e)
@@ -97,7 +98,7 @@ func (s *Screen) Event(e door.Event) {
 		return
 	}
 	changedPhone := e.Kind == door.RequestChanged && e.State.Settled() && e.Request.Ran && e.Request.Device == s.device.ID
-	ownAction := changedPhone && e.Request.Channel == core.Console && e.Request.Agent == s.env.State.Status.You.Name
+	ownAction := changedPhone && s.env.State.IsOwn(e.Request)
 	switch {
 	case (changedPhone && !ownAction || e.Kind == door.Sync) && !s.choosing():
 		s.read(nil)
@@ -111,7 +112,8 @@ func (s *Screen) Event(e door.Event) {
 func (s *Screen) followPhone() bool {
 	device, _ := s.env.Phone()
 	before := s.device
-	if s.device = device; device.ID == before.ID && device.State == before.State && device.Locked == before.Locked {
+	s.device = device
+	if device.ID == before.ID && device.State == before.State && device.Locked == before.Locked {
 		return false
 	}
 	s.stopWatchingFinger()
@@ -119,9 +121,9 @@ func (s *Screen) followPhone() bool {
 		if g, ok := s.groups.Selected(); ok && s.checked {
 			s.wanted = g.plugin
 		}
-		s.sitting = sitting{device: device, checked: s.env.State.Status.You.Role == core.Viewer}
+		s.perPhone = perPhone{device: device, checked: s.env.State.Status.You.Role == core.Viewer}
 		s.groups = widget.List[group]{ID: group.title, Row: drawGroup, OnSelect: s.openGroup}
-		s.locators = widget.List[calibrate.Standing]{ID: nameOf, Row: s.drawLocator, OnSelect: func(calibrate.Standing) { s.propose() }}
+		s.locators = widget.List[calibrate.Standing]{ID: nameOf, Row: drawLocator, OnSelect: func(calibrate.Standing) { s.propose() }}
 		s.view.OnMouse, s.loupe.OnMouse = s.point, s.pointExactly
 	}
 	s.read(nil)
@@ -152,19 +154,22 @@ func (s *Screen) load(picture *phoneview.Picture, then func()) {
 	if then == nil && s.reading != nil {
 		then = s.reading.then
 	}
-	if s.reading = nil; !s.device.Ready() {
+	s.reading = nil
+	if !s.device.Ready() {
 		return
 	}
-	r, operator, device, check := &reading{fresh: picture == nil, picture: picture, then: then}, s.env.Operator, s.device.ID, !s.checked && picture == nil
+	r := &reading{fresh: picture == nil, picture: picture, then: then}
+	device, check := s.device.ID, !s.checked && r.fresh
 	s.reading = r
 	s.env.Go(func(ctx context.Context) func() {
-		err := r.fetch(ctx, operator, device, check)
+		err := r.fetch(ctx, s.env, device, check)
 		return func() {
 			if s.reading != r {
 				return
 			}
 			s.reading, s.problem = nil, err
-			if s.take(r); err == nil && then != nil {
+			s.take(r)
+			if err == nil && then != nil {
 				then()
 			}
 		}
@@ -172,25 +177,20 @@ func (s *Screen) load(picture *phoneview.Picture, then func()) {
 }
 
 // fetch still lists the locators when the screen cannot be read, so that their app can be opened.
-func (r *reading) fetch(ctx context.Context, operator door.Operator, device string, check bool) (err error) {
+func (r *reading) fetch(ctx context.Context, env *page.Env, device string, check bool) (err error) {
 	if check {
-		r.checks, err = operator.CheckGeometry(ctx, device)
+		r.checks, err = env.Operator.CheckGeometry(ctx, device)
 	}
 	if r.picture == nil && err == nil {
-		var look core.Snapshot
-		if look, err = operator.Look(ctx, door.Looking{Device: device, Picture: true}); err == nil {
-			r.picture = phoneview.Load(look)
-		}
+		r.picture, err = env.Look(ctx, device)
 	}
 	asked := door.Surveying{Device: device}
 	if r.picture != nil {
 		asked.Screen = &r.picture.Snapshot
 	}
-	standings, surveyErr := operator.Survey(ctx, asked)
-	if r.standings = standings; err != nil {
-		return err
-	}
-	return surveyErr
+	var surveyErr error
+	r.standings, surveyErr = env.Operator.Survey(ctx, asked)
+	return cmp.Or(err, surveyErr)
 }
 
 func (s *Screen) take(r *reading) {
@@ -198,7 +198,7 @@ func (s *Screen) take(r *reading) {
 		s.checks = r.checks
 	}
 	before, _ := s.locators.Selected()
-	cross, tried, sameLook := s.cross, s.tried, r.picture == s.view.Picture
+	cross, tested, sameLook := s.cross, s.tested, r.picture == s.view.Picture
 	stillThere := s.choosing() && r.picture != nil && (sameLook || !s.finger.moved && r.picture.Size == s.view.Picture.Size)
 	s.view.Picture, s.loupe.Picture, s.surveyed = r.picture, r.picture, r.standings
 	s.regroup()
@@ -207,8 +207,8 @@ func (s *Screen) take(r *reading) {
 	case now.Name != before.Name:
 	case stillThere:
 		s.place(cross.at, cross.exact)
-	case tried != nil && (sameLook || isUnplaced(now)): // it has its own look, so a reading that nobody asked for leaves it
-		s.cross, s.tried = nil, tried
+	case tested != nil && (sameLook || isUnplaced(now)): // it has its own look, so a reading that nobody asked for leaves it
+		s.cross, s.tested = nil, tested
 	}
 	s.watchFinger()
 }
@@ -221,12 +221,7 @@ func (s *Screen) look() core.Snapshot {
 	return s.view.Picture.Snapshot
 }
 
-func (s *Screen) appShown() string {
-	if app := s.look().Tree.Package(); app != "" {
-		return app
-	}
-	return s.look().State.App
-}
+func (s *Screen) appShown() string { return cmp.Or(s.look().Tree.Package(), s.look().State.App) }
 
 func (s *Screen) choosePhone() {
 	s.env.ChoosePhone("Calibrate which phone?", func() { s.followPhone() })

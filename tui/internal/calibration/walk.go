@@ -36,9 +36,10 @@ func (w *walk) follow(e door.Event) {
 func (s *Screen) walkScreens() {
 	g, _ := s.groups.Selected()
 	w := &walk{plugin: g.plugin, device: s.device.ID, by: s.env.State.Status.You.Name}
-	s.walk, s.cross, s.tried = w, nil, nil
-	request.Run(s.env, w.device, walkOf(w.plugin), params{}, func(r core.Request, err error) {
-		if s.walk = nil; err != nil && r.State != core.Cancelled {
+	s.walk, s.cross, s.tested = w, nil, nil
+	request.Run(s.env, w.device, walkOf(w.plugin), request.Params{}, func(r core.Request, err error) {
+		s.walk = nil
+		if err != nil && r.State != core.Cancelled {
 			s.env.Fail(err)
 		}
 		if w.device != s.device.ID {
@@ -74,10 +75,10 @@ func (s *Screen) stopWalk() {
 // goTo takes the phone to a locator's screen or, if its plugin does not say which that is, to its app.
 func (s *Screen) goTo(l calibrate.Standing) {
 	if l.Screen == "" {
-		s.act(s.device.ID, "android.app", params{Action: "launch", Package: l.App}, nil)
+		s.act("", s.device.ID, "android.app", request.Params{Action: "launch", Package: l.App}, nil)
 		return
 	}
-	s.act(s.device.ID, walkOf(l.Plugin), params{To: shortName(l)}, nil)
+	s.act("", s.device.ID, walkOf(l.Plugin), request.Params{To: shortName(l)}, nil)
 }
 
 func (s *Screen) describeWalk() (text widget.Text) {

@@ -89,7 +89,8 @@ func Open(t testing.TB, g *gatetest.Gate, opts Options) *Console {
 		t.Fatal(err)
 	}
 	t.Cleanup(c.Model.Close)
-	if c.root = c.Model; opts.Graphics.Modes != nil {
+	c.root = c.Model
+	if opts.Graphics.Modes != nil {
 		c.root = c.Model.Painter()
 	}
 	c.keys, _ = keys.New(opts.Console.Keys) // the console has accepted them

@@ -58,10 +58,7 @@ func (s *Screen) pair() {
 	}
 	form.OnSubmit = func(values json.RawMessage) {
 		var p pairing
-		if err := json.Unmarshal(values, &p); err != nil {
-			s.env.Fail(err)
-			return
-		}
+		_ = json.Unmarshal(values, &p) // the form's fields are all text
 		address := strings.TrimSpace(p.Address)
 		s.run("android.wifi", wifiParams{"pair", address, strings.TrimSpace(p.Code)}, func(r core.Request) {
 			if host, _, err := net.SplitHostPort(address); err == nil && s.shown && !s.env.Covered() {

@@ -4,6 +4,7 @@ package devices
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -44,7 +45,7 @@ func New(env *page.Env) *Screen {
 	return s
 }
 
-// Show implements [page.Shower].
+// Show implements [page.Screen].
 func (s *Screen) Show() {
 	s.relist()
 	if phone, ok := s.env.Phone(); ok {
@@ -53,13 +54,13 @@ func (s *Screen) Show() {
 	s.shown = true
 }
 
-// Hide implements [page.Shower].
+// Hide implements [page.Screen].
 func (s *Screen) Hide() {
 	s.shown = false
 	s.closeLog()
 }
 
-// Event implements [page.Watcher].
+// Event implements [page.Screen].
 func (s *Screen) Event(e door.Event) {
 	if s.shown && (e.Kind == door.Sync || e.Kind == door.DevicesChanged) {
 		s.relist()
@@ -96,26 +97,17 @@ func (s *Screen) setGroup(group string) {
 }
 
 func (s *Screen) groupCommand() page.Command {
-	sizes := map[string]int{}
-	var groups []string
+	sizes := map[string]int{"": len(s.env.State.Devices)}
 	for _, d := range s.env.State.Devices {
 		for _, group := range groupsOf(d) {
-			if sizes[group]++; sizes[group] == 1 {
-				groups = append(groups, group)
-			}
+			sizes[group]++
 		}
 	}
-	if len(groups) == 0 && s.group == "" {
-		return page.Command{Action: keys.Group, Disabled: "the config names no hosts or groups"}
-	}
-	slices.Sort(groups)
-	sizes[""] = len(s.env.State.Devices)
-	return page.Command{Action: keys.Group, Hint: true, Run: func() {
+	none := page.When(len(sizes) == 1 && s.group == "", "the config names no hosts or groups")
+	return page.Command{Action: keys.Group, Hint: true, Disabled: none, Run: func() {
 		picker := &widget.Picker{Title: "Group or host"}
-		for _, group := range append([]string{""}, groups...) {
-			picker.Choices = append(picker.Choices, widget.Choice{
-				Label: cmp.Or(group, "all"), Detail: widget.Count(sizes[group], "phone"), Pick: func() { s.setGroup(group) },
-			})
+		for _, group := range slices.Sorted(maps.Keys(sizes)) {
+			picker.Add(cmp.Or(group, "all"), widget.Count(sizes[group], "phone"), func() { s.setGroup(group) })
 		}
 		s.env.Open(picker)
 	}}
@@ -125,13 +117,8 @@ func (s *Screen) groupCommand() page.Command {
 func (s *Screen) Commands() []page.Command {
 	d, selected := s.list.Selected()
 	cannot := s.env.State.CannotDecide()
-	noPhone, notReady := cannot, cannot
-	if !selected {
-		noPhone = cmp.Or(cannot, "no phone is selected")
-	}
-	if !d.Ready() {
-		notReady = cmp.Or(noPhone, d.Name()+" is "+d.State)
-	}
+	noPhone := cmp.Or(cannot, page.When(!selected, "no phone is selected"))
+	notReady := cmp.Or(noPhone, page.When(!d.Ready(), d.Name()+" is "+d.State))
 	commands := append(s.logCommands(), []page.Command{
 		{Action: keys.Preflight, Hint: true, Disabled: notReady, Run: func() { s.runPreflight(d) }},
 		{Action: keys.Logcat, Hint: true, Disabled: notReady, Run: func() {

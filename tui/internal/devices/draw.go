@@ -104,6 +104,5 @@ func (s *Screen) drawDetails(c canvas.Canvas, d core.Device) {
 	case s.preflights[d.ID] != nil:
 		text = slices.Concat(checks, widget.Text{{}}, text)
 	}
-	s.facts.Set(text)
-	s.facts.Draw(widget.Panel{Title: title}.Draw(c).Pad(1), s.env.Keys.Key(keys.PageDown))
+	s.env.DrawText(c, widget.Panel{Title: title}, &s.facts, text)
 }

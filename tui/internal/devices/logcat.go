@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
-
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/keys"
@@ -39,7 +37,8 @@ func keep(lines []string, line string) []string {
 func (l *logcat) add(line string) {
 	l.all = keep(l.all, line)
 	if l.matches(line) {
-		if l.shown = keep(l.shown, line); l.below > 0 {
+		l.shown = keep(l.shown, line)
+		if l.below > 0 {
 			l.Move(-1)
 		}
 	}
@@ -106,10 +105,7 @@ func (s *Screen) drawLog(c canvas.Canvas) {
 		Title: "Log of " + s.env.State.DeviceName(l.device), Note: strings.TrimSpace(widget.FilterNote(l.filter) + " " + place),
 		Focused: s.logFocused, OnClick: func() { s.logFocused = true },
 	}.Draw(c).Pad(1)
-	c.OnMouse(func(e tea.MouseEvent) bool {
-		l.Move(3 * canvas.Wheel(e))
-		return canvas.Wheel(e) != 0
-	})
+	widget.OnWheel(c, l, 3)
 	if l.ended != nil {
 		c.Text(0, c.H-1, canvas.Danger.Text("✗ "+l.ended.Error()))
 		c, _ = c.SplitY(c.H - 1)

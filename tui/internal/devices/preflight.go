@@ -32,7 +32,8 @@ func (s *Screen) runPreflight(d core.Device) {
 	s.closeLog()
 	s.facts.Rewind()
 	request.Run(s.env, d.ID, "android.preflight", struct{}{}, func(r core.Request, err error) {
-		if p.running, p.at, p.err = false, r.UpdatedAt, err; err == nil && r.Result != nil {
+		p.running, p.at, p.err = false, r.UpdatedAt, err
+		if err == nil && r.Result != nil {
 			p.err = r.Result.Decode(&p.found)
 		}
 	})
@@ -42,14 +43,11 @@ func (s *Screen) describePreflight(d core.Device) (text widget.Text) {
 	p := s.preflights[d.ID]
 	switch {
 	case p == nil:
-		text.Add(s.env.Key(keys.Preflight), canvas.Plain(" checks that this phone can be read and driven. It changes nothing."))
-		return text
+		return widget.Say(s.env.Key(keys.Preflight), canvas.Plain(" checks that this phone can be read and driven. It changes nothing."))
 	case p.running:
-		text.Add(canvas.Muted.Text("Checking…"))
-		return text
+		return widget.Say(canvas.Muted.Text("Checking…"))
 	case p.err != nil:
-		text.Add(canvas.Danger.Text("✗ " + p.err.Error()))
-		return text
+		return widget.Say(canvas.Danger.Text("✗ " + p.err.Error()))
 	}
 	verdict := canvas.Danger.Strong("Not ready")
 	if p.found.Ready {

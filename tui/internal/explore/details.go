@@ -36,78 +36,72 @@ type facts struct {
 	current, asking bool
 }
 
-func (f *facts) forget() { f.current = false }
-
-func (s *Screen) subject() subject {
-	if at := s.pointer.exact; at != nil {
-		return subject{s.outline.node(), *at, true}
+func (in *inspector) subject() subject {
+	if at := in.pointer.exact; at != nil {
+		return subject{in.outline.node(), *at, true}
 	}
-	return subject{node: s.outline.node()}
+	return subject{node: in.outline.node()}
 }
 
-// known reports whether the facts are the selection's. Those of its twin on the
+// known reports whether the facts are the selection'in. Those of its twin on the
 // reading before count, so that following the phone does not make them blink.
-func (s *Screen) known() bool {
-	of, now := s.facts.of, s.subject()
-	if of.node != nil && now.node != nil && !s.facts.current && of.node.Bounds == now.node.Bounds && of.node.Label() == now.node.Label() {
+func (in *inspector) known() bool {
+	of, now := in.facts.of, in.subject()
+	if of.node != nil && now.node != nil && !in.facts.current && of.node.Bounds == now.node.Bounds && of.node.Label() == now.node.Label() {
 		of.node = now.node
 	}
 	return of == now && now != subject{}
 }
 
 // inspect keeps one call in flight, however fast the selection moves.
-func (s *Screen) inspect() {
-	of, picture := s.subject(), s.view.Picture
-	if s.facts.asking || picture == nil || of == (subject{}) || s.facts.current && s.facts.of == of {
+func (in *inspector) inspect() {
+	of, picture := in.subject(), in.view.Picture
+	if in.facts.asking || picture == nil || of == (subject{}) || in.facts.current && in.facts.of == of {
 		return
 	}
-	s.facts.asking = true
+	in.facts.asking = true
 	look := picture.Snapshot
 	look.JPEG = nil
-	s.env.Go(func(ctx context.Context) func() {
+	in.env.Go(func(ctx context.Context) func() {
 		found, at := facts{of: of}, of.at
 		if of.node != nil {
-			if found.selector = look.Tree.SelectorFor(of.node); !of.exact {
+			found.selector = look.Tree.SelectorFor(of.node)
+			if !of.exact {
 				at, _ = look.Tree.Aim(of.node)
 			}
 		}
 		var hit []door.Element
-		if hit, found.problem = s.env.Operator.Judge(ctx, door.Judging{Screen: look, At: &at}); len(hit) > 0 {
+		hit, found.problem = in.env.Operator.Judge(ctx, door.Judging{Screen: look, At: &at})
+		if len(hit) > 0 {
 			found.verdict = hit[0]
 		}
 		return func() {
-			found.current = picture == s.view.Picture
-			s.facts = found
-			s.inspect()
+			found.current = picture == in.view.Picture
+			in.facts = found
+			in.inspect()
 		}
 	})
 }
 
-func (s *Screen) plugins(ctx context.Context) ([]door.Plugin, error) {
-	return s.env.Operator.Plugins(ctx, door.PluginQuery{})
-}
-
-func label(name string) canvas.Span { return canvas.Muted.Text(fmt.Sprintf("%-10s ", name)) }
-
-func (s *Screen) describe() (text widget.Text) {
-	n := s.outline.node()
-	if at := s.pointer.exact; at != nil {
-		text.Item(label("Point"), canvas.Strong(at.String()))
+func (in *inspector) describe() (text widget.Text) {
+	n := in.outline.node()
+	if at := in.pointer.exact; at != nil {
+		text.Item(widget.Label("Point"), canvas.Strong(at.String()))
 	} else if n == nil {
 		return nil
 	}
 	selector, risk := canvas.Muted.Text("…"), canvas.Line{canvas.Muted.Text("…")}
-	if s.known() {
-		selector, risk = canvas.Accent.Strong(s.facts.selector.String()), s.describeRisk(n)
+	if in.known() {
+		selector, risk = canvas.Accent.Strong(in.facts.selector.String()), in.describeRisk(n)
 	}
 	if selector.Text == "" {
 		selector = canvas.Muted.Text("none: it is out of sight")
 	}
 	if n != nil {
-		text.Item(label("Selector"), selector, canvas.Warning.Text(page.When(s.known() && s.facts.selector.Nth > 0, " by position: it may not last")))
+		text.Item(widget.Label("Selector"), selector, canvas.Warning.Text(page.When(in.known() && in.facts.selector.Nth > 0, " by position: it may not last")))
 	}
-	if s.pointer.exact != nil || !n.Visible().Empty() {
-		text.Item(label("A tap is"), risk...)
+	if in.pointer.exact != nil || !n.Visible().Empty() {
+		text.Item(widget.Label("A tap is"), risk...)
 	}
 	if n != nil {
 		text = append(text, attributes(n)...)
@@ -115,10 +109,10 @@ func (s *Screen) describe() (text widget.Text) {
 	return text
 }
 
-func (s *Screen) describeRisk(n *screen.Node) canvas.Line {
-	verdict := s.facts.verdict
-	if s.facts.problem != nil {
-		return canvas.Line{canvas.Danger.Text("unknown: " + s.facts.problem.Error())}
+func (in *inspector) describeRisk(n *screen.Node) canvas.Line {
+	verdict := in.facts.verdict
+	if in.facts.problem != nil {
+		return canvas.Line{canvas.Danger.Text("unknown: " + in.facts.problem.Error())}
 	}
 	line := canvas.Line{canvas.Success.Text("an act")}
 	if verdict.Risk == core.Commit {
@@ -141,7 +135,7 @@ func attributes(n *screen.Node) (text widget.Text) {
 	text.Field("Hint", n.Hint)
 	text.Field("ID", n.ResourceID)
 	text.Field("Class", n.Class)
-	text.Item(label("Bounds"), canvas.Plain(n.Bounds.String()), canvas.Muted.Text(fmt.Sprintf(" %d×%d", n.Bounds.Width(), n.Bounds.Height())))
+	text.Item(widget.Label("Bounds"), canvas.Plain(n.Bounds.String()), canvas.Muted.Text(fmt.Sprintf(" %d×%d", n.Bounds.Width(), n.Bounds.Height())))
 	if visible := n.Visible(); visible != n.Bounds && !visible.Empty() {
 		text.Field("In sight", visible.String())
 	}
@@ -161,14 +155,14 @@ func attributes(n *screen.Node) (text widget.Text) {
 		}
 	}
 	text.Field("Is", strings.Join(is, ", "))
-	text.Item(label("Is not"), canvas.Muted.Text(strings.Join(isNot, ", ")))
+	text.Item(widget.Label("Is not"), canvas.Muted.Text(strings.Join(isNot, ", ")))
 	text.Field("Package", n.Package)
 	text.Field("Index", strconv.Itoa(n.Index))
 	return text
 }
 
-func (s *Screen) describeChanges() (text widget.Text) {
-	for _, c := range s.changes {
+func (in *inspector) describeChanges() (text widget.Text) {
+	for _, c := range in.changes {
 		switch c.Kind {
 		case screen.Added:
 			text.Item(canvas.Success.Strong("+ "), canvas.Plain(c.After))
@@ -184,33 +178,33 @@ func (s *Screen) describeChanges() (text widget.Text) {
 	return text
 }
 
-func (s *Screen) copySelector() {
-	selector := s.tree().SelectorFor(s.outline.node()).String()
-	s.env.Emit(ansi.SetSystemClipboard(selector))
-	s.env.Toast("Copied " + selector)
+func (in *inspector) copySelector() {
+	selector := in.tree().SelectorFor(in.outline.node()).String()
+	in.env.Emit(ansi.SetSystemClipboard(selector))
+	in.env.Toast("Copied " + selector)
 }
 
-func (s *Screen) copyLocator() {
-	n := s.outline.node()
+func (in *inspector) copyLocator() {
+	n := in.outline.node()
 	words := strings.FieldsFunc(strings.ToLower(cmp.Or(n.LastingID(), n.Label())), func(r rune) bool {
 		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
 	name := cmp.Or(strings.Join(words[:min(len(words), 4)], "_"), strings.ToLower(n.Kind()))
 	var b strings.Builder
 	fmt.Fprintf(&b, "core.Locator{\n\tName: %q,\n\tDescription: %q,\n", name, strings.TrimSpace(n.Label()+" "+n.Kind()))
-	fmt.Fprintf(&b, "\tSelectors: []screen.Selector{%s},\n", strings.TrimPrefix(s.tree().SelectorFor(n).GoString(), "screen.Selector"))
-	at, size := s.spot(), s.view.Picture.Size
+	fmt.Fprintf(&b, "\tSelectors: []screen.Selector{%s},\n", strings.TrimPrefix(in.tree().SelectorFor(n).GoString(), "screen.Selector"))
+	at, size := in.spot(), in.view.Picture.Size
 	fmt.Fprintf(&b, "\tReference: screen.Point{X: %d, Y: %d},\n\tReferenceSize: screen.Size{Width: %d, Height: %d},\n", at.X, at.Y, size.Width, size.Height)
-	if s.facts.verdict.Risk == core.Commit {
+	if in.facts.verdict.Risk == core.Commit {
 		b.WriteString("\tCommits: true,\n")
 	}
-	s.env.Emit(ansi.SetSystemClipboard(b.String() + "}"))
-	s.env.Toast("Copied the Go locator " + strconv.Quote(name) + ".")
+	in.env.Emit(ansi.SetSystemClipboard(b.String() + "}"))
+	in.env.Toast("Copied the Go locator " + strconv.Quote(name) + ".")
 }
 
 // cannotCopy says why the selection has no selector.
-func (s *Screen) cannotCopy() string {
-	n := s.outline.node()
+func (in *inspector) cannotCopy() string {
+	n := in.outline.node()
 	if n == nil {
 		return "no element is selected"
 	}

@@ -45,8 +45,8 @@ func (s *Screen) Draw(c canvas.Canvas) {
 	s.drawPhone(phone)
 }
 
-func (s *Screen) panel(which panel, title, note string) widget.Panel {
-	return widget.Panel{Title: title, Note: note, Focused: s.focus == which, OnClick: func() { s.focus = which }}
+func (in *inspector) panel(which panel, title, note string) widget.Panel {
+	return widget.Panel{Title: title, Note: note, Focused: in.focus == which, OnClick: func() { in.focus = which }}
 }
 
 func (s *Screen) drawNothing(c canvas.Canvas) {
@@ -74,12 +74,12 @@ func (s *Screen) drawStatus(c canvas.Canvas) {
 	live, driving := s.saved == "", s.wheel.holds(s.device.ID)
 	badge(canvas.Warning, page.When(!live, "SAVED"))
 	badge(canvas.Warning, page.When(driving, "DRIVING"))
-	if s.recording != nil {
-		badge(canvas.Danger, fmt.Sprintf("● REC %d", len(s.recording.steps)))
+	if s.recorder.recording != nil {
+		badge(canvas.Danger, fmt.Sprintf("● REC %d", len(s.recorder.recording.steps)))
 	}
 	badge(canvas.Success, page.When(live && s.following, "FOLLOWING"))
 	badge(canvas.Warning, page.When(live && s.device.Locked, "LOCKED"))
-	if work := cmp.Or(page.When(s.acting, "working…"), page.When(s.busy() != "", "reading…")); work != "" {
+	if work := cmp.Or(page.When(s.driver.acting, "working…"), page.When(s.busy() != "", "reading…")); work != "" {
 		c = c.Right(0, canvas.Warning.Text(work))
 	}
 	switch driver := s.device.DrivenBy; {
@@ -96,9 +96,9 @@ func (s *Screen) drawStatus(c canvas.Canvas) {
 	c.Text(0, 0, modes...)
 }
 
-func (s *Screen) drawTree(c canvas.Canvas) {
-	o := &s.outline
-	frame := s.panel(treePanel, "Tree", fmt.Sprintf("%d of %s", len(o.Items()), widget.Count(len(o.entries), "node")))
+func (in *inspector) drawTree(c canvas.Canvas) {
+	o := &in.outline
+	frame := in.panel(treePanel, "Tree", fmt.Sprintf("%d of %s", len(o.Items()), widget.Count(len(o.entries), "node")))
 	switch found := len(o.Items()); {
 	case !o.narrowed():
 	case !o.query.selector:
@@ -112,14 +112,14 @@ func (s *Screen) drawTree(c canvas.Canvas) {
 	}
 	c = frame.Draw(c)
 	switch {
-	case s.tree() == nil:
-		widget.Empty(c, "No UI tree.", canvas.Plain(s.view.Picture.Snapshot.TreeError+"\n\nYou can still point at the picture and tap."))
+	case in.tree() == nil:
+		widget.Empty(c, "No UI tree.", canvas.Plain(in.view.Picture.Snapshot.TreeError+"\n\nYou can still point at the picture and tap."))
 	case o.badQuery != nil:
 		widget.Empty(c, "", canvas.Warning.Text(o.badQuery.Error()))
 	case len(o.Items()) == 0:
 		widget.Empty(c, "Nothing matches.")
 	default:
-		o.Draw(c, s.focus == treePanel)
+		o.Draw(c, in.focus == treePanel)
 	}
 }
 
@@ -169,21 +169,21 @@ func summary(n *screen.Node, folded bool) canvas.Line {
 	return append(line, canvas.Muted.Text(page.When(n.ID() != "", " #"+n.ID())+page.When(n.Scrollable, " ↕")+page.When(!n.Enabled, " disabled")))
 }
 
-func (s *Screen) drawDetails(c canvas.Canvas) {
-	frame, more := s.panel(detailsPanel, "Element", ""), keys.Previous
-	if s.comparing {
+func (in *inspector) drawDetails(c canvas.Canvas) {
+	frame, more := in.panel(detailsPanel, "Element", ""), keys.Previous
+	if in.comparing {
 		frame.Title, frame.Note = "Changes", "since the screen before"
-		s.details.Set(s.describeChanges())
+		in.details.Set(in.describeChanges())
 	} else {
-		s.details.Set(s.describe())
+		in.details.Set(in.describe())
 	}
-	switch s.focus {
+	switch in.focus {
 	case detailsPanel:
 		more = keys.PageDown
 	case phonePanel:
 		more = keys.Next
 	}
-	s.details.Draw(frame.Draw(c).Pad(1), s.env.Keys.Key(more))
+	in.details.Draw(frame.Draw(c).Pad(1), in.env.Keys.Key(more))
 }
 
 func (s *Screen) drawPhone(c canvas.Canvas) {
@@ -203,33 +203,29 @@ func (s *Screen) drawPhone(c canvas.Canvas) {
 	}
 }
 
-func (s *Screen) marks() phoneview.Marks {
-	marks := phoneview.Marks{Crosshair: s.pointer.exact}
-	switch n, press := s.outline.node(), s.pointer.press; {
+func (in *inspector) marks() phoneview.Marks {
+	marks := phoneview.Marks{Crosshair: in.pointer.exact}
+	switch n, press := in.outline.node(), in.pointer.press; {
 	case press != nil && press.from != press.to:
 		marks.Target = &core.Target{Point: press.from, To: press.to}
-	case s.pointer.dragFrom != nil:
-		marks.Target = &core.Target{Point: *s.pointer.dragFrom, To: s.spot()}
+	case in.pointer.dragFrom != nil:
+		marks.Target = &core.Target{Point: *in.pointer.dragFrom, To: in.spot()}
 	case n != nil && !n.Visible().Empty():
 		marks.Target = &core.Target{Bounds: n.Visible()}
-		if s.pointer.exact == nil && s.view.Zoom < 2 {
+		if in.pointer.exact == nil && in.view.Zoom < 2 {
 			marks.Target.Label = n.Label()
 		}
 	}
-	if s.known() && s.facts.verdict.Risk == core.Commit {
+	if in.known() && in.facts.verdict.Risk == core.Commit {
 		marks.Color = canvas.Danger
 	}
 	switch {
-	case s.outline.narrowed() && s.outline.query.selector:
-		for _, e := range s.outline.Items() {
+	case in.outline.narrowed() && in.outline.query.selector:
+		for _, e := range in.outline.Items() {
 			marks.Highlights = append(marks.Highlights, e.Visible())
 		}
-	case s.comparing:
-		for _, change := range s.changes {
-			if change.Kind != screen.Removed {
-				marks.Highlights = append(marks.Highlights, change.Bounds)
-			}
-		}
+	case in.comparing:
+		marks.Highlights = phoneview.Changed(in.changes)
 	}
 	marks.Highlights = marks.Highlights[:min(len(marks.Highlights), maxHighlights)]
 	return marks

@@ -28,25 +28,7 @@ type step struct {
 	as flow.Step
 }
 
-// params are those of the android capabilities that this screen runs.
-type params struct {
-	Selector    string   `json:"selector,omitempty"`
-	X           *int     `json:"x,omitempty"`
-	Y           *int     `json:"y,omitempty"`
-	LongPressMS int      `json:"long_press_ms,omitempty"`
-	Text        string   `json:"text,omitempty"`
-	Key         string   `json:"key,omitempty"`
-	Direction   string   `json:"direction,omitempty"`
-	Action      string   `json:"action,omitempty"`
-	Package     string   `json:"package,omitempty"`
-	What        string   `json:"what,omitempty"`
-	Name        string   `json:"name,omitempty"`
-	Macro       string   `json:"macro,omitempty"`
-	Env         []string `json:"env,omitempty"`
-	Overwrite   bool     `json:"overwrite,omitempty"`
-}
-
-func android(tool string, p params) step {
+func android(tool string, p request.Params) step {
 	return step{Capability: request.GenericPrefix + tool, Params: p}
 }
 
@@ -56,7 +38,7 @@ func (s step) recordedAs(f flow.Step) step {
 }
 
 func key(name string) step {
-	pressed := android("key", params{Key: name})
+	pressed := android("key", request.Params{Key: name})
 	if name == "back" {
 		return pressed.recordedAs(flow.Step{Command: flow.Back})
 	}
@@ -65,158 +47,169 @@ func key(name string) step {
 
 func scroll(turn int) step {
 	if turn < 0 {
-		return android("scroll", params{Direction: "up"}).recordedAs(flow.Step{Command: flow.Swipe, Direction: flow.Down})
+		return android("scroll", request.Params{Direction: "up"}).recordedAs(flow.Step{Command: flow.Swipe, Direction: flow.Down})
 	}
-	return android("scroll", params{Direction: "down"}).recordedAs(flow.Step{Command: flow.Scroll})
+	return android("scroll", request.Params{Direction: "down"}).recordedAs(flow.Step{Command: flow.Scroll})
 }
 
-func (s *Screen) swipe(from, to screen.Point) step {
+func (d *driver) swipe(from, to screen.Point) step {
 	return step{"android.swipe", map[string]int{"x1": from.X, "y1": from.Y, "x2": to.X, "y2": to.Y},
-		flow.Step{Command: flow.Swipe, Point: s.inPercent(from), To: s.inPercent(to)}}
+		flow.Step{Command: flow.Swipe, Point: d.inPercent(from), To: d.inPercent(to)}}
 }
 
-func (s *Screen) inPercent(p screen.Point) *flow.Point {
-	size := s.view.Picture.Size
+func (d *driver) inPercent(p screen.Point) *flow.Point {
+	size := d.view.Picture.Size
 	return &flow.Point{X: (p.X*100 + size.Width/2) / size.Width, Y: (p.Y*100 + size.Height/2) / size.Height, Percent: true}
 }
 
 // tapOn aims by selector where it can, so that a screen that has moved on refuses the tap.
-func (s *Screen) tapOn(n *screen.Node, at screen.Point, long bool) step {
-	p, as := params{Selector: s.tree().SelectorFor(n).String()}, flow.Step{Command: flow.TapOn}
+func (d *driver) tapOn(n *screen.Node, at screen.Point, long bool) step {
+	p, as := request.Params{Selector: d.tree().SelectorFor(n).String()}, flow.Step{Command: flow.TapOn}
 	if long {
 		p.LongPressMS, as.Command = longPressMS, flow.LongPressOn
 	}
 	if p.Selector == "" {
 		p.X, p.Y = &at.X, &at.Y
 	}
-	if as.Target = flow.SelectorFor(s.tree(), n); as.Target == nil {
-		as.Point = s.inPercent(at)
+	as.Target = flow.SelectorFor(d.tree(), n)
+	if as.Target == nil {
+		as.Point = d.inPercent(at)
 	}
 	return android("tap", p).recordedAs(as)
 }
 
 // launch begins a recording from the app's first screen, where a replay will find it.
-func (s *Screen) launch(app string) (steps []step) {
-	first := s.recording != nil && len(s.recording.steps) == 0
+func (d *driver) launch(app string) (steps []step) {
+	recording := d.recorder.recording
+	first := recording != nil && len(recording.steps) == 0
 	if first {
-		steps = append(steps, android("app", params{Action: "stop", Package: app}))
+		steps = append(steps, android("app", request.Params{Action: "stop", Package: app}))
 	}
-	return append(steps, android("app", params{Action: "launch", Package: app}).recordedAs(flow.Step{Command: flow.LaunchApp, App: app, Resume: !first}))
+	return append(steps, android("app", request.Params{Action: "launch", Package: app}).recordedAs(flow.Step{Command: flow.LaunchApp, App: app, Resume: !first}))
 }
 
 // driver sends the person's steps one at a time, in the order of their keys.
 type driver struct {
+	*inspector
+	recorder *recorder
+	onIdle   func() // hears that the last step has ended
+
 	acting bool
 	queued []step
 }
 
 // act runs steps after those that are under way. A failure drops all that wait.
-func (s *Screen) act(steps ...step) {
-	if s.queued = append(s.queued, steps...); s.acting || len(s.queued) == 0 {
+func (d *driver) act(steps ...step) {
+	d.queued = append(d.queued, steps...)
+	if d.acting || len(d.queued) == 0 {
 		return
 	}
-	next, recording, on := s.queued[0], s.recording, s.tree()
-	s.acting, s.queued = true, s.queued[1:]
-	request.Run(s.env, s.device.ID, next.Capability, next.Params, func(r core.Request, err error) {
-		if s.acting = false; err != nil {
-			s.queued = nil
+	next, recording, on := d.queued[0], d.recorder.recording, d.tree()
+	d.acting, d.queued = true, d.queued[1:]
+	request.Run(d.env, d.device.ID, next.Capability, next.Params, func(r core.Request, err error) {
+		d.acting = false
+		if err != nil {
+			d.queued = nil
 		}
-		switch recording.tells(r); {
+		recording.markReported(r)
+		switch {
 		case r.State == core.Cancelled && !r.Ran:
 		case err != nil:
-			s.env.Fail(err)
+			d.env.Fail(err)
 		default:
-			s.env.Toast("✓ " + r.Summary + recording.add(recorded{next.as, r.Risk == core.Commit, r.Unrecognised != nil, on}))
+			d.env.Toast("✓ " + r.Summary + recording.add(recorded{next.as, r.Risk == core.Commit, r.Unrecognised != nil, on}))
 		}
-		if s.act(); !s.acting {
-			s.read()
+		d.act()
+		if !d.acting {
+			d.onIdle()
 		}
 	})
 }
 
-func (s *Screen) does(steps ...step) func() { return func() { s.act(steps...) } }
+func (d *driver) does(steps ...step) func() { return func() { d.act(steps...) } }
 
 // onThisPhone guards what a dialog was opened for against a change of phone beneath it.
-func (s *Screen) onThisPhone() func(steps ...step) {
-	device := s.device.ID
+func (d *driver) onThisPhone() func(steps ...step) {
+	device := d.device.ID
 	return func(steps ...step) {
-		if s.device.ID != device || s.saved != "" {
-			s.env.Fail(errors.New("nothing was sent: the console has turned to another screen"))
+		if d.device.ID != device || d.saved != "" {
+			d.env.Fail(errors.New("nothing was sent: the console has turned to another screen"))
 			return
 		}
-		s.act(steps...)
+		d.act(steps...)
 	}
 }
 
-func (s *Screen) tap(long bool) func() {
+func (d *driver) tap(long bool) func() {
 	return func() {
-		n := s.outline.node()
-		if s.pointer.exact != nil {
+		n := d.outline.node()
+		if d.pointer.exact != nil {
 			n = nil
 		}
-		s.act(s.tapOn(n, s.spot(), long))
+		d.act(d.tapOn(n, d.spot(), long))
 	}
 }
 
-func (s *Screen) drag() {
-	from, here := s.pointer.dragFrom, s.spot()
+func (d *driver) drag() {
+	from, here := d.pointer.dragFrom, d.spot()
 	if from == nil {
-		s.pointer.dragFrom, s.focus = &here, phonePanel
+		d.pointer.dragFrom, d.focus = &here, phonePanel
 		return
 	}
-	if s.pointer.dragFrom = nil; *from != here {
-		s.act(s.swipe(*from, here))
+	d.pointer.dragFrom = nil
+	if *from != here {
+		d.act(d.swipe(*from, here))
 	}
 }
 
 // askText types into the selected field, after a tap if it lacks the focus.
-func (s *Screen) askText() {
+func (d *driver) askText() {
 	var before []step
-	field, act := s.tree().Focused(), s.onThisPhone()
-	if n := s.outline.node(); n != nil && n.Editable() && n != field {
-		field, before = n, []step{s.tapOn(n, s.spot(), false)}
+	field, act := d.tree().Focused(), d.onThisPhone()
+	if n := d.outline.node(); n != nil && n.Editable() && n != field {
+		field, before = n, []step{d.tapOn(n, d.spot(), false)}
 	}
 	if field == nil || !field.Password {
-		s.env.Open(&widget.Prompt{Title: "Type", OnSubmit: func(text string) {
+		d.env.Open(&widget.Prompt{Title: "Type", OnSubmit: func(text string) {
 			if text != "" {
-				act(append(before, android("type", params{Text: text}).recordedAs(flow.Step{Command: flow.InputText, Text: text}))...)
+				act(append(before, android("type", request.Params{Text: text}).recordedAs(flow.Step{Command: flow.InputText, Text: text}))...)
 			}
 		}})
 		return
 	}
 	schema := &jsonschema.Schema{Required: []string{"text"}, Properties: map[string]*jsonschema.Schema{"text": {Type: "string"}}}
-	s.env.Open(&widget.Form{Title: "Type a password", Submit: "Type", Schema: schema, Secret: []string{"text"}, OnSubmit: func(p json.RawMessage) {
+	d.env.Open(&widget.Form{Title: "Type a password", Submit: "Type", Schema: schema, Secret: []string{"text"}, OnSubmit: func(p json.RawMessage) {
 		act(append(before, step{"android.type", p, flow.Step{Command: flow.InputText, Variable: "PASSWORD"}})...)
 	}})
 }
 
 // fetch runs a capability that only reads, for the data of its result.
-func fetch[T any](s *Screen, what step, done func(T)) {
-	request.Run(s.env, s.device.ID, what.Capability, what.Params, func(r core.Request, err error) {
+func fetch[T any](d *driver, what step, done func(T)) {
+	request.Run(d.env, d.device.ID, what.Capability, what.Params, func(r core.Request, err error) {
 		var data T
 		if err == nil && r.Result != nil {
 			err = r.Result.Decode(&data)
 		}
 		if err != nil {
-			s.env.Fail(err)
-		} else if s.shown && !s.env.Covered() {
+			d.env.Fail(err)
+		} else if d.shown && !d.env.Covered() {
 			done(data)
 		}
 	})
 }
 
-func (s *Screen) chooseApp() {
-	act := s.onThisPhone()
-	fetch(s, android("device_info", params{What: "apps"}), func(installed struct{ Apps []string }) {
-		page.Do(s.env, s.plugins, func(plugins []door.Plugin, _ error) { // without them, packages name the apps
+func (d *driver) chooseApp() {
+	act := d.onThisPhone()
+	fetch(d, android("device_info", request.Params{What: "apps"}), func(installed struct{ Apps []string }) {
+		page.Do(d.env, d.env.Plugins, func(plugins []door.Plugin, _ error) { // without them, packages name the apps
 			picker := &widget.Picker{Title: "Open an app"}
 			for _, app := range installed.Apps {
-				picker.Choices = append(picker.Choices, widget.Choice{Label: appName(app, plugins), Detail: app, Pick: func() {
-					act(s.launch(app)...)
-				}})
+				picker.Add(appName(app, plugins), app, func() {
+					act(d.launch(app)...)
+				})
 			}
 			slices.SortStableFunc(picker.Choices, func(a, b widget.Choice) int { return cmp.Compare(strings.ToLower(a.Label), strings.ToLower(b.Label)) })
-			s.env.Open(picker)
+			d.env.Open(picker)
 		})
 	})
 }
@@ -234,9 +227,7 @@ func appName(app string, plugins []door.Plugin) string {
 	return cmp.Or(strings.Join(parts, " "), app)
 }
 
-func (s *Screen) chooseCapability() {
-	device := s.device.ID
-	request.Capabilities(s.env, func(all []door.Capability) {
-		s.env.Open(&widget.Picker{Title: "Run a capability", Choices: request.Choices(all, func(c door.Capability) { request.Form(s.env, device, c) })})
-	})
+func (d *driver) chooseCapability() {
+	device := d.device.ID
+	page.Try(d.env, d.env.Plugins, func(plugins []door.Plugin) { request.Pick(d.env, device, request.Capabilities(plugins)) })
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tapgate/tapgate/internal/base/flow"
 	"github.com/tapgate/tapgate/internal/base/otp"
 	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/request"
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
@@ -24,29 +25,29 @@ type macro struct {
 	Needs                      []string
 }
 
-func (s *Screen) chooseMacro() {
-	act := s.onThisPhone()
-	fetch(s, android("macro", params{Action: "list"}), func(list macros) {
+func (d *driver) chooseMacro() {
+	act := d.onThisPhone()
+	fetch(d, android("macro", request.Params{Action: "list"}), func(list macros) {
 		if len(list.Macros) == 0 {
-			s.env.Toast("There is no macro yet. " + s.env.Keys.Key(keys.Record) + " records one.")
+			d.env.Toast("There is no macro yet. " + d.env.Keys.Key(keys.Record) + " records one.")
 			return
 		}
-		picker := &widget.Picker{Title: "Replay on " + s.env.State.DeviceName(s.device.ID)}
+		picker := &widget.Picker{Title: "Replay on " + d.env.State.DeviceName(d.device.ID)}
 		for _, m := range list.Macros {
 			picker.Choices = append(picker.Choices, widget.Choice{
 				Label: m.Name, Detail: cmp.Or(m.Problem, m.Description), Tag: widget.Count(m.Steps, "step"),
 				Pick: func() {
-					s.askVariables(m, func(env []string) {
-						act(android("macro", params{Action: "run", Name: m.Name, Env: env}).recordedAs(flow.Step{Command: flow.RunFlow}))
+					d.askVariables(m, func(env []string) {
+						act(android("macro", request.Params{Action: "run", Name: m.Name, Env: env}).recordedAs(flow.Step{Command: flow.RunFlow}))
 					})
 				},
 			})
 		}
-		s.env.Open(picker)
+		d.env.Open(picker)
 	})
 }
 
-func (s *Screen) askVariables(m macro, run func(env []string)) {
+func (d *driver) askVariables(m macro, run func(env []string)) {
 	if len(m.Needs) == 0 {
 		run(nil)
 		return
@@ -56,7 +57,7 @@ func (s *Screen) askVariables(m macro, run func(env []string)) {
 		schema.Properties[name] = &jsonschema.Schema{Type: "string"}
 	}
 	secret := slices.DeleteFunc(slices.Clone(m.Needs), func(name string) bool { return !otp.NamesSecret(name) })
-	s.env.Open(&widget.Form{Title: m.Name, Submit: "Replay", Schema: schema, Secret: secret, OnSubmit: func(p json.RawMessage) {
+	d.env.Open(&widget.Form{Title: m.Name, Submit: "Replay", Schema: schema, Secret: secret, OnSubmit: func(p json.RawMessage) {
 		var values map[string]string
 		_ = json.Unmarshal(p, &values) // the form's fields are all text
 		var env []string

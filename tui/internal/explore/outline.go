@@ -122,7 +122,8 @@ func (o *outline) arrange() {
 		e := &o.entries[i]
 		e.listed, e.above, e.depth, e.below = o.all || matters(e.Node), nil, 0, 0
 		if e.Parent != nil {
-			if e.above = &o.entries[e.Parent.Order]; !e.above.listed {
+			e.above = &o.entries[e.Parent.Order]
+			if !e.above.listed {
 				e.above = e.above.above
 			}
 			e.depth = e.above.depth + 1
@@ -140,7 +141,8 @@ func (o *outline) narrowed() bool { return strings.TrimSpace(o.query.text) != ""
 
 func (o *outline) relist() {
 	var rows []*entry
-	switch o.badQuery = nil; {
+	o.badQuery = nil
+	switch {
 	case !o.narrowed():
 		rows = o.unfolded()
 	case o.query.selector:
@@ -158,7 +160,8 @@ func (o *outline) unfolded() (rows []*entry) {
 		if !e.listed || fold != nil && e.depth > fold.depth {
 			continue
 		}
-		if rows, fold = append(rows, e), nil; o.folded[e.path] {
+		rows, fold = append(rows, e), nil
+		if o.folded[e.path] {
 			fold = e
 		}
 	}

@@ -22,35 +22,32 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
-// pluginCommands work on the recording that is under way, or else on the one that was last saved.
-func (s *Screen) pluginCommands() []page.Command {
-	r := cmp.Or(s.recording, s.lastRecording, &recording{})
-	starts := "; " + s.env.Keys.Key(keys.Record) + " starts"
-	return []page.Command{
-		{Action: keys.MakePlugin, Hint: len(r.steps) > 0, Run: func() { s.askPlugin(r) },
-			Disabled: cmp.Or(page.When(len(r.steps) == 0, "no step has been recorded"+page.When(s.recording == nil, starts)), page.When(s.acting, s.busy()))},
-		{Action: keys.ReadText, Run: s.askRead, Disabled: cmp.Or(page.When(s.recording == nil, "nothing is being recorded"+starts), s.busy(), s.cannotCopy())},
-	}
+// pluginCommand works on the recording that is under way, or else on the one that was last saved.
+func (rec *recorder) pluginCommand(unfinished string) page.Command {
+	r := cmp.Or(rec.recording, rec.lastRecording, &recording{})
+	starts := page.When(rec.recording == nil, "; "+rec.env.Keys.Key(keys.Record)+" starts")
+	cannot := cmp.Or(page.When(len(r.steps) == 0, "no step has been recorded"+starts), unfinished)
+	return page.Command{Action: keys.MakePlugin, Hint: true, Run: func() { rec.askPlugin(r) }, Disabled: cannot}
 }
 
 // askRead records the reading of the selected element, which is found by anything but the words that it has now.
-func (s *Screen) askRead() {
-	n, tree, r := s.outline.node(), s.tree(), s.recording
+func (rec *recorder) askRead() {
+	n, tree, r := rec.outline.node(), rec.tree(), rec.recording
 	target := flow.SelectorFor(tree, n)
 	if byID := (screen.Selector{ResourceID: n.LastingID()}); len(tree.FindAll(byID)) == 1 {
 		target = &flow.Selector{ID: flow.Exactly(byID.ResourceID), Seen: byID}
 	}
 	if target == nil || !target.Text.IsZero() || n.Password {
-		s.env.Fail(fmt.Errorf("nothing was recorded: this %s can be found only by the text that would be read; choose the element around it", n.Kind()))
+		rec.env.Fail(fmt.Errorf("nothing was recorded: this %s can be found only by the text that would be read; choose the element around it", n.Kind()))
 		return
 	}
-	s.env.Open(&widget.Prompt{Title: fmt.Sprintf("Return %.20q as", n.Label()), Placeholder: cmp.Or(n.LastingID(), "text"), OnSubmit: func(name string) {
+	rec.env.Open(&widget.Prompt{Title: fmt.Sprintf("Return %.20q as", n.Label()), Placeholder: cmp.Or(n.LastingID(), "text"), OnSubmit: func(name string) {
 		read := flow.Step{Command: flow.CopyTextFrom, Target: target, Variable: cmp.Or(strings.TrimSpace(name), n.LastingID(), "text")}
-		s.env.Toast("✓ " + read.String() + r.add(recorded{Step: read, on: tree}))
+		rec.env.Toast("✓ " + read.String() + r.add(recorded{Step: read, on: tree}))
 	}})
 }
 
-func (s *Screen) askPlugin(r *recording) {
+func (rec *recorder) askPlugin(r *recording) {
 	f := r.flow()
 	var places []string
 	for _, step := range f.Steps {
@@ -60,7 +57,7 @@ func (s *Screen) askPlugin(r *recording) {
 	}
 	about := "Its parameters are " + strings.Join(places, ", ") + "."
 	if places == nil {
-		about = "It has no parameters. " + s.env.Keys.Key(keys.Parameter) + " makes one of typed text."
+		about = "It has no parameters. " + rec.env.Keys.Key(keys.Parameter) + " makes one of typed text."
 	}
 	form := &widget.Form{Title: "Make a plugin of " + widget.Count(len(r.steps), "step"), About: about, Submit: "Make", Schema: &jsonschema.Schema{
 		Required: []string{"name", "summary"}, PropertyOrder: []string{"description"},
@@ -75,25 +72,26 @@ func (s *Screen) askPlugin(r *recording) {
 		_ = json.Unmarshal(values, &typed) // the form holds them to its schema
 		d := flowplugin.Draft{Summary: typed.Summary, Description: typed.Description}
 		d.Plugin, d.Action, _ = strings.Cut(strings.ToLower(strings.TrimSpace(typed.Name)), ".")
-		dir := filepath.Join(s.env.Home, "plugins", d.Plugin)
+		dir := filepath.Join(rec.env.Home, "plugins", d.Plugin)
 		err := r.addTo(&d)
-		page.Do(s.env, func(ctx context.Context) (flowplugin.Written, error) {
-			if err := cmp.Or(err, s.checkPluginName(ctx, d, dir)); err != nil {
+		page.Do(rec.env, func(ctx context.Context) (flowplugin.Written, error) {
+			if err := cmp.Or(err, rec.checkPluginName(ctx, d, dir)); err != nil {
 				return flowplugin.Written{}, err
 			}
 			return d.Write(dir)
 		}, func(written flowplugin.Written, err error) {
 			if err != nil {
-				s.env.Open(form.Refused(err))
+				rec.env.Open(form.Refused(err))
 				return
 			}
-			if s.lastRecording = nil; s.recording == r {
-				s.recording = nil
+			rec.lastRecording = nil
+			if rec.recording == r {
+				rec.recording = nil
 			}
-			s.offerPlugin(d, dir, written.Notes)
+			rec.offerPlugin(d, dir, written.Notes)
 		})
 	}
-	s.env.Open(form)
+	rec.env.Open(form)
 }
 
 // addTo gives a draft the recording's flow, and what was seen at each step.
@@ -108,34 +106,33 @@ func (r *recording) addTo(d *flowplugin.Draft) error {
 }
 
 // checkPluginName keeps a new plugin from taking the place of another.
-func (s *Screen) checkPluginName(ctx context.Context, d flowplugin.Draft, dir string) error {
+func (rec *recorder) checkPluginName(ctx context.Context, d flowplugin.Draft, dir string) error {
 	if d.Action == "" {
-		return fmt.Errorf("name the plugin and its action, with a dot between them: %s.send", cmp.Or(d.Plugin, "myapp"))
+		return fmt.Errorf("name the plugin and its action, with a dot between them: %rec.send", cmp.Or(d.Plugin, "myapp"))
 	}
-	plugins, err := s.plugins(ctx)
+	plugins, err := rec.env.Plugins(ctx)
 	if _, absent := os.Stat(dir); absent != nil && slices.ContainsFunc(plugins, func(p door.Plugin) bool { return p.Name == d.Plugin }) {
 		return fmt.Errorf("there is a plugin %s already; choose another name, such as my%[1]s", d.Plugin)
 	}
 	return err
 }
 
-func (s *Screen) offerPlugin(d flowplugin.Draft, dir string, notes []string) {
-	action, later := d.Plugin+"."+d.Action, "To enable it: tapgate plugin install "+dir
-	var text widget.Text
-	text.Add(canvas.Plain("It is written in " + dir))
+func (rec *recorder) offerPlugin(d flowplugin.Draft, dir string, notes []string) {
+	action := d.Plugin + "." + d.Action
+	text := widget.Say(canvas.Plain("It is written in " + dir))
 	for _, note := range notes {
 		text.Item(canvas.Muted.Text("• "), canvas.Plain(note))
 	}
-	if s.env.EnablePlugin == nil {
+	if rec.env.EnablePlugin == nil {
 		text.Add(canvas.Plain("To enable it, run `tapgate plugin install` on that folder, on the runtime's own computer."))
-		s.env.Open(&widget.Confirm{Title: "Made " + action, Text: text, Yes: "OK"})
+		rec.env.Open(&widget.Confirm{Title: "Made " + action, Text: text, Yes: "OK"})
 		return
 	}
-	s.env.Open(&widget.Confirm{Title: "Offer " + action + " to agents?", Text: text, Yes: "Enable", OnAnswer: func(yes bool) {
-		if !yes {
-			s.env.Toast(later)
-			return
-		}
-		s.env.Tell("Agents can now propose "+action+".", func(ctx context.Context) error { return s.env.EnablePlugin(ctx, dir) })
-	}})
+	rec.env.Open(&widget.Confirm{
+		Title: "Offer " + action + " to agents?", Text: text, Yes: "Enable",
+		OnYes: func() {
+			rec.env.Tell("Agents can now propose "+action+".", func(ctx context.Context) error { return rec.env.EnablePlugin(ctx, dir) })
+		},
+		OnNo: func() { rec.env.Toast("To enable it: tapgate plugin install " + dir) },
+	})
 }

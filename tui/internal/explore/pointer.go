@@ -8,7 +8,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/internal/core/calibrate"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
-	"github.com/tapgate/tapgate/tui/internal/widget"
+	"github.com/tapgate/tapgate/tui/internal/page"
 )
 
 // holdTime is how long the button stays down for a long press.
@@ -26,38 +26,36 @@ type pointer struct {
 
 // press is the left button, while it is down on a phone that is being driven.
 type press struct {
-	from, to   screen.Point
-	held       bool
-	stopTiming func()
+	from, to screen.Point
+	held     bool
+	timer    page.Timer
 }
 
 // selected follows the outline's selection.
-func (s *Screen) selected(e *entry) {
-	s.pointer.exact = nil
-	s.details.Rewind()
-	if bounds := e.Visible(); !bounds.Empty() {
-		if _, _, inSight := s.view.CellAt(bounds.Center()); !inSight {
-			s.view.Center = bounds.Center()
-		}
+func (in *inspector) selected(e *entry) {
+	in.pointer.exact = nil
+	in.details.Rewind()
+	if bounds := e.Visible(); !bounds.Empty() && !in.view.Shows(bounds.Center()) {
+		in.view.Center = bounds.Center()
 	}
-	s.inspect()
+	in.inspect()
 }
 
 // spot is the pixel that the selection stands for.
-func (s *Screen) spot() screen.Point {
-	if s.pointer.exact != nil {
-		return *s.pointer.exact
+func (in *inspector) spot() screen.Point {
+	if in.pointer.exact != nil {
+		return *in.pointer.exact
 	}
-	if n := s.outline.node(); n != nil && !n.Visible().Empty() {
-		at, _ := s.tree().Aim(n)
-		return s.view.Picture.Clamp(at)
+	if n := in.outline.node(); n != nil && !n.Visible().Empty() {
+		at, _ := in.tree().Aim(n)
+		return in.view.Picture.Clamp(at)
 	}
-	return s.view.Picture.Middle()
+	return in.view.Picture.Middle()
 }
 
 // control is what a pixel stands for, or nil where the pixel itself matters, as on a map or a slider.
-func (s *Screen) control(at screen.Point) *screen.Node {
-	n := calibrate.Control(s.tree(), at, s.view.Picture.Size)
+func (in *inspector) control(at screen.Point) *screen.Node {
+	n := calibrate.Control(in.tree(), at, in.view.Picture.Size)
 	if n != nil && (n.Kind() == "SeekBar" || n.Kind() == "RatingBar") {
 		return nil
 	}
@@ -65,52 +63,48 @@ func (s *Screen) control(at screen.Point) *screen.Node {
 }
 
 // pointAt selects what lies at a pixel. A second time, it goes from a control to its part there.
-func (s *Screen) pointAt(at screen.Point, exact bool) {
-	control := s.control(at)
-	n := s.outline.at(at, control)
-	if exact && control != nil && s.outline.entries[control.Order].listed {
+func (in *inspector) pointAt(at screen.Point, exact bool) {
+	control := in.control(at)
+	n := in.outline.at(at, control)
+	if exact && control != nil && in.outline.entries[control.Order].listed {
 		n = control
 	}
-	center := s.view.Center
+	center := in.view.Center
 	if n != nil {
-		s.outline.reveal(n)
+		in.outline.reveal(n)
 	}
-	if s.pointer.exact, s.view.Center = nil, center; exact || control == nil {
-		s.pointer.exact = &at
+	in.pointer.exact, in.view.Center = nil, center
+	if exact || control == nil {
+		in.pointer.exact = &at
 	}
-	s.inspect()
+	in.inspect()
 }
 
 // moveTo is pointAt for the keys, which a zoomed picture follows.
-func (s *Screen) moveTo(at screen.Point, exact bool) {
-	s.pointAt(at, exact)
-	s.view.Center, s.focus, s.pointer.hover = at, phonePanel, nil
+func (in *inspector) moveTo(at screen.Point, exact bool) {
+	in.pointAt(at, exact)
+	in.view.Center, in.focus, in.pointer.hover = at, phonePanel, nil
 }
 
-func (s *Screen) jump(dx, dy int) func() {
+func (in *inspector) jump(dx, dy int) func() {
 	return func() {
-		from := s.spot()
-		if to := s.view.Picture.Jump(from, dx, dy); to != from {
-			s.moveTo(to, false)
+		from := in.spot()
+		if to := in.view.Picture.Jump(from, dx, dy); to != from {
+			in.moveTo(to, false)
 		}
 	}
 }
 
-func (s *Screen) nudge(dx, dy int) func() {
-	return func() { s.moveTo(s.view.Nudge(s.spot(), dx, dy), true) }
+func (in *inspector) nudge(dx, dy int) func() {
+	return func() { in.moveTo(in.view.Nudge(in.spot(), dx, dy), true) }
 }
 
-func (s *Screen) askPoint() {
-	s.env.Open(&widget.Prompt{Title: "Go to", Placeholder: "X,Y in phone pixels", OnSubmit: func(typed string) {
-		if s.view.Picture == nil {
-			return
+func (in *inspector) askPoint() {
+	in.env.AskPoint(in.view.Picture, func(at screen.Point) {
+		if in.view.Picture != nil {
+			in.moveTo(at, true)
 		}
-		if at, err := s.view.Picture.ParsePoint(typed); err != nil {
-			s.env.Fail(err)
-		} else {
-			s.moveTo(at, true)
-		}
-	}})
+	})
 }
 
 // mouse selects, or with the wheel in hand is a finger on the phone; the right button always selects.
@@ -120,17 +114,18 @@ func (s *Screen) mouse(e tea.MouseEvent, at screen.Point) bool {
 	switch turn := canvas.Wheel(e); {
 	case turn != 0 && driving:
 		if s.busy() == "" {
-			s.act(scroll(turn))
+			s.driver.act(scroll(turn))
 		}
 	case turn != 0:
 		s.view.Center = s.view.Nudge(s.view.Center, 0, 4*turn)
 	case s.pointer.press != nil && e.Action != tea.MouseActionPress:
-		if s.pointer.press.to = at; e.Action == tea.MouseActionRelease {
+		s.pointer.press.to = at
+		if e.Action == tea.MouseActionRelease {
 			s.lift()
 		}
 	case canvas.Clicked(e) && driving:
 		p := &press{from: at, to: at}
-		p.stopTiming = s.env.After(holdTime, func() { p.held = true })
+		s.env.After(&p.timer, holdTime, func() { p.held = true })
 		s.pointer.press, s.focus = p, phonePanel
 	case e.Action == tea.MouseActionPress, e.Action == tea.MouseActionMotion && e.Button == tea.MouseButtonLeft:
 		s.pointAt(at, e.Action == tea.MouseActionMotion)
@@ -141,7 +136,8 @@ func (s *Screen) mouse(e tea.MouseEvent, at screen.Point) bool {
 
 // mouseElsewhere ends a drag that left the picture at its edge.
 func (s *Screen) mouseElsewhere(e tea.MouseEvent) bool {
-	if s.pointer.hover = nil; s.pointer.press != nil && e.Action == tea.MouseActionRelease {
+	s.pointer.hover = nil
+	if s.pointer.press != nil && e.Action == tea.MouseActionRelease {
 		s.lift()
 	}
 	return false
@@ -149,15 +145,15 @@ func (s *Screen) mouseElsewhere(e tea.MouseEvent) bool {
 
 func (s *Screen) lift() {
 	p := s.pointer.press
-	p.stopTiming()
+	p.timer.Stop()
 	s.pointer.press = nil
 	switch why := s.cannotAim(); {
 	case why != "":
 		s.env.Toast("Nothing was sent: " + why + ".")
 	case p.from != p.to:
-		s.act(s.swipe(p.from, p.to))
+		s.driver.act(s.driver.swipe(p.from, p.to))
 	default:
 		s.pointAt(p.from, false)
-		s.act(s.tapOn(s.control(p.from), p.from, p.held))
+		s.driver.act(s.driver.tapOn(s.control(p.from), p.from, p.held))
 	}
 }

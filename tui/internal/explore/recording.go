@@ -20,9 +20,9 @@ import (
 type recording struct {
 	app   string // the one in front at the start
 	steps []recorded
-	// outside are the requests that changed the phone from elsewhere, and told the IDs that the person has heard of.
-	outside []core.Request
-	told    map[string]bool
+	// outside are the requests that changed the phone from elsewhere, and reported the IDs that the person has heard of.
+	outside  []core.Request
+	reported map[string]bool
 }
 
 // recorded is a step, with what the gate judged it to be and the screen that it was taken on.
@@ -149,7 +149,8 @@ func (r *recording) flow() *flow.Flow {
 		}
 		// A later step that names the typed text means whatever was typed.
 		typed := flow.Samples(f.Defaults)
-		if s.Target = typed.InSelector(s.Target); s.When != nil {
+		s.Target = typed.InSelector(s.Target)
+		if s.When != nil {
 			s.When = &flow.Condition{Visible: typed.InSelector(s.When.Visible), NotVisible: typed.InSelector(s.When.NotVisible)}
 		}
 		f.Steps = append(f.Steps, s.Step)

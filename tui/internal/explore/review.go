@@ -15,18 +15,17 @@ import (
 // review is the dialog that lists a recording's steps. A deleted one can come back until it closes.
 type review struct {
 	widget.List[int]
-	screen  *Screen
-	steps   []flow.Step
-	commits []bool
-	deleted map[int]bool
+	recorder *recorder
+	steps    []flow.Step
+	deleted  map[int]bool
 }
 
-func newReview(s *Screen) *review {
-	r := &review{screen: s, steps: s.recording.flow().Steps, deleted: map[int]bool{}}
+func newReview(rec *recorder) *review {
+	r := &review{recorder: rec, steps: rec.recording.flow().Steps, deleted: map[int]bool{}}
 	r.ID, r.Row = strconv.Itoa, r.drawStep
 	rows := make([]int, len(r.steps))
 	for i := range rows {
-		rows[i], r.commits = i, append(r.commits, s.recording.steps[i].commits)
+		rows[i] = i
 	}
 	r.Set(rows)
 	return r
@@ -36,7 +35,7 @@ func (r *review) drawStep(c canvas.Canvas, i int) {
 	words := canvas.Plain(r.steps[i].String())
 	if r.deleted[i] {
 		c, words = c.Right(0, canvas.Danger.Text("deleted")), canvas.Muted.Text(r.steps[i].String())
-	} else if r.commits[i] {
+	} else if r.recorder.recording.steps[i].commits {
 		c = c.Right(0, canvas.Muted.Text("commit"))
 	}
 	c.Text(0, 0, canvas.Muted.Text(fmt.Sprintf("%2d ", i+1)), words)
@@ -51,23 +50,19 @@ func (r *review) Draw(c canvas.Canvas, m keys.Map, _ func(string)) {
 // Key implements [widget.Dialog].
 func (r *review) Key(key tea.KeyMsg, m keys.Map) bool {
 	i, _ := r.Selected()
-	switch s := r.screen; {
+	switch rec := r.recorder; {
 	case m.Is(key, keys.DeleteStep):
 		r.deleted[i] = !r.deleted[i]
 		return false
 	case m.Is(key, keys.Parameter) && r.steps[i].Command == flow.InputText && r.steps[i].Text != "" && !r.deleted[i]:
-		s.askParameter(r.apply(i), func() { s.env.Open(newReview(s)) })
+		rec.askParameter(r.apply(i), func() { rec.env.Open(newReview(rec)) })
 	case m.Is(key, keys.Open), m.Is(key, keys.Record):
 		r.apply(0)
-		s.toggleRecording()
+		rec.toggle()
 	case m.Is(key, keys.Back), m.Is(key, keys.Review), m.Is(key, keys.Quit):
 		r.apply(0)
 	default:
-		for action, move := range widget.Movements(r) {
-			if m.Is(key, action) {
-				move()
-			}
-		}
+		widget.MoveByKey(r, key, m)
 		return false
 	}
 	return true
@@ -76,7 +71,7 @@ func (r *review) Key(key tea.KeyMsg, m keys.Map) bool {
 // apply deletes for good, and returns where the step that was at index now is.
 func (r *review) apply(index int) (now int) {
 	var kept []recorded
-	for i, s := range r.screen.recording.steps {
+	for i, s := range r.recorder.recording.steps {
 		if i == index {
 			now = len(kept)
 		}
@@ -84,6 +79,6 @@ func (r *review) apply(index int) (now int) {
 			kept = append(kept, s)
 		}
 	}
-	r.screen.recording.steps = kept
+	r.recorder.recording.steps = kept
 	return now
 }

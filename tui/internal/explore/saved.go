@@ -104,9 +104,6 @@ func addPicture(look *core.Snapshot, path string) error {
 
 // write saves a screen as STEM.xml and STEM.png, with the picture at the phone's own size. It replaces nothing.
 func write(stem string, p *phoneview.Picture) error {
-	if err := os.MkdirAll(filepath.Dir(stem), 0o700); err != nil {
-		return err
-	}
 	if err := create(stem+".xml", p.Snapshot.Tree.Redacted().XML()); err != nil || len(p.Snapshot.JPEG) == 0 {
 		return err
 	}
@@ -132,7 +129,11 @@ func fullSize(p *phoneview.Picture) ([]byte, error) {
 	return encoded.Bytes(), err
 }
 
+// create writes a new file, and the folders above it. It replaces nothing.
 func create(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s is there already; choose another name", path)
@@ -143,7 +144,7 @@ func create(path string, data []byte) error {
 	return errors.Join(err, f.Close())
 }
 
-func (s *Screen) folder() string { return filepath.Join(s.env.Home, "screens") }
+func savedFolder(env *page.Env) string { return filepath.Join(env.Home, "screens") }
 
 // expand reads a path as a shell would have.
 func expand(typed string) string {
@@ -156,58 +157,50 @@ func expand(typed string) string {
 	return typed
 }
 
-func (s *Screen) askSave() {
-	picture := s.view.Picture
+func askSave(env *page.Env, picture *phoneview.Picture) {
 	usual := "screen"
 	if look := picture.Snapshot; !look.At.IsZero() {
 		usual = strings.ReplaceAll(appName(filepath.Base(cmp.Or(look.State.App, usual)), nil), " ", "-") + look.At.Local().Format("-20060102-150405")
 	}
-	s.env.Open(&widget.Prompt{Title: "Save the screen as", Placeholder: usual, OnSubmit: func(typed string) {
+	env.Open(&widget.Prompt{Title: "Save the screen as", Placeholder: usual, OnSubmit: func(typed string) {
 		stem := strings.TrimSuffix(cmp.Or(expand(typed), usual), ".xml")
 		if stem == filepath.Base(stem) {
-			stem = filepath.Join(s.folder(), stem)
+			stem = filepath.Join(savedFolder(env), stem)
 		}
-		s.env.Tell("Saved "+stem+".xml", func(context.Context) error { return write(stem, picture) })
+		env.Tell("Saved "+stem+".xml", func(context.Context) error { return write(stem, picture) })
 	}})
 }
 
-func (s *Screen) chooseSaved() {
-	folder := s.folder()
-	page.Do(s.env, func(context.Context) ([]string, error) { return fs.Glob(os.DirFS(folder), "*.xml") }, func(names []string, _ error) {
-		ask := func() {
-			s.env.Open(&widget.Prompt{Title: "Open", Placeholder: "the path of a dump", OnSubmit: func(typed string) { s.open(expand(typed)) }})
+// chooseSaved asks for a saved screen, and reads it.
+func chooseSaved(env *page.Env, show func(*Saved)) {
+	open := func(path string) {
+		if path != "" {
+			page.Try(env, func(context.Context) (*Saved, error) { return ReadSaved(path) }, show)
 		}
+	}
+	ask := func() {
+		env.Open(&widget.Prompt{Title: "Open", Placeholder: "the path of a dump", OnSubmit: func(typed string) { open(expand(typed)) }})
+	}
+	folder := savedFolder(env)
+	page.Do(env, func(context.Context) ([]string, error) { return fs.Glob(os.DirFS(folder), "*.xml") }, func(names []string, _ error) {
 		if len(names) == 0 {
 			ask()
 			return
 		}
 		picker := &widget.Picker{Title: "Open a saved screen"}
 		for _, name := range names {
-			picker.Choices = append(picker.Choices, widget.Choice{Label: name, Pick: func() { s.open(filepath.Join(folder, name)) }})
+			picker.Add(name, "", func() { open(filepath.Join(folder, name)) })
 		}
-		picker.Choices = append(picker.Choices, widget.Choice{Label: "Another file…", Pick: ask})
-		s.env.Open(picker)
-	})
-}
-
-func (s *Screen) open(path string) {
-	if path == "" {
-		return
-	}
-	page.Do(s.env, func(context.Context) (*Saved, error) { return ReadSaved(path) }, func(saved *Saved, err error) {
-		if err != nil {
-			s.env.Fail(err)
-		} else {
-			s.showSaved(saved)
-		}
+		picker.Add("Another file…", "", ask)
+		env.Open(picker)
 	})
 }
 
 // showSaved keeps the screen before it, to compare with.
 func (s *Screen) showSaved(saved *Saved) {
-	s.saved, s.reading, s.problem, s.queued = saved.name, nil, nil, nil
+	s.saved, s.reading, s.problem, s.driver.queued = saved.name, nil, nil, nil
 	s.wheel.hold("")
-	s.take(saved.picture)
+	s.take(saved.picture, s.following)
 }
 
 func (s *Screen) leaveSaved() {

@@ -7,58 +7,30 @@ package explore
 
 import (
 	"context"
-	"slices"
 	"time"
 
-	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/phoneview"
 	"github.com/tapgate/tapgate/tui/internal/request"
-	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
 // followGap is the rest between two readings, which leaves the phone time for other work.
 const followGap = 500 * time.Millisecond
 
-type panel int
-
-const (
-	treePanel panel = iota
-	phonePanel
-	detailsPanel
-	panels
-)
-
-// Screen is the Explore tab.
+// Screen is the Explore tab. It keeps its inspector's picture current.
 type Screen struct {
-	env    *page.Env
-	shown  bool
-	focus  panel
-	device core.Device
-	saved  string // the name of the file that is shown in the phone's place
+	inspector
+	driver   driver
+	recorder recorder
+	wheel    wheel
 
-	reading    *reading // the one whose answer counts, while it is awaited
-	problem    error    // why the last one failed
-	following  bool
-	stopFollow func()
-
-	view    phoneview.View
-	outline outline
-	details widget.Pager
-	pointer pointer
-	facts   facts
-	// changes lead from the last screen that said something else to this one.
-	changes   []screen.Change
-	comparing bool
-
-	driver
-	wheel     wheel
-	recording *recording
-	// lastRecording was saved, and can still become a plugin.
-	lastRecording *recording
-	confirmed     request.Key // the last step of a macro or a plugin that was asked about
+	reading   *reading // the one whose answer counts, while it is awaited
+	problem   error    // why the last one failed
+	following bool
+	nextLook  page.Timer
+	confirmed request.Key // the last step of a macro or a plugin that was asked about
 }
 
 // Start is where the screen opens: on a saved screen, or on a phone by its ID.
@@ -69,8 +41,10 @@ type Start struct {
 
 // New returns the screen.
 func New(env *page.Env, start *Start) *Screen {
-	s := &Screen{env: env, wheel: wheel{env: env}}
-	s.view.OnMouse, env.Record = s.mouse, s.record
+	s := &Screen{inspector: inspector{env: env}, wheel: wheel{env: env}}
+	s.recorder = recorder{inspector: &s.inspector}
+	s.driver = driver{inspector: &s.inspector, recorder: &s.recorder, onIdle: s.read}
+	s.view.OnMouse, env.Record = s.mouse, s.recorder.addRun
 	s.outline.start(s.selected)
 	if start != nil {
 		env.Chosen = start.Device
@@ -81,23 +55,25 @@ func New(env *page.Env, start *Start) *Screen {
 	return s
 }
 
-// Show implements [page.Shower].
+// Show implements [page.Screen].
 func (s *Screen) Show() {
-	if s.shown = true; !s.followPhone() {
+	s.shown = true
+	if !s.followPhone() {
 		s.read()
 	}
-	s.reportOutside()
+	s.recorder.reportOutside()
 }
 
-// Hide implements [page.Shower].
+// Hide implements [page.Screen].
 func (s *Screen) Hide() {
-	s.shown, s.queued = false, nil
+	s.shown, s.driver.queued = false, nil
 	s.wheel.hold("")
 }
 
-// Event implements [page.Watcher].
+// Event implements [page.Screen].
 func (s *Screen) Event(e door.Event) {
-	if s.noteOutside(e); !s.shown || s.followPhone() {
+	s.recorder.noteOutside(e)
+	if !s.shown || s.followPhone() {
 		return
 	}
 	if e.Kind == door.Sync {
@@ -107,22 +83,26 @@ func (s *Screen) Event(e door.Event) {
 		return
 	}
 	r := e.Request
-	own := s.isOwn(r)
+	own := s.env.State.IsOwn(r)
 	switch {
-	case own && s.acting && r.Parent != "" && r.State == core.Pending && len(r.Options) < 2 && request.KeyOf(r) != s.confirmed:
+	case own && s.driver.acting && r.Parent != "" && r.State == core.Pending && len(r.Options) < 2 && request.KeyOf(r) != s.confirmed:
 		s.confirmed = request.KeyOf(r)
 		request.Confirm(s.env, *r)
-	case e.State.Settled() && r.Ran && r.Risk != core.Read && (!own || !s.acting || r.Parent != ""):
+	case e.State.Settled() && r.Ran && r.Risk != core.Read && (!own || !s.driver.acting || r.Parent != ""):
 		s.read()
 	}
 }
+
+// Keep implements [page.Keeper].
+func (s *Screen) Keep() string { return s.recorder.keep() }
 
 // followPhone keeps up with the console's phone, and reports whether it began
 // to read it anew: when it is another one, or has come back or been unlocked.
 func (s *Screen) followPhone() bool {
 	device, _ := s.env.Phone()
 	before := s.device
-	if s.device = device; device.ID == before.ID && device.State == before.State && device.Locked == before.Locked {
+	s.device = device
+	if device.ID == before.ID && device.State == before.State && device.Locked == before.Locked {
 		return false
 	}
 	if device.ID != "" {
@@ -137,7 +117,7 @@ func (s *Screen) followPhone() bool {
 
 // clear leaves the screen that is shown, and drops all that was meant for it.
 func (s *Screen) clear() {
-	s.saved, s.reading, s.problem, s.queued = "", nil, nil, nil
+	s.saved, s.reading, s.problem, s.driver.queued = "", nil, nil, nil
 	s.view.Picture, s.changes, s.pointer = nil, nil, pointer{}
 	s.outline.query = query{}
 	s.outline.load(nil)
@@ -179,16 +159,14 @@ func (s *Screen) look(r *reading) {
 	s.reading = r
 	device := s.device.ID
 	page.Do(s.env, func(ctx context.Context) (*phoneview.Picture, error) {
-		look, err := s.env.Operator.Look(ctx, door.Looking{Device: device, Picture: true})
-		return phoneview.Load(look), err
+		return s.env.Look(ctx, device)
 	}, func(picture *phoneview.Picture, err error) {
 		if s.reading != r {
 			return
 		}
-		if s.reading, s.problem = nil, err; err != nil {
-			picture = nil // an old picture would invite a tap on what is not there
-		}
-		if s.take(picture); r.outdated {
+		s.reading, s.problem = nil, err
+		s.take(picture, s.following) // after a failure, none: an old picture would invite a tap on what is not there
+		if r.outdated {
 			s.read()
 		}
 		s.awaitNextLook()
@@ -196,51 +174,13 @@ func (s *Screen) look(r *reading) {
 }
 
 func (s *Screen) awaitNextLook() {
-	if s.stopFollow != nil {
-		s.stopFollow()
-	}
+	s.nextLook.Stop()
 	if s.following {
-		s.stopFollow = s.env.After(followGap, func() { s.look(&reading{quiet: true}) })
+		s.env.After(&s.nextLook, followGap, func() { s.look(&reading{quiet: true}) })
 	}
 }
 
 func (s *Screen) toggleFollow() {
 	s.following = !s.following
 	s.awaitNextLook()
-}
-
-// take shows a screen, and keeps as much of the person's place as is still on it.
-func (s *Screen) take(picture *phoneview.Picture) {
-	before, place, center := s.view.Picture, s.pointer, s.view.Center
-	s.view.Picture = picture
-	changed := false
-	if before != nil && picture != nil {
-		changes := slices.DeleteFunc(screen.Diff(before.Snapshot.Tree, s.tree(), picture.Snapshot.At.Sub(before.Snapshot.At)), func(c screen.Change) bool { return c.Tick })
-		if changed = len(changes) > 0; changed || s.saved != "" {
-			s.changes = changes
-		}
-	}
-	s.facts.forget()
-	kept := s.outline.load(s.tree())
-	// A search was for the screen before. One that is being typed, or whose find is being watched, stays.
-	if changed && s.outline.narrowed() && !s.outline.query.selector && !s.env.Covered() && (!kept || !s.following) {
-		s.outline.narrow(query{})
-	}
-	switch {
-	case picture == nil || before == nil || before.Size != picture.Size:
-		s.pointer = pointer{}
-	case kept || s.tree() == nil:
-		s.pointer, s.view.Center = place, center
-	default:
-		s.pointer = pointer{}
-	}
-	s.inspect()
-}
-
-// tree is nil when there is no screen, or its elements cannot be read.
-func (s *Screen) tree() *screen.Tree {
-	if s.view.Picture == nil {
-		return nil
-	}
-	return s.view.Picture.Snapshot.Tree
 }

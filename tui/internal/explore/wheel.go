@@ -19,7 +19,7 @@ type wheel struct {
 	env          *page.Env
 	wanted, held string // phones, by ID
 	calling      bool
-	stopRenewing func()
+	renewal      page.Timer
 }
 
 func (w *wheel) holds(device string) bool {
@@ -28,7 +28,8 @@ func (w *wheel) holds(device string) bool {
 
 // hold takes a phone's wheel, and lets go of any other. With no phone, it only lets go.
 func (w *wheel) hold(device string) {
-	if w.wanted = device; w.held != w.wanted {
+	w.wanted = device
+	if w.held != w.wanted {
 		w.call()
 	}
 }
@@ -37,9 +38,7 @@ func (w *wheel) call() {
 	if w.calling {
 		return
 	}
-	if w.stopRenewing != nil {
-		w.stopRenewing()
-	}
+	w.renewal.Stop()
 	ask := door.Wheel{Device: w.wanted, For: wheelTime}
 	if w.held != "" && w.held != w.wanted {
 		ask = door.Wheel{Device: w.held}
@@ -60,15 +59,15 @@ func (w *wheel) answered(ask door.Wheel, err error) {
 			w.wanted = ""
 		}
 	case ask.For > 0:
-		w.held, w.stopRenewing = ask.Device, w.env.After(wheelRenew, w.call)
+		w.held = ask.Device
+		w.env.After(&w.renewal, wheelRenew, w.call)
 	}
 	w.hold(w.wanted)
 }
 
-func (s *Screen) toggleWheel() {
-	if s.wheel.wanted != "" {
-		s.wheel.hold("")
-	} else {
-		s.wheel.hold(s.device.ID)
+func (w *wheel) toggle(device string) {
+	if w.wanted != "" {
+		device = ""
 	}
+	w.hold(device)
 }

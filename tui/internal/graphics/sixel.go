@@ -35,7 +35,8 @@ func quantize(img *image.RGBA) (shades []shade, palette [][3]int) {
 	for y := range img.Rect.Dy() {
 		for pixels := row(img, y); len(pixels) >= 4; pixels = pixels[4:] {
 			s := &shades[shadeOf(pixels)]
-			if s.count++; s.count == 1 {
+			s.count++
+			if s.count == 1 {
 				used = append(used, s)
 			}
 			s.rgb[0] += int(pixels[0])

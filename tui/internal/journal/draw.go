@@ -19,19 +19,19 @@ const widestAgent = 16
 func (s *Screen) Draw(c canvas.Canvas) {
 	r, selected := s.list.Selected()
 	s.phone.Show(r)
-	if width := min(s.phone.Width(c.H), c.W*2/5); c.W-width >= 44 {
+	if width := s.phone.Width(c); c.W-width >= 44 {
 		var phone canvas.Canvas
 		c, phone = c.SplitX(c.W - width)
 		s.phone.Draw(phone)
 	}
 	list, details := c.SplitY(c.H / 2)
-	narrowed := strings.TrimSpace(s.narrowing() + " " + widget.FilterNote(s.query.Search))
+	narrowed := strings.TrimSpace(s.filters() + " " + widget.FilterNote(s.query.Search))
 	note := narrowed
 	if s.hidesReads() {
 		note = strings.TrimSpace(note + " without reads")
 	}
-	if s.more || len(s.afters) > 0 {
-		note = strings.TrimSpace(fmt.Sprint(note, " page ", len(s.afters)+1))
+	if s.more || len(s.pageEnds) > 0 {
+		note = strings.TrimSpace(fmt.Sprint(note, " page ", len(s.pageEnds)+1))
 	}
 	list = widget.Panel{Title: "Journal", Note: note, Focused: true}.Draw(list)
 	s.list.Draw(list, true)

@@ -15,8 +15,8 @@ var states = []core.State{
 	core.Pending, core.Approved, core.Running,
 }
 
-// narrowing is the filters in force, in words.
-func (s *Screen) narrowing() string {
+// filters is the filters in force, in words.
+func (s *Screen) filters() string {
 	q := s.query
 	words := []string{string(q.Risk), q.Agent, q.Device, q.Capability}
 	for _, state := range q.States {
@@ -32,20 +32,20 @@ func (s *Screen) mayHideReads() bool {
 
 func (s *Screen) hidesReads() bool { return !s.reads && s.mayHideReads() }
 
-func (s *Screen) narrowCommands() []page.Command {
+func (s *Screen) filterCommands() []page.Command {
 	reads := page.Command{Action: keys.Reads, Hint: true, Run: func() {
 		s.reads = !s.reads
-		s.turnTo(nil)
+		s.goToPage(nil)
 	}}
 	if s.reads {
 		reads.Label = "hide reads"
 	}
 	reads.Disabled = page.When(!s.mayHideReads(), "a search, or a filter by risk or capability, always includes them")
 	commands := []page.Command{{Action: keys.Narrow, Hint: true, Run: s.chooseFilter}, reads}
-	if s.narrowing() != "" {
+	if s.filters() != "" {
 		commands = append(commands, page.Command{Action: keys.Back, Hint: true, Label: "clear filters", Run: func() {
 			s.query = core.Query{Search: s.query.Search}
-			s.turnTo(nil)
+			s.goToPage(nil)
 		}})
 	}
 	return commands
@@ -59,10 +59,10 @@ func (s *Screen) chooseFilter() {
 	offer := func(kind, value, detail string, apply func()) {
 		if label := kind + " " + value; value != "" && !offered[label] {
 			offered[label] = true
-			picker.Choices = append(picker.Choices, widget.Choice{Label: label, Detail: detail, Pick: func() {
+			picker.Add(label, detail, func() {
 				apply()
-				s.turnTo(nil)
-			}})
+				s.goToPage(nil)
+			})
 		}
 	}
 	q, rows := &s.query, s.list.Items()

@@ -5,7 +5,6 @@ import (
 	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/keys"
-	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/request"
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
@@ -18,11 +17,6 @@ func (s *Screen) followUp(r *core.Request) *core.Request {
 		}
 	}
 	return nil
-}
-
-// requestCommands are those for the selected request.
-func (s *Screen) requestCommands(r *core.Request) []page.Command {
-	return request.FollowUps(s.env, r, &s.phone, s.followUp(r) == nil)
 }
 
 // describeFollowUp says what a person can do about a request, or has done.

@@ -29,8 +29,8 @@ type Screen struct {
 	env   *page.Env
 	query core.Query
 	reads bool // the person has asked for them
-	// afters holds the last ID of each page before this one.
-	afters []string
+	// pageEnds holds the last ID of each page before this one.
+	pageEnds []string
 
 	list    widget.List[*core.Request]
 	more    bool // there is an older page
@@ -39,8 +39,9 @@ type Screen struct {
 	written *core.Request // whose details those are
 	phone   request.Phone
 
-	shown, loading, due bool
-	asked, answered     int // a count of changes to the query; the one that the list answers
+	pages           page.Serial[[]core.Request]
+	reread          page.Timer
+	asked, answered int // a count of changes to the query; the one that the list answers
 }
 
 // New returns the screen.
@@ -53,53 +54,32 @@ func New(env *page.Env) *Screen {
 	return s
 }
 
-// Show implements [page.Shower].
-func (s *Screen) Show() {
-	s.shown = true
-	s.load()
-}
+// Show implements [page.Screen].
+func (s *Screen) Show() { s.load() }
 
-// Hide implements [page.Shower].
-func (s *Screen) Hide() { s.shown = false }
+// Hide implements [page.Screen].
+func (s *Screen) Hide() { s.reread.Stop() }
 
-// Event implements [page.Watcher].
+// Event implements [page.Screen].
 func (s *Screen) Event(e door.Event) {
-	if e.Kind == door.RequestChanged || e.Kind == door.Sync {
-		s.loadSoon()
+	changed := e.Kind == door.RequestChanged || e.Kind == door.Sync
+	if changed && s.env.Front == s && s.reread.Stopped() {
+		s.env.After(&s.reread, rereadGap, s.load)
 	}
 }
 
-func (s *Screen) loadSoon() {
-	if !s.shown || s.due {
-		return
-	}
-	s.due = true
-	s.env.After(rereadGap, func() {
-		if s.due = false; s.loading {
-			s.loadSoon()
-		} else {
-			s.load()
-		}
-	})
-}
-
-// load keeps one call in flight, and asks again if the query changed meanwhile.
 func (s *Screen) load() {
-	if s.loading {
-		return
-	}
-	s.loading = true
 	query, asked := s.query, s.asked
 	query.HideReads = s.hidesReads()
-	if query.Limit = pageSize + 1; len(s.afters) > 0 {
-		query.After = s.afters[len(s.afters)-1]
+	query.Limit = pageSize + 1
+	if len(s.pageEnds) > 0 {
+		query.After = s.pageEnds[len(s.pageEnds)-1]
 	}
-	page.Do(s.env, func(ctx context.Context) ([]core.Request, error) {
+	s.pages.Do(s.env, func(ctx context.Context) ([]core.Request, error) {
 		return s.env.Operator.Requests(ctx, query)
 	}, func(found []core.Request, err error) {
-		if s.loading = false; asked != s.asked {
-			s.load()
-			return
+		if asked != s.asked {
+			return // the page for the new query is asked for next
 		}
 		rows := make([]*core.Request, min(len(found), pageSize))
 		for i := range rows {
@@ -113,56 +93,48 @@ func (s *Screen) load() {
 	})
 }
 
-func (s *Screen) turnTo(afters []string) {
-	s.afters = afters
+func (s *Screen) goToPage(pageEnds []string) {
+	s.pageEnds = pageEnds
 	s.asked++
 	s.load()
 }
 
 // Commands implements [page.Screen].
 func (s *Screen) Commands() []page.Command {
-	older := page.Command{Action: keys.Older, Hint: true, Run: func() {
+	older := page.Command{Action: keys.Older, Hint: true, Disabled: page.When(!s.more, "this is the oldest page"), Run: func() {
 		if s.answered == s.asked {
-			s.turnTo(append(s.afters, s.list.Items()[pageSize-1].ID))
+			s.goToPage(append(s.pageEnds, s.list.Items()[pageSize-1].ID))
 		}
 	}}
-	if !s.more {
-		older.Disabled = "this is the oldest page"
-	}
-	newer := page.Command{Action: keys.Newer, Hint: true, Run: func() { s.turnTo(s.afters[:len(s.afters)-1]) }}
-	if len(s.afters) == 0 {
-		newer.Disabled = "this is the newest page"
-	}
+	newer := page.Command{Action: keys.Newer, Hint: true, Disabled: page.When(len(s.pageEnds) == 0, "this is the newest page"), Run: func() {
+		s.goToPage(s.pageEnds[:len(s.pageEnds)-1])
+	}}
 	commands := s.env.Filter("Search", s.query.Search, func(words string) {
 		s.query.Search = words
-		s.turnTo(nil)
+		s.goToPage(nil)
 	})
 	commands[0].Label = "search"
-	commands = slices.Concat(commands, s.narrowCommands(), []page.Command{
+	commands = slices.Concat(commands, s.filterCommands(), []page.Command{
 		older, newer, {Action: keys.Verify, Hint: true, Run: s.verify}, {Action: keys.Refresh, Run: s.load},
 	})
 	if r, ok := s.list.Selected(); ok {
-		commands = append(append(s.requestCommands(r), commands...), page.Command{Action: keys.Open, Label: "read it all", Run: func() {
-			s.env.Open(&widget.Confirm{Title: "Request " + r.ID, Text: s.describe(r)})
-		}})
+		commands = append(request.FollowUps(s.env, r, &s.phone, s.followUp(r) == nil), commands...)
+		commands = append(commands, s.env.ReadAll(r, s.describe))
 	}
 	return append(commands, page.Browse(&s.list, &s.details)...)
 }
 
 func (s *Screen) verify() {
 	s.env.Toast("Checking the journal…")
-	page.Do(s.env, s.env.Operator.Verify, func(v store.Verification, err error) {
-		switch {
-		case err != nil:
-			s.env.Fail(err)
-		case len(v.Problems) == 0:
+	page.Try(s.env, s.env.Operator.Verify, func(v store.Verification) {
+		if len(v.Problems) == 0 {
 			s.env.Toast(fmt.Sprintf("✓ The journal is intact: %s.", widget.Count(v.Requests, "request")))
-		default:
-			var text widget.Text
-			for _, problem := range v.Problems {
-				text.Item(canvas.Danger.Strong("✗ "), canvas.Plain(problem))
-			}
-			s.env.Open(&widget.Confirm{Title: "The journal has been altered", Text: text, Color: canvas.Danger})
+			return
 		}
+		var text widget.Text
+		for _, problem := range v.Problems {
+			text.Item(canvas.Danger.Strong("✗ "), canvas.Plain(problem))
+		}
+		s.env.Open(&widget.Confirm{Title: "The journal has been altered", Text: text, Color: canvas.Danger})
 	})
 }

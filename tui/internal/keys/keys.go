@@ -49,7 +49,7 @@ type Binding struct {
 	Help   string
 }
 
-// hasSpare reports that the second key is only there for when the first has yielded.
+// hasSpare reports that the second key is only there for when the user has given the first to another action.
 func (b Binding) hasSpare() bool { return len(b.Keys) == 2 && b.Keys[1] == "alt+"+b.Keys[0] }
 
 // Shown is the keys as the help lists them, without a spare one.
@@ -74,7 +74,7 @@ func New(rebound map[string][]string) (Map, error) {
 	}
 	for _, b := range table {
 		if b.hasSpare() {
-			m.yield(b.Action)
+			m.giveWay(b.Action)
 		}
 	}
 	for i, a := range m {
@@ -114,10 +114,10 @@ func (m Map) rebind(action string, keys []string) error {
 	return nil
 }
 
-// yield drops an action's first key if the user has given that to another on
+// giveWay drops an action's first key if the user has given that to another on
 // its screen, so that a config from before the action existed still loads. An
 // action asks for this by having the same key with alt as its second.
-func (m Map) yield(action Action) {
+func (m Map) giveWay(action Action) {
 	own := &m[m.index(action)]
 	taken := slices.ContainsFunc(m, func(b Binding) bool {
 		return b.Action != action && b.Scope.overlaps(own.Scope) && slices.Contains(b.Keys, own.Keys[0])

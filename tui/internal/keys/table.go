@@ -1,273 +1,148 @@
 package keys
 
-// The actions. Their names are the keys of console.keys in the config.
-const (
-	Up       Action = "up"
-	Down     Action = "down"
-	PageUp   Action = "page_up"
-	PageDown Action = "page_down"
-	First    Action = "first"
-	Last     Action = "last"
-	Next     Action = "next_panel"
-	Previous Action = "previous_panel"
-	Open     Action = "open"
-	Back     Action = "back"
-	Filter   Action = "filter"
-	Refresh  Action = "refresh"
-	Picture  Action = "picture"
-	Pause    Action = "pause"
-	Theme    Action = "theme"
-	Goal     Action = "goal"
-	Palette  Action = "commands"
-	Help     Action = "help"
-	Quit     Action = "quit"
+import "strings"
 
-	ShowQueue     Action = "queue"
-	ShowDevices   Action = "devices"
-	ShowExplore   Action = "explore"
-	ShowCalibrate Action = "calibrate"
-	ShowPlugins   Action = "plugins"
-	ShowJournal   Action = "journal"
-	ShowAgents    Action = "agents"
+// table is every action of the console, in the order of their declarations.
+var table []Binding
 
-	Approve      Action = "approve"
-	Confirm      Action = "confirm"
-	Deny         Action = "deny"
-	Edit         Action = "edit"
-	Revise       Action = "revise"
-	PhoneNow     Action = "phone_now"
-	Recap        Action = "since"
-	Grant        Action = "grant"
-	GrantAll     Action = "grant_all"
-	GrantLength  Action = "grant_length"
-	Always       Action = "always"
-	Revoke       Action = "revoke"
-	Harmless     Action = "harmless"
-	ListHarmless Action = "list_harmless"
-	Mark         Action = "mark"
-	MarkAll      Action = "mark_all"
-	Run          Action = "run"
-
-	Preflight Action = "preflight"
-	Logcat    Action = "logcat"
-	Connect   Action = "connect"
-	Pair      Action = "pair"
-	Alias     Action = "alias"
-	Group     Action = "group"
-
-	TapHere      Action = "tap"
-	LongPress    Action = "long_press"
-	Drag         Action = "drag"
-	TypeText     Action = "type"
-	PressEnter   Action = "press_enter"
-	PressBack    Action = "press_back"
-	PressHome    Action = "press_home"
-	SwipeDown    Action = "scroll_down"
-	SwipeUp      Action = "scroll_up"
-	Launch       Action = "launch"
-	RunHere      Action = "explore_run"
-	Wheel        Action = "wheel"
-	CopySelector Action = "copy_selector"
-	CopyLocator  Action = "copy_locator"
-	TrySelector  Action = "try_selector"
-	Changes      Action = "changes"
-	Record       Action = "record"
-	Assert       Action = "assert"
-	Parameter    Action = "parameter"
-	Review       Action = "review"
-	ReadText     Action = "read_text"
-	MakePlugin   Action = "make_plugin"
-	DeleteStep   Action = "delete_step"
-	Replay       Action = "replay"
-	SaveScreen   Action = "save_screen"
-	OpenScreen   Action = "open_screen"
-	Follow       Action = "follow"
-	Fold         Action = "fold"
-	AllNodes     Action = "all_nodes"
-	Left         Action = "explore_left"
-	Right        Action = "explore_right"
-	PointLeft    Action = "point_left"
-	PointRight   Action = "point_right"
-	PointUp      Action = "point_up"
-	PointDown    Action = "point_down"
-	PointAt      Action = "point_at"
-	Zoom         Action = "zoom"
-	ExplorePhone Action = "explore_phone"
-
-	AcceptSure    Action = "accept_sure"
-	Skip          Action = "skip_locator"
-	Undo          Action = "undo_point"
-	NamePoint     Action = "name_point"
-	ForgetPoint   Action = "forget_point"
-	MoveCrosshair Action = "crosshair"
-	SnapLeft      Action = "crosshair_left"
-	SnapRight     Action = "crosshair_right"
-	NudgeLeft     Action = "nudge_left"
-	NudgeRight    Action = "nudge_right"
-	NudgeUp       Action = "nudge_up"
-	NudgeDown     Action = "nudge_down"
-	ZoomCrosshair Action = "crosshair_zoom"
-	TypePlace     Action = "crosshair_at"
-	Touch         Action = "touch"
-	TestTap       Action = "test_tap"
-	OpenApp       Action = "calibrate_app"
-	PhoneBack     Action = "calibrate_back"
-	ScrollDown    Action = "calibrate_scroll_down"
-	ScrollUp      Action = "calibrate_scroll_up"
-	WalkScreens   Action = "walk_screens"
-	Geometry      Action = "geometry"
-	OtherPhone    Action = "calibrate_phone"
-
-	PauseAgent Action = "pause_agent"
-	Disconnect Action = "disconnect"
-	EndLease   Action = "end_lease"
-	RemoveRule Action = "remove_rule"
-
-	Toggle Action = "toggle_plugin"
-	Reload Action = "reload_plugin"
-
-	Narrow      Action = "journal_filters"
-	Reads       Action = "journal_reads"
-	Older       Action = "older"
-	Newer       Action = "newer"
-	Verify      Action = "verify"
-	Retry       Action = "retry"
-	UndoRequest Action = "undo"
-	FlipScreen  Action = "before_after"
-)
-
-// table is every key of the console: action, scope, keys, label and help.
-var table = []Binding{
-	{Approve, Queue, []string{"a"}, "approve", "Approve the request, or the marked ones; answer a question"},
-	{Confirm, Queue, []string{"y"}, "confirm", "Confirm a commit; say yes in a dialog on any screen"},
-	{Deny, Queue, []string{"d"}, "deny", "Deny the request, or the marked ones, with a reason for the agent"},
-	{Edit, Queue, []string{"e"}, "edit", "Edit the parameters before approving"},
-	{Revise, Queue, []string{"R", "alt+R"}, "revise", "Send the request back, saying what the agent should change"},
-	{PhoneNow, Queue, []string{"n", "alt+n"}, "phone now", "Show the phone as it is now, or the request's screen again"},
-	{Grant, Queue, []string{"g"}, "grant", "Approve, and let this agent act in this app for a time"},
-	{GrantAll, Queue, []string{"G"}, "grant all apps", "Approve, and let this agent act in every app for a time"},
-	{GrantLength, Queue, []string{"t", "alt+t"}, "grant length", "Choose how long a grant lasts; at first, 15 minutes"},
-	{Always, Queue, []string{"A", "alt+A"}, "always", "Show the narrowest rule that allows the request, then write it and approve"},
-	{Revoke, Queue, []string{"x"}, "revoke", "Revoke a grant"},
-	{Harmless, Queue, []string{"h", "alt+h"}, "call harmless", "Approve a control that is not recognised, and remember that it only navigates"},
-	{ListHarmless, Queue, []string{"H", "alt+H"}, "list harmless", "List the controls that were called harmless, and revoke one"},
-	{Mark, Queue, []string{"space"}, "mark", "Mark an act, to decide several at once"},
-	{MarkAll, Queue, []string{"M"}, "mark all", "Mark every act in the list"},
-	{Recap, Queue, []string{"s", "alt+s"}, "what happened", "Show what has happened since you last looked"},
-	{Run, Queue, []string{"r"}, "run", "Find a capability and run it yourself"},
-
-	{Preflight, Devices, []string{"f"}, "preflight", "Check that the phone is ready for agents"},
-	{Logcat, Devices, []string{"l"}, "logcat", "Follow the phone's log, or stop"},
-	{Connect, Devices, []string{"c"}, "connect", "Connect to a phone over Wi-Fi"},
-	{Pair, Devices, []string{"P"}, "pair", "Pair with a phone over Wi-Fi"},
-	{Alias, Devices, []string{"n"}, "alias", "Give the phone a name"},
-	{Group, Devices, []string{"o"}, "group", "Show one group of phones"},
-
-	{TapHere, Explore, []string{"t"}, "tap", "Tap the selected element; a commit asks first"},
-	{LongPress, Explore, []string{"P"}, "long press", "Press and hold the selected element"},
-	{Drag, Explore, []string{"m"}, "drag", "Start a drag at the selection; move, and press it again to finish"},
-	{TypeText, Explore, []string{"i"}, "type", "Type into the selected field, or the one that has the focus"},
-	{PressEnter, Explore, []string{"e"}, "phone enter", "Press Enter on the phone"},
-	{PressBack, Explore, []string{"b"}, "back", "Press Back on the phone"},
-	{PressHome, Explore, []string{"g"}, "home", "Press Home on the phone"},
-	{SwipeDown, Explore, []string{"]"}, "scroll down", "Scroll the phone down"},
-	{SwipeUp, Explore, []string{"["}, "scroll up", "Scroll the phone up"},
-	{Launch, Explore, []string{"o"}, "open app", "Find an app by name and open it"},
-	{RunHere, Explore, []string{"r"}, "run", "Find a capability and run it on this phone"},
-	{Wheel, Explore, []string{"w"}, "take the wheel", "Hold agents off this phone and drive it with the mouse, or let go"},
-	{CopySelector, Explore, []string{"c"}, "copy", "Copy the element's selector"},
-	{CopyLocator, Explore, []string{"C"}, "copy as Go", "Copy the element as a Go locator"},
-	{TrySelector, Explore, []string{"s"}, "selector", "Try a selector, and see what it matches as you type"},
-	{Changes, Explore, []string{"x"}, "changes", "Show what changed since the screen before, or stop"},
-	{Record, Explore, []string{"R"}, "record", "Record your steps as a flow, or stop and save it"},
-	{Assert, Explore, []string{"A"}, "assert", "Record a check that the selected element is there"},
-	{Parameter, Explore, []string{"V"}, "parameter", "Turn the text that was last typed into a parameter of the recording"},
-	{Review, Explore, []string{"E"}, "steps", "Review the recorded steps"},
-	{DeleteStep, Explore, []string{"D", "delete"}, "delete", "Delete the last recorded step; in the review, delete the selected one or bring it back"},
-	{ReadText, Explore, []string{"Y", "alt+Y"}, "read", "Record the reading of the selected element's text, which the flow returns"},
-	{MakePlugin, Explore, []string{"N", "alt+N"}, "make plugin", "Make the recording an action of a plugin, for agents to use"},
-	{Replay, Explore, []string{"M"}, "macros", "Replay a macro on this phone"},
-	{SaveScreen, Explore, []string{"S"}, "save screen", "Save the screen as XML and a picture"},
-	{OpenScreen, Explore, []string{"O"}, "open screen", "Open a saved screen"},
-	{Follow, Explore, []string{"f"}, "follow", "Read the screen again and again, or stop"},
-	{Fold, Explore, []string{"space"}, "fold", "Fold or unfold the element"},
-	{AllNodes, Explore, []string{"a"}, "all nodes", "Show or hide the nodes that only lay others out"},
-	{Left, Explore, []string{"left", "h"}, "left", "Fold, or go to the parent; on the picture, go left"},
-	{Right, Explore, []string{"right", "l"}, "right", "Unfold, or go to the first child; on the picture, go right"},
-	{PointLeft, Explore, []string{"shift+left", "H"}, "point left", "Move the point left, without snapping"},
-	{PointRight, Explore, []string{"shift+right", "L"}, "point right", "Move the point right, without snapping"},
-	{PointUp, Explore, []string{"shift+up", "K"}, "point up", "Move the point up, without snapping"},
-	{PointDown, Explore, []string{"shift+down", "J"}, "point down", "Move the point down, without snapping"},
-	{PointAt, Explore, []string{"="}, "go to X,Y", "Put the point on a pixel"},
-	{Zoom, Explore, []string{"z"}, "zoom", "Zoom in on the selection"},
-	{ExplorePhone, Explore, []string{"d"}, "phone", "Explore another phone"},
-
-	{WalkScreens, Calibrate, []string{"w"}, "check", "Walk the plugin's screens and try each locator, stopping before any commit"},
-	{AcceptSure, Calibrate, []string{"A"}, "accept all sure", "Accept every confident match on this screen; enter accepts one"},
-	{Skip, Calibrate, []string{"s"}, "skip", "Go to the next locator that is left to do"},
-	{Undo, Calibrate, []string{"u"}, "undo", "Take back the last change"},
-	{NamePoint, Calibrate, []string{"n"}, "new point", "Name a point of your own, for android_tap"},
-	{ForgetPoint, Calibrate, []string{"x"}, "forget", "Forget the selected point"},
-	{MoveCrosshair, Calibrate, []string{"m"}, "move", "Move the crosshair with the arrow keys"},
-	{SnapLeft, Calibrate, []string{"left", "h"}, "left", "Move the crosshair to the control on the left"},
-	{SnapRight, Calibrate, []string{"right", "l"}, "right", "Move the crosshair to the control on the right"},
-	{NudgeLeft, Calibrate, []string{"shift+left", "H"}, "nudge left", "Move the crosshair left, without snapping"},
-	{NudgeRight, Calibrate, []string{"shift+right", "L"}, "nudge right", "Move the crosshair right, without snapping"},
-	{NudgeUp, Calibrate, []string{"shift+up", "K"}, "nudge up", "Move the crosshair up, without snapping"},
-	{NudgeDown, Calibrate, []string{"shift+down", "J"}, "nudge down", "Move the crosshair down, without snapping"},
-	{ZoomCrosshair, Calibrate, []string{"z"}, "zoom", "Zoom in on the crosshair, which makes nudges finer"},
-	{TypePlace, Calibrate, []string{"="}, "go to X,Y", "Put the crosshair on a pixel"},
-	{Touch, Calibrate, []string{"f"}, "finger", "Put the crosshair where you next touch the phone itself"},
-	{TestTap, Calibrate, []string{"t"}, "test tap", "Tap at the crosshair; a committing control asks first"},
-	{OpenApp, Calibrate, []string{"o"}, "open app", "Take the phone to the locator's screen, or else open its app"},
-	{PhoneBack, Calibrate, []string{"b"}, "phone back", "Press Back on the phone"},
-	{ScrollDown, Calibrate, []string{"]"}, "scroll down", "Scroll the phone down"},
-	{ScrollUp, Calibrate, []string{"["}, "scroll up", "Scroll the phone up"},
-	{Geometry, Calibrate, []string{"g"}, "geometry", "Check the phone's geometry again"},
-	{OtherPhone, Calibrate, []string{"d"}, "phone", "Calibrate another phone"},
-
-	{Toggle, Plugins, []string{"e"}, "enable/disable", "Enable or disable the plugin"},
-	{Reload, Plugins, []string{"r"}, "reload", "Reload the plugin"},
-
-	{Narrow, Journal, []string{"f"}, "filters", "Show one state, risk, agent, phone or capability"},
-	{Reads, Journal, []string{".", "alt+."}, "show reads", "Show or hide the reads that succeeded"},
-	{Older, Journal, []string{"]", "right"}, "older", "Go to the page of older requests"},
-	{Newer, Journal, []string{"[", "left"}, "newer", "Go to the page of newer requests"},
-	{Verify, Journal, []string{"V"}, "verify", "Check the journal for edited or removed entries"},
-
-	{Retry, Past, []string{"P", "alt+P"}, "propose again", "Propose an expired request again"},
-	{UndoRequest, Past, []string{"u", "alt+u"}, "undo", "Propose the action that takes the request back"},
-	{FlipScreen, Past, []string{"b", "alt+b"}, "before/after", "Show the screen before the request, or after it"},
-
-	{PauseAgent, Agents, []string{"P", "alt+P"}, "pause agent", "Hold this agent's requests, or let them go on"},
-	{Disconnect, Agents, []string{"d", "alt+d"}, "disconnect", "End this agent's connections, with their requests, grants and leases"},
-	{EndLease, Agents, []string{"l", "alt+l"}, "end lease", "Free the phone from this agent's lease or turn"},
-	{RemoveRule, Agents, []string{"x", "alt+x"}, "remove", "Take the selected rule out of the config"},
-
-	{Up, Everywhere, []string{"up", "k"}, "up", "Move up"},
-	{Down, Everywhere, []string{"down", "j"}, "down", "Move down"},
-	{PageUp, Everywhere, []string{"pgup", "ctrl+u"}, "page up", "Scroll a page up"},
-	{PageDown, Everywhere, []string{"pgdown", "ctrl+d"}, "page down", "Scroll a page down"},
-	{First, Everywhere, []string{"home"}, "first", "Go to the top"},
-	{Last, Everywhere, []string{"end"}, "last", "Go to the bottom"},
-	{Next, Everywhere, []string{"tab"}, "panel", "Focus the next panel"},
-	{Previous, Everywhere, []string{"shift+tab"}, "previous panel", "Focus the previous panel"},
-	{Open, Everywhere, []string{"enter"}, "open", "Open or use what is selected"},
-	{Back, Everywhere, []string{"esc"}, "back", "Go back; clear the filter or the marks"},
-	{Filter, Everywhere, []string{"/"}, "filter", "Filter or search the focused panel"},
-	{Refresh, Everywhere, []string{"ctrl+r"}, "refresh", "Read it again"},
-	{Picture, Everywhere, []string{"v"}, "view", "Change how the phone is drawn"},
-	{Pause, Everywhere, []string{"p"}, "pause", "Pause or resume everything that agents do"},
-	{Goal, Everywhere, []string{">"}, "agent goal", "Give the built-in agent a goal; read its steps or stop it"},
-	{Theme, Everywhere, []string{"T"}, "theme", "Choose a theme"},
-	{ShowQueue, Everywhere, []string{"1"}, "Queue", "Go to the Queue"},
-	{ShowDevices, Everywhere, []string{"2"}, "Devices", "Go to Devices"},
-	{ShowExplore, Everywhere, []string{"3"}, "Explore", "Go to Explore"},
-	{ShowCalibrate, Everywhere, []string{"4"}, "Calibrate", "Go to Calibrate"},
-	{ShowPlugins, Everywhere, []string{"5"}, "Plugins", "Go to Plugins"},
-	{ShowJournal, Everywhere, []string{"6"}, "Journal", "Go to the Journal"},
-	{ShowAgents, Everywhere, []string{"7", "alt+7"}, "Agents", "Go to the agents and the rules"},
-	{Palette, Everywhere, []string{":"}, "commands", "Find a command by name"},
-	{Help, Everywhere, []string{"?"}, "help", "Show the keys"},
-	{Quit, Everywhere, []string{"q"}, "quit", "Close the console; ctrl+c always does"},
+// define adds an action to the table. Its name is its key under console.keys in the config.
+func define(scope Scope, name Action, keys, label, help string) Action {
+	table = append(table, Binding{name, scope, strings.Fields(keys), label, help})
+	return name
 }
+
+// The actions: where each applies, its name, its keys, its label and its help.
+var (
+	Approve      = define(Queue, "approve", "a", "approve", "Approve the request, or the marked ones; answer a question")
+	Confirm      = define(Queue, "confirm", "y", "confirm", "Confirm a commit; say yes in a dialog on any screen")
+	Deny         = define(Queue, "deny", "d", "deny", "Deny the request, or the marked ones, with a reason for the agent")
+	Edit         = define(Queue, "edit", "e", "edit", "Edit the parameters before approving")
+	Revise       = define(Queue, "revise", "R alt+R", "revise", "Send the request back, saying what the agent should change")
+	PhoneNow     = define(Queue, "phone_now", "n alt+n", "phone now", "Show the phone as it is now, or the request's screen again")
+	Grant        = define(Queue, "grant", "g", "grant", "Approve, and let this agent act in this app for a time")
+	GrantAll     = define(Queue, "grant_all", "G", "grant all apps", "Approve, and let this agent act in every app for a time")
+	GrantLength  = define(Queue, "grant_length", "t alt+t", "grant length", "Choose how long a grant lasts; at first, 15 minutes")
+	Always       = define(Queue, "always", "A alt+A", "always", "Show the narrowest rule that allows the request, then write it and approve")
+	Revoke       = define(Queue, "revoke", "x", "revoke", "Revoke a grant")
+	Harmless     = define(Queue, "harmless", "h alt+h", "call harmless", "Approve a control that is not recognised, and remember that it only navigates")
+	ListHarmless = define(Queue, "list_harmless", "H alt+H", "list harmless", "List the controls that were called harmless, and revoke one")
+	Mark         = define(Queue, "mark", "space", "mark", "Mark an act, to decide several at once")
+	MarkAll      = define(Queue, "mark_all", "M", "mark all", "Mark every act in the list")
+	Recap        = define(Queue, "since", "s alt+s", "what happened", "Show what has happened since you last looked")
+	Run          = define(Queue, "run", "r", "run", "Find a capability and run it yourself")
+
+	Preflight = define(Devices, "preflight", "f", "preflight", "Check that the phone is ready for agents")
+	Logcat    = define(Devices, "logcat", "l", "logcat", "Follow the phone's log, or stop")
+	Connect   = define(Devices, "connect", "c", "connect", "Connect to a phone over Wi-Fi")
+	Pair      = define(Devices, "pair", "P", "pair", "Pair with a phone over Wi-Fi")
+	Alias     = define(Devices, "alias", "n", "alias", "Give the phone a name")
+	Group     = define(Devices, "group", "o", "group", "Show one group of phones")
+
+	TapHere      = define(Explore, "tap", "t", "tap", "Tap the selected element; a commit asks first")
+	LongPress    = define(Explore, "long_press", "P", "long press", "Press and hold the selected element")
+	Drag         = define(Explore, "drag", "m", "drag", "Start a drag at the selection; move, and press it again to finish")
+	TypeText     = define(Explore, "type", "i", "type", "Type into the selected field, or the one that has the focus")
+	PressEnter   = define(Explore, "press_enter", "e", "phone enter", "Press Enter on the phone")
+	PressBack    = define(Explore, "press_back", "b", "back", "Press Back on the phone")
+	PressHome    = define(Explore, "press_home", "g", "home", "Press Home on the phone")
+	SwipeDown    = define(Explore, "scroll_down", "]", "scroll down", "Scroll the phone down")
+	SwipeUp      = define(Explore, "scroll_up", "[", "scroll up", "Scroll the phone up")
+	Launch       = define(Explore, "launch", "o", "open app", "Find an app by name and open it")
+	RunHere      = define(Explore, "explore_run", "r", "run", "Find a capability and run it on this phone")
+	Wheel        = define(Explore, "wheel", "w", "take the wheel", "Hold agents off this phone and drive it with the mouse, or let go")
+	CopySelector = define(Explore, "copy_selector", "c", "copy", "Copy the element's selector")
+	CopyLocator  = define(Explore, "copy_locator", "C", "copy as Go", "Copy the element as a Go locator")
+	TrySelector  = define(Explore, "try_selector", "s", "selector", "Try a selector, and see what it matches as you type")
+	Changes      = define(Explore, "changes", "x", "changes", "Show what changed since the screen before, or stop")
+	Record       = define(Explore, "record", "R", "record", "Record your steps as a flow, or stop and save it")
+	Assert       = define(Explore, "assert", "A", "assert", "Record a check that the selected element is there")
+	Parameter    = define(Explore, "parameter", "V", "parameter", "Turn the text that was last typed into a parameter of the recording")
+	Review       = define(Explore, "review", "E", "steps", "Review the recorded steps")
+	DeleteStep   = define(Explore, "delete_step", "D delete", "delete", "Delete the last recorded step; in the review, delete the selected one or bring it back")
+	ReadText     = define(Explore, "read_text", "Y alt+Y", "read", "Record the reading of the selected element's text, which the flow returns")
+	MakePlugin   = define(Explore, "make_plugin", "N alt+N", "make plugin", "Make the recording an action of a plugin, for agents to use")
+	Replay       = define(Explore, "replay", "M", "macros", "Replay a macro on this phone")
+	SaveScreen   = define(Explore, "save_screen", "S", "save screen", "Save the screen as XML and a picture")
+	OpenScreen   = define(Explore, "open_screen", "O", "open screen", "Open a saved screen")
+	Follow       = define(Explore, "follow", "f", "follow", "Read the screen again and again, or stop")
+	Fold         = define(Explore, "fold", "space", "fold", "Fold or unfold the element")
+	AllNodes     = define(Explore, "all_nodes", "a", "all nodes", "Show or hide the nodes that only lay others out")
+	Left         = define(Explore, "explore_left", "left h", "left", "Fold, or go to the parent; on the picture, go left")
+	Right        = define(Explore, "explore_right", "right l", "right", "Unfold, or go to the first child; on the picture, go right")
+	PointLeft    = define(Explore, "point_left", "shift+left H", "point left", "Move the point left, without snapping")
+	PointRight   = define(Explore, "point_right", "shift+right L", "point right", "Move the point right, without snapping")
+	PointUp      = define(Explore, "point_up", "shift+up K", "point up", "Move the point up, without snapping")
+	PointDown    = define(Explore, "point_down", "shift+down J", "point down", "Move the point down, without snapping")
+	PointAt      = define(Explore, "point_at", "=", "go to X,Y", "Put the point on a pixel")
+	Zoom         = define(Explore, "zoom", "z", "zoom", "Zoom in on the selection")
+	ExplorePhone = define(Explore, "explore_phone", "d", "phone", "Explore another phone")
+
+	WalkScreens   = define(Calibrate, "walk_screens", "w", "check", "Walk the plugin's screens and try each locator, stopping before any commit")
+	AcceptSure    = define(Calibrate, "accept_sure", "A", "accept all sure", "Accept every confident match on this screen; enter accepts one")
+	Skip          = define(Calibrate, "skip_locator", "s", "skip", "Go to the next locator that is left to do")
+	Undo          = define(Calibrate, "undo_point", "u", "undo", "Take back the last change")
+	NamePoint     = define(Calibrate, "name_point", "n", "new point", "Name a point of your own, for android_tap")
+	ForgetPoint   = define(Calibrate, "forget_point", "x", "forget", "Forget the selected point")
+	MoveCrosshair = define(Calibrate, "crosshair", "m", "move", "Move the crosshair with the arrow keys")
+	SnapLeft      = define(Calibrate, "crosshair_left", "left h", "left", "Move the crosshair to the control on the left")
+	SnapRight     = define(Calibrate, "crosshair_right", "right l", "right", "Move the crosshair to the control on the right")
+	NudgeLeft     = define(Calibrate, "nudge_left", "shift+left H", "nudge left", "Move the crosshair left, without snapping")
+	NudgeRight    = define(Calibrate, "nudge_right", "shift+right L", "nudge right", "Move the crosshair right, without snapping")
+	NudgeUp       = define(Calibrate, "nudge_up", "shift+up K", "nudge up", "Move the crosshair up, without snapping")
+	NudgeDown     = define(Calibrate, "nudge_down", "shift+down J", "nudge down", "Move the crosshair down, without snapping")
+	ZoomCrosshair = define(Calibrate, "crosshair_zoom", "z", "zoom", "Zoom in on the crosshair, which makes nudges finer")
+	TypePlace     = define(Calibrate, "crosshair_at", "=", "go to X,Y", "Put the crosshair on a pixel")
+	Touch         = define(Calibrate, "touch", "f", "finger", "Put the crosshair where you next touch the phone itself")
+	TestTap       = define(Calibrate, "test_tap", "t", "test tap", "Tap at the crosshair; a committing control asks first")
+	OpenApp       = define(Calibrate, "calibrate_app", "o", "open app", "Take the phone to the locator's screen, or else open its app")
+	PhoneBack     = define(Calibrate, "calibrate_back", "b", "phone back", "Press Back on the phone")
+	ScrollDown    = define(Calibrate, "calibrate_scroll_down", "]", "scroll down", "Scroll the phone down")
+	ScrollUp      = define(Calibrate, "calibrate_scroll_up", "[", "scroll up", "Scroll the phone up")
+	Geometry      = define(Calibrate, "geometry", "g", "geometry", "Check the phone's geometry again")
+	OtherPhone    = define(Calibrate, "calibrate_phone", "d", "phone", "Calibrate another phone")
+
+	Toggle = define(Plugins, "toggle_plugin", "e", "enable/disable", "Enable or disable the plugin")
+	Reload = define(Plugins, "reload_plugin", "r", "reload", "Reload the plugin")
+
+	Narrow = define(Journal, "journal_filters", "f", "filters", "Show one state, risk, agent, phone or capability")
+	Reads  = define(Journal, "journal_reads", ". alt+.", "show reads", "Show or hide the reads that succeeded")
+	Older  = define(Journal, "older", "] right", "older", "Go to the page of older requests")
+	Newer  = define(Journal, "newer", "[ left", "newer", "Go to the page of newer requests")
+	Verify = define(Journal, "verify", "V", "verify", "Check the journal for edited or removed entries")
+
+	Retry       = define(Past, "retry", "P alt+P", "propose again", "Propose an expired request again")
+	UndoRequest = define(Past, "undo", "u alt+u", "undo", "Propose the action that takes the request back")
+	FlipScreen  = define(Past, "before_after", "b alt+b", "before/after", "Show the screen before the request, or after it")
+
+	PauseAgent = define(Agents, "pause_agent", "P alt+P", "pause agent", "Hold this agent's requests, or let them go on")
+	Disconnect = define(Agents, "disconnect", "d alt+d", "disconnect", "End this agent's connections, with their requests, grants and leases")
+	EndLease   = define(Agents, "end_lease", "l alt+l", "end lease", "Free the phone from this agent's lease or turn")
+	RemoveRule = define(Agents, "remove_rule", "x alt+x", "remove", "Take the selected rule out of the config")
+
+	Up            = define(Everywhere, "up", "up k", "up", "Move up")
+	Down          = define(Everywhere, "down", "down j", "down", "Move down")
+	PageUp        = define(Everywhere, "page_up", "pgup ctrl+u", "page up", "Scroll a page up")
+	PageDown      = define(Everywhere, "page_down", "pgdown ctrl+d", "page down", "Scroll a page down")
+	First         = define(Everywhere, "first", "home", "first", "Go to the top")
+	Last          = define(Everywhere, "last", "end", "last", "Go to the bottom")
+	Next          = define(Everywhere, "next_panel", "tab", "panel", "Focus the next panel")
+	Previous      = define(Everywhere, "previous_panel", "shift+tab", "previous panel", "Focus the previous panel")
+	Open          = define(Everywhere, "open", "enter", "open", "Open or use what is selected")
+	Back          = define(Everywhere, "back", "esc", "back", "Go back; clear the filter or the marks")
+	Filter        = define(Everywhere, "filter", "/", "filter", "Filter or search the focused panel")
+	Refresh       = define(Everywhere, "refresh", "ctrl+r", "refresh", "Read it again")
+	Picture       = define(Everywhere, "picture", "v", "view", "Change how the phone is drawn")
+	Pause         = define(Everywhere, "pause", "p", "pause", "Pause or resume everything that agents do")
+	Goal          = define(Everywhere, "goal", ">", "agent goal", "Give the built-in agent a goal; read its steps or stop it")
+	Theme         = define(Everywhere, "theme", "T", "theme", "Choose a theme")
+	ShowQueue     = define(Everywhere, "queue", "1", "Queue", "Go to the Queue")
+	ShowDevices   = define(Everywhere, "devices", "2", "Devices", "Go to Devices")
+	ShowExplore   = define(Everywhere, "explore", "3", "Explore", "Go to Explore")
+	ShowCalibrate = define(Everywhere, "calibrate", "4", "Calibrate", "Go to Calibrate")
+	ShowPlugins   = define(Everywhere, "plugins", "5", "Plugins", "Go to Plugins")
+	ShowJournal   = define(Everywhere, "journal", "6", "Journal", "Go to the Journal")
+	ShowAgents    = define(Everywhere, "agents", "7 alt+7", "Agents", "Go to the agents and the rules")
+	Palette       = define(Everywhere, "commands", ":", "commands", "Find a command by name")
+	Help          = define(Everywhere, "help", "?", "help", "Show the keys")
+	Quit          = define(Everywhere, "quit", "q", "quit", "Close the console; ctrl+c always does")
+)

@@ -63,7 +63,9 @@ func (s *State) sync(e door.Event) (arrived bool) {
 	s.Changes++
 	clear(s.progress)
 	for _, r := range e.Open {
-		arrived = s.put(r) && before[r.ID] == nil || arrived
+		if s.put(r) && before[r.ID] == nil {
+			arrived = true
+		}
 	}
 	return arrived
 }
@@ -161,4 +163,9 @@ func (s *State) CannotDecide() string {
 		return "you are a viewer: you can look, but only an operator can decide"
 	}
 	return ""
+}
+
+// IsOwn reports whether this person made a request themselves.
+func (s *State) IsOwn(r *core.Request) bool {
+	return r.Channel == core.Console && r.Agent == s.Status.You.Name
 }

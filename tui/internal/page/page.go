@@ -3,17 +3,17 @@
 // A screen's methods, and every callback that it hands to its [Env], run one at
 // a time on the console's loop, and a frame is drawn after each turn. So a screen
 // needs no locks, and must not block: it talks to the runtime only inside [Do]
-// and [Host.Stream].
+// and [Loop.Stream].
 package page
 
 import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
@@ -28,13 +28,11 @@ type Screen interface {
 	Draw(c canvas.Canvas)
 	// Commands is what can be done now. The first for an action is the one that counts.
 	Commands() []Command
-}
-
-// Shower is a [Screen] that hears when it comes into sight and leaves it. It
-// is also hidden when the console closes.
-type Shower interface {
+	// Show and Hide say that it has come to the front, and has left it or the console is closing.
 	Show()
 	Hide()
+	// Event hears of every event, in front or not, after Env.State has.
+	Event(door.Event)
 }
 
 // Keeper is a [Screen] that may hold unsaved work when the console closes.
@@ -42,9 +40,6 @@ type Keeper interface {
 	// Keep saves it, and returns what to tell the person, or "".
 	Keep() string
 }
-
-// Watcher is a [Screen] that hears of every event, in sight or not, after Env.State has.
-type Watcher interface{ Event(door.Event) }
 
 // KeyTaker is a [Screen] that sees each key before the key table does.
 type KeyTaker interface {
@@ -83,17 +78,29 @@ func Browse(list widget.Mover, text *widget.Pager) []Command {
 	if !text.Scrolls() {
 		return Moves(list)
 	}
-	pages := slices.DeleteFunc(Moves(text), func(c Command) bool { return c.Action != keys.PageUp && c.Action != keys.PageDown })
-	return append(pages, Moves(list)...)
+	return append(Pages(text), Moves(list)...)
+}
+
+// Pages is [Moves] for the page keys alone.
+func Pages(m widget.Mover) []Command {
+	return slices.DeleteFunc(Moves(m), func(c Command) bool { return c.Action != keys.PageUp && c.Action != keys.PageDown })
 }
 
 // Env is what the screens share.
 type Env struct {
-	Host
+	*Loop
 	Operator door.Operator
 	State    *live.State
 	Keys     keys.Map
 	Home     string
+	// Front is the screen in sight.
+	Front Screen
+	// Perform does what an action's key would.
+	Perform func(keys.Action)
+	// Emit writes a control sequence to the terminal, such as OSC 52.
+	Emit func(sequence string)
+	// Editor is as in [widget.Form].
+	Editor func(text string, done func(edited string, err error))
 	// Picture is how phones are drawn.
 	Picture phoneview.Mode
 	// Chosen is the ID of the phone last chosen on any screen.
@@ -102,45 +109,9 @@ type Env struct {
 	EnablePlugin func(ctx context.Context, dir string) error
 	// Record adds a capability that the person ran to Explore's recording, if there is one, and returns what to say of that.
 	Record func(door.Capability, core.Request) (remark string)
-}
 
-// Host is what the shell does for a screen.
-type Host interface {
-	// Go runs short work off the loop, and what it returns on the loop. [Do] is its typed form.
-	Go(work func(context.Context) (done func()))
-	// Stream runs long work off the loop until it ends or is stopped. What it
-	// hands to post runs on the loop, unless it has been stopped by then.
-	Stream(work func(ctx context.Context, post func(func()))) (stop func())
-	// After runs f on the loop after a time, unless it is cancelled.
-	After(d time.Duration, f func()) (cancel func())
-	// Open lays a dialog over the screen, and Covered reports whether one is open.
-	Open(widget.Dialog)
-	Covered() bool
-	// Toast and Fail tell the person something for a few seconds.
-	Toast(message string)
-	Fail(err error)
-	// Emit writes a control sequence to the terminal, such as OSC 52.
-	Emit(sequence string)
-	// Perform does what an action's key would.
-	Perform(keys.Action)
-}
-
-// Do calls the runtime off the loop, and hands done the answer on it.
-func Do[T any](env *Env, call func(context.Context) (T, error), done func(T, error)) {
-	env.Go(func(ctx context.Context) func() {
-		answer, err := call(ctx)
-		return func() { done(answer, err) }
-	})
-}
-
-// Tell calls the runtime off the loop, and toasts success or the error.
-func (e *Env) Tell(success string, call func(context.Context) error) {
-	e.Go(func(ctx context.Context) func() {
-		if err := call(ctx); err != nil {
-			return func() { e.Fail(err) }
-		}
-		return func() { e.Toast(success) }
-	})
+	dialogs []widget.Dialog
+	toast   toast
 }
 
 // Phone is the phone last chosen, else the one in ANDROID_SERIAL, else the first that is ready.
@@ -162,10 +133,10 @@ func (e *Env) ChoosePhone(title string, chosen func()) {
 		if device.ID == current.ID {
 			picker.Start = i
 		}
-		picker.Choices = append(picker.Choices, widget.Choice{Label: device.Name(), Detail: device.ID, Pick: func() {
+		picker.Add(device.Name(), device.ID, func() {
 			e.Chosen = device.ID
 			chosen()
-		}})
+		})
 	}
 	e.Open(picker)
 }
@@ -183,4 +154,29 @@ func (e *Env) Filter(title, current string, set func(string)) []Command {
 		commands = append(commands, Command{Action: keys.Back, Hint: true, Label: "clear filter", Run: func() { set("") }})
 	}
 	return commands
+}
+
+// ReadAll returns the command that shows all of a request's text in a dialog.
+func (e *Env) ReadAll(r *core.Request, describe func(*core.Request) widget.Text) Command {
+	return Command{Action: keys.Open, Label: "read it all", Run: func() {
+		e.Open(&widget.Confirm{Title: "Request " + r.ID, Text: describe(r)})
+	}}
+}
+
+// AskPoint asks for a pixel of a picture.
+func (e *Env) AskPoint(on *phoneview.Picture, then func(screen.Point)) {
+	e.Open(&widget.Prompt{Title: "Go to", Placeholder: "X,Y in phone pixels", OnSubmit: func(typed string) {
+		at, err := on.ParsePoint(typed)
+		if err != nil {
+			e.Fail(err)
+			return
+		}
+		then(at)
+	}})
+}
+
+// DrawText draws a text in a panel, at the place to which a pager has scrolled.
+func (e *Env) DrawText(c canvas.Canvas, panel widget.Panel, pager *widget.Pager, text widget.Text) {
+	pager.Set(text)
+	pager.Draw(panel.Draw(c).Pad(1), e.Keys.Key(keys.PageDown))
 }

@@ -1,6 +1,7 @@
 package phoneview
 
 import (
+	"cmp"
 	"image"
 
 	"github.com/tapgate/tapgate/adb/screen"
@@ -16,6 +17,16 @@ type Marks struct {
 	// Highlights are shown in reverse.
 	Highlights []screen.Rect
 	Crosshair  *screen.Point
+}
+
+// Changed is where the changes that can still be seen are, as [Marks.Highlights].
+func Changed(changes []screen.Change) (areas []screen.Rect) {
+	for _, change := range changes {
+		if change.Kind != screen.Removed {
+			areas = append(areas, change.Bounds)
+		}
+	}
+	return areas
 }
 
 func isSwipe(t *core.Target) bool { return t.To != screen.Point{} }
@@ -53,10 +64,7 @@ func (m Marks) draw(c canvas.Canvas, g grid) {
 			highlight(part(c, g.cells(r)))
 		}
 	}
-	style := canvas.Style{Fg: m.Color, Bg: canvas.Background, Bold: true}
-	if style.Fg == 0 {
-		style.Fg = canvas.Accent
-	}
+	style := canvas.Style{Fg: cmp.Or(m.Color, canvas.Accent), Bg: canvas.Background, Bold: true}
 	switch t := m.Target; {
 	case t == nil:
 	case isSwipe(t):

@@ -19,7 +19,7 @@ type painter struct {
 	taken  []bool
 }
 
-func (p *painter) paintGround() {
+func (p *painter) paintPicture() {
 	if p.blocks {
 		p.halfBlocks()
 	} else {
@@ -42,7 +42,7 @@ func fixed(c color.RGBA) canvas.Color { return canvas.RGB(c.R, c.G, c.B) }
 func (p *painter) halfBlocks() {
 	halves := make([]color.RGBA, 2*p.w*p.h)
 	for i := range halves {
-		halves[i] = p.paper(p.half(i%p.w, i/p.w/2, i/p.w%2 == 1), 3)
+		halves[i] = p.background(p.half(i%p.w, i/p.w/2, i/p.w%2 == 1), 3)
 	}
 	for _, l := range p.labels {
 		if l.drawn {
@@ -67,11 +67,11 @@ func (p *painter) erase(halves []color.RGBA, l label) {
 	if area.Empty() || l.bounds.Height() > p.Size.Height/4 {
 		return
 	}
-	paper := p.paper(l.bounds, 7)
+	behind := p.background(l.bounds, 7)
 	for y := 2 * area.Min.Y; y < 2*area.Max.Y; y++ {
 		for x := area.Min.X; x < area.Max.X; x++ {
 			if l.bounds.Contains(p.half(x, y/2, y%2 == 1).Center()) {
-				halves[y*p.w+x] = paper
+				halves[y*p.w+x] = behind
 			}
 		}
 	}
@@ -116,7 +116,7 @@ func (p *painter) write(l label, area image.Rectangle) {
 
 // lines wraps a label into a box; its last row takes what is left.
 func (p *painter) lines(l label, box image.Rectangle) {
-	style := p.ink(l)
+	style := p.textStyle(l)
 	lines := canvas.Wrap(box.Dx(), canvas.Span{Text: l.text, Style: style})
 	for i, line := range lines {
 		row := image.Rect(box.Min.X, box.Min.Y+i, box.Max.X, box.Min.Y+i+1)
@@ -135,18 +135,18 @@ func (p *painter) lines(l label, box image.Rectangle) {
 	}
 }
 
-func (p *painter) ink(l label) canvas.Style {
+func (p *painter) textStyle(l label) canvas.Style {
 	if !p.blocks {
 		if l.drawn {
 			return canvas.Style{Underline: l.field}
 		}
 		return canvas.Style{Fg: canvas.Muted}
 	}
-	paper, ink := p.paper(l.bounds, 7), canvas.RGB(0, 0, 0)
-	if brightness(paper) < 135 {
+	behind, ink := p.background(l.bounds, 7), canvas.RGB(0, 0, 0)
+	if brightness(behind) < 135 {
 		ink = canvas.RGB(255, 255, 255)
 	}
-	return canvas.Style{Fg: ink, Bg: fixed(paper)}
+	return canvas.Style{Fg: ink, Bg: fixed(behind)}
 }
 
 // room returns the first run of free cells on a row that touches an area.

@@ -103,9 +103,9 @@ func words(n *screen.Node) (text string, drawn bool) {
 	return text, drawn
 }
 
-// paper is the colour that an area mostly has: the median of side by side
+// background is the colour that an area mostly has: the median of side by side
 // samples. Unlike the mean, it keeps edges sharp and leaves no smudge of small print.
-func (p *Picture) paper(r screen.Rect, side int) color.RGBA {
+func (p *Picture) background(r screen.Rect, side int) color.RGBA {
 	width, height := p.pixels.Rect.Dx(), p.pixels.Rect.Dy()
 	colors := make([]color.RGBA, 0, 64)
 	for row := range side {

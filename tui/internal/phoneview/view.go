@@ -67,8 +67,8 @@ type View struct {
 	OnMouse func(e tea.MouseEvent, at screen.Point) bool
 
 	painted painting
-	// ground is the picture in cells, and worded a copy with the words that the target leaves room for.
-	ground, worded layer
+	// bare is the picture in cells, and labelled a copy with the words that the target leaves room for.
+	bare, labelled layer
 	reserved       image.Rectangle
 	// plain is the picture in real pixels, and marked a copy to draw on.
 	plain, marked *image.RGBA
@@ -108,6 +108,9 @@ func (v *View) Width(height int) int {
 	return int(math.Round(cmp.Or(v.painted.grid.tall, usualTall) * float64(height*size.Width) / float64(size.Height)))
 }
 
+// PanelWidth is how many of c's columns the screen takes with a frame round it, beside other panels.
+func (v *View) PanelWidth(c canvas.Canvas) int { return min(v.Width(c.H-2)+2, c.W*2/5) }
+
 // Draw draws the phone in the middle of c, as large as fits.
 func (v *View) Draw(c canvas.Canvas, mode Mode, marks Marks) {
 	if v.empty() || c.W == 0 || c.H == 0 {
@@ -119,7 +122,7 @@ func (v *View) Draw(c canvas.Canvas, mode Mode, marks Marks) {
 		c = v.drawCells(c, mode, marks)
 	}
 	if v.OnMouse != nil {
-		c.OnMouse(func(e tea.MouseEvent) bool { return v.OnMouse(e, v.PointAt(e.X, e.Y)) })
+		c.OnMouse(func(e tea.MouseEvent) bool { return v.OnMouse(e, v.pointAt(e.X, e.Y)) })
 	}
 }
 
@@ -128,16 +131,16 @@ func (v *View) drawCells(c canvas.Canvas, mode Mode, marks Marks) canvas.Canvas 
 	want := painting{picture: v.Picture, grid: g, blocks: mode != Wireframe && v.Picture.pixels != nil}
 	p, reserved := painter{Picture: v.Picture, grid: g, blocks: want.blocks}, g.reserved(marks.Target)
 	if want != v.painted {
-		p.c = v.ground.reset(g)
-		p.paintGround()
+		p.c = v.bare.reset(g)
+		p.paintPicture()
 	}
 	if want != v.painted || reserved != v.reserved {
-		v.painted, v.reserved, p.c = want, reserved, v.worded.reset(g)
-		p.c.Copy(v.ground.Canvas)
+		v.painted, v.reserved, p.c = want, reserved, v.labelled.reset(g)
+		p.c.Copy(v.bare.Canvas)
 		p.paintWords(reserved)
 	}
 	c = c.Center(g.w, g.h)
-	c.Copy(v.worded.Canvas)
+	c.Copy(v.labelled.Canvas)
 	marks.draw(c, g)
 	return c
 }
@@ -156,20 +159,12 @@ func (v *View) drawPixels(c canvas.Canvas, marks Marks) canvas.Canvas {
 	return c
 }
 
-// PointAt is the phone pixel in the middle of a cell of the picture, as last drawn.
-func (v *View) PointAt(x, y int) screen.Point {
-	p := v.painted.grid.point(float64(x)+0.5, float64(y)+0.5)
-	if shown := v.painted.picture; shown != nil {
-		p = screen.Point{X: max(0, min(p.X, shown.Size.Width-1)), Y: max(0, min(p.Y, shown.Size.Height-1))}
-	}
-	return p
+// pointAt is the phone pixel in the middle of a cell of the picture, as last drawn.
+func (v *View) pointAt(x, y int) screen.Point {
+	return v.painted.picture.Clamp(v.painted.grid.point(float64(x)+0.5, float64(y)+0.5))
 }
 
-// CellAt is the cell of the picture, as last drawn, that holds a phone pixel.
-func (v *View) CellAt(p screen.Point) (x, y int, inSight bool) {
-	if v.painted.picture == nil {
-		return 0, 0, false
-	}
-	cell := v.painted.grid.cell(p)
-	return cell.X, cell.Y, cell.In(v.painted.grid.bounds())
+// Shows reports whether a phone pixel was in sight when the picture was last drawn.
+func (v *View) Shows(p screen.Point) bool {
+	return v.painted.picture != nil && v.painted.grid.cell(p).In(v.painted.grid.bounds())
 }

@@ -48,7 +48,7 @@ func describe(p door.Plugin, phone string) (text widget.Text) {
 	text.Item(mark, line...)
 	text.Add(canvas.Plain(p.Description))
 	for _, warning := range p.Warnings {
-		text.Item(canvas.Warning.Strong("! "), canvas.Warning.Text(warning))
+		text.Warn(warning)
 	}
 	text.Field("Apps", strings.Join(p.TargetApps, ", "))
 	text.Field("Needs", strings.Join(p.Dependencies, ", "))
@@ -61,7 +61,8 @@ func describe(p door.Plugin, phone string) (text widget.Text) {
 		text.Heading("Capabilities")
 		names := make([]string, len(p.Capabilities))
 		for i, c := range p.Capabilities {
-			if names[i] = strings.TrimPrefix(c.Name, p.Name+"."); c.RequiresApproval {
+			names[i] = strings.TrimPrefix(c.Name, p.Name+".")
+			if c.RequiresApproval {
 				names[i] += " (asks)"
 			}
 		}

@@ -23,13 +23,12 @@ type Screen struct {
 	filter  string
 	details widget.Pager
 
-	shown bool
-	asked int // only the last listing counts
+	listings page.Latest[[]door.Plugin]
 
 	// A status takes a phone's time, so one round is asked for at once, and the last is shown meanwhile.
-	statuses       map[string]*core.Status
-	device         string // the phone that they are about
-	probing, again bool
+	probes   page.Serial[[]door.Plugin]
+	statuses map[string]*core.Status
+	device   string // the phone that they are about
 }
 
 // New returns the screen.
@@ -42,97 +41,73 @@ func New(env *page.Env) *Screen {
 	return s
 }
 
-// Show implements [page.Shower].
-func (s *Screen) Show() {
-	s.shown = true
-	s.load()
-}
+// Show implements [page.Screen].
+func (s *Screen) Show() { s.load() }
 
-// Hide implements [page.Shower].
-func (s *Screen) Hide() { s.shown = false }
+// Hide implements [page.Screen].
+func (s *Screen) Hide() {}
 
-// Event implements [page.Watcher].
+// Event implements [page.Screen].
 func (s *Screen) Event(e door.Event) {
-	if s.shown && (e.Kind == door.PluginsChanged || e.Kind == door.Sync) {
+	if s.env.Front == s && (e.Kind == door.PluginsChanged || e.Kind == door.Sync) {
 		s.load()
 	}
 }
 
 func (s *Screen) load() {
-	s.asked++
-	asked := s.asked
-	s.ask(door.PluginQuery{}, func(all []door.Plugin, err error) {
-		if err == nil && asked == s.asked {
-			// The list is longer than a small terminal, and a failure must not hide below it.
-			s.all = slices.Concat(slices.DeleteFunc(slices.Clone(all), func(p door.Plugin) bool { return !failed(p) }), slices.DeleteFunc(all, failed))
+	s.listings.Do(s.env, s.env.Plugins, func(all []door.Plugin, err error) {
+		if err != nil {
+			s.env.Fail(err)
+			return
 		}
+		s.all = all
+		s.setFilter(s.filter)
 	})
-	s.probe()
-}
-
-func (s *Screen) probe() {
-	if s.again = s.probing; s.again {
-		return
-	}
-	s.probing = true
 	query := door.PluginQuery{Status: true}
 	if phone, _ := s.env.Phone(); phone.Ready() {
 		query.Device = phone.ID
 	}
-	s.ask(query, func(all []door.Plugin, _ error) {
-		s.statuses, s.device, s.probing = map[string]*core.Status{}, query.Device, false
-		for _, p := range all {
-			s.statuses[p.Name] = p.Status
-		}
-		if s.again && s.shown {
-			s.probe()
-		}
-	})
-}
-
-func (s *Screen) ask(query door.PluginQuery, take func([]door.Plugin, error)) {
-	page.Do(s.env, func(ctx context.Context) ([]door.Plugin, error) {
+	s.probes.Do(s.env, func(ctx context.Context) ([]door.Plugin, error) {
 		return s.env.Operator.Plugins(ctx, query)
 	}, func(all []door.Plugin, err error) {
 		if err != nil {
 			s.env.Fail(err)
 		}
-		take(all, err)
-		for i, p := range s.all {
-			if p.Enabled && p.Error == "" {
-				s.all[i].Status = s.statuses[p.Name]
-			}
+		s.statuses, s.device = map[string]*core.Status{}, query.Device
+		for _, p := range all {
+			s.statuses[p.Name] = p.Status
 		}
 		s.setFilter(s.filter)
 	})
 }
 
+// setFilter lists the failed plugins first, so that none hides below a small terminal.
 func (s *Screen) setFilter(filter string) {
 	s.filter = filter
 	matches := widget.Matcher(filter)
-	var awake, dormant []door.Plugin
+	var broken, others, dormant []door.Plugin
 	for _, p := range s.all {
+		if p.Enabled && p.Error == "" {
+			p.Status = s.statuses[p.Name]
+		}
 		switch _, word := condition(p); {
 		case !matches(p.Name, p.DisplayName, p.Description, word.Text):
+		case failed(p):
+			broken = append(broken, p)
 		case p.Dormant:
 			dormant = append(dormant, p)
 		default:
-			awake = append(awake, p)
+			others = append(others, p)
 		}
 	}
-	s.list.Set(slices.Concat(awake, dormant))
+	s.list.Set(slices.Concat(broken, others, dormant))
 }
 
 // Commands implements [page.Screen].
 func (s *Screen) Commands() []page.Command {
 	p, selected := s.list.Selected()
-	cannot := s.env.State.CannotDecide()
-	if s.env.State.Status.You.Role != core.Owner {
-		cannot = cmp.Or(cannot, "only an owner manages plugins")
-	}
-	if !selected {
-		cannot = cmp.Or(cannot, "no plugin is selected")
-	}
+	isOwner := s.env.State.Status.You.Role == core.Owner
+	cannot := cmp.Or(s.env.State.CannotDecide(), page.When(!isOwner, "only an owner manages plugins"), page.When(!selected, "no plugin is selected"))
 	manage := func(key keys.Action, action door.PluginAction, done string) page.Command {
 		return page.Command{Action: key, Hint: true, Label: string(action), Disabled: cannot, Run: func() {
 			s.env.Tell(done+" "+p.Name+".", func(ctx context.Context) error {
@@ -162,9 +137,8 @@ func (s *Screen) Draw(c canvas.Canvas) {
 		widget.Panel{Title: "Plugin"}.Draw(details)
 		return
 	}
-	details = widget.Panel{Title: cmp.Or(p.DisplayName, p.Name), Note: p.Version}.Draw(details).Pad(1)
-	s.details.Set(describe(p, s.env.State.DeviceName(s.device)))
-	s.details.Draw(details, s.env.Keys.Key(keys.PageDown))
+	panel := widget.Panel{Title: cmp.Or(p.DisplayName, p.Name), Note: p.Version}
+	s.env.DrawText(details, panel, &s.details, describe(p, s.env.State.DeviceName(s.device)))
 }
 
 func row(c canvas.Canvas, p door.Plugin) {

@@ -21,10 +21,11 @@ const roomForPrefix = 26
 
 // capabilities is what the running plugins can do, narrowed by a search.
 type capabilities struct {
-	all    []door.Capability
-	list   widget.List[entry]
-	search string
-	asked  int // only the last answer counts
+	env      *page.Env
+	all      []door.Capability
+	list     widget.List[entry]
+	search   string
+	listings page.Latest[[]door.Plugin]
 	// folded lists a row for each plugin, and the capabilities of the opened one alone.
 	folded bool
 	opened string
@@ -43,14 +44,14 @@ func pluginOf(c door.Capability) string {
 	return plugin
 }
 
-func (cs *capabilities) load(env *page.Env) {
-	cs.asked++
-	asked := cs.asked
-	request.Capabilities(env, func(all []door.Capability) {
-		if asked == cs.asked {
-			cs.all = all
-			cs.relist()
+func (cs *capabilities) load() {
+	cs.listings.Do(cs.env, cs.env.Plugins, func(plugins []door.Plugin, err error) {
+		if err != nil {
+			cs.env.Fail(err)
+			return
 		}
+		cs.all = request.Capabilities(plugins)
+		cs.relist()
 	})
 }
 
@@ -115,10 +116,10 @@ func asks(c door.Capability) (tag canvas.Span, when string) {
 	return canvas.Span{}, "only if a step commits"
 }
 
-func (s *Screen) drawCapabilities(c canvas.Canvas) {
-	cs := &s.capabilities
-	c = s.frame(capabilitiesPanel, "Capabilities", widget.FilterNote(cs.search)).Draw(c)
-	cs.list.Draw(c, s.focus == capabilitiesPanel)
+func (cs *capabilities) draw(c canvas.Canvas, frame widget.Panel) {
+	frame.Note = widget.FilterNote(cs.search)
+	c = frame.Draw(c)
+	cs.list.Draw(c, frame.Focused)
 	if len(cs.list.Items()) == 0 && cs.search != "" {
 		widget.Empty(c, "Nothing matches.")
 	}
@@ -171,28 +172,22 @@ func describeCapability(c door.Capability) (text widget.Text) {
 	return text
 }
 
-func (s *Screen) capabilityCommands() []page.Command {
-	cs := &s.capabilities
-	commands := s.env.Filter("Find a capability", cs.search, cs.setSearch)
-	if e, ok := cs.list.Selected(); ok {
-		open := page.Command{Action: keys.Open, Hint: true, Label: "fold/unfold", Run: func() { cs.toggle(e.plugin) }}
-		if e.plugin == "" {
-			open.Label, open.Disabled, open.Run = "run", s.env.State.CannotDecide(), func() { s.run(e.capabilities[0]) }
-		}
-		commands = slices.Insert(commands, 0, open)
+func (cs *capabilities) commands() []page.Command {
+	commands := cs.env.Filter("Find a capability", cs.search, cs.setSearch)
+	e, ok := cs.list.Selected()
+	if !ok {
+		return commands
 	}
-	return append(commands, page.Browse(&cs.list, &s.about)...)
+	open := page.Command{Action: keys.Open, Hint: true, Label: "fold/unfold", Run: func() { cs.toggle(e.plugin) }}
+	if e.plugin == "" {
+		phone, _ := cs.env.Phone()
+		open.Label, open.Disabled = "run", cs.env.State.CannotDecide()
+		open.Run = func() { request.Form(cs.env, phone.ID, e.capabilities[0]) }
+	}
+	return slices.Insert(commands, 0, open)
 }
 
-func (s *Screen) runCommand(hint bool) page.Command {
-	return page.Command{Action: keys.Run, Hint: hint, Disabled: s.env.State.CannotDecide(), Run: s.pickCapability}
-}
-
-func (s *Screen) pickCapability() {
-	s.env.Open(&widget.Picker{Title: "Run a capability", Choices: request.Choices(s.capabilities.all, s.run)})
-}
-
-func (s *Screen) run(c door.Capability) {
-	phone, _ := s.env.Phone()
-	request.Form(s.env, phone.ID, c)
+func (cs *capabilities) runCommand(hint bool) page.Command {
+	phone, _ := cs.env.Phone()
+	return page.Command{Action: keys.Run, Hint: hint, Disabled: cs.env.State.CannotDecide(), Run: func() { request.Pick(cs.env, phone.ID, cs.all) }}
 }

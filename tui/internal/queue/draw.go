@@ -8,6 +8,7 @@ import (
 	"github.com/tapgate/tapgate/internal/base/recap"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/request"
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
@@ -22,18 +23,22 @@ const (
 // Draw implements [page.Screen].
 func (s *Screen) Draw(c canvas.Canvas) {
 	s.refresh()
-	if s.noteDrawn(); s.focus == recapPanel {
-		s.drawRecap(c)
+	s.recap.noteDrawn()
+	if s.recap.shown {
+		s.recap.draw(c)
 		return
 	}
-	s.listGrants(c)
+	s.grants.relist(c)
+	if len(s.grants.Items()) == 0 && s.focus == grantsPanel {
+		s.setFocus(waitingPanel)
+	}
 	sideWidth, phoneWidth := s.widths(c)
 	side, rest := c.SplitX(sideWidth)
 	middle, phone := rest.SplitX(rest.W - phoneWidth)
 	s.drawSide(side)
 	s.drawMiddle(middle)
-	if s.now.shown() {
-		s.now.draw(phone)
+	if s.review.now.shown() {
+		s.review.now.draw(phone)
 	} else {
 		s.review.phone.Draw(phone)
 	}
@@ -42,9 +47,9 @@ func (s *Screen) Draw(c canvas.Canvas) {
 // widths shares out the columns beside the middle. Whether the side panels show
 // does not depend on the phone's panel, so that they stay put as the selection moves.
 func (s *Screen) widths(c canvas.Canvas) (side, phone int) {
-	side, phone = max(21, min(c.W/5, 36)), min(s.review.phone.Width(c.H), c.W*2/5)
-	if s.now.shown() {
-		phone = min(s.now.width(c.H), c.W*2/5)
+	side, phone = max(21, min(c.W/5, 36)), s.review.phone.Width(c)
+	if s.review.now.shown() {
+		phone = s.review.now.view.PanelWidth(c)
 	}
 	least := leastMiddle
 	if len(s.env.State.Pending) > 0 {
@@ -53,7 +58,7 @@ func (s *Screen) widths(c canvas.Canvas) (side, phone int) {
 	if s.focus == waitingPanel && c.W-side-phone < least {
 		side = 0
 	}
-	if !s.now.shown() && (!s.review.pictured || c.W-side-phone < leastMiddle) {
+	if !s.review.now.shown() && (!s.review.hasScreen || c.W-side-phone < leastMiddle) {
 		phone = 0
 	}
 	return side, phone
@@ -70,10 +75,10 @@ func (s *Screen) drawSide(c canvas.Canvas) {
 	if len(s.devices.Items()) == 0 {
 		widget.Empty(devices, "No phone")
 	}
-	s.drawCapabilities(c)
+	s.capabilities.draw(c, s.frame(capabilitiesPanel, "Capabilities", ""))
 }
 
-func (s *Screen) deviceRow(c canvas.Canvas, d core.Device) {
+func deviceRow(c canvas.Canvas, d core.Device) {
 	mark, condition := widget.DeviceCondition(d)
 	c.Right(0, condition).Text(0, 0, mark, canvas.Plain(d.Name()))
 }
@@ -89,21 +94,24 @@ func (s *Screen) drawMiddle(c canvas.Canvas) {
 		var activity canvas.Canvas
 		c, activity = c.SplitY(c.H - (c.H+waiting.H)/5)
 		activity = widget.Panel{Title: "Activity"}.Draw(activity)
-		if s.drawActivity(activity); len(s.env.State.Active)+len(s.env.State.Settled)+len(s.recap.earlier) == 0 {
+		s.drawActivity(activity)
+		if len(s.env.State.Active)+len(s.env.State.Settled)+len(s.recap.earlier) == 0 {
 			widget.Empty(activity, "", canvas.Muted.Text("What runs, and how it ends, is listed here."))
 		}
 	}
 	if spare := s.drawWaiting(waiting); !roomy {
 		s.drawActivity(spare)
 	}
-	c = s.drawGrants(c)
-	if s.focus == waitingPanel && s.review.request != nil {
-		s.drawReview(c)
-		return
+	c = s.grants.draw(c, s.frame(grantsPanel, "Grants", ""))
+	switch _, selected := s.waiting.Selected(); {
+	case s.focus != waitingPanel || s.review.request == nil:
+		title, text := s.aboutFocus()
+		s.env.DrawText(c, widget.Panel{Title: title}, &s.about, text)
+	case selected:
+		s.review.draw(c, len(s.marked))
+	default:
+		s.review.drawUnselected(c, s.selectionLost)
 	}
-	title, text := s.aboutFocus()
-	s.about.Set(text)
-	s.about.Draw(widget.Panel{Title: title}.Draw(c).Pad(1), s.env.Keys.Key(keys.PageDown))
 }
 
 // drawWaiting returns the rows of its panel that the list leaves empty.
@@ -127,8 +135,8 @@ func (s *Screen) waitingNote(sideHidden bool) string {
 		return fmt.Sprint(len(s.marked), " marked")
 	case s.filter != "":
 		return widget.FilterNote(s.filter)
-	case s.absence.news > 0:
-		return fmt.Sprintf("%s: %d new", s.env.Keys.Key(keys.Recap), s.absence.news)
+	case s.recap.news > 0:
+		return fmt.Sprintf("%s: %d new", s.env.Keys.Key(keys.Recap), s.recap.news)
 	case sideHidden:
 		return s.env.Keys.Key(keys.Next) + ": phones, capabilities"
 	}
@@ -184,13 +192,13 @@ func (s *Screen) aboutFocus() (title string, text widget.Text) {
 		return e.describe()
 	}
 	if g, ok := s.grants.Selected(); ok && s.focus == grantsPanel {
-		return "Grant", s.describeGrant(g)
+		return "Grant", s.grants.describe(g)
 	}
-	return "Request", s.advice()
+	return "Request", advice(s.env)
 }
 
-func (s *Screen) advice() (text widget.Text) {
-	state := s.env.State
+func advice(env *page.Env) (text widget.Text) {
+	state := env.State
 	if !state.Synced {
 		return nil
 	}
@@ -210,7 +218,7 @@ func (s *Screen) advice() (text widget.Text) {
 		text.Add(canvas.Strong("Connect an agent"))
 		text.Add(canvas.Plain("Give it the MCP server "), canvas.Accent.Text("tapgate mcp"), canvas.Plain(" and what it wants to do appears here."))
 		text.Add()
-		text.Add(s.env.Key(keys.Run), canvas.Plain(" runs a capability yourself."))
+		text.Add(env.Key(keys.Run), canvas.Plain(" runs a capability yourself."))
 	}
 	if i := slices.IndexFunc(state.Devices, func(d core.Device) bool { return d.LacksHelper && d.Ready() }); i >= 0 {
 		text.Add()

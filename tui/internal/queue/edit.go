@@ -19,26 +19,25 @@ func cannotEdit(r *core.Request) string {
 }
 
 // edit leaves the request pending: what it has become must be read and approved like any other.
-func (s *Screen) edit(r *core.Request) {
-	capability := s.capabilities.named(r.Capability)
+func (v *review) edit(r *core.Request, capability door.Capability) {
 	form := &widget.Form{
 		Title: "Edit " + r.Capability, About: request.Headline(r), Submit: "Review",
 		Schema: capability.Parameters, Secret: capability.Secret, Values: r.Params, AtLongest: true,
 	}
 	form.OnSubmit = func(params json.RawMessage) {
-		s.review.outOfSight()
-		page.Do(s.env, func(ctx context.Context) (core.Request, error) {
-			return s.env.Operator.Edit(ctx, door.Edit{ID: r.ID, Revision: r.Revision, Params: params})
+		v.outOfSight()
+		page.Do(v.env, func(ctx context.Context) (core.Request, error) {
+			return v.env.Operator.Edit(ctx, door.Edit{ID: r.ID, Revision: r.Revision, Params: params})
 		}, func(edited core.Request, err error) {
 			if err != nil {
-				s.env.Open(form.Refused(err))
+				v.env.Open(form.Refused(err))
 				return
 			}
-			s.env.State.Update(edited)
-			s.env.Toast("Edited, and not yet approved. Check it, then press " + s.env.Keys.Key(keys.Approve) + ".")
+			v.env.State.Update(edited)
+			v.env.Toast("Edited, and not yet approved. Check it, then press " + v.env.Keys.Key(keys.Approve) + ".")
 		})
 	}
-	s.env.Open(form)
+	v.env.Open(form)
 }
 
 func cannotRevise(r *core.Request) string {
@@ -46,12 +45,12 @@ func cannotRevise(r *core.Request) string {
 }
 
 // revise ends the request, and asks its agent for another that is changed as the person says.
-func (s *Screen) revise(r *core.Request) {
-	s.env.Open(&widget.Prompt{Title: "Revise", Placeholder: "tell the agent what to change", OnSubmit: func(change string) {
+func (v *review) revise(r *core.Request) {
+	v.env.Open(&widget.Prompt{Title: "Revise", Placeholder: "tell the agent what to change", OnSubmit: func(change string) {
 		if strings.TrimSpace(change) == "" {
-			s.env.Fail(errors.New("Not sent back: say what the agent should change."))
+			v.env.Fail(errors.New("Not sent back: say what the agent should change."))
 			return
 		}
-		s.decide(door.Verdict{ID: r.ID, Revision: r.Revision, Revise: true, Reason: change})
+		v.decide(door.Verdict{ID: r.ID, Revision: r.Revision, Revise: true, Reason: change})
 	}})
 }

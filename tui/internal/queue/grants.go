@@ -13,43 +13,52 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
-// listGrants leaves out those that have run out, of which no event tells.
-func (s *Screen) listGrants(c canvas.Canvas) {
-	s.grants.Set(slices.DeleteFunc(slices.Clone(s.env.State.Status.Grants), func(g door.Grant) bool {
+// grants lists those that are in force.
+type grants struct {
+	env *page.Env
+	widget.List[door.Grant]
+}
+
+func (gs *grants) init(env *page.Env) {
+	gs.env = env
+	gs.ID, gs.Row = func(g door.Grant) string { return g.ID }, gs.row
+	gs.Height = func(g door.Grant, width int) int { return len(gs.scope(g, width)) }
+}
+
+// relist leaves out those that have run out, of which no event tells.
+func (gs *grants) relist(c canvas.Canvas) {
+	gs.Set(slices.DeleteFunc(slices.Clone(gs.env.State.Status.Grants), func(g door.Grant) bool {
 		c.RedrawAt(g.ExpiresAt)
 		return !g.ExpiresAt.After(c.Now())
 	}))
-	if len(s.grants.Items()) == 0 && s.focus == grantsPanel {
-		s.setFocus(waitingPanel)
-	}
 }
 
-// drawGrants takes the last rows of c while there are grants, and returns the others.
-func (s *Screen) drawGrants(c canvas.Canvas) canvas.Canvas {
-	if len(s.grants.Items()) == 0 {
+// draw takes the last rows of c while there are grants, and returns the others.
+func (gs *grants) draw(c canvas.Canvas, frame widget.Panel) canvas.Canvas {
+	if len(gs.Items()) == 0 {
 		return c
 	}
-	rest, c := c.SplitY(c.H - min(s.grants.Rows(c.W-2)+2, c.H/3))
-	s.grants.Draw(s.frame(grantsPanel, "Grants", "").Draw(c), s.focus == grantsPanel)
+	rest, c := c.SplitY(c.H - min(gs.Rows(c.W-2)+2, c.H/3))
+	gs.Draw(frame.Draw(c), frame.Focused)
 	return rest
 }
 
-// grantScope wraps, since a scope that is cut short may look narrower than it is.
-func (s *Screen) grantScope(g door.Grant, width int) []canvas.Line {
+// scope wraps, since a scope that is cut short may look narrower than it is.
+func (gs *grants) scope(g door.Grant, width int) []canvas.Line {
 	return canvas.Wrap(width-len(" 23h59"), canvas.Accent.Text(g.Agent), canvas.Muted.Text(" may act in "),
-		canvas.Plain(cmp.Or(g.App, "every app")), canvas.Muted.Text(" on "), canvas.Plain(s.env.State.DeviceName(g.Device)))
+		canvas.Plain(cmp.Or(g.App, "every app")), canvas.Muted.Text(" on "), canvas.Plain(gs.env.State.DeviceName(g.Device)))
 }
 
-func (s *Screen) grantRow(c canvas.Canvas, g door.Grant) {
+func (gs *grants) row(c canvas.Canvas, g door.Grant) {
 	c.Right(0, widget.Countdown(c, g.ExpiresAt))
-	c.Lines(s.grantScope(g, c.W))
+	c.Lines(gs.scope(g, c.W))
 }
 
-func (s *Screen) describeGrant(g door.Grant) (text widget.Text) {
+func (gs *grants) describe(g door.Grant) (text widget.Text) {
 	text.Add(canvas.Strong(g.Agent + " may act without asking"))
 	text.Add(canvas.Muted.Text("A commit still asks every time."))
 	text.Add()
-	text.Field("Phone", s.env.State.DeviceName(g.Device))
+	text.Field("Phone", gs.env.State.DeviceName(g.Device))
 	text.Field("App", cmp.Or(g.App, "every app that is not denied"))
 	text.Field("Given by", g.By)
 	text.Field("Until", g.ExpiresAt.Local().Format("15:04:05"))
@@ -76,18 +85,15 @@ func (s *Screen) revokeCommand() page.Command {
 
 var grantLengths = []time.Duration{5 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour, 2 * time.Hour, 4 * time.Hour, 8 * time.Hour, 24 * time.Hour}
 
-// grantLength is how long the grants of this console last.
-func (s *Screen) grantLength() time.Duration { return cmp.Or(s.chosenLength, 15*time.Minute) }
-
-func (s *Screen) chooseGrantLength() {
-	picker := &widget.Picker{Title: "How long should a grant last?", Start: slices.Index(grantLengths, s.grantLength())}
+func (v *review) chooseGrantLength() {
+	picker := &widget.Picker{Title: "How long should a grant last?", Start: slices.Index(grantLengths, v.grantLength)}
 	for _, length := range grantLengths {
-		picker.Choices = append(picker.Choices, widget.Choice{Label: inWords(length), Pick: func() {
-			s.chosenLength = length
-			s.env.Toast(s.env.Keys.Key(keys.Grant) + " and " + s.env.Keys.Key(keys.GrantAll) + " now grant " + inWords(length) + ".")
-		}})
+		picker.Add(inWords(length), "", func() {
+			v.grantLength = length
+			v.env.Toast(v.env.Keys.Key(keys.Grant) + " and " + v.env.Keys.Key(keys.GrantAll) + " now grant " + inWords(length) + ".")
+		})
 	}
-	s.env.Open(picker)
+	v.env.Open(picker)
 }
 
 func inWords(d time.Duration) string {

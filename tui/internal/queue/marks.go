@@ -13,10 +13,7 @@ import (
 )
 
 func cannotMark(r *core.Request) string {
-	if r.Risk == core.Commit {
-		return "a commit is decided on its own"
-	}
-	return ""
+	return page.When(r.Risk == core.Commit, "a commit is decided on its own")
 }
 
 func (s *Screen) toggleMark(r *core.Request) {
@@ -44,7 +41,7 @@ func (s *Screen) markedCommands() []page.Command {
 	cannot, count := s.env.State.CannotDecide(), fmt.Sprint(" ", len(s.marked))
 	return []page.Command{
 		{Action: keys.Approve, Hint: true, Label: "approve" + count, Disabled: cannot, Run: s.approveMarked},
-		{Action: keys.Deny, Hint: true, Label: "deny" + count, Disabled: cannot, Run: func() { s.deny(s.markedRequests()...) }},
+		{Action: keys.Deny, Hint: true, Label: "deny" + count, Disabled: cannot, Run: func() { s.review.deny(s.markedRequests()...) }},
 		{Action: keys.Back, Hint: true, Label: "unmark", Run: func() { clear(s.marked) }},
 	}
 }
@@ -63,7 +60,7 @@ func (s *Screen) approveMarked() {
 	var text widget.Text
 	var verdicts []door.Verdict
 	for _, r := range s.markedRequests() {
-		verdicts = append(verdicts, approval(r))
+		verdicts = append(verdicts, request.Approval(r))
 		for i, paragraph := range request.Describe(s.env.State, r, nil) {
 			lead := "    " + paragraph.Lead.Text
 			if i == 0 {
@@ -76,10 +73,6 @@ func (s *Screen) approveMarked() {
 	}
 	s.env.Open(&widget.Confirm{
 		Title: "Approve " + widget.Count(len(verdicts), "request"), Text: text, Yes: "Approve all", Sudden: true,
-		OnAnswer: func(yes bool) {
-			if yes {
-				s.decide(verdicts...)
-			}
-		},
+		OnYes: func() { s.review.decide(verdicts...) },
 	})
 }

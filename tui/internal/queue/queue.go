@@ -6,8 +6,11 @@
 package queue
 
 import (
+	"cmp"
 	"slices"
 	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
@@ -25,7 +28,6 @@ const (
 	devicesPanel
 	capabilitiesPanel
 	grantsPanel
-	recapPanel // it covers the others, and is not in the round
 )
 
 // Screen is the Queue.
@@ -38,17 +40,13 @@ type Screen struct {
 	listed  int // the state's Changes when the list was made
 	marked  map[request.Key]bool
 	review  review
-	now     phoneNow
-	recap   recapView
-	absence absence
-	// adrift says that the selected request left by another's doing while more
+	recap   recapView // while it is shown, it covers the panels
+	// selectionLost says that the selected request left by another's doing while more
 	// were waiting. Nothing is then selected until the person moves.
-	adrift bool
-	// chosenLength is that of a grant, once the person has chosen one.
-	chosenLength time.Duration
+	selectionLost bool
 
 	devices      widget.List[core.Device]
-	grants       widget.List[door.Grant]
+	grants       grants
 	capabilities capabilities
 	about        widget.Pager // describes what is selected in one of those three
 }
@@ -56,13 +54,24 @@ type Screen struct {
 // New returns the screen.
 func New(env *page.Env) *Screen {
 	s := &Screen{env: env, marked: map[request.Key]bool{}}
-	s.review.phone.Env, s.now.env, s.recap.phone.Env = env, env, env
-	s.recap.list = widget.List[recapRow]{ID: recapRow.id, Row: s.recapRow, OnSelect: func(recapRow) { s.recap.details.Rewind() }}
+	s.review = review{env: env, onDecide: s.recap.notePresence, grantLength: 15 * time.Minute, phone: request.Phone{Env: env}, now: phoneNow{env: env}}
+	s.recap.init(env)
+	s.recap.onShow = func() {
+		s.setFocus(waitingPanel)
+		s.review.now.hide()
+		s.review.outOfSight()
+	}
+	s.recap.onLeave = func(r *core.Request) {
+		if r != nil && r.State == core.Pending {
+			s.setFilter("")
+			s.waiting.Select(r.ID)
+		}
+	}
 	s.waiting = widget.List[*core.Request]{
 		ID: func(r *core.Request) string { return r.ID }, Row: s.requestRow, Strict: true,
 	}
 	s.devices = widget.List[core.Device]{
-		ID: func(d core.Device) string { return d.ID }, Row: s.deviceRow,
+		ID: func(d core.Device) string { return d.ID }, Row: deviceRow,
 		OnSelect: func(d core.Device) {
 			if s.focus == devicesPanel {
 				env.Chosen = d.ID
@@ -70,33 +79,30 @@ func New(env *page.Env) *Screen {
 		},
 		OnClick: func(d core.Device) { env.Chosen = d.ID },
 	}
-	s.grants = widget.List[door.Grant]{
-		ID: func(g door.Grant) string { return g.ID }, Row: s.grantRow,
-		Height: func(g door.Grant, width int) int { return len(s.grantScope(g, width)) },
-	}
-	s.capabilities.list = widget.List[entry]{ID: entry.name, Row: s.capabilities.row}
+	s.grants.init(env)
+	s.capabilities = capabilities{env: env, list: widget.List[entry]{ID: entry.name, Row: s.capabilities.row}}
 	return s
 }
 
-// Show implements [page.Shower].
+// Show implements [page.Screen].
 func (s *Screen) Show() {
 	if phone, ok := s.env.Phone(); ok {
 		s.devices.Select(phone.ID)
 	}
 }
 
-// Hide implements [page.Shower].
+// Hide implements [page.Screen].
 func (s *Screen) Hide() { s.review.outOfSight() }
 
-// Event implements [page.Watcher].
+// Event implements [page.Screen].
 func (s *Screen) Event(e door.Event) {
-	s.noteEvent(e)
+	s.recap.noteEvent(e)
 	switch e.Kind {
 	case door.Sync:
 		s.review.phone.Forget()
 		fallthrough
 	case door.PluginsChanged:
-		s.capabilities.load(s.env)
+		s.capabilities.load()
 	}
 	if e.Kind == door.Sync || e.Kind == door.DevicesChanged {
 		s.devices.Set(s.env.State.Devices)
@@ -115,8 +121,8 @@ func (s *Screen) refresh() {
 		s.relist()
 	}
 	selected, has := s.waiting.Selected()
-	s.adrift = !has && len(s.waiting.Items()) > 0 && (s.adrift || had && !s.review.decided)
-	if !has && !s.adrift && !s.env.Covered() {
+	s.selectionLost = !has && len(s.waiting.Items()) > 0 && (s.selectionLost || had && !s.review.decided)
+	if !has && !s.selectionLost && !s.env.Covered() {
 		s.waiting.Move(0)
 		selected, has = s.waiting.Selected()
 	}
@@ -124,9 +130,9 @@ func (s *Screen) refresh() {
 		selected = state.Request(s.review.key().ID)
 	}
 	if selected != nil && selected.State == core.Pending && request.KeyOf(selected) != s.review.key() {
-		s.now.hide() // a request is decided on its own screen
+		s.review.now.hide() // a request is decided on its own screen
 	}
-	s.review.turnTo(selected)
+	s.review.show(selected)
 	s.capabilities.fold(len(state.Pending) > 0)
 }
 
@@ -167,12 +173,14 @@ func (s *Screen) stepFocus(step int) {
 // Commands implements [page.Screen].
 func (s *Screen) Commands() []page.Command {
 	s.refresh()
+	if s.recap.shown {
+		return append(s.recap.commands(), s.capabilities.runCommand(false))
+	}
 	var commands []page.Command
+	var inReview *core.Request
 	switch s.focus {
-	case recapPanel:
-		return s.recapCommands()
 	case waitingPanel:
-		commands = s.waitingCommands()
+		commands, inReview = s.waitingCommands(), s.review.request
 	case devicesPanel:
 		commands = append(page.Browse(&s.devices, &s.about), page.Command{Action: keys.Open, Hint: true, Label: "details", Run: func() {
 			if d, ok := s.devices.Selected(); ok {
@@ -181,21 +189,66 @@ func (s *Screen) Commands() []page.Command {
 			s.env.Perform(keys.ShowDevices)
 		}})
 	case capabilitiesPanel:
-		commands = s.capabilityCommands()
+		commands = append(s.capabilities.commands(), page.Browse(&s.capabilities.list, &s.about)...)
 	case grantsPanel:
 		commands = append(page.Browse(&s.grants, &s.about), s.revokeCommand())
 	}
-	if toRequests := func() { s.setFocus(waitingPanel) }; s.focus != waitingPanel {
+	if s.focus != waitingPanel {
+		toRequests := func() { s.setFocus(waitingPanel) }
 		commands = append(commands,
 			page.Command{Action: keys.Back, Hint: true, Label: "requests", Run: toRequests},
 			page.Command{Action: keys.Approve, Run: toRequests},
 			page.Command{Action: keys.Deny, Run: toRequests})
 	}
-	return append(append(commands, s.nowCommands()...),
+	commands = append(commands, s.review.now.commands(inReview)...)
+	idle := len(s.waiting.Items()) == 0
+	return append(commands,
 		s.revokeCommand(),
-		s.recapCommand(),
-		page.Command{Action: keys.ListHarmless, Run: s.listHarmless},
-		s.runCommand(len(s.waiting.Items()) == 0),
+		s.recap.showCommand(idle),
+		page.Command{Action: keys.ListHarmless, Run: func() { listHarmless(s.env) }},
+		s.capabilities.runCommand(idle),
 		page.Command{Action: keys.Next, Hint: true, Run: func() { s.stepFocus(1) }},
 		page.Command{Action: keys.Previous, Run: func() { s.stepFocus(-1) }})
+}
+
+func (s *Screen) waitingCommands() []page.Command {
+	v := &s.review
+	if v.confirming {
+		return v.confirmCommands()
+	}
+	r, selected := s.waiting.Selected()
+	cannot := s.env.State.CannotDecide()
+	switch {
+	case s.selectionLost:
+		cannot = cmp.Or(cannot, "that request has gone; press "+s.env.Keys.Key(keys.Down)+" for the next")
+	case !selected:
+		cannot = cmp.Or(cannot, "no request is waiting")
+	}
+	if !selected {
+		r = &core.Request{}
+	}
+	commands := append(s.markedCommands(), []page.Command{
+		{Action: keys.Approve, Hint: true, Disabled: cannot, Run: func() { v.approve(r, request.Approval(r)) }},
+		{Action: keys.Deny, Hint: true, Disabled: cannot, Run: func() { v.deny(r) }},
+		{Action: keys.Always, Hint: true, Disabled: cmp.Or(cannot, cannotAlways(s.env.State, r)), Run: func() { v.always(r) }},
+		{Action: keys.Harmless, Hint: true, Disabled: cmp.Or(cannot, cannotCallHarmless(r)), Run: func() { v.callHarmless(r) }},
+		{Action: keys.Edit, Hint: true, Disabled: cmp.Or(cannot, cannotEdit(r)), Run: func() { v.edit(r, s.capabilities.named(r.Capability)) }},
+		{Action: keys.Revise, Disabled: cmp.Or(cannot, cannotRevise(r)), Run: func() { v.revise(r) }},
+		{Action: keys.Grant, Hint: true, Disabled: cmp.Or(cannot, cannotGrant(r)), Run: func() { v.grant(r, false) }},
+		{Action: keys.GrantAll, Disabled: cmp.Or(cannot, cannotGrant(r)), Run: func() { v.grant(r, true) }},
+		{Action: keys.GrantLength, Disabled: s.env.State.CannotDecide(), Run: v.chooseGrantLength},
+		{Action: keys.Mark, Disabled: cmp.Or(cannot, cannotMark(r)), Run: func() { s.toggleMark(r) }},
+		{Action: keys.MarkAll, Disabled: cannot, Run: s.markAll},
+	}...)
+	if v.request != nil {
+		commands = append(commands, s.env.ReadAll(v.request, v.describe))
+	}
+	commands = append(commands, s.env.Filter("Filter requests", s.filter, s.setFilter)...)
+	return append(commands, page.Browse(&s.waiting, &v.pager)...)
+}
+
+// TakeKey implements [page.KeyTaker].
+func (s *Screen) TakeKey(key tea.KeyMsg) bool {
+	s.recap.notePresence()
+	return s.review.takeKey(key)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/tui/internal/keys"
-	"github.com/tapgate/tapgate/tui/internal/live"
 	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/request"
 	"github.com/tapgate/tapgate/tui/internal/widget"
@@ -16,6 +15,13 @@ import (
 
 // recapView is what has happened since the person last looked. It decides nothing.
 type recapView struct {
+	env *page.Env
+	// onShow and onLeave hear that it covers the Queue, and on which request, if any, it is left.
+	onShow  func()
+	onLeave func(*core.Request)
+	shown   bool
+	lastLook
+
 	door.Recap
 	// earlier is those of its requests that ended before the console heard of any, oldest first.
 	earlier []*core.Request
@@ -25,6 +31,11 @@ type recapView struct {
 	moved    bool            // the person has chosen a row
 	details  widget.Pager
 	phone    request.Phone
+}
+
+func (v *recapView) init(env *page.Env) {
+	v.env, v.phone.Env = env, env
+	v.list = widget.List[recapRow]{ID: recapRow.id, Row: v.drawRow, OnSelect: func(recapRow) { v.details.Rewind() }}
 }
 
 // recapRow is an agent's heading, one of its requests, or the rest of a group.
@@ -45,10 +56,10 @@ func (r recapRow) id() string {
 	return "agent " + r.agent.Agent
 }
 
-func (v *recapView) set(r door.Recap, state *live.State) {
+func (v *recapView) set(r door.Recap) {
 	v.Recap, v.earlier = r, nil
 	for _, row := range v.rows(math.MaxInt32 - 1) {
-		if r := row.request; r != nil && r.State.Settled() && state.Request(r.ID) == nil {
+		if r := row.request; r != nil && r.State.Settled() && v.env.State.Request(r.ID) == nil {
 			v.earlier = append(v.earlier, r)
 		}
 	}
@@ -76,7 +87,8 @@ func (v *recapView) rows(most int) (rows []recapRow) {
 			for k := range listed {
 				rows = append(rows, recapRow{agent: agent, request: &listed[k]})
 			}
-			if rest.more = rest.group.Count - len(listed); rest.more > 0 {
+			rest.more = rest.group.Count - len(listed)
+			if rest.more > 0 {
 				rows = append(rows, rest)
 			}
 		}
@@ -106,65 +118,59 @@ func (v *recapView) undone(r *core.Request) bool {
 	return slices.ContainsFunc(v.list.Items(), func(row recapRow) bool { return row.request != nil && request.Follows(row.request, r) })
 }
 
-func (s *Screen) showRecap() {
-	if v := &s.recap; s.focus != recapPanel {
+func (v *recapView) show() {
+	if !v.shown {
+		v.shown, v.news = true, 0
 		v.unfolded, v.moved = map[string]bool{}, false
-		s.absence.news = 0
-		s.now.hide()
-		s.setFocus(recapPanel)
+		v.onShow()
 	}
 }
 
-// recapCommand shows all since the last look that the console has shown, and up to now.
-func (s *Screen) recapCommand() page.Command {
-	return page.Command{Action: keys.Recap, Hint: len(s.waiting.Items()) == 0, Run: func() { s.loadRecap(s.recap.Since, s.showRecap) }}
+// showCommand shows all since the last look that the console has shown, and up to now.
+func (v *recapView) showCommand(hint bool) page.Command {
+	return page.Command{Action: keys.Recap, Hint: hint, Run: func() { v.load(v.Since, v.show) }}
 }
 
 // current is the newest copy of a row's request, or nil.
-func (s *Screen) current(row recapRow) *core.Request {
+func (v *recapView) current(row recapRow) *core.Request {
 	if row.request == nil {
 		return nil
 	}
-	if r := s.env.State.Request(row.request.ID); r != nil && !row.request.State.Settled() && r.Version >= row.request.Version {
+	if r := v.env.State.Request(row.request.ID); r != nil && !row.request.State.Settled() && r.Version >= row.request.Version {
 		return r
 	}
 	return row.request
 }
 
-func (s *Screen) recapCommands() []page.Command {
-	v := &s.recap
+func (v *recapView) commands() []page.Command {
 	row, _ := v.list.Selected()
-	r := s.current(row)
+	r := v.current(row)
 	leave := func() {
-		if r != nil && r.State == core.Pending {
-			s.setFilter("")
-			s.waiting.Select(r.ID)
-		}
-		s.setFocus(waitingPanel)
+		v.shown = false
+		v.onLeave(r)
 	}
 	var commands []page.Command
 	switch {
 	case r != nil && r.State == core.Pending:
 		commands = append(commands, page.Command{Action: keys.Open, Hint: true, Label: "decide", Run: leave})
 	case r != nil:
-		commands = append(request.FollowUps(s.env, r, &v.phone, !v.undone(r)), page.Command{Action: keys.Open, Hint: true, Label: "read it all", Run: func() {
-			s.env.Open(&widget.Confirm{Title: "Request " + r.ID, Text: s.describePast(r)})
-		}})
+		read := v.env.ReadAll(r, v.describe)
+		read.Hint = true
+		commands = append(request.FollowUps(v.env, r, &v.phone, !v.undone(r)), read)
 	case row.group != nil && row.more > row.group.Count-len(row.group.Requests):
 		commands = append(commands, page.Command{Action: keys.Open, Hint: true, Label: "unfold", Run: func() { v.unfolded[row.id()] = true }})
 	default:
-		commands = append(commands, page.Command{Action: keys.Open, Hint: true, Label: "Journal", Run: func() { s.env.Perform(keys.ShowJournal) }})
+		commands = append(commands, page.Command{Action: keys.Open, Hint: true, Label: "Journal", Run: func() { v.env.Perform(keys.ShowJournal) }})
 	}
 	commands = append(commands, page.Command{Action: keys.Back, Hint: true, Label: "go to the queue", Run: leave})
 	for _, action := range []keys.Action{keys.Approve, keys.Deny, keys.Recap, keys.Next} {
 		commands = append(commands, page.Command{Action: action, Label: "go to the queue", Run: leave})
 	}
-	commands = append(commands, s.runCommand(false))
 	return append(commands, page.Browse(&v.list, &v.details)...)
 }
 
-func (s *Screen) describePast(r *core.Request) widget.Text {
-	state := s.env.State
+func (v *recapView) describe(r *core.Request) widget.Text {
+	state := v.env.State
 	if r.State == core.Pending {
 		return append(request.Describe(state, r, nil), request.Context(r)...)
 	}

@@ -23,11 +23,10 @@ var kindColors = map[string]canvas.Color{
 	recap.Changed: canvas.Success, recap.Running: canvas.Accent, recap.Stopped: canvas.Muted,
 }
 
-func (s *Screen) drawRecap(c canvas.Canvas) {
-	s.keepCurrent()
-	v := &s.recap
+func (v *recapView) draw(c canvas.Canvas) {
+	v.keepCurrent()
 	var phone canvas.Canvas
-	if width := min(v.phone.Width(c.H), c.W*2/5); c.W-width >= leastRecap {
+	if width := v.phone.Width(c); c.W-width >= leastRecap {
 		c, phone = c.SplitX(c.W - width)
 	}
 	c.RedrawAt(c.Now().Truncate(time.Minute).Add(time.Minute)) // it says how long ago that was
@@ -40,18 +39,17 @@ func (s *Screen) drawRecap(c canvas.Canvas) {
 	v.list.Draw(list, true)
 
 	row, selected := v.list.Selected()
-	r := s.current(row)
+	r := v.current(row)
 	panel, text := widget.Panel{Title: "Request"}, widget.Text{}
 	switch {
 	case r != nil:
-		panel.Note, text = r.ID, s.describePast(r)
+		panel.Note, text = r.ID, v.describe(r)
 	case selected:
 		panel.Title = row.agent.Agent
 		text.Add(countLines(*row.agent, 1<<10)[0]...)
-		text.Add(canvas.Muted.Text("Acts move about the phone, and reads change nothing. The Journal ("), s.env.Key(keys.ShowJournal), canvas.Muted.Text(") has every request."))
+		text.Add(canvas.Muted.Text("Acts move about the phone, and reads change nothing. The Journal ("), v.env.Key(keys.ShowJournal), canvas.Muted.Text(") has every request."))
 	}
-	v.details.Set(text)
-	v.details.Draw(panel.Draw(details).Pad(1), s.env.Keys.Key(keys.PageDown))
+	v.env.DrawText(details, panel, &v.details, text)
 	if phone.W > 0 {
 		v.phone.Show(r)
 		v.phone.Draw(phone)
@@ -81,8 +79,8 @@ func countLines(a door.AgentRecap, width int) []canvas.Line {
 	return lines
 }
 
-func (s *Screen) recapRow(c canvas.Canvas, row recapRow) {
-	r := s.current(row)
+func (v *recapView) drawRow(c canvas.Canvas, row recapRow) {
+	r := v.current(row)
 	switch {
 	case row.group != nil:
 		words := fmt.Sprint("… ", row.more, " more ", recap.Name(row.group.Kind))

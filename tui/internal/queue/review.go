@@ -2,25 +2,34 @@ package queue
 
 import (
 	"strings"
+	"time"
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/keys"
+	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/request"
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
-// review is the request on show, and how much of it the person can have read.
+// review shows one request and decides it. It approves only the revision on
+// show, and only once that has been in sight, whole, for long enough to read.
 type review struct {
+	env *page.Env
+	// onDecide hears that the person is deciding something.
+	onDecide    func()
+	grantLength time.Duration
+
 	request *core.Request
 	phone   request.Phone
+	now     phoneNow
 	pager   widget.Pager
-	written wording
+	written textInputs
 	// toRead is the part of the text that an approval is about. The context follows it.
 	toRead widget.Pager
-	// pictured says that there is a screen to show. It stands while the next one loads.
-	pictured bool
+	// hasScreen says that there is a screen to show. It stands while the next one loads.
+	hasScreen bool
 
 	grace      widget.Grace
 	whole      bool // its last line has been in sight
@@ -28,8 +37,8 @@ type review struct {
 	decided    bool // by this console
 }
 
-// wording is all that the pager's text depends on.
-type wording struct {
+// textInputs is all that the pager's text depends on.
+type textInputs struct {
 	request      *core.Request
 	tree         *screen.Tree
 	news, device string
@@ -40,7 +49,7 @@ func (v *review) key() request.Key { return request.KeyOf(v.request) }
 
 func (v *review) pending() bool { return v.request != nil && v.request.State == core.Pending }
 
-func (v *review) turnTo(r *core.Request) {
+func (v *review) show(r *core.Request) {
 	if request.KeyOf(r) != v.key() {
 		v.outOfSight()
 		v.pager.Rewind()
@@ -48,63 +57,70 @@ func (v *review) turnTo(r *core.Request) {
 	}
 	v.request = r
 	v.confirming = v.confirming && v.pending()
-	if v.phone.Show(r); v.phone.Ready() {
-		v.pictured = !v.phone.Missing()
+	v.phone.Show(r)
+	if v.phone.Ready() {
+		v.hasScreen = !v.phone.Missing()
 	}
 }
 
 func (v *review) outOfSight() { v.grace, v.confirming = widget.Grace{}, false }
 
-func (s *Screen) describe(r *core.Request) widget.Text {
+func (v *review) describe(r *core.Request) widget.Text {
 	if r.State != core.Pending {
-		return request.Past(s.env.State, r, s.review.phone.Tree(), widget.Text{{}})
+		return request.Past(v.env.State, r, v.phone.Tree(), widget.Text{{}})
 	}
-	return append(s.describeEffect(r), request.Context(r)...)
+	return append(v.describeEffect(r), request.Context(r)...)
 }
 
-func (s *Screen) describeEffect(r *core.Request) widget.Text {
-	state := s.env.State
-	text := request.Describe(state, r, s.review.phone.Tree())
+func (v *review) describeEffect(r *core.Request) widget.Text {
+	state := v.env.State
+	text := request.Describe(state, r, v.phone.Tree())
 	if device, _ := state.Device(r.Device); device.Locked {
-		text.Item(canvas.Warning.Strong("! "), canvas.Warning.Text("The phone is locked."))
+		text.Warn("The phone is locked.")
 	}
 	return text
 }
 
-func (s *Screen) drawReview(c canvas.Canvas) {
-	v, state := &s.review, s.env.State
-	r := v.request
+// drawFrame brings the text up to date, and returns the place for it.
+func (v *review) drawFrame(c canvas.Canvas) canvas.Canvas {
+	r, state := v.request, v.env.State
 	device, _ := state.Device(r.Device)
-	if now := (wording{r, v.phone.Tree(), request.News(state, r), device.Name(), device.Locked}); now != v.written {
+	if now := (textInputs{r, v.phone.Tree(), request.News(state, r), device.Name(), device.Locked}); now != v.written {
 		v.written = now
-		v.pager.Set(s.describe(r))
-		v.toRead.Set(s.describeEffect(r))
+		v.pager.Set(v.describe(r))
+		v.toRead.Set(v.describeEffect(r))
 	}
 	frame := widget.Panel{Title: "Last request"}
 	if v.pending() {
-		frame = widget.Panel{Title: "Request", Note: stakes(r), Color: request.Color(r)}
+		frame = widget.Panel{Title: "Request", Note: riskInWords(r), Color: request.Color(r)}
 	}
 	if v.confirming {
 		frame.Title, frame.Note, frame.Focused = "Are you sure? It may be final.", "", true
 	}
-	body := frame.Draw(c).Pad(1)
-	if _, selected := s.waiting.Selected(); !selected {
-		if s.adrift {
-			var advice canvas.Canvas
-			body, advice = body.SplitY(body.H - 1)
-			advice.Text(0, 0, s.env.Key(keys.Down), canvas.Plain(" goes to the next request"))
-		}
-		v.pager.Draw(body, s.env.Keys.Key(keys.PageDown))
-		return
+	return frame.Draw(c).Pad(1)
+}
+
+// drawUnselected shows the last request, which no key decides. With more, it says how to go on.
+func (v *review) drawUnselected(c canvas.Canvas, more bool) {
+	body := v.drawFrame(c)
+	if more {
+		body.Text(0, body.H-1, v.env.Key(keys.Down), canvas.Plain(" goes to the next request"))
+		body, _ = body.SplitY(body.H - 1)
 	}
+	v.pager.Draw(body, v.env.Keys.Key(keys.PageDown))
+}
+
+// draw notes how much has been in sight. While requests are marked, its buttons decide those.
+func (v *review) draw(c canvas.Canvas, marked int) {
+	body := v.drawFrame(c)
 	body, buttons := body.SplitY(min(body.H-1, max(v.pager.Height(body.W)+1, 10)))
 	body = v.pinContext(body)
-	v.pager.Draw(body, s.env.Keys.Key(keys.PageDown))
-	if v.phone.Ready() && !s.env.Covered() && !s.screenHidden() {
+	v.pager.Draw(body, v.env.Keys.Key(keys.PageDown))
+	if v.phone.Ready() && !v.env.Covered() && !v.screenHidden() {
 		v.grace.InSight(body)
 		v.whole = v.whole || body.W > 0 && v.pager.Bottom() >= v.toRead.Height(body.W)
 	}
-	s.drawButtons(buttons.Row(0))
+	v.drawButtons(buttons.Row(0), marked)
 }
 
 // pinContext keeps the newest of a request's context on the last rows of c, if
@@ -125,10 +141,10 @@ func (v *review) pinContext(c canvas.Canvas) canvas.Canvas {
 }
 
 // screenHidden reports that the phone as it is now covers the screen that the request was made on.
-func (s *Screen) screenHidden() bool { return s.now.shown() && s.review.pictured }
+func (v *review) screenHidden() bool { return v.now.shown() && v.hasScreen }
 
-// stakes says in a few words what approving would risk.
-func stakes(r *core.Request) string {
+// riskInWords says in a few words what approving would risk.
+func riskInWords(r *core.Request) string {
 	switch {
 	case len(r.Options) > 0:
 		return "a question"
@@ -142,12 +158,12 @@ func stakes(r *core.Request) string {
 	return "read: changes nothing"
 }
 
-func (s *Screen) drawButtons(c canvas.Canvas) {
-	v, x := &s.review, 0
+func (v *review) drawButtons(c canvas.Canvas, marked int) {
+	x := 0
 	button := func(action keys.Action, label string, color canvas.Color) {
-		key := s.env.Keys.Key(action)
+		key := v.env.Keys.Key(action)
 		if x == 0 || x+len(key)+len(label)+3 <= c.W {
-			x = widget.Button(c, x, key, label, color, func() { s.env.Perform(action) })
+			x = widget.Button(c, x, key, label, color, func() { v.env.Perform(action) })
 		}
 	}
 	approve := canvas.Success
@@ -155,13 +171,13 @@ func (s *Screen) drawButtons(c canvas.Canvas) {
 		approve = canvas.Muted
 	}
 	switch {
-	case s.env.State.CannotDecide() != "":
+	case v.env.State.CannotDecide() != "":
 		c.Text(0, 0, canvas.Muted.Text("Read only"))
 	case v.confirming: // Cancel lies where Approve was, so a double click commits nothing
 		button(keys.Back, "Cancel", canvas.Muted)
 		button(keys.Confirm, "Yes, do it", canvas.Danger)
-	case len(s.marked) > 0:
-		button(keys.Approve, "Approve "+widget.Count(len(s.marked), "act"), canvas.Success)
+	case marked > 0:
+		button(keys.Approve, "Approve "+widget.Count(marked, "act"), canvas.Success)
 		button(keys.Deny, "Deny", canvas.Danger)
 	case len(v.request.Options) > 1:
 		button(keys.Approve, "Answer", approve)
@@ -179,9 +195,9 @@ func (s *Screen) drawButtons(c canvas.Canvas) {
 			button(keys.Revise, "Revise", canvas.Muted)
 		}
 		if cannotGrant(v.request) == "" {
-			button(keys.Grant, "Allow acts for "+strings.Replace(inWords(s.grantLength()), "minutes", "min", 1), canvas.Muted)
+			button(keys.Grant, "Allow acts for "+strings.Replace(inWords(v.grantLength), "minutes", "min", 1), canvas.Muted)
 		}
-		if s.cannotAlways(v.request) == "" {
+		if cannotAlways(v.env.State, v.request) == "" {
 			button(keys.Always, "Always", canvas.Muted)
 		}
 	}

@@ -1,11 +1,9 @@
 package request
 
 import (
-	"context"
 	"slices"
 	"strings"
 
-	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/widget"
@@ -14,27 +12,24 @@ import (
 // GenericPrefix begins the name of each generic tool.
 const GenericPrefix = "android."
 
-// Capabilities fetches what the running plugins can do, with the generic tools last.
-func Capabilities(env *page.Env, done func([]door.Capability)) {
-	page.Do(env, func(ctx context.Context) ([]door.Plugin, error) {
-		return env.Operator.Plugins(ctx, door.PluginQuery{})
-	}, func(plugins []door.Plugin, err error) {
-		if err != nil {
-			env.Fail(err)
-			return
+// Capabilities lists what the running plugins can do, with the generic tools last.
+func Capabilities(plugins []door.Plugin) []door.Capability {
+	var apps, generic []door.Capability
+	for _, p := range plugins {
+		switch {
+		case !p.Enabled || p.Error != "":
+		case p.Name+"." == GenericPrefix:
+			generic = p.Capabilities
+		default:
+			apps = append(apps, p.Capabilities...)
 		}
-		var apps, generic []door.Capability
-		for _, p := range plugins {
-			switch {
-			case !p.Enabled || p.Error != "":
-			case p.Name+"." == GenericPrefix:
-				generic = p.Capabilities
-			default:
-				apps = append(apps, p.Capabilities...)
-			}
-		}
-		done(append(apps, generic...))
-	})
+	}
+	return append(apps, generic...)
+}
+
+// Pick asks which capability to run on a phone, and then for its parameters.
+func Pick(env *page.Env, device string, all []door.Capability) {
+	env.Open(&widget.Picker{Title: "Run a capability", Choices: Choices(all, func(c door.Capability) { Form(env, device, c) })})
 }
 
 // Choices offers capabilities to a search.
@@ -50,15 +45,22 @@ func Choices(all []door.Capability, pick func(door.Capability)) []widget.Choice 
 	return choices
 }
 
-// Report tells the person how their own request ended.
-func Report(env *page.Env, r core.Request, err error) {
-	result := Result(&r)
-	switch {
-	case err != nil:
-		env.Fail(err)
-	case len(result) == 0 || env.Covered():
-		env.Toast("Done: " + r.Summary)
-	default:
-		env.Open(&widget.Confirm{Title: r.Summary, Text: result})
-	}
+// Params are those of the capabilities that Explore and Calibrate run.
+type Params struct {
+	Selector    string   `json:"selector,omitempty"`
+	Point       string   `json:"point,omitempty"`
+	To          string   `json:"to,omitempty"`
+	X           *int     `json:"x,omitempty"`
+	Y           *int     `json:"y,omitempty"`
+	LongPressMS int      `json:"long_press_ms,omitempty"`
+	Text        string   `json:"text,omitempty"`
+	Key         string   `json:"key,omitempty"`
+	Direction   string   `json:"direction,omitempty"`
+	Action      string   `json:"action,omitempty"`
+	Package     string   `json:"package,omitempty"`
+	What        string   `json:"what,omitempty"`
+	Name        string   `json:"name,omitempty"`
+	Macro       string   `json:"macro,omitempty"`
+	Env         []string `json:"env,omitempty"`
+	Overwrite   bool     `json:"overwrite,omitempty"`
 }

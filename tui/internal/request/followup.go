@@ -22,10 +22,10 @@ func Follows(later, r *core.Request) bool {
 func FollowUps(env *page.Env, r *core.Request, phone *Phone, open bool) []page.Command {
 	flip := phone.Other()
 	return []page.Command{{
-		Action: keys.Retry, Hint: open && CanRetry(r), Run: func() { Again(env, r) },
+		Action: keys.Retry, Hint: open && CanRetry(r), Run: func() { retry(env, r) },
 		Disabled: page.When(r.State != core.Expired, "it has not expired"),
 	}, {
-		Action: keys.UndoRequest, Hint: open && r.Undo() != nil, Run: func() { Undo(env, r) },
+		Action: keys.UndoRequest, Hint: open && r.Undo() != nil, Run: func() { undo(env, r) },
 		Disabled: page.When(r.Undo() == nil, "this request left no way back"),
 	}, {
 		Action: keys.FlipScreen, Hint: flip != "", Label: flip, Run: phone.Flip,
@@ -33,41 +33,28 @@ func FollowUps(env *page.Env, r *core.Request, phone *Phone, open bool) []page.C
 	}}
 }
 
-// Again proposes an expired request again. The new one is decided in the Queue, beside its screen.
-func Again(env *page.Env, r *core.Request) {
-	page.Do(env, func(ctx context.Context) (core.Request, error) { return env.Operator.Retry(ctx, r.ID) }, func(again core.Request, err error) {
-		switch {
-		case err != nil:
-			env.Fail(err)
-		case again.State.Settled():
+// retry proposes an expired request again. The new one is decided in the Queue, beside its screen.
+func retry(env *page.Env, r *core.Request) {
+	page.Try(env, func(ctx context.Context) (core.Request, error) { return env.Operator.Retry(ctx, r.ID) }, func(again core.Request) {
+		if again.State.Settled() {
 			env.Fail(errors.New("it cannot run now: " + again.Error))
-		default:
-			env.Toast("Proposed again. It waits in the Queue (" + env.Keys.Key(keys.ShowQueue) + ").")
+			return
 		}
+		env.Toast("Proposed again. It waits in the Queue (" + env.Keys.Key(keys.ShowQueue) + ").")
 	})
 }
 
-// Undo proposes the call that takes a request back, and asks the operator to confirm it.
-func Undo(env *page.Env, r *core.Request) {
-	done := func(undo core.Request, err error) {
+// undo proposes the call that takes a request back, and asks the operator to confirm it.
+func undo(env *page.Env, r *core.Request) {
+	propose(env, "", func(ctx context.Context) (core.Request, error) { return env.Operator.Undo(ctx, r.ID) }, func(back core.Request, err error) {
 		switch {
-		case undo.State == core.Cancelled:
-		case undo.State.Settled() && err != nil:
-			env.Fail(errors.New("not undone: " + undo.Error))
+		case back.State == core.Cancelled:
+		case back.State.Settled() && err != nil:
+			env.Fail(errors.New("not undone: " + back.Error))
 		case err != nil:
 			env.Fail(err)
 		default:
 			env.Toast("✓ Undone: " + r.Summary)
 		}
-	}
-	page.Do(env, func(ctx context.Context) (core.Request, error) { return env.Operator.Undo(ctx, r.ID) }, func(undo core.Request, err error) {
-		if err != nil {
-			done(undo, err)
-			return
-		}
-		if undo.State == core.Pending {
-			Confirm(env, undo)
-		}
-		await(env, undo, done)
 	})
 }

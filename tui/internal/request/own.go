@@ -21,18 +21,23 @@ const lookAgain = time.Second
 // person says no. done gets the settled request, and an error unless it
 // succeeded; a proposal that was refused has no ID.
 func Run(env *page.Env, device, capability string, params any, done func(core.Request, error)) {
-	RunKnowing(env, "", device, capability, params, done)
+	RunWithWhy(env, "", device, capability, params, done)
 }
 
-// RunKnowing is [Run] for a caller that may know why it commits, where the gate cannot.
-func RunKnowing(env *page.Env, why, device, capability string, params any, done func(core.Request, error)) {
-	page.Do(env, func(ctx context.Context) (core.Request, error) {
+// RunWithWhy is [Run] for a caller that may know why it commits, where the gate cannot.
+func RunWithWhy(env *page.Env, why, device, capability string, params any, done func(core.Request, error)) {
+	propose(env, why, func(ctx context.Context) (core.Request, error) {
 		encoded, err := json.Marshal(params)
 		if err != nil {
 			return core.Request{}, err
 		}
 		return env.Operator.Propose(ctx, door.Proposal{Capability: capability, Params: encoded, Device: device})
-	}, func(r core.Request, err error) {
+	}, done)
+}
+
+// propose sees the request that call makes to its end, and asks about it if it is pending.
+func propose(env *page.Env, why string, call func(context.Context) (core.Request, error), done func(core.Request, error)) {
+	page.Do(env, call, func(r core.Request, err error) {
 		if err != nil {
 			done(r, err)
 			return
@@ -50,21 +55,19 @@ func RunKnowing(env *page.Env, why, device, capability string, params any, done 
 
 // Confirm asks about one of the operator's own requests, and withdraws it on a no.
 func Confirm(env *page.Env, r core.Request) {
+	answer := func(call func(context.Context) (core.Request, error)) func() {
+		return func() { page.Try(env, call, func(core.Request) {}) } // whoever awaits the request tells how it ends
+	}
 	env.Open(&widget.Confirm{
 		Title: "Confirm", Text: Describe(env.State, &r, nil), Yes: "Do it", Color: Color(&r), Sudden: true,
-		OnAnswer: func(yes bool) {
-			page.Do(env, func(ctx context.Context) (core.Request, error) {
-				if !yes {
-					return env.Operator.Cancel(ctx, r.ID)
-				}
-				return env.Operator.Decide(ctx, door.Verdict{ID: r.ID, Revision: r.Revision, Approve: true})
-			}, func(_ core.Request, err error) {
-				if err != nil {
-					env.Fail(err)
-				}
-			})
-		},
+		OnYes: answer(func(ctx context.Context) (core.Request, error) { return env.Operator.Decide(ctx, Approval(&r)) }),
+		OnNo:  answer(func(ctx context.Context) (core.Request, error) { return env.Operator.Cancel(ctx, r.ID) }),
 	})
+}
+
+// Approval approves a request at the revision that it has.
+func Approval(r *core.Request) door.Verdict {
+	return door.Verdict{ID: r.ID, Revision: r.Revision, Approve: true}
 }
 
 // await asks again about each new revision.
@@ -106,7 +109,7 @@ func Form(env *page.Env, device string, c door.Capability) {
 			if err == nil {
 				r.Summary += env.Record(c, r)
 			}
-			Report(env, r, err)
+			report(env, r, err)
 		})
 	}
 	env.Open(form)
@@ -123,4 +126,17 @@ func Result(r *core.Request) (text widget.Text) {
 		text.Add(canvas.Plain(string(data)))
 	}
 	return text
+}
+
+// report tells the person how their own request ended.
+func report(env *page.Env, r core.Request, err error) {
+	result := Result(&r)
+	switch {
+	case err != nil:
+		env.Fail(err)
+	case len(result) == 0 || env.Covered():
+		env.Toast("Done: " + r.Summary)
+	default:
+		env.Open(&widget.Confirm{Title: r.Summary, Text: result})
+	}
 }

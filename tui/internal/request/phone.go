@@ -70,7 +70,8 @@ func (p *Phone) fetch() {
 		screens, err := p.read(ctx, key.ID, over)
 		return [2]*phoneview.Picture{load(screens.Before), load(screens.After)}, err
 	}, func(pictures [2]*phoneview.Picture, err error) {
-		if p.fetching = false; key == KeyOf(p.request) && over == ended(p.request) {
+		p.fetching = false
+		if key == KeyOf(p.request) && over == ended(p.request) {
 			p.loaded, p.before, p.after, p.problem = key, pictures[0], pictures[1], err
 			p.view.Picture = cmp.Or(p.after, p.before)
 		}
@@ -135,8 +136,8 @@ func (p *Phone) Tree() *screen.Tree {
 	return p.before.Snapshot.Tree
 }
 
-// Width is how many columns the panel takes at that height.
-func (p *Phone) Width(height int) int { return p.view.Width(height-2) + 2 }
+// Width is how many of c's columns the panel takes.
+func (p *Phone) Width(c canvas.Canvas) int { return p.view.PanelWidth(c) }
 
 // Draw draws the screen in a panel that is named for the phone.
 func (p *Phone) Draw(c canvas.Canvas) {
@@ -164,12 +165,6 @@ func (p *Phone) Draw(c canvas.Canvas) {
 	case p.view.Picture != p.before:
 		p.view.Draw(c, p.Env.Picture, phoneview.Marks{})
 	default:
-		marks := phoneview.Marks{Target: r.Target, Color: Color(r)}
-		for _, change := range r.Changes {
-			if change.Kind != screen.Removed {
-				marks.Highlights = append(marks.Highlights, change.Bounds)
-			}
-		}
-		p.view.Draw(c, p.Env.Picture, marks)
+		p.view.Draw(c, p.Env.Picture, phoneview.Marks{Target: r.Target, Color: Color(r), Highlights: phoneview.Changed(r.Changes)})
 	}
 }

@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,10 +16,7 @@ import (
 
 // Rule says all that a rule holds, a key to a line.
 func Rule(state *live.State, r policy.Rule) (text widget.Text) {
-	what := r.Capability
-	if what == "" {
-		what = "any capability"
-	}
+	what := cmp.Or(r.Capability, "any capability")
 	if r.Flow != "" {
 		what = "the flow " + r.Flow
 	}
@@ -27,12 +25,9 @@ func Rule(state *live.State, r policy.Rule) (text widget.Text) {
 	}
 	text.Field(map[core.Effect]string{core.Allow: "Allows", core.Ask: "Asks for", core.Deny: "Denies"}[r.Effect], what)
 	for _, name := range slices.Sorted(maps.Keys(r.Params)) {
-		text.Item(canvas.Muted.Text("Only if    "), canvas.Plain(name+" is "), canvas.Strong(strings.Join(r.Params[name], " or ")))
+		text.Item(widget.Label("Only if"), canvas.Plain(name+" is "), canvas.Strong(strings.Join(r.Params[name], " or ")))
 	}
-	agent := r.Agent
-	if agent == "" {
-		agent = "any"
-	}
+	agent := cmp.Or(r.Agent, "any")
 	if r.Channel != "" {
 		agent += ", over " + string(r.Channel)
 	}

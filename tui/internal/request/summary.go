@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tapgate/tapgate/core"
@@ -61,6 +60,6 @@ func quotes(words string, value json.RawMessage) bool {
 	if json.Unmarshal(value, &text) != nil {
 		return false
 	}
-	spellings := []string{string(value), printable.Line(strconv.Quote(text)), `"` + strings.ReplaceAll(text, `"`, `\"`) + `"`}
+	spellings := []string{string(value), printable.Quote(text), `"` + strings.ReplaceAll(text, `"`, `\"`) + `"`}
 	return slices.ContainsFunc(spellings, func(quoted string) bool { return strings.Contains(words, quoted) })
 }

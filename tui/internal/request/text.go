@@ -91,7 +91,7 @@ func Describe(state *live.State, r *core.Request, tree *screen.Tree) (text widge
 	if r.EditedBy != "" {
 		item(bullet, canvas.Muted.Text("Edited by "+r.EditedBy+"; the agent is told. It had proposed "+string(r.Proposed)))
 	}
-	call := r.Capability + unspoken(r)
+	call := r.Capability + otherParams(r)
 	if r.Device != "" {
 		call += " on " + state.DeviceName(r.Device)
 	}
@@ -105,7 +105,8 @@ func Context(r *core.Request) (text widget.Text) {
 	if len(r.Context) == 0 {
 		return nil
 	}
-	if text.Add(); r.Deferred || r.State != core.Pending {
+	text.Add()
+	if r.Deferred || r.State != core.Pending {
 		text.Add(canvas.Muted.Text("When it was asked:"))
 	}
 	for _, fact := range r.Context {
@@ -126,8 +127,8 @@ func Fact(fact core.Fact) widget.Paragraph {
 // stepsParams names the parameter of a capability that its requests' details list as steps.
 var stepsParams = map[string]string{"android.plan": "steps", "android.flow": "flows", "android.macro": "macro"}
 
-// unspoken lists the parameters that the summary and the details do not quote or spell out.
-func unspoken(r *core.Request) string {
+// otherParams lists the parameters that the summary and the details do not quote or spell out.
+func otherParams(r *core.Request) string {
 	var params map[string]json.RawMessage
 	if json.Unmarshal(r.Params, &params) != nil {
 		return strings.TrimRight(" "+string(r.Params), " ")

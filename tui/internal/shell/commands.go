@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -28,18 +27,11 @@ func (m *Model) keys(msg tea.KeyMsg) {
 }
 
 func (m *Model) key(key tea.KeyMsg) {
-	m.toast.until = time.Time{}
 	if key.Type == tea.KeyCtrlC {
 		m.quitting = true
 		return
 	}
-	if m.cramped() {
-		return
-	}
-	if top := len(m.dialogs) - 1; top >= 0 {
-		if m.dialogs[top].Key(key, m.env.Keys) {
-			m.dialogs = slices.Delete(m.dialogs, top, top+1) // it may have opened another
-		}
+	if m.cramped() || m.env.OverlayKey(key) {
 		return
 	}
 	if taker, ok := m.front.screen.(page.KeyTaker); ok && taker.TakeKey(key) {
@@ -48,15 +40,7 @@ func (m *Model) key(key tea.KeyMsg) {
 	m.runFirst(func(c page.Command) bool { return m.env.Keys.Is(key, c.Action) })
 }
 
-// press acts as if a key had been pressed, for a button of a dialog.
-func (m *Model) press(name string) {
-	if key, ok := keys.Parse(name); ok {
-		m.key(key)
-	}
-}
-
-// Perform implements [page.Host].
-func (m *Model) Perform(action keys.Action) {
+func (m *Model) perform(action keys.Action) {
 	m.runFirst(func(c page.Command) bool { return c.Action == action })
 }
 
@@ -65,7 +49,7 @@ func (m *Model) runFirst(wanted func(page.Command) bool) {
 	switch i := slices.IndexFunc(commands, wanted); {
 	case i < 0:
 	case commands[i].Disabled != "":
-		m.Fail(fmt.Errorf("Cannot %s: %s.", commands[i].Label, commands[i].Disabled))
+		m.env.Fail(fmt.Errorf("Cannot %s: %s.", commands[i].Label, commands[i].Disabled))
 	default:
 		commands[i].Run()
 	}
@@ -88,12 +72,12 @@ func (m *Model) commands() []page.Command {
 
 func (m *Model) globalCommands() []page.Command {
 	commands := []page.Command{
-		m.pauseCommand(),
-		m.goalCommand(),
+		pauseCommand(m.env, m.front.scope == keys.Queue),
+		m.goal.command(),
 		{Action: keys.Picture, Run: m.nextPicture},
 		{Action: keys.Theme, Run: m.chooseTheme},
 		{Action: keys.Palette, Run: m.palette},
-		{Action: keys.Help, Run: m.help},
+		{Action: keys.Help, Run: func() { m.env.Open(help(m.env.Keys, m.front.scope)) }},
 		{Action: keys.Quit, Run: func() { m.quitting = true }},
 	}
 	for i := range m.tabs {
@@ -102,30 +86,30 @@ func (m *Model) globalCommands() []page.Command {
 	return commands
 }
 
-func (m *Model) pauseCommand() page.Command {
-	pause := !m.env.State.Status.Paused
+func pauseCommand(env *page.Env, hint bool) page.Command {
+	pause := !env.State.Status.Paused
 	label, done := "resume", "Resumed: approved requests run again."
 	if pause {
 		label, done = "pause", "Paused: no agent's request runs until you resume."
 	}
 	return page.Command{
-		Action: keys.Pause, Label: label, Hint: m.front.scope == keys.Queue, Disabled: m.env.State.CannotDecide(),
+		Action: keys.Pause, Label: label, Hint: hint, Disabled: env.State.CannotDecide(),
 		Run: func() {
-			m.env.Tell(done, func(ctx context.Context) error { return m.env.Operator.Pause(ctx, pause) })
+			env.Tell(done, func(ctx context.Context) error { return env.Operator.Pause(ctx, pause) })
 		},
 	}
 }
 
 func (m *Model) nextPicture() {
 	m.env.Picture = m.modes[(slices.Index(m.modes, m.env.Picture)+1)%len(m.modes)]
-	m.Toast("Phones are drawn as " + string(m.env.Picture) + ".")
+	m.env.Toast("Phones are drawn as " + string(m.env.Picture) + ".")
 }
 
 // chooseTheme reads the folder each time, so that a theme can be tried while it is written.
 func (m *Model) chooseTheme() {
 	all, broken := themes.Load(m.opts.Home)
 	if broken != nil {
-		m.Fail(broken)
+		m.env.Fail(broken)
 	}
 	names := all.Names()
 	picker := &widget.Picker{
@@ -133,12 +117,12 @@ func (m *Model) chooseTheme() {
 		OnMove: func(i int) { m.theme = all[names[i]] },
 	}
 	for _, name := range names {
-		picker.Choices = append(picker.Choices, widget.Choice{Label: name, Pick: func() {
+		picker.Add(name, "", func() {
 			m.theme = all[name]
-			m.Toast("To keep it, put this in config.yaml:  console: {theme: " + name + "}")
-		}})
+			m.env.Toast("To keep it, put this in config.yaml:  console: {theme: " + name + "}")
+		})
 	}
-	m.Open(picker)
+	m.env.Open(picker)
 }
 
 func (m *Model) palette() {
@@ -150,24 +134,24 @@ func (m *Model) palette() {
 		}
 		choice := widget.Choice{
 			Label: c.Label, Detail: m.env.Keys.Binding(c.Action).Help, Tag: m.env.Keys.Key(c.Action),
-			Pick: func() { m.Perform(c.Action) },
+			Pick: func() { m.perform(c.Action) },
 		}
 		if c.Disabled != "" {
 			choice.Detail = "not now: " + c.Disabled
 		}
 		picker.Choices = append(picker.Choices, choice)
 	}
-	m.Open(picker)
+	m.env.Open(picker)
 }
 
-func (m *Model) help() {
+func help(all keys.Map, front keys.Scope) widget.Dialog {
 	var text widget.Text
-	for _, scope := range []keys.Scope{m.front.scope, keys.Past, keys.Everywhere} {
-		if !m.front.scope.Includes(scope) {
+	for _, scope := range []keys.Scope{front, keys.Past, keys.Everywhere} {
+		if !front.Includes(scope) {
 			continue
 		}
 		text.Heading(string(scope))
-		bindings, width := slices.DeleteFunc(slices.Clone(m.env.Keys), func(b keys.Binding) bool { return b.Scope != scope }), 0
+		bindings, width := slices.DeleteFunc(slices.Clone(all), func(b keys.Binding) bool { return b.Scope != scope }), 0
 		for _, b := range bindings {
 			width = max(width, len(b.Shown()))
 		}
@@ -175,5 +159,5 @@ func (m *Model) help() {
 			text.Item(canvas.Strong(fmt.Sprintf("%-*s  ", width, b.Shown())), canvas.Plain(b.Help))
 		}
 	}
-	m.Open(&widget.Confirm{Title: "Keys", Text: text[1:]})
+	return &widget.Confirm{Title: "Keys", Text: text[1:]}
 }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
-
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/keys"
@@ -26,20 +24,14 @@ func (m *Model) draw() {
 		return
 	}
 	header, rest := c.SplitY(1)
-	rest = m.drawPursuit(m.drawBanners(rest))
+	rest = m.goal.draw(drawBanners(rest, m.env, m.opts.Banner))
 	body, hints := rest.SplitY(rest.H - 1)
 	m.drawHeader(header)
 	m.front.screen.Draw(body)
-	if m.Covered() {
-		c.OnMouse(func(tea.MouseEvent) bool { return true })
-		m.dialogs[len(m.dialogs)-1].Draw(c, m.env.Keys, m.press)
-	} else {
-		m.drawHints(hints)
+	if !m.env.Covered() {
+		drawHints(hints, m.env, m.commands())
 	}
-	if c.Now().Before(m.toast.until) {
-		widget.Toast(body, m.toast.color, m.toast.message)
-		c.RedrawAt(m.toast.until)
-	}
+	m.env.DrawOverlay(c, body)
 }
 
 // drawHeader draws the tabs. Where room is short, the program's name goes
@@ -114,14 +106,14 @@ func presence(state *live.State, width int) canvas.Line {
 }
 
 // drawBanners draws what holds on every screen, and returns the rows below it.
-func (m *Model) drawBanners(c canvas.Canvas) canvas.Canvas {
-	state := m.env.State
+func drawBanners(c canvas.Canvas, env *page.Env, banner string) canvas.Canvas {
+	state := env.State
 	var text widget.Text
 	if state.Lost != "" {
 		text.Item(canvas.Danger.Badge("OFFLINE"), canvas.Plain(" What you see may be old: "+state.Lost+". Reconnecting…"))
 	}
 	if state.Status.Paused {
-		text.Item(canvas.Warning.Badge("PAUSED"), canvas.Plain(" No agent's request runs. "), m.env.Key(keys.Pause), canvas.Plain(" resumes."))
+		text.Item(canvas.Warning.Badge("PAUSED"), canvas.Plain(" No agent's request runs. "), env.Key(keys.Pause), canvas.Plain(" resumes."))
 	}
 	if locked := state.AwaitingUnlock(); len(locked) > 0 {
 		text.Item(canvas.Warning.Badge("LOCKED"), canvas.Plain(" Unlock "+strings.Join(locked, " and ")+": an approved request is waiting to run."))
@@ -129,8 +121,8 @@ func (m *Model) drawBanners(c canvas.Canvas) canvas.Canvas {
 	for _, problem := range state.Status.Problems {
 		text.Item(canvas.Danger.Badge("PROBLEM"), canvas.Plain(" "+problem))
 	}
-	if m.opts.Banner != "" {
-		text.Add(canvas.Warning.Text(m.opts.Banner))
+	if banner != "" {
+		text.Add(canvas.Warning.Text(banner))
 	}
 	lines := text.Wrap(c.W - 2)
 	banners, rest := c.SplitY(min(len(lines), c.H/4))
@@ -143,9 +135,12 @@ func (m *Model) drawBanners(c canvas.Canvas) canvas.Canvas {
 }
 
 // drawHints keeps the ways to all other commands in sight, however few of the rest fit.
-func (m *Model) drawHints(c canvas.Canvas) {
+func drawHints(c canvas.Canvas, env *page.Env, commands []page.Command) {
+	words := func(command page.Command) canvas.Line {
+		return canvas.Line{canvas.Plain(" "), env.Key(command.Action), canvas.Muted.Text(" " + command.Label + " ")}
+	}
 	var hints, always []page.Command
-	for _, command := range m.commands() {
+	for _, command := range commands {
 		if command.Action == keys.Palette || command.Action == keys.Help || command.Action == keys.Quit && c.W >= 100 {
 			always = append(always, command)
 		} else if command.Hint && command.Disabled == "" {
@@ -154,20 +149,16 @@ func (m *Model) drawHints(c canvas.Canvas) {
 	}
 	room := c.W
 	for _, command := range always {
-		room -= canvas.Width(m.hint(command)...)
+		room -= canvas.Width(words(command)...)
 	}
 	x := 0
 	for i, command := range append(hints, always...) {
-		hint := m.hint(command)
+		hint := words(command)
 		if i < len(hints) && x+canvas.Width(hint...) > room {
 			continue
 		}
 		end := c.Text(x, 0, hint...)
-		c.Sub(x, 0, end-x, 1).OnClick(func() { m.Perform(command.Action) })
+		c.Sub(x, 0, end-x, 1).OnClick(func() { env.Perform(command.Action) })
 		x = end
 	}
-}
-
-func (m *Model) hint(c page.Command) canvas.Line {
-	return canvas.Line{canvas.Plain(" "), m.env.Key(c.Action), canvas.Muted.Text(" " + c.Label + " ")}
 }

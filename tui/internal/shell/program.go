@@ -55,9 +55,10 @@ func (p *painter) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	} else {
 		changed.WriteString(p.pixels.Update(&p.console.frame, p.console.env.Picture))
 	}
-	if p.rows = rows; changed.Len() > 0 {
+	p.rows = rows
+	if changed.Len() > 0 {
 		// With wrapping off, a glyph that the terminal finds wider spoils only its own row.
-		p.console.Emit(ansi.SetModeSynchronizedOutput + ansi.ResetModeAutoWrap + changed.String() +
+		p.console.env.Emit(ansi.SetModeSynchronizedOutput + ansi.ResetModeAutoWrap + changed.String() +
 			ansi.SetModeAutoWrap + ansi.ResetModeSynchronizedOutput)
 	}
 	return p, next
@@ -68,10 +69,11 @@ func (p *painter) trackMouse(hover bool) {
 	if hover == p.hover {
 		return
 	}
-	if p.hover = hover; hover {
-		p.console.Emit(ansi.SetModeMouseAnyEvent)
+	p.hover = hover
+	if hover {
+		p.console.env.Emit(ansi.SetModeMouseAnyEvent)
 	} else {
-		p.console.Emit(ansi.ResetModeMouseAnyEvent + ansi.SetModeMouseButtonEvent)
+		p.console.env.Emit(ansi.ResetModeMouseAnyEvent + ansi.SetModeMouseButtonEvent)
 	}
 }
 

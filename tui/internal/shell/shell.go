@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"sync"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -25,7 +24,6 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/live"
 	"github.com/tapgate/tapgate/tui/internal/page"
 	"github.com/tapgate/tapgate/tui/internal/phoneview"
-	"github.com/tapgate/tapgate/tui/internal/widget"
 )
 
 const (
@@ -58,60 +56,61 @@ type Options struct {
 // Model is the whole console. It draws a frame at the end of each Update, so
 // that keys and clicks always act on what was last shown.
 type Model struct {
+	ctx  context.Context
 	opts Options
 	env  *page.Env
 
-	tabs    []tab
-	front   *tab
-	dialogs []widget.Dialog
-	toast   toast
-	pursuit *pursuit
-	theme   themes.Theme
-	modes   []phoneview.Mode
+	tabs  []tab
+	front *tab
+	goal  goal
+	theme themes.Theme
+	modes []phoneview.Mode
 
 	frame         canvas.Frame
 	width, height int
+	alarm         *time.Timer // wakes the loop for the next timer or frame
+	rewatch       page.Timer
 	rung          time.Time
 	quitting      bool
 	lend          tea.Cmd // gives the terminal to another program at the end of this turn
-
-	ctx     context.Context
-	cancel  context.CancelFunc
-	running sync.WaitGroup
-	calls   int
-	mail    mailbox
-	timers  []*timer
-	alarm   *time.Timer
 }
 
 // New returns a console that has begun to watch its runtime. It must be closed.
 func New(ctx context.Context, opts Options) (*Model, error) {
-	m := &Model{opts: opts, modes: phoneview.Modes(opts.Profile < termenv.ANSI, opts.Graphics.Modes...)}
+	m := &Model{ctx: ctx, opts: opts, modes: phoneview.Modes(opts.Profile < termenv.ANSI, opts.Graphics.Modes...)}
 	m.frame.Display.Theme = &m.theme
 	m.measureCell() // an event may come before the window's size
-	m.env = &page.Env{Host: m, Operator: opts.Operator, State: live.New(), Home: opts.Home, EnablePlugin: opts.EnablePlugin}
+	m.env = &page.Env{
+		Loop: page.NewLoop(ctx, opts.Now), Operator: opts.Operator, State: live.New(), Home: opts.Home,
+		Perform: m.perform, Editor: m.edit, EnablePlugin: opts.EnablePlugin,
+		Emit: func(sequence string) {
+			_, _ = io.WriteString(opts.Terminal, sequence) // a terminal that is gone ends the program anyway
+		},
+	}
 	if err := m.configure(); err != nil {
+		m.env.Close(0)
 		return nil, err
 	}
-	m.ctx, m.cancel = context.WithCancel(ctx)
-	m.mail.ready = make(chan struct{}, 1)
-	m.alarm = time.AfterFunc(0, m.mail.wake)
+	m.alarm = time.AfterFunc(0, m.env.Wake)
+	m.goal.env = m.env
 	m.tabs = tabs(m.env, opts)
 	m.show(&m.tabs[0])
 	if opts.Calibrate != nil {
-		m.Perform(keys.ShowCalibrate)
+		m.perform(keys.ShowCalibrate)
 	} else if opts.Explore != nil {
-		m.Perform(keys.ShowExplore)
+		m.perform(keys.ShowExplore)
 	}
 	m.watch()
 	return m, nil
 }
 
 func (m *Model) configure() (err error) {
-	if m.env.Keys, err = keys.New(m.opts.Console.Keys); err != nil {
+	m.env.Keys, err = keys.New(m.opts.Console.Keys)
+	if err != nil {
 		return err
 	}
-	if m.env.Picture, err = phoneview.Choose(m.opts.Console.Picture, m.modes); err != nil {
+	m.env.Picture, err = phoneview.Choose(m.opts.Console.Picture, m.modes)
+	if err != nil {
 		return err
 	}
 	name := "dark"
@@ -119,11 +118,12 @@ func (m *Model) configure() (err error) {
 		name = "light"
 	}
 	all, broken := themes.Load(m.opts.Home)
-	if m.theme, err = all.Find(cmp.Or(m.opts.Console.Theme, name)); err != nil {
+	m.theme, err = all.Find(cmp.Or(m.opts.Console.Theme, name))
+	if err != nil {
 		return fmt.Errorf("console.theme: %w", cmp.Or(broken, err))
 	}
 	if broken != nil {
-		m.Fail(broken)
+		m.env.Fail(broken)
 	}
 	return nil
 }
@@ -137,16 +137,8 @@ func (m *Model) measureCell() {
 // Close hides the screen in front, and ends all that the console started.
 func (m *Model) Close() {
 	m.show(nil)
-	for limit := time.After(closeGrace); m.Busy(); m.readMail() {
-		select {
-		case <-m.mail.ready:
-		case <-limit:
-			m.cancel()
-		}
-	}
-	m.cancel()
+	m.env.Close(closeGrace)
 	m.alarm.Stop()
-	m.running.Wait()
 	for _, t := range m.tabs {
 		if keeper, ok := t.screen.(page.Keeper); ok {
 			if news := keeper.Keep(); news != "" {
@@ -157,21 +149,21 @@ func (m *Model) Close() {
 }
 
 // Busy reports whether a call to the runtime has yet to be answered.
-func (m *Model) Busy() bool { return m.calls > 0 }
+func (m *Model) Busy() bool { return m.env.Busy() }
 
 // Text is the last frame without its colours.
 func (m *Model) Text() string { return m.frame.String() }
 
 // watch follows the runtime's events, and starts again if the stream ends.
 func (m *Model) watch() {
-	m.Stream(func(ctx context.Context, post func(func())) {
+	m.env.Stream(func(ctx context.Context, post func(func())) {
 		err := m.env.Operator.Watch(ctx, door.Watching{Attending: true}, func(e door.Event) {
 			post(func() { m.event(e) })
 		})
 		if ctx.Err() == nil {
 			post(func() {
 				m.event(door.Event{Kind: door.Disconnected, Message: cmp.Or(err, io.EOF).Error()})
-				m.After(rewatchGap, m.watch)
+				m.env.After(&m.rewatch, rewatchGap, m.watch)
 			})
 		}
 	})
@@ -180,28 +172,26 @@ func (m *Model) watch() {
 func (m *Model) event(e door.Event) {
 	if now := m.opts.Now(); m.env.State.Apply(e) && now.Sub(m.rung) >= bellGap {
 		m.rung = now
-		m.Emit("\a")
+		m.env.Emit("\a")
 	}
 	for _, t := range m.tabs {
-		if watcher, ok := t.screen.(page.Watcher); ok {
-			watcher.Event(e)
-		}
+		t.screen.Event(e)
 	}
 }
 
+// show brings a tab to the front or, with nil, none.
 func (m *Model) show(t *tab) {
 	if t == m.front {
 		return
 	}
-	if m.front != nil {
-		if shower, ok := m.front.screen.(page.Shower); ok {
-			shower.Hide()
-		}
+	before := m.env.Front
+	m.front, m.env.Front = t, nil
+	if before != nil {
+		before.Hide()
 	}
-	if m.front = t; t != nil {
-		if shower, ok := t.screen.(page.Shower); ok {
-			shower.Show()
-		}
+	if t != nil {
+		m.env.Front = t.screen
+		t.screen.Show()
 	}
 }
 
@@ -213,18 +203,20 @@ func (m *Model) Init() tea.Cmd { return m.awaitMail }
 
 func (m *Model) awaitMail() tea.Msg {
 	time.Sleep(mailGap)
-	select {
-	case <-m.mail.ready:
-		return Mail{}
-	case <-m.ctx.Done():
+	if !m.env.Wait() {
 		return nil
 	}
+	return Mail{}
 }
 
-func (m *Model) readMail() {
-	for _, f := range m.mail.take() {
-		f()
+// NextWake is when the console has something to do without a key or an event.
+// It is zero when the console is at rest.
+func (m *Model) NextWake() time.Time {
+	frame, timer := m.frame.Stale(), m.env.NextDue()
+	if frame.IsZero() || !timer.IsZero() && timer.Before(frame) {
+		return timer
 	}
+	return frame
 }
 
 // Update implements [tea.Model].
@@ -242,15 +234,18 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		msg()
 		next = tea.EnableMouseCellMotion // Bubble Tea does not restore it
 	case Mail:
-		m.readMail()
-		m.runTimers()
+		m.env.RunDue()
 		next = m.awaitMail
 	}
 	if m.quitting {
 		return m, tea.Quit
 	}
 	m.draw()
-	m.setAlarm()
+	if wake := m.NextWake(); wake.IsZero() {
+		m.alarm.Stop()
+	} else {
+		m.alarm.Reset(wake.Sub(m.opts.Now()))
+	}
 	if m.lend != nil {
 		next, m.lend = tea.Batch(next, m.lend), nil
 	}

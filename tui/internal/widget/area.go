@@ -107,7 +107,8 @@ func (a *area) draw(c canvas.Canvas, focused bool) {
 	}
 	c.Fill(canvas.Surface)
 	at, row := a.Position(), a.cursorRow(starts)
-	if a.top = max(0, min(max(a.top, row-c.H+1), row, len(starts)-1-c.H)); !focused {
+	a.top = max(0, min(max(a.top, row-c.H+1), row, len(starts)-1-c.H))
+	if !focused {
 		a.top = 0
 	}
 	shown := func(from, to int) string { return strings.ReplaceAll(string(text[from:to]), string(lineBreak), " ") }

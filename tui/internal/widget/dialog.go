@@ -86,6 +86,12 @@ func tell[T any](f func(T), value T) {
 	}
 }
 
+func run(f func()) {
+	if f != nil {
+		f()
+	}
+}
+
 // Confirm shows a text whole and, if it has a Yes, asks about it. Enter never
 // says yes, and the confirm key scrolls on until the end has been in sight.
 type Confirm struct {
@@ -96,8 +102,8 @@ type Confirm struct {
 	// Sudden marks a question that did not follow a key at once. It cannot be
 	// confirmed for [ReadingTime].
 	Sudden bool
-	// OnAnswer, if set, hears how it was closed.
-	OnAnswer func(yes bool)
+	// OnYes and OnNo, if set, hear how it was closed.
+	OnYes, OnNo func()
 
 	pager *Pager
 	read  bool
@@ -117,7 +123,8 @@ func (d *Confirm) Draw(c canvas.Canvas, m keys.Map, press func(string)) {
 	buttons, x, no := box.Row(box.H-1), 0, "Close"
 	if d.Yes != "" {
 		yes, label, color := m.Key(keys.Confirm), d.Yes, cmp.Or(d.Color, canvas.Accent)
-		if d.grace.InSight(c); d.early() {
+		d.grace.InSight(c)
+		if d.early() {
 			label, color = "…", canvas.Muted
 		}
 		if !d.read {
@@ -138,16 +145,15 @@ func (d *Confirm) Key(key tea.KeyMsg, m keys.Map) bool {
 		d.grace = Grace{}
 	case yes && !d.read:
 		d.pager.Move(d.pager.Page())
-	case yes, key.Type == tea.KeyEsc, key.String() == "n", m.Is(key, keys.Quit),
+	case yes:
+		run(d.OnYes)
+		return true
+	case key.Type == tea.KeyEsc, key.String() == "n", m.Is(key, keys.Quit),
 		d.Yes == "" && (key.Type == tea.KeyEnter || m.Is(key, keys.Help)):
-		tell(d.OnAnswer, yes)
+		run(d.OnNo)
 		return true
 	default:
-		for action, move := range Movements(d.pager) {
-			if m.Is(key, action) {
-				move()
-			}
-		}
+		MoveByKey(d.pager, key, m)
 	}
 	return false
 }
@@ -162,5 +168,14 @@ func Movements(m Mover) map[keys.Action]func() {
 		keys.PageDown: func() { m.Move(m.Page()) },
 		keys.First:    func() { m.Move(-far) },
 		keys.Last:     func() { m.Move(far) },
+	}
+}
+
+// MoveByKey moves a list or a text, if the key is one of the movement keys.
+func MoveByKey(mover Mover, key tea.KeyMsg, m keys.Map) {
+	for action, move := range Movements(mover) {
+		if m.Is(key, action) {
+			move()
+		}
 	}
 }

@@ -35,7 +35,8 @@ func newField(name string, schema *jsonschema.Schema, required bool, value json.
 }
 
 func (f *field) setText(text string) {
-	if f.quoted = f.is("string") && !holdable(text); f.quoted {
+	f.quoted = f.is("string") && !holdable(text)
+	if f.quoted {
 		encoded, _ := json.Marshal(text) // a string always can be
 		text = string(encoded)
 	}

@@ -177,7 +177,8 @@ func (f *Form) Key(key tea.KeyMsg, _ keys.Map) bool {
 func (f *Form) edit(field *field) {
 	before := field.plainText()
 	f.Editor(before, func(edited string, err error) {
-		if f.problem = err; err == nil && edited != before {
+		f.problem = err
+		if err == nil && edited != before {
 			field.setText(edited)
 			field.kept = nil
 		}
@@ -197,9 +198,7 @@ func (f *Form) submit() bool {
 			values[field.name] = value
 		}
 	}
-	var object json.RawMessage
-	if object, f.problem = json.Marshal(values); f.problem == nil {
-		f.OnSubmit(object)
-	}
-	return f.problem == nil
+	object, _ := json.Marshal(values) // each value has been checked
+	f.OnSubmit(object)
+	return true
 }

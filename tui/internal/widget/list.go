@@ -16,6 +16,17 @@ type Mover interface {
 	Page() int
 }
 
+// OnWheel has each turn of the mouse wheel over c move m by that many rows.
+func OnWheel(c canvas.Canvas, m Mover, rows int) {
+	c.OnMouse(func(e tea.MouseEvent) bool {
+		turn := canvas.Wheel(e)
+		if turn != 0 {
+			m.Move(rows * turn)
+		}
+		return turn != 0
+	})
+}
+
 // List is rows with a selection that follows its item's ID when rows move. It
 // draws only the rows in sight.
 type List[T any] struct {
@@ -124,7 +135,8 @@ func (l *List[T]) Rows(width int) (rows int) {
 func (l *List[T]) topFor(last int, c canvas.Canvas) int {
 	top := min(last, len(l.items)-1)
 	for room := c.H; top >= 0; top-- {
-		if room -= l.rowsOf(l.items[top], c.W); room < 0 {
+		room -= l.rowsOf(l.items[top], c.W)
+		if room < 0 {
 			break
 		}
 	}
@@ -135,13 +147,7 @@ func (l *List[T]) topFor(last int, c canvas.Canvas) int {
 func (l *List[T]) Draw(c canvas.Canvas, focused bool) {
 	l.height = c.H
 	l.top = max(0, min(max(l.top, l.topFor(l.cursor, c)), l.cursor, l.topFor(len(l.items), c)))
-	c.OnMouse(func(e tea.MouseEvent) bool {
-		if turn := canvas.Wheel(e); turn != 0 {
-			l.Move(turn)
-			return true
-		}
-		return false
-	})
+	OnWheel(c, l, 1)
 	for i, rest := l.top, c; i < len(l.items) && rest.H > 0; i++ {
 		var row canvas.Canvas
 		item, current := l.items[i], l.selected && i == l.cursor

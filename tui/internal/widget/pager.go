@@ -3,8 +3,6 @@ package widget
 import (
 	"fmt"
 
-	tea "github.com/charmbracelet/bubbletea"
-
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 )
 
@@ -19,6 +17,9 @@ type Paragraph struct {
 // Text is paragraphs, one under another.
 type Text []Paragraph
 
+// Say is a text of one paragraph.
+func Say(spans ...canvas.Span) Text { return Text{{Text: spans}} }
+
 // Add appends a paragraph; with no spans, an empty line.
 func (t *Text) Add(spans ...canvas.Span) { t.Item(canvas.Span{}, spans...) }
 
@@ -30,9 +31,15 @@ func (t *Text) Item(lead canvas.Span, spans ...canvas.Span) {
 // Field appends a labelled value, unless the value is empty.
 func (t *Text) Field(label, value string) {
 	if value != "" {
-		t.Item(canvas.Muted.Text(fmt.Sprintf("%-10s ", label)), canvas.Plain(value))
+		t.Item(Label(label), canvas.Plain(value))
 	}
 }
+
+// Label is the lead of a [Text.Field].
+func Label(name string) canvas.Span { return canvas.Muted.Text(fmt.Sprintf("%-10s ", name)) }
+
+// Warn appends a warning.
+func (t *Text) Warn(words string) { t.Item(canvas.Warning.Strong("! "), canvas.Warning.Text(words)) }
 
 // Heading starts a section.
 func (t *Text) Heading(title string) {
@@ -103,10 +110,7 @@ func (p *Pager) Draw(c canvas.Canvas, more string) {
 	} else if scrolls {
 		c.Right(c.H-1, canvas.Muted.Text("↑ "+Count(p.top, "line")+" above"))
 	}
-	c.OnMouse(func(e tea.MouseEvent) bool {
-		p.Move(3 * canvas.Wheel(e))
-		return canvas.Wheel(e) != 0
-	})
+	OnWheel(c, p, 3)
 }
 
 // Scrolls reports whether the text was longer than its place when last drawn.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 )
@@ -84,12 +85,7 @@ func Countdown(c canvas.Canvas, deadline time.Time) canvas.Span {
 }
 
 // Count is a number with its noun: "1 agent", "2 agents".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
+func Count(n int, noun string) string { return english.Plural(n, noun, noun+"s") }
 
 // Matcher returns a test for whether every word of a filter is in one of some
 // texts, in any letter case.

@@ -54,6 +54,11 @@ type Picker struct {
 	labelWidth int
 }
 
+// Add offers one more choice.
+func (p *Picker) Add(label, detail string, pick func()) {
+	p.Choices = append(p.Choices, Choice{Label: label, Detail: detail, Pick: pick})
+}
+
 func (p *Picker) start() {
 	if p.in != nil {
 		return
