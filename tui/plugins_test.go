@@ -9,7 +9,6 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/tui/internal/keys"
-	"github.com/tapgate/tapgate/tui/internal/shell"
 )
 
 func TestPluginsAreShownAndManaged(t *testing.T) {
@@ -74,10 +73,7 @@ func TestServicesAndTasksAreShownAsTheyChange(t *testing.T) {
 	d.slow.Lock()
 	defer d.slow.Unlock()
 	schedule(core.TaskSpec{Name: "south", Worker: "drive", NotBefore: time.Now().Add(90 * time.Minute)})
-	for deadline := time.Now().Add(time.Minute); !c.Has("south  next in 1h") && time.Now().Before(deadline); c.Paint(shell.Mail{}) {
-		time.Sleep(5 * time.Millisecond)
-	}
-	if !c.Has("south  next in 1h") || !c.Has("doors open") {
+	if !c.WantMeanwhile("south  next in 1h").Has("doors open") {
 		t.Errorf("while a status is awaited, want the new task and the last status:\n%s", c.Text())
 	}
 }

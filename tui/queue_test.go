@@ -1,6 +1,7 @@
 package tui_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -114,6 +115,34 @@ func TestTwoConsolesStayInStepAndTheFirstDecisionWins(t *testing.T) {
 	wantState(t, c, next, core.Pending)
 	other.Press(keys.Down).Read().Press(keys.Approve)
 	c.Want("Nothing is waiting.", "approved by night")
+}
+
+// slowToDecide is an operator whose decisions wait until they are let through.
+type slowToDecide struct {
+	door.Operator
+	letThrough chan struct{}
+}
+
+func (s slowToDecide) Decide(ctx context.Context, v door.Verdict) (core.Request, error) {
+	select {
+	case <-s.letThrough:
+	case <-ctx.Done():
+	}
+	return s.Operator.Decide(ctx, v)
+}
+
+func TestADecisionThatComesSecondMovesNoSelection(t *testing.T) {
+	t.Parallel()
+	g := tillGate(t)
+	night := slowToDecide{g.Runtime.Operator(door.Person{Name: "night", Role: core.Operator}), make(chan struct{})}
+	c := consoletest.Open(t, g, consoletest.Options{Operator: night})
+	first, next := asks(c, "errands.act", "one"), asks(c, "errands.act", "two")
+	c.Press(keys.Deny).Paint(tea.KeyMsg{Type: tea.KeyEnter})
+	g.Approve(first)
+	c.WantMeanwhile("Queue (1)")
+	close(night.letThrough)
+	c.Want("✗ request " + first.ID).Read().Press(keys.Approve).Want("that request has gone")
+	wantState(t, c, next, core.Pending)
 }
 
 func TestChangedScreenComesBackWithItsDifference(t *testing.T) {

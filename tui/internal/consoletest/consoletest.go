@@ -22,6 +22,7 @@ import (
 	"github.com/tapgate/tapgate/core/gate/gatetest"
 	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/internal/plugins/android"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 	"github.com/tapgate/tapgate/tui/internal/calibration"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/explore"
@@ -30,9 +31,6 @@ import (
 	"github.com/tapgate/tapgate/tui/internal/shell"
 	"github.com/tapgate/tapgate/tui/internal/widget"
 )
-
-// patience bounds every wait. It is long because it only matters to a failing test.
-const patience = 30 * time.Second
 
 // Options say what console to open. All are optional.
 type Options struct {
@@ -110,12 +108,25 @@ func (c *Console) Paint(msg tea.Msg) { c.root.Update(msg) }
 // Until runs the console until ok holds and no call is in flight.
 func (c *Console) Until(what string, ok func() bool) *Console {
 	c.t.Helper()
-	for deadline := time.Now().Add(patience); c.Model.Busy() || !ok(); c.Paint(shell.Mail{}) {
-		if time.Now().After(deadline) {
-			c.t.Fatalf("waited in vain for %s:\n%s", what, c.Text())
+	return c.await(what, func() bool { return !c.Model.Busy() && ok() })
+}
+
+// WantMeanwhile is [Console.Want] while a call stays in flight.
+func (c *Console) WantMeanwhile(text string) *Console {
+	c.t.Helper()
+	return c.await("«"+text+"»", func() bool { return c.Has(text) })
+}
+
+// await takes in no event if ok already holds, so a test can press a key on a screen that is out of date.
+func (c *Console) await(what string, ok func() bool) *Console {
+	c.t.Helper()
+	testenv.Eventually(c.t, func() string {
+		if ok() {
+			return ""
 		}
-		time.Sleep(5 * time.Millisecond)
-	}
+		c.Paint(shell.Mail{})
+		return testenv.Unless(ok(), "waited in vain for %s:\n%s", what, c.Text())
+	})
 	return c
 }
 

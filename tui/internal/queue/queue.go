@@ -121,7 +121,7 @@ func (s *Screen) refresh() {
 		s.relist()
 	}
 	selected, has := s.waiting.Selected()
-	s.selectionLost = !has && len(s.waiting.Items()) > 0 && (s.selectionLost || had && !s.review.decided)
+	s.selectionLost = !has && len(s.waiting.Items()) > 0 && (s.selectionLost || had && !s.review.decidedHere())
 	if !has && !s.selectionLost && !s.env.Covered() {
 		s.waiting.Move(0)
 		selected, has = s.waiting.Selected()

@@ -34,7 +34,7 @@ type review struct {
 	grace      widget.Grace
 	whole      bool // its last line has been in sight
 	confirming bool // the first of a commit's two keys has been pressed
-	decided    bool // by this console
+	decided    bool // this console has sent a decision on it
 }
 
 // textInputs is all that the pager's text depends on.
@@ -61,6 +61,13 @@ func (v *review) show(r *core.Request) {
 	if v.phone.Ready() {
 		v.hasScreen = !v.phone.Missing()
 	}
+}
+
+// decidedHere reports that this console's decision was the one that counted.
+// Another person's may be heard of while this one is still on its way.
+func (v *review) decidedHere() bool {
+	r := v.env.State.Request(v.key().ID)
+	return v.decided && r != nil && r.Decision != nil && r.Decision.By == v.env.State.Status.You.Name
 }
 
 func (v *review) outOfSight() { v.grace, v.confirming = widget.Grace{}, false }
