@@ -65,9 +65,11 @@ func (t *terminal) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// timeTo times from a cause until text is written. It starts once the console is at rest.
+// timeTo times from a cause until text is written.
 func (t *terminal) timeTo(text string, cause func()) time.Duration {
-	time.Sleep(50 * time.Millisecond)
+	if _, timed := t.tb.(*testing.B); timed {
+		time.Sleep(50 * time.Millisecond) // for the console to come to rest
+	}
 	t.mu.Lock()
 	t.awaited = []byte(text)
 	t.mu.Unlock()
@@ -83,8 +85,8 @@ func (t *terminal) timeTo(text string, cause func()) time.Duration {
 
 func TestProgramWritesOnlyWhatChanges(t *testing.T) {
 	t.Parallel()
-	g := tillGate(t)
-	term := openTerminal(t, g.Operator, termenv.TrueColor, "Pixel 8")
+	// No event follows the first, so nothing but a key changes a row once the capabilities are listed.
+	term := openTerminal(t, replay{tillGate(t).Operator, door.Event{Kind: door.Sync}}, termenv.TrueColor, "errands.post")
 	term.timeTo("type to search", func() { term.Send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(":")}) })
 	term.timeTo("Nothing matches", func() { term.Send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("zzz")}) })
 	if term.timeTo("zzzz", func() { term.Send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("z")}) }); term.rows != 1 {
