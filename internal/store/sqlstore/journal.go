@@ -39,6 +39,7 @@ func (e *entry) fields(more ...any) []any {
 }
 
 // link returns the entry's hash, given that of its runtime's entry before.
+// It has no key, since a key in the same home folder would stop nobody who can write there.
 func (e *entry) link(previous []byte) []byte {
 	return hashOf(string(previous), number(e.pos), e.runtime, number(e.at), e.actor, e.note,
 		e.request, number(e.version), string(e.state), string(e.digest), string(e.screen))
