@@ -49,24 +49,22 @@ func (m *mailbox[T]) post(item T) {
 	}
 }
 
-func (m *mailbox[T]) open(s *slot) {
+// deliver runs until the plugin's life ends.
+func (m *mailbox[T]) deliver(s *slot) {
 	log := s.log().With("handler", m.name)
-	s.spawn(func(life context.Context) {
-		for {
-			select {
-			case <-life.Done():
-				return
-			case item := <-m.queue:
-				err := attempt(life, log, handleLimit, func(ctx context.Context) error { return m.handle(ctx, item) })
-				if err != nil && life.Err() == nil {
-					log.Warn("a handler failed", "error", err)
-				}
-				if n := m.dropped.Swap(0); n > 0 {
-					log.Warn("a handler fell behind", "dropped", n)
-				}
+	for s.life.Err() == nil {
+		select {
+		case <-s.life.Done():
+		case item := <-m.queue:
+			err := attempt(s.life, log, handleLimit, func(ctx context.Context) error { return m.handle(ctx, item) })
+			if err != nil && s.life.Err() == nil {
+				log.Warn("a handler failed", "error", err)
+			}
+			if n := m.dropped.Swap(0); n > 0 {
+				log.Warn("a handler fell behind", "dropped", n)
 			}
 		}
-	})
+	}
 }
 
 func (b *bus) readListeners(p *loaded) {
@@ -88,10 +86,10 @@ func (b *bus) readListeners(p *loaded) {
 
 func (p *loaded) openMailboxes() {
 	for _, m := range p.listeners {
-		m.open(p.slot)
+		p.handlers.Go(func() { m.deliver(p.slot) })
 	}
 	for _, m := range p.evaluators {
-		m.open(p.slot)
+		p.handlers.Go(func() { m.deliver(p.slot) })
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -22,25 +23,26 @@ import (
 // loaded is a running plugin: all that it declared, read once and checked.
 type loaded struct {
 	*slot
-	info       core.Info // as it was after Init
-	entries    []*Entry  // its capabilities
-	internal   []*Entry  // its heartbeat, workers, questions and walk
-	heartbeat  core.Heartbeat
-	workers    map[string]core.Worker
-	providers  []*provider
-	routes     []door.Route
-	models     []core.ModelHandler
-	tables     []core.Table
-	services   []core.Service
-	listeners  []*mailbox[core.Event]
-	evaluators []*mailbox[core.Turn]
+	info             core.Info // as it was after Init
+	entries          []*Entry  // its capabilities
+	internal         []*Entry  // its heartbeat, workers, questions and walk
+	heartbeat        core.Heartbeat
+	workers          map[string]core.Worker
+	providers        []*provider
+	routes           []door.Route
+	models           []core.ModelHandler
+	tables           []core.Table
+	declaredServices []core.Service
+	serviceStates    []door.Part
+	listeners        []*mailbox[core.Event]
+	evaluators       []*mailbox[core.Turn]
+	runs             atomic.Int64 // of its tasks, now
 }
 
 // load takes a slot through its phases, and settles it.
 func (l *loader) load(s *slot) {
 	defer l.Changed()
 	defer close(s.settled)
-	s.begin(l.life)
 	p, err := l.phases(s)
 	if err != nil {
 		if !errors.Is(err, errDisabled) && !errors.As(err, new(dormant)) && s.life.Err() == nil {
@@ -79,8 +81,8 @@ func (l *loader) phases(s *slot) (*loaded, error) {
 			return nil, fmt.Errorf("make its tables: %w", err)
 		}
 	}
-	for _, declared := range p.services {
-		s.startService(declared, resources)
+	for _, declared := range p.declaredServices {
+		p.startService(declared, resources)
 	}
 	if starter, ok := s.plugin.(core.Starter); ok {
 		runtime := core.Runtime{Resources: resources, Emit: l.bus.emitter(s)}
@@ -110,7 +112,7 @@ func (s *slot) initialize(setup core.Setup) error {
 		}
 	}
 	if destroyer, ok := s.plugin.(core.Destroyer); ok {
-		s.onStop(destroyer.Destroy)
+		s.cleanups = append(s.cleanups, destroyer.Destroy)
 	}
 	initializer, ok := s.plugin.(core.Initializer)
 	if !ok {
@@ -167,7 +169,7 @@ func (l *loader) read(s *slot, setup core.Setup) (*loaded, error) {
 		p.tables = owner.Tables()
 	}
 	if owner, ok := s.plugin.(core.ServiceOwner); ok {
-		p.services = owner.Services()
+		p.declaredServices = owner.Services()
 	}
 	if owner, ok := s.plugin.(core.ModelOwner); ok {
 		p.models = owner.Models()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -37,7 +38,7 @@ func (m manager) Plugins(ctx context.Context, q door.PluginQuery) ([]door.Plugin
 			continue
 		}
 		plugins[i] = p.describe(p.entries)
-		plugins[i].Services, plugins[i].Tasks = s.serviceParts(), tasks[p.info.Name]
+		plugins[i].Services, plugins[i].Tasks = slices.Clone(p.serviceStates), tasks[p.info.Name]
 		if q.Status {
 			group.Go(func() { plugins[i].Status = p.status(ctx, m.r.opts.Host, p.entries, peer, q.Device) })
 		}

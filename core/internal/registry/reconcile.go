@@ -69,6 +69,7 @@ func (l *loader) reconcile(ctx context.Context, reload string) {
 		if slices.Contains(old, s) {
 			continue
 		}
+		s.life, s.end = context.WithCancel(l.life)
 		go l.load(s)
 		select {
 		case <-s.settled:

@@ -66,7 +66,7 @@ func New(opts Options) *Registry {
 	r.bus = &bus{plugins: r.catalog, memories: kv.Bucket[[]memory]{Records: opts.Store, Kind: "memories"}}
 	r.tasks = &scheduler{
 		plugins: r.catalog, host: opts.Host, log: opts.Log, announce: opts.Changed,
-		stored: kv.Bucket[task]{Records: opts.Store, Kind: "task"}, wake: make(chan struct{}, 1), runs: map[string]int{},
+		stored: kv.Bucket[task]{Records: opts.Store, Kind: "task"}, wake: make(chan struct{}, 1),
 	}
 	r.loader = &loader{
 		Options: opts, life: r.life, plugins: r.catalog, bus: r.bus, tasks: r.tasks,

@@ -40,9 +40,6 @@ type scheduler struct {
 	stored   kv.Bucket[task]
 	wake     chan struct{}
 	running  sync.WaitGroup // the loop, and each run
-
-	mu   sync.Mutex
-	runs map[string]int // by plugin
 }
 
 func (s *scheduler) changed() {
@@ -107,7 +104,7 @@ func (s *scheduler) startDue(ctx context.Context) (next time.Time, err error) {
 
 // start claims a task and runs it, or closes a run whose runtime has died.
 func (s *scheduler) start(ctx context.Context, p *loaded, seen task) error {
-	if s.count(seen.Plugin, 0) >= maxRuns {
+	if p.runs.Load() >= maxRuns {
 		return nil // the end of a run wakes the scheduler
 	}
 	var claimed task
@@ -132,23 +129,16 @@ func (s *scheduler) start(ctx context.Context, p *loaded, seen task) error {
 	}
 	s.changed()
 	if claimed.Claim != "" {
-		s.count(claimed.Plugin, 1)
+		p.runs.Add(1)
 		s.running.Go(func() {
 			defer s.changed()
-			defer s.count(claimed.Plugin, -1)
+			defer p.runs.Add(-1)
 			if err := s.hold(p, claimed); err != nil && !errors.Is(err, errGone) {
 				p.log().Error("cannot record the run of a task", "task", claimed.Name, "error", err)
 			}
 		})
 	}
 	return nil
-}
-
-func (s *scheduler) count(plugin string, change int) int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.runs[plugin] += change
-	return s.runs[plugin]
 }
 
 // hold runs a claimed task, keeps the claim meanwhile, and records how it went.

@@ -12,51 +12,27 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 )
 
-// service is one of a plugin's services, and err is why it did not start.
-type service struct {
-	name  string
-	value any
-	err   error
-}
-
-func (s *slot) startService(declared core.Service, resources core.Resources) {
-	value, err := guard(s.life, s.log(), loadLimit, func(ctx context.Context) (any, error) { return declared.Start(ctx, resources) })
-	s.mu.Lock()
-	s.services = append(s.services, service{declared.Name, value, err})
-	s.mu.Unlock()
+// startService lets the plugin go on without a service that does not start.
+func (p *loaded) startService(declared core.Service, resources core.Resources) {
+	value, err := guard(p.life, p.log(), loadLimit, func(ctx context.Context) (any, error) { return declared.Start(ctx, resources) })
 	if err != nil {
-		s.log().Warn("a service did not start", "service", declared.Name, "error", err)
+		p.log().Warn("a service did not start", "service", declared.Name, "error", err)
+		p.serviceStates = append(p.serviceStates, door.Part{Name: declared.Name, State: "failed", Error: err.Error()})
 		return
 	}
+	p.serviceStates = append(p.serviceStates, door.Part{Name: declared.Name, State: "running"})
 	if declared.Stop != nil {
-		s.onStop(func(ctx context.Context) error { return declared.Stop(ctx, value) })
+		p.cleanups = append(p.cleanups, func(ctx context.Context) error { return declared.Stop(ctx, value) })
 	}
-}
-
-func (s *slot) serviceParts() []door.Part {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var parts []door.Part
-	for _, service := range s.services {
-		part := door.Part{Name: service.name, State: "running"}
-		if service.err != nil {
-			part.State, part.Error = "failed", service.err.Error()
-		}
-		parts = append(parts, part)
-	}
-	return parts
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.services = append(p.services, value)
 }
 
 func (s *slot) runningServices() []any {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var values []any
-	for _, service := range s.services {
-		if service.err == nil {
-			values = append(values, service.value)
-		}
-	}
-	return values
+	return s.services
 }
 
 // servicesFor is what one plugin can look up.
@@ -94,7 +70,7 @@ var questionSchema = sync.OnceValue(core.SchemaOf[question])
 
 // readQuestions gives a plugin that can look up services a request to ask in.
 func (p *loaded) readQuestions() error {
-	if _, starts := p.plugin.(core.Starter); !starts && len(p.services) == 0 {
+	if _, starts := p.plugin.(core.Starter); !starts && len(p.declaredServices) == 0 {
 		return nil
 	}
 	return p.add(&p.internal, core.Capability{

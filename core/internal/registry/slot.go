@@ -31,16 +31,17 @@ type slot struct {
 	needs  []*slot       // one for each of info.Dependencies; nil if that is missing
 
 	base    *slog.Logger
-	settled chan struct{} // closed once it has loaded or failed to
-	life    context.Context
+	settled chan struct{}   // closed once it has loaded or failed to
+	life    context.Context // set before it begins to load
 	end     context.CancelFunc
-	workers sync.WaitGroup // all that ends with life
+	// Only loading adds to these two, and stop waits for that to settle.
+	handlers sync.WaitGroup                // of its mailboxes; they end with life
+	cleanups []func(context.Context) error // run in reverse
 
 	mu       sync.Mutex
 	loaded   *loaded
 	err      error
-	services []service
-	cleanups []func(context.Context) error
+	services []any // those that are running
 }
 
 func newSlot(entry config.Plugin, log *slog.Logger) *slot {
@@ -56,32 +57,6 @@ func (s *slot) state() (*loaded, error) {
 	return s.loaded, s.err
 }
 
-// begin starts the slot's life, unless it has been stopped already.
-func (s *slot) begin(parent context.Context) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.life, s.end = context.WithCancel(parent)
-	if !errors.Is(s.err, errLoading) {
-		s.end()
-	}
-}
-
-// spawn runs f until the slot's life ends.
-func (s *slot) spawn(f func(context.Context)) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.life.Err() == nil {
-		s.workers.Go(func() { f(s.life) })
-	}
-}
-
-// onStop registers a step of the shutdown. The steps run in reverse.
-func (s *slot) onStop(cleanup func(context.Context) error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.cleanups = append(s.cleanups, cleanup)
-}
-
 // stop ends the plugin, however far it has loaded.
 func (s *slot) stop(ctx context.Context) {
 	s.halt(errStopped)
@@ -94,23 +69,21 @@ func (s *slot) halt(why error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.loaded, s.err = nil, why
-	if s.end != nil {
-		s.end()
-	}
+	s.end()
 }
 
 func (s *slot) release(ctx context.Context) {
-	s.workers.Wait()
+	s.handlers.Wait()
 	s.mu.Lock()
-	cleanups := s.cleanups
-	s.cleanups, s.services = nil, nil
+	s.services = nil
 	s.mu.Unlock()
-	for _, cleanup := range slices.Backward(cleanups) {
+	for _, cleanup := range slices.Backward(s.cleanups) {
 		// Each gets its turn even after ctx has ended: it may have a process to end.
 		if err := attempt(context.WithoutCancel(ctx), s.log(), stopLimit, cleanup); err != nil {
 			s.log().Warn("a plugin did not stop cleanly", "error", err)
 		}
 	}
+	s.cleanups = nil
 }
 
 // awaitDependencies says why the plugin cannot load, if it cannot.
