@@ -41,8 +41,9 @@ func (n *node) Call(ctx context.Context, runtime string, payload []byte) ([]byte
 		return nil, gone(runtime)
 	}
 	id := rand.Text()
-	signal, forget := n.expectReply(id)
-	defer forget()
+	replied := new(wait.Signal)
+	n.waiting.Store(id, replied)
+	defer n.waiting.Delete(id)
 	// The insert is seen through even if ctx ends, or it could land after the withdrawal.
 	sending, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 	defer cancel()
@@ -53,7 +54,7 @@ func (n *node) Call(ctx context.Context, runtime string, payload []byte) ([]byte
 	}
 	var reply []byte
 	if err == nil {
-		reply, err = n.await(ctx, signal, id, runtime)
+		reply, err = n.await(ctx, replied, id, runtime)
 	}
 	if unclaimed := n.withdraw(ctx, id); err != nil && !unclaimed {
 		return nil, mayHaveRun(ctx, runtime, err)
@@ -73,25 +74,6 @@ func mayHaveRun(ctx context.Context, runtime string, cause error) error {
 		return fmt.Errorf("the call to runtime %s was cut off (%w): %w", runtime, ctx.Err(), core.ErrUnknown)
 	}
 	return fmt.Errorf("the call to runtime %s was cut off (%s): %w", runtime, cause.Error(), core.ErrUnknown)
-}
-
-func (n *node) expectReply(id string) (signal *wait.Signal, forget func()) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.waiting[id] = new(wait.Signal)
-	return n.waiting[id], func() {
-		n.mu.Lock()
-		defer n.mu.Unlock()
-		delete(n.waiting, id)
-	}
-}
-
-func (n *node) wakeCaller(id string) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if signal := n.waiting[id]; signal != nil {
-		signal.Fire()
-	}
 }
 
 type progress struct {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tapgate/tapgate/internal/base/wait"
 	"github.com/tapgate/tapgate/internal/store/sqlstore"
 )
 
@@ -84,9 +85,7 @@ func (n *node) removeAbsent(conn *pgx.Conn, absent absences) error {
 func (n *node) recheckMembers() {
 	n.membersChanged.Fire()
 	n.withdrawn.Fire()
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for _, signal := range n.waiting {
-		signal.Fire()
+	for _, replied := range n.waiting.Range {
+		replied.(*wait.Signal).Fire()
 	}
 }

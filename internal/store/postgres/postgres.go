@@ -2,8 +2,8 @@
 // runtimes at once. Its stores implement [store.Cluster].
 //
 // A runtime is a member while one connection holds the advisory lock on its
-// name. A term is one unbroken membership: calls are addressed to a term, so
-// that a runtime which has restarted never answers one that was meant for its earlier self.
+// name. A term is one unbroken membership. Calls are addressed to a term, so
+// that a runtime never answers one that was made before it restarted.
 package postgres
 
 import (
@@ -65,10 +65,10 @@ type node struct {
 
 	leave   context.CancelFunc
 	session sync.WaitGroup
+	waiting sync.Map // a call's ID to the *wait.Signal of its reply
 
 	mu        sync.Mutex
 	term      string // of this membership
-	waiting   map[string]*wait.Signal
 	listeners map[*listener]struct{}
 
 	membersChanged, called, withdrawn wait.Signal
@@ -101,7 +101,7 @@ func configure(url, runtime string) (*node, error) {
 		return nil, core.Errorf(core.Invalid, "the store's URL cannot be used; write postgres://USER:PASSWORD@HOST:PORT/DATABASE "+
 			"with any of @ : / ? # %% in the password percent-encoded, and check its options and the files that they name")
 	}
-	n := &node{config: config, name: runtime, grace: defaultGrace, waiting: map[string]*wait.Signal{}, listeners: map[*listener]struct{}{}}
+	n := &node{config: config, name: runtime, grace: defaultGrace, listeners: map[*listener]struct{}{}}
 	if text, set := config.RuntimeParams[graceOption]; set {
 		n.grace, err = time.ParseDuration(text)
 		if err != nil || n.grace < 2*sqlstore.RetryEvery {

@@ -156,7 +156,9 @@ func (n *node) notified(payload string) {
 	case kind == onWithdrawn && about == n.currentTerm():
 		n.withdrawn.Fire()
 	case kind == onReply:
-		n.wakeCaller(about)
+		if replied, ok := n.waiting.Load(about); ok {
+			replied.(*wait.Signal).Fire()
+		}
 	case kind == onBroadcast:
 		n.deliver(about)
 	}
