@@ -68,15 +68,15 @@ func recordsExpire(t *testing.T, s site) {
 	equal(t, "after pruning", all, []string{"live", "anew"})
 }
 
-func shelfLosesNoUpdate(t *testing.T, s site) {
+func bucketLosesNoUpdate(t *testing.T, s site) {
 	runtimes, ctx := s.rivals(), t.Context()
-	shelf := func(i int) kv.Bucket[int] { return kv.Bucket[int]{Records: runtimes[i%2], Kind: "count"} }
+	bucket := func(i int) kv.Bucket[int] { return kv.Bucket[int]{Records: runtimes[i%2], Kind: "count"} }
 	race(t, 16, func(i int) error {
-		return shelf(i).Update(ctx, "steps", time.Time{}, func(n *int) error { *n++; return nil })
+		return bucket(i).Update(ctx, "steps", time.Time{}, func(n *int) error { *n++; return nil })
 	})
 	refused := errors.New("over budget")
-	wantError(t, shelf(0).Update(ctx, "steps", time.Time{}, func(n *int) error { *n = 0; return refused }), refused)
-	n, _, err := shelf(0).Get(ctx, "steps")
+	wantError(t, bucket(0).Update(ctx, "steps", time.Time{}, func(n *int) error { *n = 0; return refused }), refused)
+	n, _, err := bucket(0).Get(ctx, "steps")
 	check(t, err)
 	equal(t, "the count", n, 16)
 }

@@ -32,7 +32,7 @@ var conformance = map[string]func(*testing.T, site){
 	"a clock behind ages nothing out":        clockBehindAgesNothingOut,
 	"records":                                recordsAreComparedAndSet,
 	"records expire":                         recordsExpire,
-	"a shelf loses no update":                shelfLosesNoUpdate,
+	"a bucket loses no update":               bucketLosesNoUpdate,
 	"table rows come back whole":             rowsComeBackWhole,
 	"table filters, order and pages":         tableFilters,
 	"table updates and deletes":              tableUpdatesAndDeletes,
