@@ -1,7 +1,7 @@
 // Package config reads config.yaml and keeps it current.
 //
-// A file is taken whole or not at all, and an error names its line. One that is
-// broken, half saved or missing lifts no denial: the last good rules stay in force.
+// A file is taken whole or not at all, and an error names its line. While it is
+// broken or missing, or has only just been cut short, the last good denials stay in force.
 package config
 
 import (
