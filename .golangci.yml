@@ -2,11 +2,18 @@ version: "2"
 linters:
   default: standard
   disable: [govet] # .ci/run has go vet itself
-  enable: [depguard, errorlint, misspell, nilerr, unconvert, usestdlibvars]
+  enable: [depguard, errorlint, forbidigo, misspell, nilerr, unconvert, usestdlibvars]
   settings:
     staticcheck:
       # ST1005: errors for people and agents are whole sentences.
       checks: [all, -ST1000, -ST1003, -ST1005, -QF1008]
+    # Only the executor can let something run: see docs/architecture.md.
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - {pattern: '^fleet\.Phone\.Rig$', msg: 'only the executor changes a phone; read it through observe.Phone.Device'}
+        - {pattern: '^ledger\.Ledger\.(Create|Resume|Change|Insist)$', msg: 'only the executor moves a request; others may End it'}
+        - {pattern: '^store\.(Store|Requests)\.Save$', msg: only the ledger writes a request}
     depguard:
       rules:
         doors:
@@ -33,3 +40,8 @@ linters:
             - {pkg: github.com/tapgate/tapgate/tui, desc: plugins know no terminal}
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {linters: [forbidigo], path: '_test\.go$|/storetest/'}
+      - {linters: [forbidigo], path: 'core/internal/(executor|observe|fleet)/', text: changes a phone}
+      - {linters: [forbidigo], path: 'core/internal/(executor|ledger)/', text: moves a request}
+      - {linters: [forbidigo], path: core/internal/ledger/, text: writes a request}

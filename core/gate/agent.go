@@ -3,8 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
-	"errors"
-	"time"
+	"slices"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
@@ -12,13 +11,8 @@ import (
 	"github.com/tapgate/tapgate/core/internal/ledger"
 	"github.com/tapgate/tapgate/core/internal/observe"
 	"github.com/tapgate/tapgate/core/internal/secrets"
-	"github.com/tapgate/tapgate/core/internal/session"
-	"github.com/tapgate/tapgate/core/internal/team"
 	"github.com/tapgate/tapgate/internal/base/wait"
 )
-
-// returnGrace is how long an agent whose runtime went away has to reconnect before its requests are withdrawn.
-const returnGrace = 30 * time.Second
 
 func (p proposer) Propose(ctx context.Context, proposal door.Proposal) (core.Request, error) {
 	if err := p.r.holds.Disconnected(ctx, p.c); err != nil {
@@ -68,7 +62,8 @@ func (p proposer) deliver(ctx context.Context, req core.Request) core.Request {
 	if !p.c.IsOperator() {
 		req = secrets.ForAgent(req)
 	}
-	if req.Sealed = nil; !p.c.Owns(req) || !secrets.MayHaveGiven(req) {
+	req.Sealed = nil
+	if !p.c.Owns(req) || !secrets.MayHaveGiven(req) {
 		return req
 	}
 	if given := p.r.team.GivenCodes(ctx, req); given != "" {
@@ -78,6 +73,25 @@ func (p proposer) deliver(ctx context.Context, req core.Request) core.Request {
 	return req
 }
 
+// maxDeferred is how many of its deferred requests an agent is told of.
+const maxDeferred = 100
+
+func (a agentDoor) Deferred(ctx context.Context) ([]core.Request, error) {
+	own := []core.Request{}
+	for q := (core.Query{Agent: a.c.Name, Deferred: true, Limit: maxDeferred}); ; {
+		page, err := a.r.store.List(ctx, q)
+		for _, req := range page {
+			if req.Deferred && a.c.Owns(req) { // the name may be another channel's too
+				own = append(own, a.deliver(ctx, req))
+			}
+		}
+		if err != nil || len(page) < q.Limit || len(own) >= maxDeferred {
+			return slices.Clip(own[:min(len(own), maxDeferred)]), err
+		}
+		q.After = page[len(page)-1].ID
+	}
+}
+
 func (a agentDoor) PluginStatus(ctx context.Context, device string) ([]door.Plugin, error) {
 	plugins, err := a.Toolbox.PluginStatus(ctx, device)
 	return visitor(a.proposer).withCalibration(ctx, device, plugins), err
@@ -85,102 +99,4 @@ func (a agentDoor) PluginStatus(ctx context.Context, device string) ([]door.Plug
 
 func (v visitor) withCalibration(ctx context.Context, device string, plugins []door.Plugin) []door.Plugin {
 	return v.r.calibration.AddNeeds(ctx, plugins, func() (*observe.Phone, error) { return v.r.phones.Choose(ctx, v.c, device) })
-}
-
-func (a agentDoor) Attend(ctx context.Context, ready func()) error {
-	r, changed := a.r, a.r.holds.Changed.Next()
-	cutOff := r.holds.Disconnected(ctx, a.c)
-	if cutOff != nil {
-		return cutOff
-	}
-	leave := r.connections.Attend(a.c)
-	r.watchers.touch(statusNews)
-	ready()
-	ctx, cancel := wait.Until(ctx, r.open)
-	defer cancel()
-	for cutOff == nil && ctx.Err() == nil {
-		select {
-		case <-ctx.Done():
-		case <-changed:
-			changed = r.holds.Changed.Next()
-			cutOff = r.holds.Disconnected(ctx, a.c)
-		}
-	}
-	last := leave()
-	r.watchers.touch(statusNews)
-	if r.open.Err() != nil {
-		return executor.ErrStopping
-	}
-	if last {
-		r.depart(a.c)
-	}
-	return cutOff
-}
-
-// awaitReturn lets agents depart that have not connected again after a while.
-func (r *Runtime) awaitReturn(agents []session.Caller) {
-	if len(agents) == 0 {
-		return
-	}
-	r.loops.Go(func() {
-		if wait.Sleep(r.open, returnGrace) != nil {
-			return
-		}
-		for _, c := range agents {
-			if !r.team.Present(c) {
-				r.depart(c)
-			}
-		}
-	})
-}
-
-// depart withdraws a connection at every runtime, and ends its session's grants and leases.
-func (r *Runtime) depart(c session.Caller) {
-	r.team.Notify(team.Notice{Departed: &c.Peer})
-	// These records lapse by themselves, so an error only delays their end.
-	same := func(holder session.Caller) bool { return holder.Key() == c.Session() }
-	if r.withdraw(c); c.Session() == c.Key() {
-		_ = r.endClaims(r.life, ledger.Runtime, same)
-	} else {
-		_ = r.holds.EndTurns(r.life, same) // a script that has ended is at rest
-	}
-}
-
-// withdraw ends what a connection leaves open at this runtime.
-func (r *Runtime) withdraw(c session.Caller) {
-	if r.executor.Withdraw(c); c.Session() == c.Key() {
-		r.phones.Forget(r.life, c)
-	}
-}
-
-// endClaims ends the grants and leases of the sessions which whose accepts.
-func (r *Runtime) endClaims(ctx context.Context, by string, whose func(session.Caller) bool) error {
-	_, err := r.rules.Revoke(ctx, by, func(g door.Grant) bool {
-		holder, ok := session.Parse(g.Connection)
-		return ok && whose(holder)
-	})
-	return errors.Join(err, r.holds.EndLeases(ctx, whose))
-}
-
-// Dismiss ends what an agent holds under any of its connections, at every
-// runtime: its requests that have not begun to run, its grants and its leases.
-// It is for an agent that has lost its access; by names who took that away.
-func (r *Runtime) Dismiss(ctx context.Context, channel core.Channel, agent, by string) error {
-	failed := r.endClaims(ctx, by, func(c session.Caller) bool { return c.Channel == channel && c.Name == agent })
-	dismissed := ledger.Ends(core.Cancelled, "%s revoked its agent's access", by)
-	return errors.Join(failed, r.cancelWaiting(ctx, by, agent, dismissed, func(req core.Request) bool { return req.Channel == channel }))
-}
-
-// cancelWaiting ends those of an agent's requests which accepts, and that have not begun to run.
-func (r *Runtime) cancelWaiting(ctx context.Context, by, agent string, ending *ledger.Ending, which func(core.Request) bool) error {
-	waiting, failed := r.store.List(ctx, core.Query{States: []core.State{core.Pending, core.Approved}, Agent: agent})
-	for _, req := range waiting {
-		if !which(req) {
-			continue
-		}
-		if _, err := r.ledger.Change(ctx, req.ID, ledger.Update{Actor: by, Apply: ending.BeforeRunning}); !errors.Is(err, core.Conflict) {
-			failed = errors.Join(failed, err)
-		}
-	}
-	return failed
 }

@@ -3,20 +3,21 @@ package gate
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/internal/executor"
+	"github.com/tapgate/tapgate/core/internal/followup"
 	"github.com/tapgate/tapgate/core/internal/ledger"
+	"github.com/tapgate/tapgate/core/internal/session"
 	"github.com/tapgate/tapgate/core/internal/team"
-	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/core/calibrate"
 )
 
 func (q queueDoor) Decide(ctx context.Context, v door.Verdict) (core.Request, error) {
 	req, err := q.r.executor.Decide(ctx, q.c, v)
-	if req.Sealed = nil; err != nil || !v.Harmless {
+	req.Sealed = nil
+	if err != nil || !v.Harmless {
 		return req, err
 	}
 	if _, err := q.r.calibration.Change(ctx, q.c.Name, calibrate.Change{Harmless: calibrate.Harmless{*req.Unrecognised}}); err != nil {
@@ -27,6 +28,23 @@ func (q queueDoor) Decide(ctx context.Context, v door.Verdict) (core.Request, er
 
 func (q queueDoor) Edit(ctx context.Context, e door.Edit) (core.Request, error) {
 	req, err := q.r.executor.Edit(ctx, q.c, e)
+	return q.r.team.Reveal(ctx, req), ledger.Refusal(err)
+}
+
+func (q queueDoor) Retry(ctx context.Context, id string) (core.Request, error) {
+	return q.follow(ctx, id, q.r.executor.FollowUps.Retry)
+}
+
+func (q queueDoor) Undo(ctx context.Context, id string) (core.Request, error) {
+	return q.follow(ctx, id, q.r.executor.FollowUps.Undo)
+}
+
+func (q queueDoor) follow(ctx context.Context, id string, from func(context.Context, session.Caller, string) (*followup.FollowUp, error)) (core.Request, error) {
+	f, err := from(ctx, q.c, id)
+	if err != nil {
+		return core.Request{}, ledger.Refusal(err)
+	}
+	req, err := q.r.executor.FollowUp(ctx, f)
 	return q.r.team.Reveal(ctx, req), ledger.Refusal(err)
 }
 
@@ -46,37 +64,6 @@ func (q queueDoor) Revoke(ctx context.Context, id string) error {
 		return core.Errorf(core.NotFound, "there is no grant %q; it may have run out", id)
 	}
 	return err
-}
-
-// Requests reveals typed text only in a list of waiting requests. Any other list is the journal.
-func (j journalDoor) Requests(ctx context.Context, q core.Query) ([]core.Request, error) {
-	requests, err := j.r.store.List(ctx, q)
-	waiting := len(q.States) > 0 && !slices.ContainsFunc(q.States, core.State.Settled)
-	for i := range requests {
-		if !waiting {
-			requests[i].Sealed = nil
-		}
-		requests[i] = j.r.team.Reveal(ctx, requests[i])
-	}
-	return requests, err
-}
-
-func (j journalDoor) Request(ctx context.Context, id string) (core.Request, error) {
-	req, err := j.r.ledger.Stored(ctx, id)
-	return j.r.team.Reveal(ctx, req), err
-}
-
-func (j journalDoor) Snapshot(ctx context.Context, id string) (core.Snapshot, error) {
-	stored, err := j.r.store.Snapshot(ctx, id)
-	if err == nil && stored.At.IsZero() {
-		err = core.Errorf(core.NotFound, "request %s was decided on no screen", id)
-	}
-	stored.Later = nil
-	return stored, err
-}
-
-func (j journalDoor) Verify(ctx context.Context) (store.Verification, error) {
-	return j.r.store.Verify(ctx)
 }
 
 func (p pluginsDoor) Plugins(ctx context.Context, q door.PluginQuery) ([]door.Plugin, error) {

@@ -80,7 +80,7 @@ func (p phonesDoor) Logcat(ctx context.Context, device string, f func(string)) e
 	if err != nil {
 		return err
 	}
-	return ph.Link().Rig().Device.FollowLog(ctx, adb.LogOptions{}, func(line adb.LogLine) { f(p.r.vault.Values().Scrub(line.String())) })
+	return ph.Device().FollowLog(ctx, adb.LogOptions{}, func(line adb.LogLine) { f(p.r.vault.Values().Scrub(line.String())) })
 }
 
 func (p phonesDoor) Touches(ctx context.Context, device string, f func(screen.Point)) error {
@@ -88,7 +88,7 @@ func (p phonesDoor) Touches(ctx context.Context, device string, f func(screen.Po
 	if err != nil {
 		return err
 	}
-	return ph.Link().Rig().Device.Touches(ctx, f)
+	return ph.Device().Touches(ctx, f)
 }
 
 func (d calibrationDoor) Points(ctx context.Context) (calibrate.Points, error) {
@@ -127,7 +127,7 @@ func (d calibrationDoor) CheckGeometry(ctx context.Context, device string) ([]ca
 	if err != nil {
 		return nil, err
 	}
-	phone := ph.Link().Rig().Device
+	phone := ph.Device()
 	display, err := phone.Display(ctx)
 	if err != nil {
 		return nil, core.Errorf(core.Unavailable, "%v", err)

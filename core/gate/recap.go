@@ -45,7 +45,8 @@ func (j journalDoor) Recap(ctx context.Context, q core.Query) (out door.Recap, e
 	for agent, n := range reads {
 		tally.AddReads(agent, n)
 	}
-	for q.HideReads, q.Limit = q.HideReads || reads != nil, recapPage; ; {
+	q.HideReads, q.Limit = q.HideReads || reads != nil, recapPage
+	for {
 		requests, err := j.Requests(ctx, q)
 		if err != nil {
 			return out, err

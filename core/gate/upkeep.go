@@ -61,7 +61,8 @@ func (r *Runtime) startUpkeep() {
 	})
 	r.loops.Go(func() {
 		r.watchers.onNews(r.open, func(n news) {
-			if r.team.Touch(); n&deviceNews != 0 {
+			r.team.Touch()
+			if n&deviceNews != 0 {
 				r.plugins.DevicesChanged(r.fleet.Devices(r.open))
 			}
 		})

@@ -107,7 +107,7 @@ func (a Aimer) check(ctx context.Context, in core.Input, shown *observe.Look) (c
 	if err != nil {
 		return in, err
 	}
-	if err := a.Phone.Link().Rig().Check(ctx, filled); err != nil {
+	if err := a.Phone.CanSend(ctx, filled); err != nil {
 		if filled.Text != in.Text && errors.Is(err, adb.ErrUntypable) {
 			err = errors.New("the secret holds characters that this phone cannot type; ask the person to type it, or to install the helper")
 		}

@@ -120,7 +120,7 @@ func (a Aimer) openedApp(ctx context.Context, in *adb.Input) (string, error) {
 	if app := intent.App(); app != "" {
 		return app, nil
 	}
-	component, err := a.Phone.Link().Rig().Device.Resolve(ctx, intent)
+	component, err := a.Phone.Device().Resolve(ctx, intent)
 	if err != nil {
 		return "", core.Errorf(core.Invalid, "%v", err)
 	}

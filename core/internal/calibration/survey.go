@@ -71,7 +71,7 @@ func (b *Book) targets(ctx context.Context, plugin string) (targets []calibrate.
 }
 
 func (b *Book) standingsNow(ctx context.Context, ph *observe.Phone, targets []calibrate.Target) ([]calibrate.Standing, error) {
-	state, err := ph.Link().Rig().Device.State(ctx)
+	state, err := ph.Device().State(ctx)
 	if err != nil {
 		return nil, core.Errorf(core.Unavailable, "%v", err)
 	}
@@ -82,7 +82,7 @@ func (b *Book) standingsNow(ctx context.Context, ph *observe.Phone, targets []ca
 // standingsIn also returns the profiles of the targets' installed apps. Only
 // those of apps that have a point or a finding hold a version.
 func (b *Book) standingsIn(ctx context.Context, ph *observe.Phone, state adb.State, targets []calibrate.Target) ([]calibrate.Standing, map[string]calibrate.Profile, error) {
-	packages, err := ph.Link().Rig().Device.Packages(ctx)
+	packages, err := ph.Device().Packages(ctx)
 	if err != nil {
 		return nil, nil, core.Errorf(core.Unavailable, "%v", err)
 	}

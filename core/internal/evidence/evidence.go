@@ -149,7 +149,7 @@ func (s *Sources) stringsOn(device string) func(app string) risk.Strings {
 // WantStrings has the strings of the app on a screen read in the background.
 func (s *Sources) WantStrings(ph *observe.Phone, on *observe.Screen) {
 	if on.Tree != nil {
-		s.Strings.Want(ph.ID, ph.Link().Rig().Device, on.App())
+		s.Strings.Want(ph.ID, ph.Device(), on.App())
 	}
 }
 

@@ -70,7 +70,8 @@ func decide(req *core.Request, by session.Caller, v door.Verdict) error {
 		return core.Errorf(core.Invalid, "request %s cannot be called harmless, since it asks for another reason than a control that is not recognised (%s); it was not approved", req.ID, req.Why)
 	}
 	if len(req.Options) > 0 {
-		if d.Answer = cmp.Or(v.Answer, req.Options[0]); !slices.Contains(req.Options, d.Answer) {
+		d.Answer = cmp.Or(v.Answer, req.Options[0])
+		if !slices.Contains(req.Options, d.Answer) {
 			return core.Errorf(core.Invalid, "%q is no answer to request %s; choose one of: %s", v.Answer, req.ID, strings.Join(req.Options, ", "))
 		}
 	}
@@ -168,7 +169,7 @@ func (e *Executor) Edit(ctx context.Context, by session.Caller, edit door.Edit) 
 // before its next step, and Cancel then says how it really came out.
 func (e *Executor) Cancel(ctx context.Context, by, id string) (core.Request, error) {
 	cancelled := ledger.Ends(core.Cancelled, "%s cancelled it", by)
-	req, err := e.Ledger.Change(ctx, id, ledger.Update{Actor: by, Apply: cancelled.BeforeRunning})
+	req, err := e.Ledger.End(ctx, id, by, cancelled)
 	if !errors.Is(err, core.Conflict) {
 		return req, err
 	}

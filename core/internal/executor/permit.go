@@ -151,7 +151,7 @@ func (x *run) await(ctx context.Context, of core.Risk) error {
 			r.setNote(ctx, "")
 			return err
 		}
-		if err := r.endure(ctx, h, holdsChanged); err != nil {
+		if err := r.waitOut(ctx, h, holdsChanged); err != nil {
 			return err
 		}
 	}

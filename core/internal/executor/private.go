@@ -20,7 +20,7 @@ func (j *job) pastLock(ctx context.Context) bool {
 	if err != nil {
 		return true
 	}
-	state, err := ph.Link().Rig().Device.State(ctx)
+	state, err := ph.Device().State(ctx)
 	return err != nil || state.Locked
 }
 

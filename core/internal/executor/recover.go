@@ -41,15 +41,12 @@ func decidedAt(req core.Request) time.Time {
 }
 
 func (e *Executor) resume(ctx context.Context, req core.Request) (err error) {
-	end := func(apply func(*core.Request) error) error {
-		_, err := e.Ledger.Change(ctx, req.ID, ledger.Update{Apply: apply})
-		return err
-	}
 	if ledger.Interrupt(new(req), "tapgate") {
-		return end(func(req *core.Request) error {
+		_, err := e.Ledger.Change(ctx, req.ID, ledger.Update{Apply: func(req *core.Request) error {
 			ledger.Interrupt(req, "tapgate")
 			return nil
-		})
+		}})
+		return err
 	}
 	j := &job{
 		e: e, caller: session.Of(req), device: req.Device, recovered: true, deferred: req.Deferred, undoOf: req.UndoOf,
@@ -57,7 +54,8 @@ func (e *Executor) resume(ctx context.Context, req core.Request) (err error) {
 		Action: aim.Action{Risk: req.Risk, Summary: req.Summary, Why: req.Why, App: req.App},
 	}
 	if j.params, j.hidden, err = e.Vault.Unseal(ctx, req); err != nil {
-		return end(ledger.EndingOf(err).BeforeRunning)
+		_, err = e.Ledger.End(ctx, req.ID, ledger.Runtime, ledger.EndingOf(err))
+		return err
 	}
 	r := newRequest(req, j)
 	r.waited.Store(true)

@@ -129,7 +129,7 @@ func (r *request) awaitDispatch() bool {
 		began := time.Now()
 		err := r.advance(alive, req, changed)
 		if h, held := errors.AsType[*holds.Hold](err); held && alive.Err() == nil {
-			err = r.endure(alive, h, holdsChanged)
+			err = r.waitOut(alive, h, holdsChanged)
 		} else if err == nil && r.current().State == core.Running {
 			done()
 			return true
@@ -168,8 +168,8 @@ func (r *request) advance(ctx context.Context, req core.Request, changed <-chan 
 	return ledger.ErrMoved
 }
 
-// endure waits until a hold may have ended. holdsChanged was taken before the hold was found.
-func (r *request) endure(ctx context.Context, h *holds.Hold, holdsChanged <-chan struct{}) error {
+// waitOut waits until a hold may have ended. holdsChanged was taken before the hold was found.
+func (r *request) waitOut(ctx context.Context, h *holds.Hold, holdsChanged <-chan struct{}) error {
 	r.setNote(ctx, h.Note)
 	r.waited.Store(true)
 	if h.Yields {

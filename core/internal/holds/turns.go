@@ -28,13 +28,14 @@ var errTaken = errors.New("the phone has another holder")
 type Turns struct {
 	holds  *Holds
 	config func() *config.Config
-	phones sync.Map // device ID to *rota
+	phones sync.Map // device ID to *turn
 }
 
 // NewTurns returns the turns of one runtime's phones.
 func NewTurns(h *Holds, config func() *config.Config) *Turns { return &Turns{holds: h, config: config} }
 
-type rota struct {
+// turn is who has one phone's screen, and who waits for it.
+type turn struct {
 	holder atomic.Pointer[activity]
 
 	mu      sync.Mutex // held while the phone's lease is read and written
@@ -47,9 +48,9 @@ type activity struct {
 	at            time.Time
 }
 
-func (t *Turns) rota(device string) *rota {
-	r, _ := t.phones.LoadOrStore(device, &rota{})
-	return r.(*rota)
+func (t *Turns) at(device string) *turn {
+	r, _ := t.phones.LoadOrStore(device, &turn{})
+	return r.(*turn)
 }
 
 // Await returns a [Hold] until a request may have the screen, and then makes it its agent's turn.
@@ -64,7 +65,7 @@ func (t *Turns) take(ctx context.Context, req core.Request, wait bool) error {
 	if c.IsOperator() || longest == 0 {
 		return nil
 	}
-	r, me := t.rota(req.Device), activity{c.Name, c.Session(), time.Now()}
+	r, me := t.at(req.Device), activity{c.Name, c.Session(), time.Now()}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	held, found, err := t.holds.leases.Get(ctx, req.Device)
@@ -77,7 +78,8 @@ func (t *Turns) take(ctx context.Context, req core.Request, wait bool) error {
 	case found && !held.Turn:
 		return nil // a lease that was asked for is [Holds.Check]'s business
 	case found && holder != nil && holder.session == held.Session:
-		if ahead = *holder; ahead.session == me.session {
+		ahead = *holder
+		if ahead.session == me.session {
 			return nil
 		}
 	case len(r.waiting) > 0:
@@ -113,7 +115,7 @@ func (t *Turns) write(ctx context.Context, device string, to activity, d time.Du
 	})
 }
 
-func (r *rota) queue(me activity) {
+func (r *turn) queue(me activity) {
 	if i := slices.IndexFunc(r.waiting, func(w activity) bool { return w.session == me.session }); i >= 0 {
 		r.waiting[i] = me
 	} else {
@@ -121,13 +123,13 @@ func (r *rota) queue(me activity) {
 	}
 }
 
-func (r *rota) forgetGone() {
+func (r *turn) forgetGone() {
 	r.waiting = slices.DeleteFunc(r.waiting, func(w activity) bool { return time.Since(w.at) > waiterPatience })
 }
 
 // Busy hears that a request is open or has just ended, so that its agent is not at rest. It never blocks.
 func (t *Turns) Busy(req core.Request) {
-	r := t.rota(req.Device)
+	r := t.at(req.Device)
 	if holder := r.holder.Load(); holder != nil && !req.Detached && holder.session == session.Of(req).Session() {
 		r.holder.CompareAndSwap(holder, &activity{holder.name, holder.session, time.Now()})
 	}
@@ -137,13 +139,13 @@ func (t *Turns) Busy(req core.Request) {
 // open lists the open requests on a phone. What fails is left to the next sweep, or to lapse.
 func (t *Turns) Sweep(ctx context.Context, open func(device string) []core.Request) {
 	for device, r := range t.phones.Range {
-		if r.(*rota).holder.Load() != nil {
-			t.sweep(ctx, device.(string), r.(*rota), open(device.(string)))
+		if r.(*turn).holder.Load() != nil {
+			t.sweep(ctx, device.(string), r.(*turn), open(device.(string)))
 		}
 	}
 }
 
-func (t *Turns) sweep(ctx context.Context, device string, r *rota, open []core.Request) {
+func (t *Turns) sweep(ctx context.Context, device string, r *turn, open []core.Request) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	began, limits := time.Now(), t.config().Turns
@@ -153,7 +155,8 @@ func (t *Turns) sweep(ctx context.Context, device string, r *rota, open []core.R
 	holder := r.holder.Load()
 	still := func(held claim) bool { return held.Turn && held.Session == holder.session }
 	held, _, err := t.holds.leases.Get(ctx, device)
-	switch r.forgetGone(); {
+	r.forgetGone()
+	switch {
 	case err != nil:
 	case !still(held):
 		r.holder.Store(nil)

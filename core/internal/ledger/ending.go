@@ -132,3 +132,26 @@ func Refusal(err error) error {
 	}
 	return &core.Error{Code: code, Message: err.Error()}
 }
+
+// End ends a request that has not begun to run. It and [Ledger.Orphan] are all that
+// may be done to a request from outside the executor, and neither lets anything run.
+func (l *Ledger) End(ctx context.Context, id, by string, e *Ending) (core.Request, error) {
+	return l.Change(ctx, id, Update{Actor: by, Apply: e.BeforeRunning})
+}
+
+// Orphan is [Interrupt] for a request of a runtime that has gone, if it is still as seen.
+// One that is approved and can wait is told why it does. It gives [ErrMoved] if nothing changes.
+func (l *Ledger) Orphan(ctx context.Context, seen core.Request, note string) (core.Request, error) {
+	return l.Change(ctx, seen.ID, Update{Apply: func(req *core.Request) error {
+		switch {
+		case req.Version != seen.Version:
+			return ErrMoved
+		case Interrupt(req, "its runtime"):
+		case req.State == core.Approved && req.Note != note:
+			req.Note = note
+		default:
+			return ErrMoved
+		}
+		return nil
+	}})
+}

@@ -290,7 +290,7 @@ func (l *Ledger) Insist(ctx context.Context, id string, u Update) {
 func (l *Ledger) Sweep(ctx context.Context) {
 	at := time.Now()
 	for _, req := range l.Open(func(req core.Request) bool { return req.State != core.Running && at.After(req.ExpiresAt) }) {
-		_, _ = l.Change(ctx, req.ID, Update{Apply: Expiry(req).BeforeRunning}) // or next time
+		_, _ = l.End(ctx, req.ID, Runtime, Expiry(req)) // or next time
 	}
 	l.mu.Lock()
 	doubtful := l.doubtful
@@ -299,7 +299,7 @@ func (l *Ledger) Sweep(ctx context.Context) {
 	for id, neverBegun := range doubtful {
 		req, err := l.opts.Store.Request(ctx, id)
 		if err == nil && neverBegun { // its agent was told that it had failed
-			_, err = l.Change(ctx, id, Update{Apply: Ends(core.Failed, "the store was unreachable while it was being proposed").BeforeRunning})
+			_, err = l.End(ctx, id, Runtime, Ends(core.Failed, "the store was unreachable while it was being proposed"))
 		} else if err == nil {
 			l.Learn(req)
 		}

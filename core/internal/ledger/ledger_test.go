@@ -164,20 +164,17 @@ func TestWhatTheWallClockHasPassedExpires(t *testing.T) {
 	}
 }
 
-func TestAWaiterHearsEachMessageOfProgress(t *testing.T) {
+func TestOnlyWhatHasNotBegunCanBeEndedFromOutside(t *testing.T) {
 	b := newBench(t)
 	b.want(b.create(time.Hour), false, core.Pending)
-	for _, tt := range []struct{ posted, heard []string }{
-		{[]string{"a", "b", "b", "c"}, []string{"a", "b", "c"}},
-		{[]string{"d", "e"}, []string{"d", "e"}},
-		{nil, []string{"e"}},
-	} {
-		for _, message := range tt.posted {
-			b.Progress.Post("r", message)
-		}
-		var heard []string
-		if _, err := b.Wait(t.Context(), "r", -1, func(message string) { heard = append(heard, message) }); err != nil || !slices.Equal(heard, tt.heard) {
-			t.Errorf("after %q it heard %q (%v), want %q", tt.posted, heard, err, tt.heard)
-		}
+	b.want(errors.Join(b.move(core.Approved), b.move(core.Running)), false, core.Pending, core.Approved, core.Running)
+	if req, err := b.End(t.Context(), "r", "kim", ledger.Ends(core.Cancelled, "too late")); !errors.Is(err, core.Conflict) || req.State != core.Running {
+		t.Errorf("it is %s (%v)", req.State, err)
+	}
+	if _, err := b.Orphan(t.Context(), core.Request{ID: "r", Version: 2}, "away"); !errors.Is(err, ledger.ErrMoved) {
+		t.Errorf("a runtime that has moved it since is not gone, but got %v", err)
+	}
+	if req, err := b.Orphan(t.Context(), core.Request{ID: "r", Version: 3}, "away"); err != nil || req.State != core.Unknown {
+		t.Errorf("it is %s (%v)", req.State, err)
 	}
 }

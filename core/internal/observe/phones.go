@@ -4,7 +4,8 @@
 // codes and shielded apps first. A screen is [Phone.Current] only until the next
 // change to its phone begins, whoever makes it.
 //
-// Nothing here changes a phone. Each phone has one lock, under which nothing is called.
+// Nothing here changes a phone, and [Phone.Device] lets nobody else. Each phone has
+// one lock, under which nothing is called.
 package observe
 
 import (
@@ -58,6 +59,21 @@ type Phone struct {
 // Link is the phone as it was last found, or nil if it never was.
 func (ph *Phone) Link() *fleet.Phone { return ph.link.Load() }
 
+// Device is the phone for everyone but the executor: it refuses whatever would change it.
+func (ph *Phone) Device() *adb.Device {
+	return ph.Link().Rig().Device.Guarded(func(ctx context.Context, e adb.Effect, do func(context.Context) error) error {
+		if e.Risk != core.Read {
+			return core.Errorf(core.Forbidden, "only a request may change the phone, and this would: %s", e.Summary)
+		}
+		return do(ctx)
+	})
+}
+
+// CanSend refuses an input that this phone could not take. It sends nothing.
+func (ph *Phone) CanSend(ctx context.Context, in adb.Input) error {
+	return ph.Link().Rig().Check(ctx, in)
+}
+
 // Known returns the phone with that ID, whether or not it is there now.
 func (ps *Phones) Known(id string) *Phone {
 	ph, ok := ps.all.Load(id)
@@ -101,7 +117,7 @@ func (ps *Phones) Forget(ctx context.Context, c session.Caller) {
 
 // Profile reads the app's version anew each time: an update gives no notice.
 func (ph *Phone) Profile(ctx context.Context, state adb.State, pkg string) (calibrate.Profile, error) {
-	app, err := ph.Link().Rig().Device.App(ctx, pkg)
+	app, err := ph.Device().App(ctx, pkg)
 	if err != nil {
 		return calibrate.Profile{}, core.Errorf(core.Unavailable, "cannot read the version of %s: %v", pkg, err)
 	}

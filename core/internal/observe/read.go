@@ -28,8 +28,8 @@ func (ph *Phone) read(ctx context.Context, opts adb.ObserveOptions, earlier *Scr
 	if borrows {
 		look.Tree = earlier.Tree
 	}
-	withhold.Phone{Device: link.Rig().Device, Names: ph.phones.Names(ph.ID), Rules: ph.phones.config().Policy}.From(ctx, look)
-	codes := vault.Conceal(ctx, ph.ID, look, link.Rig().Device.Notifications)
+	withhold.Phone{Device: ph.Device(), Names: ph.phones.Names(ph.ID), Rules: ph.phones.config().Policy}.From(ctx, look)
+	codes := vault.Conceal(ctx, ph.ID, look, ph.Device().Notifications)
 	if !wanted {
 		look.Tree, look.TreeErr = nil, nil
 	}

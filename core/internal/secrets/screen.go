@@ -102,7 +102,8 @@ func (v *Vault) maskCodes(device string, shown []shownText) (codes []Code, areas
 		if len(spans[i]) == 0 && len(given) > 0 {
 			spans[i] = otp.Repeats(texts[i], func(text string) bool { return slices.Contains(given, value{text, code}) })
 		}
-		if spans[i] = except(spared, texts[i], spans[i]); len(spans[i]) > 0 {
+		spans[i] = except(spared, texts[i], spans[i])
+		if len(spans[i]) > 0 {
 			codes, areas = append(codes, codesAmong(texts, spans, i)...), append(areas, s.bounds)
 			*s.text = otp.Replace(texts[i], spans[i])
 		} else if strings.Contains(texts[i], otp.Mask) { // the tree is from an earlier look

@@ -6,7 +6,8 @@ import "github.com/tapgate/tapgate/core"
 // spared, on a screen that it has led to. The picture goes if it may show one.
 // It returns nil if nothing is left to look at.
 func (h Values) ScrubSnapshot(s core.Snapshot) *core.Snapshot {
-	if s.Tree = s.Tree.Redacted(); s.Tree == nil && len(h) > 0 {
+	s.Tree = s.Tree.Redacted()
+	if s.Tree == nil && len(h) > 0 {
 		s.JPEG = nil
 	}
 	for _, shown := range textsOf(s.Tree) {

@@ -108,7 +108,8 @@ func (v *Vault) Describe(req *core.Request, w Wording, hidden Values) {
 		return otp.Replace(text, except(own, text, otp.Find(text)))
 	}
 	shown := Wording{mapStrings(w.Params, scrub), scrub(w.Summary), scrub(w.Reason), each(w.Details, scrub)}
-	if req.Sealed = nil; !reflect.DeepEqual(shown, wordingOf(req)) {
+	req.Sealed = nil
+	if !reflect.DeepEqual(shown, wordingOf(req)) {
 		plain, _ := json.Marshal(shown) // the parameters have been validated
 		req.Sealed = v.cipher.Seal(nil, nil, plain, wordingKey(req))
 	}

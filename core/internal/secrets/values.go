@@ -106,7 +106,8 @@ func replaceWhere(text, old string, ok func(before, after string) bool) string {
 			return b.String() + text[written:]
 		}
 		start := from + i
-		if from = start + len(old); ok(text[:start], text[from:]) {
+		from = start + len(old)
+		if ok(text[:start], text[from:]) {
 			b.WriteString(text[written:start] + Mask)
 			written = from
 		}

@@ -180,6 +180,7 @@ func (v *Vault) Unseal(ctx context.Context, req core.Request) (json.RawMessage, 
 	return params, valuesOf(unplaced, masked...), nil
 }
 
+// Discard drops what [Vault.Seal] kept.
 func (v *Vault) Discard(ctx context.Context, req core.Request) {
 	if IsMasked(req.Params) {
 		_ = v.sealed.Delete(ctx, req.ID+req.Seal) // it expires with the request anyway

@@ -80,7 +80,8 @@ func (cs *Connections) Attend(c Caller) (leave func() (last bool)) {
 	return func() bool {
 		cs.mu.Lock()
 		defer cs.mu.Unlock()
-		if conn.holds--; conn.holds == 0 {
+		conn.holds--
+		if conn.holds == 0 {
 			delete(cs.open, c.Key())
 		}
 		return conn.holds == 0

@@ -47,18 +47,7 @@ func (t *Team) sweepOrphans(ctx context.Context) (next time.Time, err error) {
 		if seen.Runtime == t.Runtime || slices.Contains(members, seen.Runtime) {
 			continue
 		}
-		req, err := t.Ledger.Change(ctx, seen.ID, ledger.Update{Apply: func(req *core.Request) error {
-			switch {
-			case req.Version != seen.Version:
-				return ledger.ErrMoved
-			case ledger.Interrupt(req, "its runtime"):
-			case req.State == core.Approved && req.Note != hostDown:
-				req.Note = hostDown
-			default:
-				return ledger.ErrMoved
-			}
-			return nil
-		}})
+		req, err := t.Ledger.Orphan(ctx, seen, hostDown)
 		if err != nil && !errors.Is(err, ledger.ErrMoved) {
 			return next, err
 		}
