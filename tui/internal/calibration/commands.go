@@ -40,13 +40,13 @@ func (s *Screen) Commands() []page.Command {
 	)
 }
 
-func (s *Screen) noPicture() string {
-	return page.When(s.view.Picture == nil, "the screen has not been read")
+func (ch *chooser) noPicture() string {
+	return page.When(ch.view.Picture == nil, "the screen has not been read")
 }
 
-func (s *Screen) noLocator() string {
-	_, ok := s.locators.Selected()
-	return page.When(!ok, "nothing is selected; "+s.env.Keys.Key(keys.NamePoint)+" names a point")
+func (ch *chooser) noLocator() string {
+	_, ok := ch.locators.Selected()
+	return page.When(!ok, "nothing is selected; "+ch.env.Keys.Key(keys.NamePoint)+" names a point")
 }
 
 // cannotChange keeps a second key from acting on lists that do not yet show the first.
@@ -54,8 +54,8 @@ func (s *Screen) cannotChange() string {
 	return cmp.Or(s.env.State.CannotDecide(), page.When(s.saving || s.reading != nil && s.reading.then != nil, "the last step is not finished"))
 }
 
-func (s *Screen) noCrosshair() string {
-	return page.When(s.cross == nil, "no place is chosen; click the picture, or press "+s.env.Keys.Key(keys.MoveCrosshair))
+func (ch *chooser) noCrosshair() string {
+	return page.When(ch.cross == nil, "no place is chosen; click the picture, or press "+ch.env.Keys.Key(keys.MoveCrosshair))
 }
 
 func (s *Screen) panelCommands() []page.Command {
@@ -134,19 +134,19 @@ func (s *Screen) phoneCommands() []page.Command {
 	}
 }
 
-func (s *Screen) crosshairCommands() []page.Command {
+func (ch *chooser) crosshairCommands() []page.Command {
 	commands := []page.Command{
-		{Action: keys.ZoomCrosshair, Hint: s.focus == phonePanel, Run: func() { s.view.ZoomOn(s.origin()) }},
-		{Action: keys.TypePlace, Run: s.askPlace},
-		{Action: keys.SnapLeft, Run: func() { s.jump(-1, 0) }},
-		{Action: keys.SnapRight, Run: func() { s.jump(1, 0) }},
-		{Action: keys.NudgeLeft, Run: func() { s.nudge(-1, 0) }},
-		{Action: keys.NudgeRight, Run: func() { s.nudge(1, 0) }},
-		{Action: keys.NudgeUp, Run: func() { s.nudge(0, -1) }},
-		{Action: keys.NudgeDown, Run: func() { s.nudge(0, 1) }},
+		{Action: keys.ZoomCrosshair, Hint: ch.focus == phonePanel, Run: func() { ch.view.ZoomOn(ch.origin()) }},
+		{Action: keys.TypePlace, Run: ch.askPlace},
+		{Action: keys.SnapLeft, Run: func() { ch.jump(-1, 0) }},
+		{Action: keys.SnapRight, Run: func() { ch.jump(1, 0) }},
+		{Action: keys.NudgeLeft, Run: func() { ch.nudge(-1, 0) }},
+		{Action: keys.NudgeRight, Run: func() { ch.nudge(1, 0) }},
+		{Action: keys.NudgeUp, Run: func() { ch.nudge(0, -1) }},
+		{Action: keys.NudgeDown, Run: func() { ch.nudge(0, 1) }},
 	}
 	for i := range commands {
-		commands[i].Disabled = s.noPicture()
+		commands[i].Disabled = ch.noPicture()
 	}
-	return append(commands, page.Pages(&s.details)...)
+	return append(commands, page.Pages(&ch.details)...)
 }

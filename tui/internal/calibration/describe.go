@@ -16,27 +16,27 @@ import (
 
 func label(text string) canvas.Span { return canvas.Muted.Text(fmt.Sprintf("%-9s", text)) }
 
-func (s *Screen) geometry() (text widget.Text) {
-	if s.problem != nil {
-		text.Item(canvas.Danger.Strong("✗ "), canvas.Plain(s.problem.Error()))
-	} else if s.checks == nil {
-		text.Add(canvas.Muted.Text("Checking " + s.device.Name() + "…"))
+func (sv *surveyor) geometry() (text widget.Text) {
+	if sv.problem != nil {
+		text.Item(canvas.Danger.Strong("✗ "), canvas.Plain(sv.problem.Error()))
+	} else if sv.checks == nil {
+		text.Add(canvas.Muted.Text("Checking " + sv.device.Name() + "…"))
 		return text
 	}
 	signs := map[calibrate.Grade]canvas.Span{
 		calibrate.Pass: canvas.Success.Strong("✓"), calibrate.Note: canvas.Warning.Strong("!"), calibrate.Fail: canvas.Danger.Strong("✗"),
 	}
-	for _, check := range s.checks {
+	for _, check := range sv.checks {
 		lead := signs[check.Grade]
 		lead.Text += fmt.Sprintf(" %-11s", check.Name)
 		text.Item(lead, canvas.Plain(check.Found), canvas.Muted.Text(page.When(check.Advice != "", "\n"+check.Advice)))
 	}
 	text.Add()
-	if s.problem != nil || slices.ContainsFunc(s.checks, func(c calibrate.Check) bool { return c.Grade == calibrate.Fail }) {
-		text.Add(canvas.Strong("Points taken now may not work. "), s.env.Key(keys.Refresh), canvas.Plain(" checks again; "), s.env.Key(keys.Open), canvas.Plain(" goes on anyway."))
+	if sv.problem != nil || slices.ContainsFunc(sv.checks, func(c calibrate.Check) bool { return c.Grade == calibrate.Fail }) {
+		text.Add(canvas.Strong("Points taken now may not work. "), sv.env.Key(keys.Refresh), canvas.Plain(" checks again; "), sv.env.Key(keys.Open), canvas.Plain(" goes on anyway."))
 		return text
 	}
-	text.Add(canvas.Strong("Ready. "), s.env.Key(keys.Open), canvas.Plain(" goes on to the locators."))
+	text.Add(canvas.Strong("Ready. "), sv.env.Key(keys.Open), canvas.Plain(" goes on to the locators."))
 	text.Add()
 	text.Add(canvas.Muted.Text("A point holds for this model, size, density, rotation and app version. When one of them changes, the point is flagged for you to check, and is not tapped."))
 	return text
@@ -51,7 +51,7 @@ func (s *Screen) describe() (text widget.Text) {
 		text.Item(canvas.Warning.Strong("! "), canvas.Plain("The phone is locked. Unlock it to go on."))
 	}
 	if s.walk != nil {
-		return append(text, s.describeWalk()...)
+		return append(text, s.walk.describe(s.env)...)
 	}
 	selected, ok := s.locators.Selected()
 	if selected.Commits {
@@ -73,7 +73,7 @@ func (s *Screen) describe() (text widget.Text) {
 		text.Item(label("Changed"), canvas.Warning.Text(strings.Join(selected.Drift, "; ")))
 	}
 	if s.cross != nil {
-		s.describePlace(&text, selected)
+		s.cross.describe(&text, selected)
 	} else if isSaved(selected) {
 		text.Item(label("Saved"), canvas.Plain(saved(selected.Point.At, selected.Point.Selector)))
 	} else if len(selected.Selectors) > 0 {
@@ -89,8 +89,7 @@ func (s *Screen) describe() (text widget.Text) {
 	return text
 }
 
-func (s *Screen) describePlace(text *widget.Text, selected calibrate.Standing) {
-	cross := s.cross
+func (cross *crosshair) describe(text *widget.Text, selected calibrate.Standing) {
 	switch suggestion := selected.Suggestion; {
 	case cross.chosen || suggestion == nil:
 	case isDone(selected) && !isSaved(selected):
@@ -127,32 +126,32 @@ func brief(text string) string {
 }
 
 // advice is the next step, in a sentence.
-func (s *Screen) advice(selected calibrate.Standing, listed bool) canvas.Line {
-	key, say := s.env.Key, canvas.Muted.Text
+func (ch *chooser) advice(selected calibrate.Standing, listed bool) canvas.Line {
+	key, say := ch.env.Key, canvas.Muted.Text
 	switch {
-	case s.tested != nil:
-		return canvas.Line{canvas.Plain("You tapped " + s.tested.place.At.String() + ". If that was it, "), key(keys.Open), canvas.Plain(" saves that place.")}
-	case s.focus == phonePanel:
+	case ch.tested != nil:
+		return canvas.Line{canvas.Plain("You tapped " + ch.tested.place.At.String() + ". If that was it, "), key(keys.Open), canvas.Plain(" saves that place.")}
+	case ch.focus == phonePanel:
 		return canvas.Line{say("Arrows go from control to control; with shift they move freely. A click snaps, a drag does not.")}
 	case !listed:
 		return canvas.Line{say("Choose a plugin, or press "), key(keys.NamePoint), say(" to name a point of your own.")}
 	case isAbsent(selected):
 		return canvas.Line{say("Its app is not installed on this phone.")}
-	case isUnchecked(selected) && (s.cross == nil || isSure(selected) && !s.choosing()):
+	case isUnchecked(selected) && (ch.cross == nil || isSure(selected) && !ch.choosing()):
 		return canvas.Line{key(keys.WalkScreens), say(" walks the plugin's screens and tries every locator. It types nothing, and stops before any commit.")}
-	case isDone(selected) && !isSaved(selected) && !s.choosing():
+	case isDone(selected) && !isSaved(selected) && !ch.choosing():
 		return canvas.Line{say("It works as it is, and needs no calibration.")}
-	case selected.Screen != "" && selected.App != s.appShown():
+	case selected.Screen != "" && selected.App != ch.appShown():
 		return canvas.Line{say("It is on " + selected.Screen + ". "), key(keys.OpenApp), say(" goes there.")}
-	case selected.App != "" && selected.App != s.appShown():
+	case selected.App != "" && selected.App != ch.appShown():
 		return canvas.Line{say("It is in " + selected.App + ". "), key(keys.OpenApp), say(" opens that.")}
-	case s.cross == nil && isDone(selected):
+	case ch.cross == nil && isDone(selected):
 		return canvas.Line{say("It is not on this screen.")}
-	case s.cross == nil && selected.Screen != "":
+	case ch.cross == nil && selected.Screen != "":
 		return canvas.Line{key(keys.OpenApp), say(" goes to " + selected.Screen + ". Once it is in sight, click it, or press "), key(keys.MoveCrosshair), say(" for the crosshair.")}
-	case s.cross == nil:
+	case ch.cross == nil:
 		return canvas.Line{say("Bring it up on the phone. If it is in sight, click it, or press "), key(keys.MoveCrosshair), say(" for the crosshair.")}
-	case isDone(selected) && !s.choosing():
+	case isDone(selected) && !ch.choosing():
 		return canvas.Line{key(keys.TestTap), say(" tries it, "), key(keys.MoveCrosshair), say(" moves it, "), key(keys.ForgetPoint), say(" forgets it.")}
 	}
 	return canvas.Line{

@@ -50,8 +50,8 @@ func (s *Screen) Draw(c canvas.Canvas) {
 	s.env.DrawText(below, widget.Panel{Title: title}, &s.details, s.describe())
 }
 
-func (s *Screen) panel(which panel, title string) widget.Panel {
-	return widget.Panel{Title: title, Focused: s.checked && s.focus == which, OnClick: func() { s.focus = which }}
+func (ch *chooser) panel(which panel, title string) widget.Panel {
+	return widget.Panel{Title: title, Focused: ch.checked && ch.focus == which, OnClick: func() { ch.focus = which }}
 }
 
 func (s *Screen) drawNoPhone(c canvas.Canvas) {
@@ -81,24 +81,24 @@ func drawGroup(c canvas.Canvas, g group) {
 	c.Right(0, progress).Text(0, 0, name)
 }
 
-func (s *Screen) drawLocators(c canvas.Canvas) {
-	g, _ := s.groups.Selected()
-	inside := s.panel(locatorsPanel, g.title()).Draw(c)
+func (ch *chooser) drawLocators(c canvas.Canvas) {
+	g, _ := ch.groups.Selected()
+	inside := ch.panel(locatorsPanel, g.title()).Draw(c)
 	if len(g.standings) == 0 {
-		widget.Empty(inside, "None yet.", s.env.Key(keys.NamePoint), canvas.Plain(" names a place on the phone, for agents to tap by that name."))
+		widget.Empty(inside, "None yet.", ch.env.Key(keys.NamePoint), canvas.Plain(" names a place on the phone, for agents to tap by that name."))
 		return
 	}
 	bar, rows := inside.SplitY(1)
 	done, all := g.count(isDone), len(g.standings)
 	bar = bar.Pad(1)
 	if g.count(isUnchecked) == all {
-		bar.Text(0, 0, s.env.Key(keys.WalkScreens), canvas.Plain(" checks them on the phone"))
+		bar.Text(0, 0, ch.env.Key(keys.WalkScreens), canvas.Plain(" checks them on the phone"))
 	} else {
 		bar = bar.Right(0, canvas.Strong(fmt.Sprintf(" %d of %d", done, all)))
 		filled := bar.W * done / all
 		bar.Text(0, 0, canvas.Success.Text(strings.Repeat("━", filled)), canvas.Border.Text(strings.Repeat("┄", bar.W-filled)))
 	}
-	s.locators.Draw(rows, s.focus == locatorsPanel)
+	ch.locators.Draw(rows, ch.focus == locatorsPanel)
 }
 
 func drawLocator(c canvas.Canvas, l calibrate.Standing) {
@@ -161,9 +161,9 @@ func (s *Screen) drawPhone(c canvas.Canvas) {
 }
 
 // marks boxes the control that a selector would find, and otherwise shows the very point.
-func (s *Screen) marks() phoneview.Marks {
-	switch cross := s.cross; {
-	case cross == nil || !s.checked:
+func (ch *chooser) marks() phoneview.Marks {
+	switch cross := ch.cross; {
+	case cross == nil || !ch.checked:
 		return phoneview.Marks{}
 	case cross.control == nil || cross.exact:
 		return phoneview.Marks{Crosshair: &cross.at}
@@ -172,16 +172,16 @@ func (s *Screen) marks() phoneview.Marks {
 	}
 }
 
-func (s *Screen) drawLoupe(c canvas.Canvas) {
+func (ch *chooser) drawLoupe(c canvas.Canvas) {
 	inside := widget.Panel{Title: "Close up"}.Draw(c)
-	if s.cross == nil {
+	if ch.cross == nil {
 		widget.Empty(inside, "", canvas.Muted.Text("What lies round the crosshair shows here."))
 		return
 	}
-	s.loupe.Zoom = loupeZoom * max(1, s.view.Zoom)
-	marks := s.marks()
+	ch.loupe.Zoom = loupeZoom * max(1, ch.view.Zoom)
+	marks := ch.marks()
 	if marks.Target != nil {
 		marks.Target.Label = "" // it would cover what the close view is for
 	}
-	s.loupe.Draw(inside, s.env.Picture, marks)
+	ch.loupe.Draw(inside, ch.env.Picture, marks)
 }

@@ -30,33 +30,33 @@ type finger struct {
 	seen  time.Time
 }
 
-func (s *Screen) watchFinger() {
-	f, look := &s.finger, s.look()
+func (sv *surveyor) watchFinger() {
+	f, look := &sv.finger, sv.look()
 	if !look.At.Equal(f.seen) {
 		f.seen, f.moved = look.At, false
 	}
 	if f.stop != nil && f.size == look.State.Size && f.rotation == look.State.Rotation {
 		return
 	}
-	s.stopWatchingFinger()
-	if !s.shown || s.view.Picture == nil || s.env.State.CannotDecide() != "" {
+	sv.stopWatchingFinger()
+	if !sv.shown || sv.view.Picture == nil || sv.env.State.CannotDecide() != "" {
 		return
 	}
 	f.size, f.rotation = look.State.Size, look.State.Rotation
-	operator, device := s.env.Operator, s.device.ID
-	f.stop = s.env.Stream(func(ctx context.Context, post func(func())) {
-		err := operator.Touches(ctx, device, func(at screen.Point) { post(func() { s.touched(at) }) })
+	operator, device := sv.env.Operator, sv.device.ID
+	f.stop = sv.env.Stream(func(ctx context.Context, post func(func())) {
+		err := operator.Touches(ctx, device, func(at screen.Point) { post(func() { sv.touched(at) }) })
 		post(func() {
 			if f.asked {
-				s.env.Fail(fmt.Errorf("touches on the phone cannot be followed: %w", cmp.Or(err, errors.New("getevent ended"))))
+				sv.env.Fail(fmt.Errorf("touches on the phone cannot be followed: %w", cmp.Or(err, errors.New("getevent ended"))))
 			}
-			s.stopWatchingFinger()
+			sv.stopWatchingFinger()
 		})
 	})
 }
 
-func (s *Screen) stopWatchingFinger() {
-	f := &s.finger
+func (sv *surveyor) stopWatchingFinger() {
+	f := &sv.finger
 	if f.stop != nil {
 		f.stop()
 	}
@@ -64,26 +64,26 @@ func (s *Screen) stopWatchingFinger() {
 	f.stop, f.asked = nil, false
 }
 
-func (s *Screen) touched(at screen.Point) {
-	f := &s.finger
+func (sv *surveyor) touched(at screen.Point) {
+	f := &sv.finger
 	f.moved = true
 	f.reread.Stop()
 	if f.asked {
-		f.asked, s.reading = false, nil // the app has moved on; the look from before the touch is the one that counts
-		s.snap(at)
+		f.asked, sv.reading = false, nil // the app has moved on; the look from before the touch is the one that counts
+		sv.snap(at)
 		return
 	}
-	s.env.After(&f.reread, restTime, func() {
-		if !s.choosing() {
-			s.read(nil)
+	sv.env.After(&f.reread, restTime, func() {
+		if !sv.choosing() {
+			sv.read(nil)
 		}
 	})
 }
 
 // askTouch reads the screen first, since the touch will change it.
-func (s *Screen) askTouch() {
-	ask := func() { s.read(func() { s.finger.asked = s.finger.stop != nil }) }
-	selected, _ := s.locators.Selected()
+func (sv *surveyor) askTouch() {
+	ask := func() { sv.read(func() { sv.finger.asked = sv.finger.stop != nil }) }
+	selected, _ := sv.locators.Selected()
 	if !selected.Commits {
 		ask()
 		return
@@ -91,5 +91,5 @@ func (s *Screen) askTouch() {
 	text := widget.Say(canvas.Plain("Your touch reaches the app, and " + shortName(selected) + " is a committing control: it will really do what it does."))
 	text.Add()
 	text.Add(canvas.Plain("Moving the crosshair here marks it without pressing it."))
-	s.env.Open(&widget.Confirm{Title: "Touch a committing control?", Text: text, Yes: "I will touch it", Color: canvas.Danger, OnYes: ask})
+	sv.env.Open(&widget.Confirm{Title: "Touch a committing control?", Text: text, Yes: "I will touch it", Color: canvas.Danger, OnYes: ask})
 }

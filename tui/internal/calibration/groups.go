@@ -77,10 +77,10 @@ func (g group) urgency(appShown string) (rank int) {
 }
 
 // regroup lists the plugins, then the user's points, then the plugins whose app is missing.
-func (s *Screen) regroup() {
+func (ch *chooser) regroup() {
 	var groups []group
 	var own group
-	for _, standing := range s.surveyed {
+	for _, standing := range ch.surveyed {
 		switch last := len(groups) - 1; {
 		case standing.Plugin == "":
 			own.standings = append(own.standings, standing)
@@ -90,73 +90,73 @@ func (s *Screen) regroup() {
 			groups = append(groups, group{standing.Plugin, []calibrate.Standing{standing}})
 		}
 	}
-	if slices.ContainsFunc(own.standings, func(o calibrate.Standing) bool { return o.Name == s.draft }) {
-		s.draft = ""
+	if slices.ContainsFunc(own.standings, func(o calibrate.Standing) bool { return o.Name == ch.draft }) {
+		ch.draft = ""
 	}
-	if s.draft != "" {
-		own.standings = append(own.standings, calibrate.Standing{Name: s.draft, State: calibrate.Missing})
+	if ch.draft != "" {
+		own.standings = append(own.standings, calibrate.Standing{Name: ch.draft, State: calibrate.Missing})
 	}
 	absent := slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return !g.absent() })
 	groups = slices.Concat(slices.DeleteFunc(groups, group.absent), []group{own}, absent)
 
-	first := !slices.ContainsFunc(s.groups.Items(), func(g group) bool { return len(g.standings) > 0 })
-	s.groups.Set(groups)
-	if first && len(s.surveyed) > 0 {
-		s.start(groups)
+	first := !slices.ContainsFunc(ch.groups.Items(), func(g group) bool { return len(g.standings) > 0 })
+	ch.groups.Set(groups)
+	if first && len(ch.surveyed) > 0 {
+		ch.start(groups)
 	}
-	g, _ := s.groups.Selected()
-	s.locators.Set(g.standings)
+	g, _ := ch.groups.Selected()
+	ch.locators.Set(g.standings)
 }
 
 // start opens the wanted plugin, or else resumes where work is left.
-func (s *Screen) start(groups []group) {
-	wanted := s.wanted
-	s.wanted, s.focus = "", locatorsPanel
-	if s.groups.Select(wanted) {
+func (ch *chooser) start(groups []group) {
+	wanted := ch.wanted
+	ch.wanted, ch.focus = "", locatorsPanel
+	if ch.groups.Select(wanted) {
 		return
 	}
 	if wanted != "" {
-		s.env.Fail(fmt.Errorf("no running plugin %q has locators; choose one from the list", wanted))
+		ch.env.Fail(fmt.Errorf("no running plugin %q has locators; choose one from the list", wanted))
 	}
-	best := slices.MaxFunc(groups, func(a, b group) int { return cmp.Compare(a.urgency(s.appShown()), b.urgency(s.appShown())) })
-	s.groups.Select(best.title())
-	if wanted != "" || best.urgency(s.appShown()) == 0 {
-		s.focus = pluginsPanel
+	best := slices.MaxFunc(groups, func(a, b group) int { return cmp.Compare(a.urgency(ch.appShown()), b.urgency(ch.appShown())) })
+	ch.groups.Select(best.title())
+	if wanted != "" || best.urgency(ch.appShown()) == 0 {
+		ch.focus = pluginsPanel
 	}
 }
 
-func (s *Screen) openGroup(g group) {
-	s.locators.Set(g.standings)
-	if !s.selectLeft(0) {
-		s.locators.Move(-len(g.standings))
+func (ch *chooser) openGroup(g group) {
+	ch.locators.Set(g.standings)
+	if !ch.selectLeft(0) {
+		ch.locators.Move(-len(g.standings))
 	}
-	s.propose()
+	ch.propose()
 }
 
 // selectLeft selects the next locator left to do, from a row on and round the
 // end. Those that cannot work without it go first, then those in sight.
-func (s *Screen) selectLeft(from int) (found bool) {
+func (ch *chooser) selectLeft(from int) (found bool) {
 	inSight := func(l calibrate.Standing) bool { return isLeft(l) && l.Suggestion != nil }
 	neededHere := func(l calibrate.Standing) bool { return l.Needed() && inSight(l) }
-	return s.selectNext(from, neededHere) || s.selectNext(from, inSight) || s.selectNext(from, calibrate.Standing.Needed) || s.selectNext(from, isLeft)
+	return ch.selectNext(from, neededHere) || ch.selectNext(from, inSight) || ch.selectNext(from, calibrate.Standing.Needed) || ch.selectNext(from, isLeft)
 }
 
-func (s *Screen) selectNext(from int, is func(calibrate.Standing) bool) bool {
-	items := s.locators.Items()
+func (ch *chooser) selectNext(from int, is func(calibrate.Standing) bool) bool {
+	items := ch.locators.Items()
 	for i := range items {
 		if next := items[(from+i)%len(items)]; is(next) {
-			return s.locators.Select(next.Name)
+			return ch.locators.Select(next.Name)
 		}
 	}
 	return false
 }
 
 // reveal selects a locator or a named point, in whichever group it is.
-func (s *Screen) reveal(name string) {
-	for _, g := range s.groups.Items() {
+func (ch *chooser) reveal(name string) {
+	for _, g := range ch.groups.Items() {
 		if slices.ContainsFunc(g.standings, func(l calibrate.Standing) bool { return l.Name == name }) {
-			s.groups.Select(g.title())
-			s.locators.Select(name)
+			ch.groups.Select(g.title())
+			ch.locators.Select(name)
 		}
 	}
 }

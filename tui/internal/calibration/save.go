@@ -100,29 +100,29 @@ func (s *Screen) undo() {
 		func() { s.reveal(last.name) })
 }
 
-func (s *Screen) askName(typed string) {
-	s.env.Open(&widget.Prompt{Title: "Name the point", Value: typed, Placeholder: "such as map_corner", OnSubmit: func(typed string) {
+func (ch *chooser) askName(typed string) {
+	ch.env.Open(&widget.Prompt{Title: "Name the point", Value: typed, Placeholder: "such as map_corner", OnSubmit: func(typed string) {
 		name := strings.ToLower(strings.Join(strings.Fields(typed), "_"))
 		if name == "" {
 			return
 		}
 		if err := calibrate.CheckOwnName(name); err != nil {
-			s.env.Fail(err)
-			s.askName(typed)
+			ch.env.Fail(err)
+			ch.askName(typed)
 			return
 		}
-		s.addPoint(name)
+		ch.addPoint(name)
 	}})
 }
 
 // addPoint lists a name, and leaves the crosshair where the person has put it.
-func (s *Screen) addPoint(name string) {
-	before, keep := s.cross, s.choosing()
-	s.draft = name
-	s.regroup()
-	s.reveal(name)
-	s.focusCrosshair()
+func (ch *chooser) addPoint(name string) {
+	before, keep := ch.cross, ch.choosing()
+	ch.draft = name
+	ch.regroup()
+	ch.reveal(name)
+	ch.focusCrosshair()
 	if keep {
-		s.place(before.at, before.exact)
+		ch.place(before.at, before.exact)
 	}
 }

@@ -81,11 +81,11 @@ func (s *Screen) goTo(l calibrate.Standing) {
 	s.act("", s.device.ID, walkOf(l.Plugin), request.Params{To: shortName(l)}, nil)
 }
 
-func (s *Screen) describeWalk() (text widget.Text) {
-	text.Add(canvas.Strong("Checking " + s.walk.plugin + "…"))
-	text.Add(canvas.Plain(s.walk.at))
+func (w *walk) describe(env *page.Env) (text widget.Text) {
+	text.Add(canvas.Strong("Checking " + w.plugin + "…"))
+	text.Add(canvas.Plain(w.at))
 	text.Add()
-	text.Add(canvas.Muted.Text("Leave the phone alone. Nothing is typed or sent. "), s.env.Key(keys.Back), canvas.Muted.Text(" stops."))
+	text.Add(canvas.Muted.Text("Leave the phone alone. Nothing is typed or sent. "), env.Key(keys.Back), canvas.Muted.Text(" stops."))
 	return text
 }
 

@@ -20,7 +20,7 @@ func Follows(later, r *core.Request) bool {
 // FollowUps are the commands for a past request, whose screens phone shows. Only
 // those that apply to it are hinted, and open says that none has been used on it.
 func FollowUps(env *page.Env, r *core.Request, phone *Phone, open bool) []page.Command {
-	flip := phone.Other()
+	flip := phone.other()
 	return []page.Command{{
 		Action: keys.Retry, Hint: open && CanRetry(r), Run: func() { retry(env, r) },
 		Disabled: page.When(r.State != core.Expired, "it has not expired"),
@@ -28,7 +28,7 @@ func FollowUps(env *page.Env, r *core.Request, phone *Phone, open bool) []page.C
 		Action: keys.UndoRequest, Hint: open && r.Undo() != nil, Run: func() { undo(env, r) },
 		Disabled: page.When(r.Undo() == nil, "this request left no way back"),
 	}, {
-		Action: keys.FlipScreen, Hint: flip != "", Label: flip, Run: phone.Flip,
+		Action: keys.FlipScreen, Hint: flip != "", Label: flip, Run: phone.flip,
 		Disabled: page.When(flip == "", "it has no other screen"),
 	}}
 }

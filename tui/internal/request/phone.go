@@ -102,8 +102,8 @@ func load(s *core.Snapshot) *phoneview.Picture {
 	return phoneview.Load(*s)
 }
 
-// Other names the screen that [Phone.Flip] would turn to, or is empty if there is none.
-func (p *Phone) Other() string {
+// other names the screen that [Phone.flip] would turn to, or is empty if there is none.
+func (p *Phone) other() string {
 	switch {
 	case p.before == nil || p.after == nil:
 		return ""
@@ -113,8 +113,8 @@ func (p *Phone) Other() string {
 	return "after"
 }
 
-// Flip turns between the screens before and after.
-func (p *Phone) Flip() {
+// flip turns between the screens before and after.
+func (p *Phone) flip() {
 	if p.view.Picture == p.after {
 		p.view.Picture = cmp.Or(p.before, p.after)
 	} else {

@@ -38,7 +38,8 @@ func summary(r *core.Request) (text widget.Text) {
 // which is taken for one only where it cannot be what the agent wrote.
 func summaryLines(r *core.Request) []string {
 	words := r.Summary
-	if strings.Contains(words, `\n`) && breaksLines(r.Params) {
+	escaped := strings.Contains(words, `\n`) && !strings.Contains(words, "\n")
+	if escaped && breaksLines(r.Params) {
 		words = strings.ReplaceAll(words, `\n`, "\n")
 	}
 	return strings.Split(words, "\n")

@@ -170,7 +170,8 @@ func (m *Model) watch() {
 }
 
 func (m *Model) event(e door.Event) {
-	if now := m.opts.Now(); m.env.State.Apply(e) && now.Sub(m.rung) >= bellGap {
+	arrived := m.env.State.Apply(e)
+	if now := m.opts.Now(); arrived && now.Sub(m.rung) >= bellGap {
 		m.rung = now
 		m.env.Emit("\a")
 	}

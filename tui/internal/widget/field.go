@@ -28,7 +28,8 @@ func newField(name string, schema *jsonschema.Schema, required bool, value json.
 		hint = strings.TrimSpace(hint + " (default " + string(schema.Default) + ")")
 	}
 	f.in.input = newInput(string(value), hint)
-	if text := ""; f.is("string") && json.Unmarshal(value, &text) == nil {
+	var text string
+	if f.is("string") && json.Unmarshal(value, &text) == nil {
 		f.setText(text)
 	}
 	return f

@@ -96,8 +96,8 @@ func (l *List[T]) selectAt(i int) {
 	item := l.items[l.cursor]
 	moved := !l.selected || l.ID(item) != l.id
 	l.selected, l.id = true, l.ID(item)
-	if moved && l.OnSelect != nil {
-		l.OnSelect(item)
+	if moved {
+		tell(l.OnSelect, item)
 	}
 }
 
@@ -160,8 +160,8 @@ func (l *List[T]) Draw(c canvas.Canvas, focused bool) {
 		}
 		l.Row(row.Sub(2, 0, row.W-listMargin, row.H), item)
 		row.OnMouse(func(e tea.MouseEvent) bool {
-			if canvas.Clicked(e) && l.Select(l.ID(item)) && l.OnClick != nil {
-				l.OnClick(item)
+			if canvas.Clicked(e) && l.Select(l.ID(item)) {
+				tell(l.OnClick, item)
 			}
 			return false // the panel beneath takes the focus
 		})
