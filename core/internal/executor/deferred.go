@@ -19,14 +19,6 @@ func (j *job) checkDeferrable() error {
 	return nil
 }
 
-// lifetime is how long a new request may wait.
-func (j *job) lifetime() time.Duration {
-	if j.deferred {
-		return j.e.Config().Approval.DetachedTimeout
-	}
-	return j.e.Config().Approval.Timeout
-}
-
 // retryEvery spares a phone that stays locked all night.
 func retryEvery(req core.Request) time.Duration {
 	if !req.Deferred {

@@ -18,7 +18,9 @@ import (
 // describe writes what the operator reads.
 func (j *job) describe(req *core.Request) {
 	hidden := slices.Concat(j.hidden, j.e.Vault.NotIn(j.params))
-	req.Risk, req.App, req.Binding, req.Private = j.Risk, j.App, j.intent.Binding, j.quotesPrivate()
+	quotesScreen := j.Input.Sends() && j.Input.DependsOnScreen()
+	req.Risk, req.App, req.Binding = j.Risk, j.App, j.intent.Binding
+	req.Private = j.readPastLock || quotesScreen && j.reader().Guarded(j.e.Life, j.App)
 	j.e.Vault.Describe(req, wording(j, req), hidden)
 	req.Why, req.Warnings = hidden.ScrubMessage(j.Why), hidden.ScrubAll(j.intent.Warnings)
 	req.To, req.Context = hidden.Scrub(cmp.Or(j.intent.To, j.Input.Chat())), hidden.ScrubFacts(j.intent.Context)

@@ -19,7 +19,7 @@ func (r *request) dispatch(ctx context.Context, req core.Request) error {
 	if j.revision != req.Revision {
 		return ledger.Ends(core.Failed, "the store was unreachable while it was being revised; propose it again")
 	}
-	if err := j.checkTurn(ctx, req); err != nil {
+	if err := r.checkTurn(ctx, req); err != nil {
 		return err
 	}
 	if j.changesPhone() {
@@ -29,7 +29,7 @@ func (r *request) dispatch(ctx context.Context, req core.Request) error {
 		}
 		if waited {
 			r.waited.Store(true)
-			if err := j.checkTurn(ctx, req); err != nil { // its agent's turn may have ended meanwhile
+			if err := r.checkTurn(ctx, req); err != nil { // its agent's turn may have ended meanwhile
 				return err
 			}
 		}
@@ -66,7 +66,8 @@ func (r *request) dispatch(ctx context.Context, req core.Request) error {
 
 // checkTurn is checkHolds, and also holds a request while it is another agent's turn.
 // A step goes on its parent's turn.
-func (j *job) checkTurn(ctx context.Context, req core.Request) error {
+func (r *request) checkTurn(ctx context.Context, req core.Request) error {
+	j := r.job.Load()
 	if err := j.checkHolds(ctx); err != nil || j.parent != nil || !j.needsScreen() {
 		return err
 	}

@@ -37,17 +37,8 @@ func (e *Executor) Explain(ctx context.Context, c session.Caller, k door.Case) (
 		j.intent.App, j.intent.Risk = cmp.Or(k.App, j.intent.App), j.intent.Risk.OrHigher(k.Risk)
 		action = j.declared()
 	}
-	ruling, err := j.explain(ctx, action)
+	ruling, err := e.Rules.Explain(ctx, j.subject(), action)
 	ruling.Resolved = j.hidden.UnlessHidden(j.intent.Resolved)
-	return ruling, err
-}
-
-// explain is consult for when a denial is an answer like any other.
-func (j *job) explain(ctx context.Context, a aim.Action) (core.Ruling, error) {
-	ruling, err := j.consult(ctx, a)
-	if ledger.IsEnding(err) {
-		err = nil
-	}
 	return ruling, err
 }
 
@@ -56,7 +47,7 @@ func (h gateHandle) Explain(capability, app string, risk core.Risk) core.Ruling 
 	var ruling core.Ruling
 	var err error
 	if capability == "" && risk.Valid() {
-		ruling, err = j.explain(x.ctx, aim.Action{App: app, Risk: risk})
+		ruling, err = x.e.Rules.Explain(x.ctx, j.subject(), aim.Action{App: app, Risk: risk})
 	} else {
 		ruling, err = x.e.Explain(x.ctx, j.caller, door.Case{Capability: cmp.Or(capability, j.entry.Name), Device: j.device, App: app, Risk: risk})
 	}

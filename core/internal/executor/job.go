@@ -13,6 +13,7 @@ import (
 	"github.com/tapgate/tapgate/core/internal/aim"
 	"github.com/tapgate/tapgate/core/internal/followup"
 	"github.com/tapgate/tapgate/core/internal/observe"
+	"github.com/tapgate/tapgate/core/internal/privacy"
 	"github.com/tapgate/tapgate/core/internal/registry"
 	"github.com/tapgate/tapgate/core/internal/repeats"
 	"github.com/tapgate/tapgate/core/internal/rules"
@@ -80,6 +81,10 @@ func (j *job) flows() []string {
 
 func (j *job) consult(ctx context.Context, a aim.Action) (core.Ruling, error) {
 	return j.e.Rules.Consult(ctx, j.subject(), a)
+}
+
+func (j *job) reader() privacy.Reader {
+	return privacy.Reader{Subject: j.subject(), Rules: j.e.Rules, Phones: j.e.Phones}
 }
 
 func (j *job) denied(a aim.Action) error { return j.e.Rules.Denied(j.subject(), a) }
@@ -157,8 +162,8 @@ func (j *job) prepare(ctx context.Context) error {
 		j.hidden, readPrivate = x.hidden(), x.readPrivate.Load()
 		if err != nil {
 			j.hidden = append(j.hidden, secrets.Unread(j.params)...)
-			if readPrivate && j.lockedOut(ctx) {
-				return privateRefusal(j)
+			if readPrivate && j.reader().LockedOut(ctx, j.Action) {
+				return j.reader().Refusal()
 			}
 			return err
 		}
@@ -174,8 +179,8 @@ func (j *job) prepare(ctx context.Context) error {
 		return core.Errorf(core.Invalid, "%s has nothing to run; tell its author", j.entry.Name)
 	}
 	j.Action, j.resolved = j.declared(), rules.ParamsOf(j.entry, j.params, j.intent.Resolved)
-	j.Private = j.intent.Private && !j.needsScreen() && j.pastLock(ctx)
-	j.readPastLock = readPrivate && j.lockedOut(ctx)
+	j.Private = j.intent.Private && !j.needsScreen() && j.reader().PastLock(ctx)
+	j.readPastLock = readPrivate && j.reader().LockedOut(ctx, j.Action)
 	if err := j.checkDeferrable(); err != nil || j.undoOf == "" {
 		return err
 	}
@@ -202,7 +207,7 @@ func (j *job) assessInput(ctx context.Context, aimer aim.Aimer, in core.Input) (
 	aimed, err := aimer.Aim(ctx, in, seen, from)
 	if err != nil {
 		j.Summary, j.App = cmp.Or(j.intent.Summary, aim.Verbs[in.Kind]), cmp.Or(aimed.App, j.App)
-		return j.withholdMatches(err)
+		return j.reader().WithholdMatches(ctx, err)
 	}
 	j.adopt(aimed)
 	return nil

@@ -198,3 +198,18 @@ func (h phoneHandle) guard(ctx context.Context, effect adb.Effect, do func(conte
 		return h.x.permit(ctx, step, func(step aim.Action) error { return h.x.send(ctx, step, do) })
 	})
 }
+
+// readsPastLock reports whether a private read that the run's request did not declare needs a ruling of its own.
+func (x *run) readsPastLock(ctx context.Context) bool {
+	switch j := x.job; {
+	case x.approval.preparing:
+		x.readPrivate.Store(true)
+		return false // its request is ruled on, and its wording withheld
+	case j.intent.Private, j.Risk == core.Commit, j.needsScreen(), x.approval.byPerson:
+		return false // it has been ruled on
+	case j.entry.IsWorker() && j.caller.Channel == core.Task:
+		return false // its result reaches no agent
+	default:
+		return j.reader().PastLock(ctx)
+	}
+}

@@ -187,8 +187,12 @@ func (e *Executor) record(ctx context.Context, j *job, req *core.Request, retryK
 	}
 	req.CreatedAt = ledger.Now()
 	req.UpdatedAt = req.CreatedAt
-	if req.ExpiresAt.IsZero() {
-		req.ExpiresAt = req.CreatedAt.Add(j.lifetime())
+	switch {
+	case !req.ExpiresAt.IsZero(): // a question sets its own
+	case j.deferred:
+		req.ExpiresAt = req.CreatedAt.Add(e.Config().Approval.DetachedTimeout)
+	default:
+		req.ExpiresAt = req.CreatedAt.Add(e.Config().Approval.Timeout)
 	}
 	if !req.State.Settled() && j.parent == nil {
 		if err := e.Vault.Seal(ctx, *req, j.params); err != nil {

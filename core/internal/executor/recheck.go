@@ -78,7 +78,9 @@ func (j *job) prepareAgain(ctx context.Context, req core.Request) (changes []scr
 	}
 	if j.deferred {
 		j.recovered = false
-		return j.differences(req), nil
+		now := req
+		j.describe(&now)
+		return differences(req, now), nil
 	}
 	if j.intent.Binding != req.Binding {
 		return nil, ledger.Ends(core.Stale, "what it refers to has changed since it was proposed; propose it again")
@@ -125,10 +127,8 @@ func readyScreen(ctx context.Context, aimer aim.Aimer, need observe.Need, wasLoc
 	return on, nil
 }
 
-// differences says how a deferred job that was prepared again differs from what was approved.
-func (j *job) differences(approved core.Request) (changes []screen.Change) {
-	now := approved
-	j.describe(&now)
+// differences says how a deferred request that was prepared again differs from what was approved.
+func differences(approved, now core.Request) (changes []screen.Change) {
 	differs := func(before, after string) {
 		switch {
 		case before == after:

@@ -84,17 +84,17 @@ func (x *run) scrubResult(hidden secrets.Values, result core.Result) (core.Resul
 		seen = x.codes
 		x.mu.Unlock()
 	}
-	x.e.Vault.Withhold(reader(x.job), hidden.ScrubResult(&result, seen))
+	x.e.Vault.Withhold(codeReader(x.job), hidden.ScrubResult(&result, seen))
 	if x.e.Vault.Given(x.request.id) != "" {
 		result.Text = strings.TrimSpace(result.Text + "\n" + secrets.GivenNote)
 	}
 	return result, nil
 }
 
-// reader names whom codes are masked for: a session at a phone.
-func reader(j *job) string { return j.caller.Session() + j.device }
+// codeReader names whom codes are masked for: a session at a phone.
+func codeReader(j *job) string { return j.caller.Session() + j.device }
 
-func (h gateHandle) MaskedCodes() []core.MaskedCode { return h.x.e.Vault.Withheld(reader(h.x.job)) }
+func (h gateHandle) MaskedCodes() []core.MaskedCode { return h.x.e.Vault.Withheld(codeReader(h.x.job)) }
 
 func (h gateHandle) GiveCodes(ctx context.Context, codes []core.MaskedCode) error {
 	x := h.x
@@ -105,7 +105,7 @@ func (h gateHandle) GiveCodes(ctx context.Context, codes []core.MaskedCode) erro
 	defer done()
 	lineage := x.lineage()
 	return x.permit(ctx, aim.Action{Risk: core.Commit, Summary: "Tell the agent a one-time code"}, func(aim.Action) error {
-		return x.e.Vault.Give(reader(x.job), lineage[len(lineage)-1].id, codes)
+		return x.e.Vault.Give(codeReader(x.job), lineage[len(lineage)-1].id, codes)
 	})
 }
 

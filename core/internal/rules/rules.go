@@ -64,6 +64,15 @@ func (r *Rules) Consult(ctx context.Context, s Subject, a aim.Action) (core.Ruli
 	return r.byGrant(ctx, s, a, ruling)
 }
 
+// Explain is [Rules.Consult] for when a denial is an answer like any other.
+func (r *Rules) Explain(ctx context.Context, s Subject, a aim.Action) (core.Ruling, error) {
+	ruling, err := r.Consult(ctx, s, a)
+	if ledger.IsEnding(err) {
+		err = nil
+	}
+	return ruling, err
+}
+
 // Denied is [Rules.Consult] for when only a denial matters. It never reads the store.
 func (r *Rules) Denied(s Subject, a aim.Action) error {
 	if ruling := r.decide(s, a); ruling.Effect == core.Deny {
