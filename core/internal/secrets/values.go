@@ -9,6 +9,8 @@ package secrets
 
 import (
 	"encoding/json"
+	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,8 +72,8 @@ func each(texts []string, f func(string) string) []string {
 }
 
 // mask leaves other words whole. A value is masked where it is the whole text
-// or stands in quotes, and as a word if it is long enough to be recognised. One
-// that could be a word of the sentence is masked so only up to the kind loosest.
+// or stands in quotes, and in a link or as a word if it is long enough to be recognised.
+// One that could be a word of the sentence is masked as a word only up to the kind loosest.
 func (h Values) mask(text string, loosest kind) string {
 	skip := map[value]bool{}
 	for _, v := range h {
@@ -90,7 +92,7 @@ func (h Values) mask(text string, loosest kind) string {
 		anywhere := !plain && size >= 8 && v.kind <= password
 		for _, spelling := range spellings(v.text) {
 			text = replaceWhere(text, spelling, func(before, after string) bool {
-				return anywhere || quoted(before, after) || asWord && apart(before, after)
+				return anywhere || quoted(before, after) || asWord && apart(before, after) || size >= 3 && inLink(before)
 			})
 		}
 	}
@@ -132,13 +134,26 @@ func apart(before, after string) bool {
 	return (opens(before) || !inWord(last)) && !inWord(next)
 }
 
+// inLink reports whether the word under way has begun with a scheme.
+func inLink(before string) bool {
+	word := before[strings.LastIndexAny(before, " \"\n")+1:]
+	scheme, _, found := strings.Cut(word, ":")
+	return found && linkScheme.MatchString(scheme)
+}
+
+var linkScheme = regexp.MustCompile(`[A-Za-z][A-Za-z0-9+.-]*$`)
+
 var unescapeHTML = strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
 
-// spellings are the ways in which a value shows: between JSON's or Go's quotes, or bare.
+// spellings are the ways in which a value shows: between JSON's or Go's quotes, escaped for a link, or bare.
 func spellings(value string) []string {
 	inJSON, _ := json.Marshal(value) // a string always encodes
 	inside := func(quoted string) string { return quoted[1 : len(quoted)-1] }
-	return slices.Compact([]string{inside(string(inJSON)), unescapeHTML.Replace(inside(string(inJSON))), inside(strconv.Quote(value)), value})
+	inQuery := url.QueryEscape(value)
+	return slices.Compact([]string{
+		inside(string(inJSON)), unescapeHTML.Replace(inside(string(inJSON))), inside(strconv.Quote(value)), value,
+		inQuery, strings.ReplaceAll(inQuery, "+", "%20"),
+	})
 }
 
 // IsMasked reports whether something has been taken out of parameters.

@@ -291,3 +291,16 @@ func TestAFlowIsSavedAndRunAsAMacro(t *testing.T) {
 	d.ok(core.Act, "macro", `{"action":"run","name":"open","env":["N=05"],"look":true}`).says("Editing Note 05")
 	d.refused("macro", jsonf(`{"action":"save","name":"in","macro":%s}`, notesFlow+"- tapOn: Password\n- inputText: abc")).says("seems to type a password")
 }
+
+func TestAFlowsPasswordInALinkIsKeptNowhere(t *testing.T) {
+	d := start(t, "")
+	for _, password := range []string{"sesame", "open sesame&1"} {
+		a, _ := d.flow(batch(map[string]string{"PASSWORD": password}, "- openLink: https://notes.example/in?key=${PASSWORD}"))
+		want(t, "the state", a.State, core.Succeeded)
+		journal, err := d.Operator.Requests(t.Context(), core.Query{})
+		must(t, err)
+		if kept := a.text + encoded(journal); strings.Contains(kept, "sesame") {
+			t.Errorf("the password shows in %s", kept)
+		}
+	}
+}

@@ -163,6 +163,19 @@ func TestFlowKeepsAnUndeclaredPasswordOutOfTheJournal(t *testing.T) {
 	}
 }
 
+func TestFlowKeepsASecretInALinkOutOfTheRequest(t *testing.T) {
+	const tool = `"name": "tool.open", "flow": "send.yaml", "requiresApproval": true, "parameters": {"key": "string"}, "secret": ["key"]`
+	g := posting(t, "", flowFolder(t, tool, "- openLink: https://post.example/in?key=${key}\n"))
+	app := post("")
+	app.Filters = []sim.Filter{{Action: "VIEW", Prefix: "https://post.example/", Screen: "main"}}
+	g.Phone.Install(app)
+	req := g.Run("tool.open", `{"key": "open sesame&1"}`)
+	wantEnd(t, req, core.Succeeded, "")
+	if strings.Contains(asJSON(req), "sesame") {
+		t.Errorf("the secret is in %s", asJSON(req))
+	}
+}
+
 func TestEditedFlowDoesNotRunOnAnOlderApproval(t *testing.T) {
 	dir := flowFolder(t, postTool, toChat+tapSend)
 	g := posting(t, "", dir)
