@@ -83,7 +83,7 @@ func (p *cliPlugin) programFor(call *core.Call, t manifest.Tool) (child.Program,
 func (p *cliPlugin) prepare(call *core.Call, t manifest.Tool) (core.Intent, error) {
 	program, err := p.programFor(call, t)
 	shown := []string{program.Argv[0]}
-	if len(t.Secret) == 0 { // quoting could disguise a secret from the gate's redaction
+	if len(t.Secret)+len(t.Passwords()) == 0 { // quoting could disguise a secret from the gate's redaction
 		for _, arg := range program.Argv[1:] {
 			shown = append(shown, adb.Quote(arg))
 		}

@@ -68,6 +68,20 @@ func TestProgramGetsItsArgumentsAndItsPhone(t *testing.T) {
 	wantText(t, g.Refusal("tool.words", `{}`).Error(), "text")
 }
 
+func TestAnUndeclaredPasswordReachesTheProgramButNotTheJournal(t *testing.T) {
+	g := start(t, "tool", folder(t, map[string]string{"tool.sh": `echo "$1" > "$TAPGATE_PLUGIN_DIR/got"; echo {}`, "manifest.json": manifestWith(`
+"cli": ["sh", "tool.sh"], "tools": [{"name": "tool.login", "requiresApproval": true, "summary": "Sign in with {password}",
+  "args": ["--password={password}"], "parameters": {"password": "string"}}]`)}), "")
+	req := g.Run("tool.login", `{"password": "sesame"}`)
+	wantEnd(t, req, core.Succeeded, "")
+	if strings.Contains(asJSON(req), "sesame") {
+		t.Errorf("the password is in %s", asJSON(req))
+	}
+	got, err := os.ReadFile(filepath.Join(g.Home, "data", "tool", "got"))
+	must(t, err)
+	wantText(t, string(got), "--password=sesame")
+}
+
 func TestMisbehavingProgramHarmsNothing(t *testing.T) {
 	g := tool(t)
 	for _, tt := range []struct {

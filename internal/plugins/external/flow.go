@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/internal/base/otp"
 	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
@@ -48,13 +47,6 @@ func (p *flowPlugin) Status(ctx context.Context, call *core.Call) (core.Status, 
 func (p *flowPlugin) Capabilities() (capabilities []core.Capability) {
 	for _, action := range p.pkg.flows.Actions {
 		c := capabilityOf(p.pkg.manifest, action.Tool)
-		if c.Parameters != nil {
-			for name := range c.Parameters.Properties {
-				if otp.NamesSecret(name) { // even if the manifest does not list it as secret
-					c.Typed = append(c.Typed, name)
-				}
-			}
-		}
 		c.Prepare = func(ctx context.Context, call *core.Call) (core.Intent, error) {
 			return action.Prepare(ctx, call, intentOf(action.Tool, call.Params))
 		}

@@ -41,7 +41,7 @@ func capabilityOf(m *manifest.Manifest, t manifest.Tool) core.Capability {
 	c := core.Capability{
 		Name: strings.TrimPrefix(t.Name, m.Name+"."), Description: t.Description, Risk: core.Act,
 		RequiresApproval: *t.RequiresApproval, NoDevice: !*cmp.Or(t.RequiresDevice, new(true)),
-		Secret: t.Secret, Timeout: m.Timeout(t),
+		Secret: t.Secret, Typed: t.Passwords(), Timeout: m.Timeout(t),
 	}
 	c.Parameters, _ = t.Schema()
 	c.RateLimit, _ = t.RateLimit.Parse()

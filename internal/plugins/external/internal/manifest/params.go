@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/tapgate/tapgate/internal/base/otp"
 )
 
 var types = []string{"string", "number", "integer", "boolean", "object", "array"}
@@ -46,6 +48,21 @@ func (t Tool) Schema() (*jsonschema.Schema, error) {
 		}
 	}
 	return schema, nil
+}
+
+// Passwords returns the parameters that are named as a password or a code
+// is. The journal keeps none of them, even if the tool does not list it as secret.
+func (t Tool) Passwords() (names []string) {
+	schema, _ := t.Schema() // CheckTools reports a bad one
+	if schema == nil {
+		return nil
+	}
+	for name, property := range schema.Properties {
+		if otp.NamesSecret(name) && property.Type != "boolean" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // checkTypes refuses a misspelt type, which no value would ever fit.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/tapgate/tapgate/internal/base/otp"
 	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
@@ -53,7 +54,8 @@ func (t Tool) Summarize(params json.RawMessage) string {
 		if inQuotes && !isText {
 			words = strconv.Quote(words) // a list has quotes of its own
 		}
-		if inQuotes || isText && t.readsAsAName(words[1:len(words)-1]) {
+		// A password keeps its quotes, by which the gate finds it to mask it.
+		if inQuotes || isText && !otp.NamesSecret(name) && t.readsAsAName(words[1:len(words)-1]) {
 			words = words[1 : len(words)-1]
 		}
 		b.WriteString(t.Summary[end:at[0]] + words)
