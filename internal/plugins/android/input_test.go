@@ -173,6 +173,14 @@ func TestWaitsEndOnTheirCondition(t *testing.T) {
 	d.ok(core.Read, "wait_activity", `{"package":"com.android.settings","activity":"com.android.settings/.Settings","timeout_ms":0}`)
 }
 
+func TestATimeoutOfZeroIsTheDefault(t *testing.T) {
+	d := start(t, "")
+	d.afterCommands(2, "uiautomator", func() { _ = d.Phone.Open(notes) })
+	d.ok(core.Read, "wait", `{"text":"Note 01","timeout_ms":0}`)
+	d.afterCommands(4, "dumpsys window", func() { _ = d.Phone.Open(sim.SettingsPackage) })
+	d.ok(core.Read, "wait_activity", `{"package":"com.android.settings","timeout_ms":0}`)
+}
+
 func TestScrollFind(t *testing.T) {
 	d := start(t, "")
 	d.open(notes)

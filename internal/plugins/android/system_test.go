@@ -194,7 +194,7 @@ func TestADeniedAppCannotBeReadSideways(t *testing.T) {
 	d.ok(core.Read, "screen_state", `{"include_stack":true}`).says("may not read").hides(bank)
 	d.ok(core.Read, "devices", `{"action":"list"}`).hides(bank)
 	d.ok(core.Read, "preflight", `{}`).says("warn look").hides(bank)
-	d.ends(core.Failed, "wait_activity", `{"package":"`+notes+`","timeout_ms":0}`).hides(bank)
+	d.ends(core.Failed, "wait_activity", `{"package":"`+notes+`","timeout_ms":1}`).hides(bank)
 
 	d.open(notes)
 	d.ok(core.Read, "processes", `{"action":"list"}`).says(notes).hides(bank)

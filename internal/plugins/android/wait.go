@@ -64,10 +64,17 @@ func (s sought) parse() (screen.Selector, error) {
 	return parseSelector(s.Selector)
 }
 
+type waitLimit struct {
+	TimeoutMS int `json:"timeout_ms,omitempty" default:"10000" range:"0 120000"`
+}
+
+// timeout takes 0 for the default, since some clients fill in every parameter.
+func (w waitLimit) timeout() time.Duration { return millis(cmp.Or(w.TimeoutMS, 10_000)) }
+
 type waitParams struct {
 	sought
-	Gone      bool `json:"gone,omitempty" jsonschema:"until it disappears"`
-	TimeoutMS int  `json:"timeout_ms,omitempty" default:"10000" range:"0 120000"`
+	Gone bool `json:"gone,omitempty" jsonschema:"until it disappears"`
+	waitLimit
 }
 
 func (p waitParams) condition() (string, error) {
@@ -92,7 +99,7 @@ func runWait(ctx context.Context, call *core.Call, p waitParams) (core.Result, e
 	s, _ := p.parse() // prepareWait has checked both
 	condition, _ := p.condition()
 	var last *adb.Observation
-	holds, err := runner.Poll(ctx, millis(p.TimeoutMS), func() (bool, error) {
+	holds, err := runner.Poll(ctx, p.timeout(), func() (bool, error) {
 		earlier := last
 		var err error
 		if last, err = call.Phone.Look(ctx, adb.ObserveOptions{Tree: true}); err != nil || last.Tree == nil {
@@ -109,7 +116,7 @@ func runWait(ctx context.Context, call *core.Call, p waitParams) (core.Result, e
 	if holds {
 		return showAfter(ctx, call, last, "Now "+condition+".")
 	}
-	late := fmt.Errorf("%v passed without seeing that %s", millis(p.TimeoutMS), condition)
+	late := fmt.Errorf("%v passed without seeing that %s", p.timeout(), condition)
 	if last.Tree == nil {
 		return core.Result{}, fmt.Errorf("%w: %w", late, last.TreeErr)
 	}
@@ -125,9 +132,9 @@ func showAfter(ctx context.Context, call *core.Call, o *adb.Observation, news st
 }
 
 type activityParams struct {
-	Package   string `json:"package"`
-	Activity  string `json:"activity,omitempty"`
-	TimeoutMS int    `json:"timeout_ms,omitempty" default:"10000" range:"0 120000"`
+	Package  string `json:"package"`
+	Activity string `json:"activity,omitempty"`
+	waitLimit
 }
 
 // class also takes an activity as a look names it: PACKAGE/.Class.
@@ -141,7 +148,7 @@ func prepareWaitActivity(_ context.Context, _ *core.Call, p activityParams) (cor
 
 func waitActivity(ctx context.Context, call *core.Call, p activityParams) (core.Result, error) {
 	var state adb.State
-	front, err := runner.Poll(ctx, millis(p.TimeoutMS), func() (_ bool, err error) {
+	front, err := runner.Poll(ctx, p.timeout(), func() (_ bool, err error) {
 		state, err = call.Phone.Device().State(ctx)
 		return state.App == p.Package && strings.Contains(state.Activity, p.class()), err
 	})
@@ -151,7 +158,7 @@ func waitActivity(ctx context.Context, call *core.Call, p activityParams) (core.
 	state = newVeil(call).state(state)
 	result := report(state, describeState(state))
 	if !front {
-		return result, fmt.Errorf("%v passed, and %s is not in front; %s is", millis(p.TimeoutMS), p, cmp.Or(state.App, "an unknown app"))
+		return result, fmt.Errorf("%v passed, and %s is not in front; %s is", p.timeout(), p, cmp.Or(state.App, "an unknown app"))
 	}
 	return result, nil
 }
