@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
@@ -75,6 +76,27 @@ func TestAReplyShowsItsOwnChat(t *testing.T) {
 			l.wantContext(reply("to", "Team A"), "Team A, 9:41 AM: When do we meet?", "As read on: TIME")
 		})
 	}
+}
+
+func TestADetachedReplyHasTheSameContext(t *testing.T) {
+	t.Parallel()
+	l := start(t, "whatsapp", sim.Pixel8())
+	wantBoth := func(want ...string) {
+		t.Helper()
+		for _, deferred := range []bool{false, true} {
+			req, err := l.Agent.Propose(t.Context(), door.Proposal{Capability: "whatsapp.send", Params: []byte(params("to", "alex", "text", note)), Deferred: deferred})
+			l.check(err)
+			shown, err := l.Operator.Request(t.Context(), req.ID)
+			l.check(err)
+			l.wantContext(undated(shown), want...)
+			l.Deny(req, "")
+		}
+	}
+	l.free("whatsapp.open_chat", "to", "alex")
+	wantBoth("Alex Rivera, 9:41 AM: Did the parcel come?", "You, 9:41 AM: This morning")
+	l.free("whatsapp.read", "to", "alex")
+	l.Phone.Lock()
+	wantBoth("Alex Rivera, 9:41 AM: Did the parcel come?", "You, 9:41 AM: This morning", "As read on: TIME")
 }
 
 func TestAReplyShowsTheEndOfAChatThatAReadScrolledUp(t *testing.T) {
