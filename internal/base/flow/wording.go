@@ -15,8 +15,10 @@ import (
 
 // String words a step for the person who approves it. A label is the author's
 // claim, so it follows the words and never replaces them.
-func (s Step) String() string {
-	words := s.effect()
+func (s Step) String() string { return s.Worded(s.effect()) }
+
+// Worded is [Step.String] with other words for the step's effect.
+func (s Step) Worded(words string) string {
 	if s.Optional {
 		words += ", if it can"
 	}

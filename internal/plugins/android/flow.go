@@ -106,12 +106,22 @@ func intendFlows(call *core.Call, title string, flows ...*flow.Flow) (core.Inten
 				return core.Intent{}, fmt.Errorf("%s: %w", s.At, err)
 			}
 			n++
-			intent.Details = append(intent.Details, fmt.Sprintf("%d. %s%s", n, strings.Repeat("› ", depth), s))
+			intent.Details = append(intent.Details, fmt.Sprintf("%d. %s%s", n, strings.Repeat("› ", depth), describeFlowStep(s)))
 		}
 		steps += n
 	}
 	intent.Summary = fmt.Sprintf("%s of %s", title, count(steps, "step"))
 	return intent, nil
+}
+
+// describeFlowStep words a runCapability as it would read in a plan.
+func describeFlowStep(s *flow.Step) string {
+	if s.Command == flow.RunCapability {
+		if words, err := (step{s.Text, s.Params}).describe(); err == nil {
+			return s.Worded(words)
+		}
+	}
+	return s.String()
 }
 
 // checkFlowStep also holds a step to the rules on the tool whose work the runner does itself.

@@ -304,3 +304,10 @@ func TestAFlowsPasswordInALinkIsKeptNowhere(t *testing.T) {
 		}
 	}
 }
+
+func TestAFlowWordsACapabilityAsAPlanDoes(t *testing.T) {
+	req := start(t, "").Propose("android.flow", encoded(batch(nil, `
+- runCapability: {name: android.tap, params: {text: Note 02}, optional: true}
+- runCapability: {name: android.settings, params: {action: get, setting: wifi}}`)))
+	want(t, "the steps", strings.Join(req.Details, "\n"), "1. Tap \"Note 02\", if it can\n2. Run android.settings with action \"get\", setting \"wifi\"")
+}
