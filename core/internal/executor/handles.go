@@ -93,6 +93,7 @@ func (h gateHandle) Step(ctx context.Context, capability string, params json.Raw
 	if j.device != "" && j.device != x.job.device {
 		return result, core.Errorf(core.Invalid, "%s has no phone for its step %s", x.job.entry.Name, capability)
 	}
+	j.hidden = append(j.hidden, x.hidden().InLinks(j.params)...)
 	x.stepping.Lock()
 	defer x.stepping.Unlock()
 	if err := x.await(ctx, x.job.Risk); err != nil {

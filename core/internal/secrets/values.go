@@ -141,6 +141,21 @@ func inLink(before string) bool {
 	return found && linkScheme.MatchString(scheme)
 }
 
+// InLinks returns the values that the links among some parameters carry.
+func (h Values) InLinks(params json.RawMessage) (carried Values) {
+	links := slices.DeleteFunc(StringsIn(params), func(text string) bool { return !inLink(text) })
+	for _, v := range h {
+		carries := func(link string) bool { return Values{v}.mask(link, password) != link }
+		if !slices.ContainsFunc(links, carries) || slices.Contains(carried, v) {
+			continue
+		}
+		if v.kind != unplaced || !slices.Contains(h, value{v.text, ordinary}) {
+			carried = append(carried, v)
+		}
+	}
+	return carried
+}
+
 var linkScheme = regexp.MustCompile(`[A-Za-z][A-Za-z0-9+.-]*$`)
 
 var unescapeHTML = strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
