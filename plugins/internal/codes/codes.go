@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
+	"github.com/tapgate/tapgate/plugins/internal/kit"
 )
 
 const instructions = `One-time codes are masked in all that you read. If the task needs one, read the screen, message or notification that holds it, then run reveal.`
@@ -63,22 +64,22 @@ func prepareCode(_ context.Context, call *core.Call, p codeParams) (core.Intent,
 	intent := core.Intent{Summary: "Tell the agent the one-time code in " + appkit.Quote(codes[0].Context), Why: "a one-time code can sign in or pay in your name"}
 	if len(codes) > 1 {
 		intent.Summary = fmt.Sprintf("Tell the agent %d one-time codes", len(codes))
+		intent.Details = kit.Map(codes, func(c core.MaskedCode) string { return "In " + appkit.Quote(c.Context) })
 	}
-	for _, c := range codes {
-		if intent.Binding += c.ID; len(codes) > 1 {
-			intent.Details = append(intent.Details, "In "+appkit.Quote(c.Context))
-		}
-	}
+	intent.Binding = binding(codes)
 	return intent, nil
+}
+
+func binding(codes []core.MaskedCode) (ids string) {
+	for _, c := range codes {
+		ids += c.ID
+	}
+	return ids
 }
 
 func giveCode(ctx context.Context, call *core.Call, p codeParams) (core.Result, error) {
 	codes, err := p.choose(call)
-	var binding string
-	for _, c := range codes {
-		binding += c.ID
-	}
-	if err != nil || binding != call.Intent.Binding {
+	if err != nil || binding(codes) != call.Intent.Binding {
 		return core.Result{}, fmt.Errorf("%w: other codes have been read since; ask again", core.ErrStale)
 	}
 	return core.Result{}, call.GiveCodes(ctx, codes)

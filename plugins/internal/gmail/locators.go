@@ -36,3 +36,13 @@ var (
 		"id=body editable=true", "editable=true within=(id=body_wrapper)", `exact="Compose email" editable=true`)
 	sendButton = known.Committing("send", "the send button of a draft", public, "id=send")
 )
+
+func screens() []appkit.Screen {
+	inbox := appkit.Home("the inbox", compose, searchBar)
+	return []appkit.Screen{
+		inbox,
+		inbox.Tap(searchBar, "the search page", searchField),
+		inbox.Tap(mails.Row, "an email", heading, archiveButton, replyButton),
+		inbox.Tap(compose, "an empty draft", subjectField, bodyField, sendButton), // Gmail keeps no draft that is empty
+	}
+}

@@ -39,34 +39,31 @@ func feed(s *appkit.Session, p appkit.Page) (appkit.Plan, error) {
 	}}, nil
 }
 
-// wanted is the post that an action is about.
-type wanted struct{ user, code, words, label string }
+type wanted struct{ social.Target }
 
 var shortcode = kit.Pattern(`^[\w-]{5,}$`)
 
-func want(p social.Post) (w wanted, err error) {
+func want(p social.Post) (wanted, error) {
 	code := p.Link
 	if path, _, ok := kit.LinkTo(p.Link, host); ok && len(path) > 1 && path[len(path)-2] == "p" {
 		code = path[len(path)-1]
 	}
-	w.code, w.words = shortcode().FindString(code), p.Words
-	w.user, w.label, err = p.Describe(w.code, host)
-	w.label += " on Instagram"
-	return w, err
+	target, err := p.Target("Instagram", shortcode().FindString(code), host)
+	return wanted{target}, err
 }
 
 func (w wanted) is(row appkit.Item) bool {
-	return kit.SameName(postOf(row).User, w.user) && kit.Contains(postOf(row).Caption, w.words)
+	return kit.SameName(postOf(row).User, w.User) && kit.Contains(postOf(row).Caption, w.Words)
 }
 
 // reach brings the post on the screen, and returns a finder of one of its buttons.
 func (w wanted) reach(s *appkit.Session, button appkit.Locator) func() (*screen.Node, error) {
 	list := posts
-	if w.code != "" {
+	if w.ID != "" {
 		s.Home(searchTab) // no post shows there, so none can be taken for this one while it loads
 		s.Tap(searchTab)
 		s.Await(appkit.Gone(posts.Row))
-		s.Open(postLink.With(w.code))
+		s.Open(postLink.With(w.ID))
 	} else {
 		s.Home(feedTab)
 		if tab, _ := s.Find(feedTab); !social.IsOn(s, tab) { // a tap on the current tab would load other posts
@@ -74,15 +71,15 @@ func (w wanted) reach(s *appkit.Session, button appkit.Locator) func() (*screen.
 		}
 		list.Upwards = true // what feed has listed lies above
 	}
-	s.Seek(list, w.label, w.is, button)
-	return social.Within(s, posts, w.label, w.is, button)
+	s.Seek(list, w.Label, w.is, button)
+	return social.Within(s, posts, w.Label, w.is, button)
 }
 
 func like(s *appkit.Session, p social.Post) (appkit.Plan, error) {
 	w, err := want(p)
-	return social.Reaching(appkit.Plan{Summary: "Like " + w.label, Run: func() (core.Result, error) {
-		return social.Turned(social.TurnOn(s, w.reach(s, likeButton), "Liked"), "Liked", w.label)
-	}}, "user", w.user), err
+	return social.Reaching(appkit.Plan{Summary: "Like " + w.Label, Run: func() (core.Result, error) {
+		return social.Turned(social.TurnOn(s, w.reach(s, likeButton), "Liked"), "Liked", w.Label)
+	}}, "user", w.User), err
 }
 
 type commentParams struct {
@@ -94,12 +91,12 @@ func comment(s *appkit.Session, p commentParams) (appkit.Plan, error) {
 	text := appkit.Tidy(p.Text)
 	s.Fail(kit.Typable(s, text))
 	w, err := want(p.Post)
-	what := fmt.Sprintf("%s under %s", appkit.Quote(text), w.label)
+	what := fmt.Sprintf("%s under %s", appkit.Quote(text), w.Label)
 	return social.Reaching(appkit.Plan{Summary: "Comment " + what, Run: func() (core.Result, error) {
 		button, err := w.reach(s, commentButton)()
 		s.Fail(err)
 		s.TapNode(button)
 		social.Publish(s, commentField, postButton, text)
 		return appkit.Say("Commented %s.", what)
-	}}, "user", w.user), err
+	}}, "user", w.User), err
 }

@@ -30,7 +30,8 @@ func New() core.Plugin {
 	}}}
 	return &appkit.App{
 		Name: "messages", Title: "Messages", Description: "Read and send text messages.",
-		Packages: []string{"com.google.android.apps.messaging"}, Instructions: instructions, Catalog: &known, Screens: screens(),
+		Packages: []string{"com.google.android.apps.messaging"}, Instructions: instructions, Catalog: &known,
+		Screens: m.inbox.Screens("the list of conversations", chat),
 		Actions: []appkit.Action{
 			appkit.Read("conversations", "List the newest conversations, each with its last message.", m.conversations).Private().
 				Also("inbox").Keywords("sms texts unread"),

@@ -22,3 +22,7 @@ var (
 	_ = known.Command("hanging up", "Android's documentation", "input keyevent KEYCODE_ENDCALL")
 	_ = known.Command("whether there is a call", "public automation code", "dumpsys telephony.registry")
 )
+
+func screens() []appkit.Screen {
+	return []appkit.Screen{appkit.Linked(dialLink.With(""), "the dial pad", digits)}
+}

@@ -129,7 +129,6 @@ func hangUp(s *appkit.Session, _ appkit.None) (appkit.Plan, error) {
 		err = core.Errorf(core.NotFound, "there is no call to hang up")
 	case adb.CallRinging:
 		summary = "Reject the call that is ringing"
-	case adb.CallActive:
 	}
 	return appkit.Plan{Summary: summary, Run: func() (core.Result, error) {
 		s.Commit(s.Device().HangUp)

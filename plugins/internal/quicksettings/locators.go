@@ -3,6 +3,7 @@ package quicksettings
 import (
 	"fmt"
 
+	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/plugins/appkit"
 )
 
@@ -22,4 +23,9 @@ var (
 func tile(name, label string) appkit.Locator {
 	return known.Control(name, "the "+label+" tile of Quick Settings", "AOSP, 2025",
 		fmt.Sprintf("id=tile_label exact=%q", label), fmt.Sprintf("id=qs_tile_small desc=%q", label), fmt.Sprintf("id=qs_tile_large has=(exact=%q)", label))
+}
+
+func screens() []appkit.Screen {
+	panel := appkit.Shade(adb.PanelQuickSettings, "Quick Settings", flashlightTile)
+	return []appkit.Screen{panel, panel.Given("its tile on the first page", dndTile)}
 }

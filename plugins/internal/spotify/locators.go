@@ -28,3 +28,9 @@ var (
 	playerTitle = known.Control("player_title", "the track's title in the full player", public, "id=marquee_track_info_view_title")
 	heart       = known.Committing("save", "the heart or plus of the full player", swe2020, "id=heart_button")
 )
+
+func screens() []appkit.Screen {
+	home := appkit.Home("the first screen")
+	player := home.Tap(playerBar, "the full player", playerTitle, heart)
+	return []appkit.Screen{home.Given("a track in the player", playerBar), home.Given("the page of an album or an artist", playButton), player}
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 type verb string
@@ -56,7 +57,7 @@ func (b *bot) greet(ctx context.Context, m message) error {
 	}
 	if _, listed := b.user(m.From.ID); listed {
 		text += " You may decide requests."
-		defer b.nudge() // until now, the bot may not have been allowed to write
+		defer wait.Nudge(b.changed) // until now, the bot may not have been allowed to write
 	}
 	_, err := b.api.write(ctx, draft{Chat: m.Chat.ID, Text: text})
 	return err

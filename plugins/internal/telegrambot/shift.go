@@ -26,18 +26,11 @@ func (b *bot) serve(ctx context.Context) {
 	var group sync.WaitGroup
 	group.Go(func() { b.listen(ctx, onDuty) })
 	group.Go(func() { b.announce(ctx, onDuty) })
-	if err := b.viewer.Watch(onDuty, door.Watching{RequestsOnly: true}, func(door.Event) { b.nudge() }); err != nil {
+	if err := b.viewer.Watch(onDuty, door.Watching{RequestsOnly: true}, func(door.Event) { wait.Nudge(b.changed) }); err != nil {
 		b.log.Debug("the shift ends early", "error", err) // the runtime is stopping, or its store is away
 	}
 	leave()
 	group.Wait()
-}
-
-func (b *bot) nudge() {
-	select {
-	case b.changed <- struct{}{}:
-	default:
-	}
 }
 
 // listen polls for what people press and write.
@@ -79,7 +72,7 @@ func (b *bot) announce(ctx, onDuty context.Context) {
 		}
 		pause = b.backOff(&b.sending, err, pause)
 		if d := retryAfter(err); d > 0 && wait.Sleep(onDuty, d) == nil {
-			b.nudge()
+			wait.Nudge(b.changed)
 		}
 	}
 }

@@ -31,3 +31,12 @@ var (
 	replyingTo = known.Control("replying_to", `the line "Replying to" above a reply`, public+", 2026", "id=reply_context_text")
 	postButton = known.Committing("post", "the button that publishes a post or a reply", enes+"; "+public, "id=button_tweet", "id=tweet_button")
 )
+
+func screens() []appkit.Screen {
+	home := appkit.Home("the home timeline", homeBar)
+	return []appkit.Screen{
+		home, home.Rows(postText, likeButton), home.Given("a reply being written", replyingTo),
+		appkit.Linked(profileLink.With("X"), "a profile", userName),
+		appkit.Linked(composeLink.With(""), "an empty post", field, postButton),
+	}
+}

@@ -53,47 +53,44 @@ func postOf(row appkit.Item) post {
 	return p
 }
 
-// wanted is the post that an action is about.
-type wanted struct{ user, id, words, label string }
+type wanted struct{ social.Target }
 
-func want(p social.Post) (w wanted, err error) {
+func want(p social.Post) (wanted, error) {
 	id := p.Link
 	if path, _, ok := kit.LinkTo(p.Link, hosts...); ok && len(path) > 2 && path[1] == "status" {
 		id = path[2]
 	}
-	w.id, w.words = statusID().FindString(id), p.Words
-	w.user, w.label, err = p.Describe(w.id, hosts...)
-	w.label += " on X"
-	return w, err
+	target, err := p.Target("X", statusID().FindString(id), hosts...)
+	return wanted{target}, err
 }
 
 func (w wanted) is(row appkit.Item) bool {
-	return kit.SameName(postOf(row).User, w.user) && kit.Contains(postOf(row).Text, w.words)
+	return kit.SameName(postOf(row).User, w.User) && kit.Contains(postOf(row).Text, w.Words)
 }
 
 // reach brings the post on the screen, with one of its parts.
 func (w wanted) reach(s *appkit.Session, part appkit.Locator) appkit.Item {
-	if w.id != "" {
+	if w.ID != "" {
 		s.Home(homeBar) // so that the post which was open before is not taken for this one
-		s.Open(postLink.With(w.id))
+		s.Open(postLink.With(w.ID))
 		s.Await(appkit.Shows(field))
 	} else {
-		openProfile(s, w.user)
+		openProfile(s, w.User)
 	}
-	return s.Seek(posts, w.label, w.is, part)
+	return s.Seek(posts, w.Label, w.is, part)
 }
 
 func like(s *appkit.Session, p social.Post) (appkit.Plan, error) {
 	w, err := want(p)
-	return social.Reaching(appkit.Plan{Summary: "Like " + w.label, Warnings: []string{social.MayUndo}, Run: func() (core.Result, error) {
+	return social.Reaching(appkit.Plan{Summary: "Like " + w.Label, Warnings: []string{social.MayUndo}, Run: func() (core.Result, error) {
 		row := w.reach(s, likeButton)
-		heart := social.Within(s, posts, w.label, w.is, likeButton)
+		heart := social.Within(s, posts, w.Label, w.is, likeButton)
 		if node, _ := heart(); s.Err() != nil || social.IsOn(s, node) {
-			return social.Turned(false, "Liked", w.label)
+			return social.Turned(false, "Liked", w.Label)
 		}
 		before := postOf(row).Likes
 		s.PressIn(heart, func(s *appkit.Session) error {
-			row, err := s.Match(posts, w.label, w.is)
+			row, err := s.Match(posts, w.Label, w.is)
 			switch node, _ := heart(); {
 			case err != nil:
 				return err
@@ -104,8 +101,8 @@ func like(s *appkit.Session, p social.Post) (appkit.Plan, error) {
 			}
 			return errors.New("the count of likes has not risen by one")
 		})
-		return social.Turned(true, "Liked", w.label)
-	}}, "user", w.user), err
+		return social.Turned(true, "Liked", w.Label)
+	}}, "user", w.User), err
 }
 
 type replyParams struct {
@@ -117,16 +114,16 @@ func reply(s *appkit.Session, p replyParams) (appkit.Plan, error) {
 	text := appkit.Tidy(p.Text)
 	s.Fail(kit.Typable(s, text))
 	w, err := want(p.Post)
-	toAuthor := appkit.Reads(replyingTo, "@"+w.user, func(words string) bool {
-		return slices.Contains(strings.Fields(strings.ToLower(words)), strings.ToLower("@"+w.user))
+	toAuthor := appkit.Reads(replyingTo, "@"+w.User, func(words string) bool {
+		return slices.Contains(strings.Fields(strings.ToLower(words)), strings.ToLower("@"+w.User))
 	})
-	what := fmt.Sprintf("%s to %s, in public", appkit.Quote(text), w.label)
+	what := fmt.Sprintf("%s to %s, in public", appkit.Quote(text), w.Label)
 	return social.Reaching(appkit.Plan{Summary: "Reply " + what, Run: func() (core.Result, error) {
-		if row := w.reach(s, postText); w.id == "" && s.Err() == nil {
+		if row := w.reach(s, postText); w.ID == "" && s.Err() == nil {
 			node, _ := s.In(row, postText) // reach has found it
 			s.TapNode(node)
 		}
 		social.Publish(s, field, postButton, text, toAuthor)
 		return appkit.Say("Replied %s.", what)
-	}}, "user", w.user), err
+	}}, "user", w.User), err
 }

@@ -26,3 +26,12 @@ var (
 	subscribeButton = known.Committing("subscribe", "the Subscribe button of a channel", thanhxh, `desc="Subscribe to"`)
 	subscribed      = known.Text("that button, once subscribed", thanhxh, `desc="Unsubscribe from"`)
 )
+
+func screens() []appkit.Screen {
+	channel := appkit.Linked(channelLink.With("YouTube"), "a channel")
+	return []appkit.Screen{
+		appkit.Home("a video").Given("a paused video on the screen", likeButton), // playing one would add to the person's history
+		appkit.Linked(searchLink.With("youtube"), "search results", query),
+		channel.Given("a channel that is not subscribed to", subscribeButton),
+	}
+}

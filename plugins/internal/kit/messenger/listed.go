@@ -76,3 +76,10 @@ func (in *Inbox) Open(s *appkit.Session, who appkit.Recipient) {
 	s.Rewind(in.Chats)
 	s.TapNode(s.Seek(in.Chats, who.Label, func(it appkit.Item) bool { return who.Is(in.Row(it).Name) }).Node)
 }
+
+// Screens are the list, which goes by that name, and the chat that a row of it opens.
+func (in *Inbox) Screens(name string, chat appkit.Chat) []appkit.Screen {
+	list := appkit.Home(name, in.Home)
+	open := list.Tap(in.Chats.Row, "a chat", chat.Title, chat.Field)
+	return []appkit.Screen{list, open, open.Given("a draft", chat.Send)}
+}

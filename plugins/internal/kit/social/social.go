@@ -20,17 +20,20 @@ type Post struct {
 	Words string `json:"words,omitempty" jsonschema:"part of the post's text; needed without a link" range:"0 500"`
 }
 
-// Describe checks the parameters, and returns the author and how the operator
-// reads the post. id is the one in the link.
-func (p Post) Describe(id string, hosts ...string) (user, label string, err error) {
-	if user, err = kit.Handle(p.User, hosts...); err != nil {
-		return "", "", err
-	}
-	label = "@" + user + "'s post"
-	if id != "" {
-		label += " " + id
-	}
+// Target is the post that an action is about.
+type Target struct {
+	// ID is empty if the post is named by its words alone.
+	User, ID, Words string
+	// Label is how the operator reads it.
+	Label string
+}
+
+// Target checks the parameters. id is the one in the link.
+func (p Post) Target(app, id string, hosts ...string) (Target, error) {
+	user, err := kit.Handle(p.User, hosts...)
+	label := strings.TrimSpace("@" + user + "'s post " + id)
 	switch {
+	case err != nil:
 	case p.Link != "" && id == "":
 		err = core.Errorf(core.Invalid, "%s is not a link to a post on %s", appkit.Quote(p.Link), hosts[0])
 	case kit.Fold(p.Words) != "":
@@ -38,7 +41,7 @@ func (p Post) Describe(id string, hosts ...string) (user, label string, err erro
 	case id == "":
 		err = core.Errorf(core.Invalid, "say which post: give link, or words from its text")
 	}
-	return user, label, err
+	return Target{user, id, p.Words, label + " on " + app}, err
 }
 
 // Reaching says, of a plan, which account its parameter names.
