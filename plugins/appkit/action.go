@@ -15,11 +15,10 @@ import (
 	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
-// Default rate limits, for what reaches other people. The config's "limits" overrides them.
+// Default rate limits. The config's "limits" overrides them.
 var (
-	Messaging  = core.RateLimit{Limit: 30, Per: time.Hour}
-	Reacting   = core.RateLimit{Limit: 30, Per: time.Hour}
-	Publishing = core.RateLimit{Limit: 10, Per: time.Hour}
+	// Messaging suits a commit that reaches other people.
+	Messaging = core.RateLimit{Limit: 30, Per: time.Hour}
 	// Unlimited suits a commit that affects only the phone's owner.
 	Unlimited = core.RateLimit{}
 )
@@ -72,10 +71,6 @@ func (p Plan) context(s *Session) []core.Fact {
 	return facts
 }
 
-// Planner checks parameters and resolves what they name. It may only read the
-// phone, and is called again just before its plan runs.
-type Planner[P any] func(*Session, P) (Plan, error)
-
 // None is the parameters of an action that takes none.
 type None struct{}
 
@@ -90,7 +85,10 @@ type Action struct {
 // Act declares an action that moves about the app and needs no approval. P's
 // fields take the tags of [core.SchemaOf], and default:"20", range:"1 100" (of
 // a number, or a text's length) and enum:"on off". Required text may not be blank.
-func Act[P any](name, description string, planner Planner[P]) Action {
+//
+// planner checks the parameters and resolves what they name. It may only read
+// the phone, and is called again just before its plan runs.
+func Act[P any](name, description string, planner func(*Session, P) (Plan, error)) Action {
 	plan := func(s *Session) (Plan, error) {
 		var params P
 		if err := json.Unmarshal(s.Params, &params); err != nil {
@@ -105,14 +103,14 @@ func Act[P any](name, description string, planner Planner[P]) Action {
 }
 
 // Read declares an action that changes nothing and does not use the screen.
-func Read[P any](name, description string, planner Planner[P]) Action {
+func Read[P any](name, description string, planner func(*Session, P) (Plan, error)) Action {
 	a := Act(name, description, planner).Headless()
 	a.capability.Risk = core.Read
 	return a
 }
 
 // Commit declares an action that needs approval.
-func Commit[P any](name, description string, limit core.RateLimit, planner Planner[P]) Action {
+func Commit[P any](name, description string, limit core.RateLimit, planner func(*Session, P) (Plan, error)) Action {
 	a := Act(name, description, planner)
 	a.capability.RequiresApproval, a.capability.RateLimit = true, limit
 	return a

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -231,10 +230,4 @@ func (s *Session) scroller(l List) (list *screen.Node) {
 		}
 	}
 	return list
-}
-
-// English returns a part of the row's words in the app's English wording, if that
-// matches want, and otherwise as it is. Give it nothing that a person wrote.
-func (it Item) English(words string, want *regexp.Regexp) string {
-	return kit.English(it.tree, words, want)
 }

@@ -18,15 +18,11 @@ type Search struct {
 	Page
 }
 
-func jsonName(field reflect.StructField) (name string, required bool) {
-	name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-	return name, name != "" && options == ""
-}
-
 func refuseBlank(params any) error {
 	value := reflect.ValueOf(params)
 	for _, field := range reflect.VisibleFields(value.Type()) {
-		name, required := jsonName(field)
+		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		required := name != "" && options == ""
 		if required && field.Type.Kind() == reflect.String && strings.TrimSpace(value.FieldByIndex(field.Index).String()) == "" {
 			return core.Errorf(core.Invalid, "%s is blank; give it some text", name)
 		}

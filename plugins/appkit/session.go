@@ -131,11 +131,9 @@ func (s *Session) Home(marker Locator) {
 // Tap waits for a control and taps it.
 func (s *Session) Tap(control Locator) {
 	s.Await(Shows(control))
-	if in, err := s.TapOn(control); err != nil {
-		s.Fail(err)
-	} else {
-		s.Do(in)
-	}
+	in, err := s.TapOn(control)
+	s.Fail(err)
+	s.Do(in)
 }
 
 // TapNode taps a node of the last look.
@@ -202,6 +200,7 @@ func (s *Session) TapOn(l Locator) (core.Input, error) {
 // Reaches is [Session.Await] for what may never come.
 func (s *Session) Reaches(checks ...Check) bool { return s.watch(checks...) == nil }
 
+// watch looks until the checks hold. It starts from the last look, if no input has been sent since.
 func (s *Session) watch(checks ...Check) error {
 	return s.Poll(func() error {
 		if !s.fresh {

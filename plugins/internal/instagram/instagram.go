@@ -27,9 +27,9 @@ func New() core.Plugin {
 			appkit.Act("feed", "List the posts in the home feed.", feed),
 			appkit.Act("profile", "Read an account's profile.", profile).Keywords("bio followers"),
 			appkit.Act("search", "Search for accounts.", search),
-			appkit.Commit("like", "Like a post.", appkit.Reacting, like).Example("Like a post from the feed", `{"user":"trailnotes","words":"first snow"}`),
-			appkit.Commit("follow", "Follow an account.", appkit.Publishing, follow),
-			appkit.Commit("comment", "Comment on a post.", appkit.Publishing, comment),
+			appkit.Commit("like", "Like a post.", social.Reacting, like).Example("Like a post from the feed", `{"user":"trailnotes","words":"first snow"}`),
+			appkit.Commit("follow", "Follow an account.", social.Publishing, follow),
+			appkit.Commit("comment", "Comment on a post.", social.Publishing, comment),
 			appkit.Commit("direct_message", "Send a direct message.", appkit.Messaging, directMessage).Keywords("dm"),
 		},
 	}

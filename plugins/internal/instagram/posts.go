@@ -25,7 +25,7 @@ var (
 func postOf(row appkit.Item) post {
 	byline := row.Fields[1]
 	if byline == "" {
-		byline = row.English(row.Text, posted())
+		byline = kit.English(row.Screen(), row.Text, posted())
 	}
 	user := handle().FindString(byline)
 	return post{user, strings.TrimPrefix(row.Fields[0], user+" ")}

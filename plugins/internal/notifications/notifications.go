@@ -11,6 +11,7 @@ import (
 	"github.com/tapgate/tapgate/internal/base/otp"
 	"github.com/tapgate/tapgate/plugins/appkit"
 	"github.com/tapgate/tapgate/plugins/internal/kit"
+	"github.com/tapgate/tapgate/plugins/internal/kit/social"
 	"github.com/tapgate/tapgate/plugins/internal/kit/system"
 )
 
@@ -32,7 +33,7 @@ func New() core.Plugin {
 			appkit.Read("arrivals", "List what the watches have seen arrive, newest first.", w.arrivals).Keywords("watch new"),
 			appkit.Commit("dismiss", "Swipe a notification away.", appkit.Unlimited, dismiss).Keywords("clear remove"),
 			appkit.Commit("open", "Tap a notification.", appkit.Unlimited, open),
-			appkit.Commit("press", "Press one of a notification's buttons.", appkit.Reacting, press).Keywords("action"),
+			appkit.Commit("press", "Press one of a notification's buttons.", social.Reacting, press).Keywords("action"),
 		},
 	}
 	return w

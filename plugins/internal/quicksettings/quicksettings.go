@@ -57,7 +57,7 @@ func undoable(s *appkit.Session, plan appkit.Plan) appkit.Plan {
 	return plan
 }
 
-func radio(which adb.Switch) appkit.Planner[switchParams] {
+func radio(which adb.Switch) func(*appkit.Session, switchParams) (appkit.Plan, error) {
 	return func(s *appkit.Session, p switchParams) (appkit.Plan, error) {
 		plan, err := system.Switch(s, which, p.State)
 		return undoable(s, plan), err

@@ -24,7 +24,7 @@ func New() core.Plugin {
 			appkit.Act("search", "Search for songs, albums, artists and playlists.", search).Keywords("music"),
 			appkit.Act("play", "Play music, or resume.", play).Keywords("song listen").Example("Play a song", `{"query":"Clair de lune"}`),
 			appkit.Act("next", "Skip to the next track.", next).Headless().Keywords("song music"),
-			appkit.Commit("save", "Save the track that is in the player to the library.", appkit.Reacting, save).Keywords("like song favourite"),
+			appkit.Commit("save", "Save the track that is in the player to the library.", social.Reacting, save).Keywords("like song favourite"),
 		}, playback...),
 	}
 }
@@ -40,7 +40,7 @@ var song = kit.Pattern(`^Song`)
 
 func isSong(row appkit.Item) bool {
 	kind, _, _ := strings.Cut(resultOf(row).About, " •")
-	return song().MatchString(row.English(kind, song()))
+	return song().MatchString(kit.English(row.Screen(), kind, song()))
 }
 
 func openResults(s *appkit.Session, query string) {

@@ -44,11 +44,11 @@ var (
 // inEnglish translates the app's own sentences in a row, and sets its kind apart.
 func inEnglish(row appkit.Item) (words, ofKind string) {
 	sentences := strings.Split(row.Text, ". ")
-	if len(sentences) > 1 && kind().MatchString(row.English(sentences[0], kind())) {
-		ofKind, sentences = row.English(sentences[0], kind()), sentences[1:]
+	if len(sentences) > 1 && kind().MatchString(kit.English(row.Screen(), sentences[0], kind())) {
+		ofKind, sentences = kit.English(row.Screen(), sentences[0], kind()), sentences[1:]
 	}
 	for i := 1; i < len(sentences); i++ {
-		if sentences[i] = row.English(sentences[i], state()); stamp().MatchString(sentences[i]) {
+		if sentences[i] = kit.English(row.Screen(), sentences[i], state()); stamp().MatchString(sentences[i]) {
 			break // the message follows
 		}
 	}
@@ -75,14 +75,14 @@ func parseChat(row appkit.Item) messenger.Conversation {
 func inGroup(bubble appkit.Item) bool {
 	return slices.ContainsFunc(subtitle.All(bubble.Screen()), func(n *screen.Node) bool {
 		count, _, _ := strings.Cut(kit.Words(n), ", ") // "12 members, 3 online"
-		return members().MatchString(bubble.English(count, members()))
+		return members().MatchString(kit.English(bubble.Screen(), count, members()))
 	})
 }
 
 func parseMessage(bubble appkit.Item) appkit.Message {
 	lines := strings.Split(bubble.Text, "\n")
 	for i := len(lines) - 1; i > 0; i-- {
-		if parts := stamp().FindStringSubmatch(bubble.English(lines[i], stamp())); parts != nil {
+		if parts := stamp().FindStringSubmatch(kit.English(bubble.Screen(), lines[i], stamp())); parts != nil {
 			m, text := appkit.Message{Direction: directions[parts[1]], When: clock().FindString(lines[i])}, lines[:i]
 			if m.Direction == "in" && len(text) > 1 && inGroup(bubble) {
 				m.From, text = text[0], text[1:]

@@ -45,7 +45,7 @@ func postOf(row appkit.Item) post {
 	}
 	count := wholeNumber().FindString(row.Fields[0])
 	for sentence := range strings.SplitSeq(footer+" ", ". ") {
-		if parts = likes().FindStringSubmatch(row.English(strings.TrimSpace(sentence), likes())); parts != nil {
+		if parts = likes().FindStringSubmatch(kit.English(row.Screen(), strings.TrimSpace(sentence), likes())); parts != nil {
 			count = parts[1]
 		}
 	}

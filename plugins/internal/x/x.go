@@ -27,9 +27,9 @@ func New() core.Plugin {
 			appkit.Act("timeline", "List the posts of the home timeline, from where it stands.", timeline).Keywords("twitter tweets feed"),
 			appkit.Act("search", "Search for posts.", search).Keywords("twitter tweets"),
 			appkit.Act("profile", "Read an account's profile and its recent posts.", profile).Keywords("twitter bio"),
-			appkit.Commit("post", "Publish a post.", appkit.Publishing, publish).Keywords("twitter tweet"),
-			appkit.Commit("reply", "Reply to a post, in public.", appkit.Publishing, reply).Keywords("twitter tweet"),
-			appkit.Commit("like", "Like a post.", appkit.Reacting, like).Keywords("twitter tweet").
+			appkit.Commit("post", "Publish a post.", social.Publishing, publish).Keywords("twitter tweet"),
+			appkit.Commit("reply", "Reply to a post, in public.", social.Publishing, reply).Keywords("twitter tweet"),
+			appkit.Commit("like", "Like a post.", social.Reacting, like).Keywords("twitter tweet").
 				Example("Like a post", `{"user":"citytransit","words":"night buses"}`),
 		},
 	}

@@ -27,8 +27,8 @@ func New() core.Plugin {
 		Actions: append([]appkit.Action{
 			appkit.Act("search", "Search for videos.", search),
 			appkit.Act("play", "Play a video, or resume.", play).Keywords("watch").Example("Play a how-to", `{"query":"fix a flat tyre"}`),
-			appkit.Commit("like", "Like the video that is in the player.", appkit.Reacting, like),
-			appkit.Commit("subscribe", "Subscribe to a channel.", appkit.Publishing, subscribe).Keywords("follow"),
+			appkit.Commit("like", "Like the video that is in the player.", social.Reacting, like),
+			appkit.Commit("subscribe", "Subscribe to a channel.", social.Publishing, subscribe).Keywords("follow"),
 		}, playback...),
 	}
 }
@@ -48,7 +48,7 @@ var (
 )
 
 func resultOf(row appkit.Item) result {
-	english := func(part string) string { return row.English(part, ownWords()) }
+	english := func(part string) string { return kit.English(row.Screen(), part, ownWords()) }
 	words := strings.Join(kit.Map(strings.Split(row.Text, " - "), english), " - ")
 	if parts := videoRow().FindStringSubmatch(words); parts != nil && !strings.HasPrefix(words, "Sponsored - ") {
 		return result{"video", parts[1], parts[3], parts[2]}

@@ -6,11 +6,18 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/plugins/appkit"
 	"github.com/tapgate/tapgate/plugins/internal/kit"
+)
+
+// Default rate limits, for a like and for what others can read.
+var (
+	Reacting   = core.RateLimit{Limit: 30, Per: time.Hour}
+	Publishing = core.RateLimit{Limit: 10, Per: time.Hour}
 )
 
 // Post is the parameters that name a post in a social app. It can be embedded.
