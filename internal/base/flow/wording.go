@@ -161,3 +161,11 @@ func (s *Selector) String() string {
 	}
 	return strings.Join(slices.DeleteFunc(terms, func(term string) bool { return term == "" }), " ")
 }
+
+// Outline numbers every step, for the person who approves the flow, and marks how deep it is nested.
+func (f *Flow) Outline(describe func(*Step) string) (lines []string) {
+	for depth, s := range f.All() {
+		lines = append(lines, fmt.Sprintf("%d. %s%s", len(lines)+1, strings.Repeat("› ", depth), describe(s)))
+	}
+	return lines
+}

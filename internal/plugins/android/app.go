@@ -77,7 +77,7 @@ func prepareApp(ctx context.Context, call *core.Call, p appParams) (core.Intent,
 
 // requireInstalled leaves a hidden app for the gate to refuse, by its rule.
 func requireInstalled(ctx context.Context, call *core.Call, app string) error {
-	if newVeil(call).hides(app) {
+	if hiddenFrom(call).has(app) {
 		return nil
 	}
 	found, err := call.Phone.Device().App(ctx, app)
@@ -132,7 +132,7 @@ func awaitFront(ctx context.Context, call *core.Call, app string) (state adb.Sta
 }
 
 func notInFront(call *core.Call, app string, state adb.State) string {
-	front := printable.Line(cmp.Or(newVeil(call).state(state).App, "an unknown app"))
+	front := printable.Line(cmp.Or(hiddenFrom(call).state(state).App, "an unknown app"))
 	return fmt.Sprintf("%s was started, but %s is in front instead; look at the screen.", app, front)
 }
 
@@ -200,7 +200,7 @@ func ensureReady(ctx context.Context, call *core.Call, p readyParams) (core.Resu
 	}
 	result := report(struct {
 		Launched bool `json:"launched"`
-	}{launch}, news+" "+describeState(newVeil(call).state(state)))
+	}{launch}, news+" "+describeState(hiddenFrom(call).state(state)))
 	return p.after(ctx, call, result), nil
 }
 
@@ -241,9 +241,4 @@ func prepareLink(ctx context.Context, call *core.Call, p linkParams) (core.Inten
 	return core.Intent{Input: new(core.Start(view))}, err
 }
 
-func checkPackage(name string) error {
-	if err := adb.CheckPackage(name); err != nil {
-		return invalid("%v", err)
-	}
-	return nil
-}
+func checkPackage(name string) error { return asInvalid(adb.CheckPackage(name)) }

@@ -23,3 +23,11 @@ func words(list string) []string { return strings.Split(list, ", ") }
 func millis(n int) time.Duration { return time.Duration(n) * time.Millisecond }
 
 func invalid(format string, args ...any) error { return core.Errorf(core.Invalid, format, args...) }
+
+// asInvalid makes a parser's error, if there is one, a refusal of the parameters.
+func asInvalid(err error) error {
+	if err == nil {
+		return nil
+	}
+	return invalid("%v", err)
+}

@@ -109,10 +109,10 @@ func listDevices(ctx context.Context, call *core.Call) (core.Result, error) {
 	if err != nil {
 		return core.Result{}, err
 	}
-	veil := newVeil(call)
+	hidden := hiddenFrom(call)
 	lines := []string{count(len(devices), "phone") + either(len(devices) == 0, ". Ask the person to plug one in, with USB debugging turned on.", ":")}
 	for i, d := range devices {
-		if veil.hides(d.App) {
+		if hidden.has(d.App) {
 			devices[i].App = ""
 		}
 		lines = append(lines, describeDevice(d, d.ID == active))

@@ -45,10 +45,10 @@ func (p *plugin) prepareFile(ctx context.Context, call *core.Call, params filePa
 		return core.Intent{}, invalid("phone_path must be absolute, such as /sdcard/Download/report.pdf")
 	}
 	// An app's folders are named after it, and shared storage ignores letter case.
-	veil := newVeil(call)
-	owner := veil.mentioned(params.PhonePath)
+	hidden := hiddenFrom(call)
+	owner := hidden.mentioned(params.PhonePath)
 	if real, err := call.Phone.Device().RealPath(ctx, params.PhonePath); err == nil {
-		owner = cmp.Or(owner, veil.mentioned(real))
+		owner = cmp.Or(owner, hidden.mentioned(real))
 		if real == adb.RecordingPath {
 			return core.Intent{}, invalid("that is the screen recording; use android_record")
 		}

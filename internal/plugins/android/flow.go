@@ -47,7 +47,7 @@ func loadBatch(call *core.Call, batch flow.Batch) (flows []*flow.Flow, err error
 	for _, source := range batch.Flows {
 		f, err := source.Load(call.Request.Device)
 		if err != nil {
-			return nil, invalid("%v", err)
+			return nil, asInvalid(err)
 		}
 		if steps += len(roughSteps(f)); steps > flow.MaxRun {
 			return nil, invalid("the flows have more than %d steps; run fewer at once", flow.MaxRun)
@@ -74,7 +74,7 @@ func prepareBatch(ctx context.Context, call *core.Call, batch flow.Batch) (core.
 	}
 	intent, err := intendFlows(call, either(len(flows) == 1, "Run the flow "+quote(flows[0].Name), "Run "+count(len(flows), "flow")), flows...)
 	for i, f := range flows {
-		learnVariables(call, batch.Flows[i].Env, f)
+		maskVariables(call, batch.Flows[i].Env, f)
 		intent.Flows = append(intent.Flows, f.Source.Hash()) // of what was loaded, never of the caller's word
 		err = cmp.Or(err, checkTyping(ctx, call, roughSteps(f)))
 	}
@@ -96,19 +96,17 @@ func intendFlows(call *core.Call, title string, flows ...*flow.Flow) (core.Inten
 		if err := mayAlso(call, lookCapability, f.App, core.Read); err != nil {
 			return core.Intent{}, err
 		}
-		learnVariables(call, f.Source.Env, f)
+		maskVariables(call, f.Source.Env, f)
 		if len(flows) > 1 {
 			intent.Details = append(intent.Details, "The flow "+quote(f.Name)+":")
 		}
-		n := 0
-		for depth, s := range f.All() {
+		for _, s := range f.All() {
 			if err := checkFlowStep(call, f, s); err != nil {
 				return core.Intent{}, fmt.Errorf("%s: %w", s.At, err)
 			}
-			n++
-			intent.Details = append(intent.Details, fmt.Sprintf("%d. %s%s", n, strings.Repeat("› ", depth), describeFlowStep(s)))
+			steps++
 		}
-		steps += n
+		intent.Details = append(intent.Details, f.Outline(describeFlowStep)...)
 	}
 	intent.Summary = fmt.Sprintf("%s of %s", title, count(steps, "step"))
 	return intent, nil
@@ -128,9 +126,9 @@ func describeFlowStep(s *flow.Step) string {
 func checkFlowStep(call *core.Call, f *flow.Flow, s *flow.Step) error {
 	switch s.Command {
 	case flow.InputText:
-		return learnTyped(call, f.Source, s.Text)
+		return maskTyped(call, f.Source, s.Text)
 	case flow.RunCapability:
-		learnPassed(call, f.Source, s)
+		maskPassed(call, f.Source, s)
 		own := step{s.Text, s.Params}
 		if err := call.Validate(s.Text, s.Params); err != nil || len(f.Missing) > 0 {
 			return err
@@ -138,7 +136,7 @@ func checkFlowStep(call *core.Call, f *flow.Flow, s *flow.Step) error {
 		_, err := own.describe()
 		return err
 	case flow.LaunchApp, flow.StopApp, flow.KillApp, flow.ClearState:
-		learnPassed(call, f.Source, s)
+		maskPassed(call, f.Source, s)
 		if s.Resume && !s.Clear && len(s.Permissions)+len(s.Extras) == 0 {
 			return nil
 		}

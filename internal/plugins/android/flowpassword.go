@@ -11,14 +11,14 @@ import (
 	"github.com/tapgate/tapgate/internal/base/otp"
 )
 
-// learn has the gate mask a text as one that may be typed. It fails if the policy denies typing.
-func learn(call *core.Call, text string) error {
+// mask has the gate mask a text as one that may be typed. It fails if the policy denies typing.
+func mask(call *core.Call, text string) error {
 	typing := stepOf("type", typeParams{Text: text})
 	return call.Validate(typing.name(), typing.Params)
 }
 
-// learnTyped tells the gate what will be typed, in each form in which the parameters hold it.
-func learnTyped(call *core.Call, source flow.Source, text string) error {
+// maskTyped tells the gate what will be typed, in each form in which the parameters hold it.
+func maskTyped(call *core.Call, source flow.Source, text string) error {
 	forms, files, written := []string{text}, slices.Collect(maps.Values(source.Files)), text
 	for _, name := range slices.Sorted(maps.Keys(source.Env)) {
 		if value := source.Env[name]; value != "" && strings.Contains(text, value) {
@@ -36,37 +36,37 @@ func learnTyped(call *core.Call, source flow.Source, text string) error {
 		forms = append(forms, files...)
 	}
 	for _, form := range forms {
-		if err := learn(call, form); err != nil {
+		if err := mask(call, form); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// learnPassed covers the passwords that a step hands to a capability or an app.
+// maskPassed covers the passwords that a step hands to a capability or an app.
 // Errors are let pass, since such a step is checked by its own rules.
-func learnPassed(call *core.Call, source flow.Source, s *flow.Step) {
+func maskPassed(call *core.Call, source flow.Source, s *flow.Step) {
 	var typing typeParams
 	if s.Text == pluginName+".type" && json.Unmarshal(s.Params, &typing) == nil {
-		_ = learnTyped(call, source, typing.Text)
+		_ = maskTyped(call, source, typing.Text)
 	}
 	if s.Command == flow.RunCapability && call.HasSecret(s.Text, s.Params) {
 		for _, name := range s.Uses {
-			_ = learn(call, source.Env[name])
+			_ = mask(call, source.Env[name])
 		}
 	}
 	for _, extra := range s.Extras {
 		if otp.NamesSecret(extra.Key) {
-			_ = learnTyped(call, source, extra.Value)
+			_ = maskTyped(call, source, extra.Value)
 		}
 	}
 }
 
-// learnVariables covers the variables that are named as passwords, and those that the flow never reads.
-func learnVariables(call *core.Call, given map[string]string, f *flow.Flow) {
+// maskVariables covers the variables that are named as passwords, and those that the flow never reads.
+func maskVariables(call *core.Call, given map[string]string, f *flow.Flow) {
 	for name, value := range given {
 		if _, read := f.Source.Env[name]; !read || otp.NamesSecret(name) {
-			_ = learn(call, value) // masking needs no leave to type
+			_ = mask(call, value) // masking needs no leave to type
 		}
 	}
 }

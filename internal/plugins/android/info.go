@@ -45,40 +45,37 @@ func deviceInfo(ctx context.Context, call *core.Call, p infoParams) (core.Result
 		return listApps(ctx, call)
 	}
 	phone := call.Phone.Device()
-	var data infoData
-	var lines []string
-	var failures []error
-	for _, part := range []struct {
-		name string
-		read func() (string, error)
-	}{
-		{"device", infoPart(ctx, &data.Device, phone.Info, describeModel)},
-		{"battery", infoPart(ctx, &data.Battery, phone.Battery, describeBattery)},
-		{"network", infoPart(ctx, &data.Network, phone.Network, describeNetwork)},
-	} {
-		if p.What != "all" && p.What != part.name {
-			continue
-		}
-		line, err := part.read()
-		if err != nil {
-			line, failures = fmt.Sprintf("could not be read: %v", err), append(failures, err)
-		}
-		lines = append(lines, printable.Line(part.name+": "+line))
+	r := &infoReport{what: p.What}
+	data := infoData{
+		Device:  readPart(ctx, r, "device", phone.Info, describeModel),
+		Battery: readPart(ctx, r, "battery", phone.Battery, describeBattery),
+		Network: readPart(ctx, r, "network", phone.Network, describeNetwork),
 	}
 	if data == (infoData{}) {
-		return core.Result{}, errors.Join(failures...)
+		return core.Result{}, r.failures
 	}
-	return report(data, lines...), nil
+	return report(data, r.lines...), nil
 }
 
-func infoPart[T any](ctx context.Context, into **T, read func(context.Context) (T, error), describe func(T) string) func() (string, error) {
-	return func() (string, error) {
-		value, err := read(ctx)
-		if err == nil {
-			*into = &value
-		}
-		return describe(value), err
+type infoReport struct {
+	what     string
+	lines    []string
+	failures error
+}
+
+// readPart adds a line to the report. It returns nil if the part is not wanted, or cannot be read.
+func readPart[T any](ctx context.Context, r *infoReport, name string, read func(context.Context) (T, error), describe func(T) string) *T {
+	if r.what != "all" && r.what != name {
+		return nil
 	}
+	value, err := read(ctx)
+	if err != nil {
+		r.lines = append(r.lines, printable.Line(fmt.Sprintf("%s: could not be read: %v", name, err)))
+		r.failures = errors.Join(r.failures, err)
+		return nil
+	}
+	r.lines = append(r.lines, printable.Line(name+": "+describe(value)))
+	return &value
 }
 
 func describeModel(i adb.Info) string {
@@ -114,10 +111,10 @@ func listApps(ctx context.Context, call *core.Call) (core.Result, error) {
 	if err != nil {
 		return core.Result{}, err
 	}
-	veil := newVeil(call)
+	hidden := hiddenFrom(call)
 	var lines []string
 	list := func(apps *[]string, where string) {
-		*apps = slices.DeleteFunc(*apps, veil.hides)
+		*apps = slices.DeleteFunc(*apps, hidden.has)
 		lines = append(lines, count(len(*apps), "app")+where+":", printable.Lines(strings.Join(*apps, "\n")))
 	}
 	list(&all.Apps, "")

@@ -16,10 +16,8 @@ import (
 	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
-const (
-	// afterLookTimeout leaves room for a tree that fails after ten seconds, and OCR.
-	afterLookTimeout = 45 * time.Second
-)
+// afterLookTimeout leaves room for a tree that fails after ten seconds, and OCR.
+const afterLookTimeout = 45 * time.Second
 
 func inputTools() []core.Capability {
 	return []core.Capability{{
@@ -190,10 +188,7 @@ func (p tapParams) input() (core.Input, error) {
 
 func parseSelector(text string) (screen.Selector, error) {
 	s, err := screen.ParseSelector(text)
-	if err != nil {
-		return s, invalid("%v", err)
-	}
-	return s, nil
+	return s, asInvalid(err)
 }
 
 // point rounds. What is too large for an int stays off every screen.

@@ -48,7 +48,7 @@ func lockTools() []core.Capability {
 		Similes:     words("set unlock pattern"),
 		Prepare: core.WithParams(func(ctx context.Context, call *core.Call, p patternParams) (core.Intent, error) {
 			if _, err := adb.Pattern(p.Pattern); err != nil {
-				return core.Intent{}, invalid("%v", err)
+				return core.Intent{}, asInvalid(err)
 			}
 			return intendLock(ctx, call, "pattern")
 		}),

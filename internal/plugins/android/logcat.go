@@ -67,7 +67,7 @@ func runLogcat(ctx context.Context, call *core.Call, p logcatParams) (core.Resul
 	}
 	// The pattern comes second, or the count would tell what withheld lines say.
 	all := len(log)
-	if log, err = newVeil(call).log(ctx, log); err != nil {
+	if log, err = hiddenFrom(call).log(ctx, log); err != nil {
 		return core.Result{}, err
 	}
 	pattern, _ := p.matcher() // prepareLogcat has checked it
@@ -111,22 +111,22 @@ func newest(lines []string, room int) []string {
 
 // log drops the lines that hidden apps wrote, and those that name one. While
 // any app is hidden, a line from a process that has ended may be its.
-func (v *veil) log(ctx context.Context, log []adb.LogLine) ([]adb.LogLine, error) {
-	some, err := v.hidesAny(ctx)
+func (h *hiddenApps) log(ctx context.Context, log []adb.LogLine) ([]adb.LogLine, error) {
+	some, err := h.anyInstalled(ctx)
 	if err != nil {
 		return nil, err
 	}
-	processes, err := v.call.Phone.Device().Processes(ctx)
+	processes, err := h.call.Phone.Device().Processes(ctx)
 	if err != nil {
 		return nil, err
 	}
 	readable := map[int]bool{}
-	visible := v.processes(slices.Clone(processes))
+	visible := h.processes(slices.Clone(processes))
 	for _, p := range visible {
 		readable[p.PID] = true
 	}
 	some = some || len(visible) < len(processes)
 	return slices.DeleteFunc(log, func(line adb.LogLine) bool {
-		return some && !readable[line.PID] || v.mentioned(line.Tag+" "+line.Text) != ""
+		return some && !readable[line.PID] || h.mentioned(line.Tag+" "+line.Text) != ""
 	}), nil
 }

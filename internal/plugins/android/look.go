@@ -92,8 +92,8 @@ type view struct {
 	AllElements bool `json:"all_elements,omitempty" jsonschema:"list every view"`
 }
 
-// seen is the Data of a look.
-type seen struct {
+// lookData is the Data of a look.
+type lookData struct {
 	adb.State
 	Elements int     `json:"elements"`
 	Blank    bool    `json:"blank,omitempty"`
@@ -184,7 +184,7 @@ func present(ctx context.Context, call *core.Call, o *adb.Observation, listing s
 		o.PictureErr = mayAlso(call, screenshotCapability, o.State.App, core.Read)
 	}
 	elements := o.Tree.Elements()
-	data := seen{State: o.State, Elements: len(elements), Blank: o.Blank}
+	data := lookData{State: o.State, Elements: len(elements), Blank: o.Blank}
 	lines := []string{describeState(o.State)}
 	var images []core.Image
 	switch {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/tapgate/tapgate/adb"
@@ -88,11 +89,8 @@ func RunPreflight(ctx context.Context, phone *adb.Device, look func(context.Cont
 		check(ctx, "storage", phone.Storage, Warn, gradeStorage),
 		gradeOCR(),
 	)
-	found := Preflight{Ready: true, Checks: checks}
-	for _, c := range checks {
-		found.Ready = found.Ready && c.Status != Fail
-	}
-	return found
+	failed := slices.ContainsFunc(checks, func(c Check) bool { return c.Status == Fail })
+	return Preflight{Ready: !failed, Checks: checks}
 }
 
 // checkReach looks at the limits of Android's own commands, most of which a working helper lifts.

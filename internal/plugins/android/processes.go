@@ -36,19 +36,19 @@ type processParams struct {
 }
 
 // processes drops those of hidden apps. An app's helpers can have any name, but run as its user.
-func (v *veil) processes(all []adb.Process) []adb.Process {
+func (h *hiddenApps) processes(all []adb.Process) []adb.Process {
 	users := map[string]bool{}
 	for _, p := range all {
-		if isApp := strings.HasPrefix(p.User, "u") && strings.Contains(p.User, "_a"); isApp && v.mentioned(p.Name) != "" {
+		if isApp := strings.HasPrefix(p.User, "u") && strings.Contains(p.User, "_a"); isApp && h.mentioned(p.Name) != "" {
 			users[p.User] = true
 		}
 	}
-	return slices.DeleteFunc(all, func(p adb.Process) bool { return users[p.User] || v.mentioned(p.Name) != "" })
+	return slices.DeleteFunc(all, func(p adb.Process) bool { return users[p.User] || h.mentioned(p.Name) != "" })
 }
 
 func (p processParams) matching(ctx context.Context, call *core.Call) ([]adb.Process, error) {
 	all, err := call.Phone.Device().Processes(ctx)
-	return slices.DeleteFunc(newVeil(call).processes(all), func(other adb.Process) bool {
+	return slices.DeleteFunc(hiddenFrom(call).processes(all), func(other adb.Process) bool {
 		return p.PID != 0 && other.PID != p.PID || !strings.Contains(strings.ToLower(other.Name), strings.ToLower(p.Filter))
 	}), err
 }

@@ -54,7 +54,7 @@ func (p *plugin) prepareRecord(ctx context.Context, call *core.Call, params reco
 		return core.Intent{}, core.Errorf(core.Conflict, "the screen is being recorded; use action=stop first")
 	}
 	// Whatever comes to the front is filmed, even if the person opens it.
-	if some, err := newVeil(call).hidesAny(ctx); err != nil {
+	if some, err := hiddenFrom(call).anyInstalled(ctx); err != nil {
 		return core.Intent{}, err
 	} else if some {
 		return core.Intent{}, core.Errorf(core.Forbidden, "this phone has an app that you may not read, and a recording could show it; take screenshots instead")

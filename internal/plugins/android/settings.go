@@ -79,17 +79,14 @@ func (p settingsParams) setting(ctx context.Context, phone *adb.Device) (setting
 	return rawSetting(phone, namespace, key, p.Value), nil
 }
 
-func parseOnOff(value string) (bool, error) {
-	if on, ok := onoff.Parse(value); ok {
-		return on, nil
-	}
-	return false, invalid("the value must be on or off, not %s", quote(value))
-}
-
 func switchSetting(phone *adb.Device, s adb.Switch, value string) setting {
-	on, err := parseOnOff(value)
+	var bad error
+	on, ok := onoff.Parse(value)
+	if !ok {
+		bad = invalid("the value must be on or off, not %s", quote(value))
+	}
 	return setting{
-		name: string(s), isSwitch: true, to: onoff.Word(on), badValue: err,
+		name: string(s), isSwitch: true, to: onoff.Word(on), badValue: bad,
 		set: func(ctx context.Context) error { return phone.SetSwitch(ctx, s, on) },
 		get: func(ctx context.Context) (string, error) {
 			on, err := phone.Switch(ctx, s)
@@ -102,8 +99,8 @@ func switchSetting(phone *adb.Device, s adb.Switch, value string) setting {
 func dndSetting(phone *adb.Device, value string) setting {
 	mode := adb.DND(value)
 	var bad error
-	if on, err := parseOnOff(value); err == nil {
-		mode = adb.DND(either(on, string(adb.DNDPriority), string(adb.DNDOff)))
+	if on, ok := onoff.Parse(value); ok {
+		mode = either(on, adb.DNDPriority, adb.DNDOff)
 	} else if mode != adb.DNDPriority && mode != adb.DNDAlarms && mode != adb.DNDSilence {
 		bad = invalid("the value must be on, off, priority, alarms or silence, not %s", quote(value))
 	}

@@ -39,15 +39,15 @@ func prepareShell(ctx context.Context, call *core.Call, p shellParams) (core.Int
 	if strings.TrimSpace(p.Command) == "" || strings.ContainsRune(p.Command, 0) {
 		return core.Intent{}, invalid("the command is empty, or holds a NUL character")
 	}
-	veil := newVeil(call)
+	hidden := hiddenFrom(call)
 	intent := core.Intent{
 		Summary: "Run in the phone's shell: " + p.Command,
 		Why:     "a shell command can do anything",
-		App:     veil.mentioned(p.Command),
+		App:     hidden.mentioned(p.Command),
 		Timeout: millis(p.TimeoutMS) + spareTime,
 	}
 	// The shell is also how a phone that cannot report its state gets mended.
-	if state, err := call.Phone.Device().State(ctx); err == nil && veil.hides(state.App) {
+	if state, err := call.Phone.Device().State(ctx); err == nil && hidden.has(state.App) {
 		intent.App = cmp.Or(intent.App, state.App)
 	}
 	return intent, nil

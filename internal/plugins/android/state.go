@@ -18,11 +18,11 @@ func screenState(ctx context.Context, call *core.Call, p stateParams) (core.Resu
 	if err != nil {
 		return core.Result{}, err
 	}
-	veil := newVeil(call)
+	hidden := hiddenFrom(call)
 	data := struct {
 		adb.State
 		Stack []adb.Activity `json:"stack,omitempty"`
-	}{State: veil.state(state)}
+	}{State: hidden.state(state)}
 	lines := []string{describeState(data.State), fmt.Sprintf("Rotation: %d°. Density: %d dpi.", 90*state.Rotation, state.Density)}
 	if !p.IncludeStack {
 		return report(data, lines...), nil
@@ -33,7 +33,7 @@ func screenState(ctx context.Context, call *core.Call, p stateParams) (core.Resu
 	}
 	lines = append(lines, "Activities, topmost first:")
 	for _, a := range stack {
-		if !veil.hides(a.App) {
+		if !hidden.has(a.App) {
 			data.Stack = append(data.Stack, a)
 			lines = append(lines, printable.Line(fmt.Sprintf("%s/%s (task %d)", a.App, a.Name, a.Task)))
 		}

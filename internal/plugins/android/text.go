@@ -2,7 +2,6 @@ package android
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/tapgate/tapgate/core"
@@ -21,11 +20,7 @@ func clipTo(text string, limit int) string {
 }
 
 // quote keeps words from a phone or an agent apart from tapgate's own.
-func quote(s string) string { return printable.Line(strconv.Quote(s)) }
-
-func say(format string, args ...any) core.Result {
-	return core.Result{Text: fmt.Sprintf(format, args...)}
-}
+func quote(s string) string { return printable.Quote(s) }
 
 // report is a result with lines for an agent and data for a program.
 func report(data any, lines ...string) core.Result {
@@ -37,7 +32,7 @@ func done(call *core.Call, err error) (core.Result, error) {
 	if err != nil {
 		return core.Result{}, err
 	}
-	return say("Done: %s.", call.Request.Summary), nil
+	return core.Result{Text: "Done: " + call.Request.Summary + "."}, nil
 }
 
 func either[T any](condition bool, yes, no T) T {

@@ -155,7 +155,7 @@ func waitActivity(ctx context.Context, call *core.Call, p activityParams) (core.
 	if err != nil {
 		return core.Result{}, err
 	}
-	state = newVeil(call).state(state)
+	state = hiddenFrom(call).state(state)
 	result := report(state, describeState(state))
 	if !front {
 		return result, fmt.Errorf("%v passed, and %s is not in front; %s is", p.timeout(), p, cmp.Or(state.App, "an unknown app"))

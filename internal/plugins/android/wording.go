@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/tapgate/tapgate/adb"
-	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
@@ -38,10 +37,7 @@ func (s step) describe() (string, error) {
 	case "android.key":
 		return wordsFor(s, func(p keyParams) (string, error) {
 			key, err := adb.ParseKey(p.Key)
-			if err != nil {
-				return "", invalid("%v", err)
-			}
-			return "Press " + key.String(), nil
+			return "Press " + key.String(), asInvalid(err)
 		})
 	case "android.app":
 		return wordsFor(s, func(p appParams) (string, error) { return p.String(), checkPackage(p.Package) })
@@ -71,7 +67,7 @@ func (s step) describe() (string, error) {
 func wordsFor[P any](s step, describe func(P) (string, error)) (string, error) {
 	var params P
 	if err := json.Unmarshal(s.params(), &params); err != nil {
-		return "", core.Errorf(core.Invalid, "parameters of %s: %v", s.name(), err)
+		return "", invalid("parameters of %s: %v", s.name(), err)
 	}
 	return describe(params)
 }

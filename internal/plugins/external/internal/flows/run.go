@@ -61,11 +61,7 @@ func (a *Action) Prepare(ctx context.Context, call *core.Call, intent core.Inten
 		return core.Intent{}, err
 	}
 	intent.App, intent.Binding = f.App, a.binding()
-	n := 0
-	for depth, s := range f.All() {
-		n++
-		intent.Details = append(intent.Details, fmt.Sprintf("%d. %s%s", n, strings.Repeat("› ", depth), a.describe(s)))
-	}
+	intent.Details = append(intent.Details, f.Outline(a.describe)...)
 	if len(a.Unchecked) > 0 {
 		intent.Details = append(intent.Details, "Not checked on the screen of the committing step: "+strings.Join(a.Unchecked, ", "))
 	}
