@@ -19,26 +19,26 @@ func (c *conversion) patternFor(n *screen.Node) string {
 // the element that showed it while recording. One that did not show there is
 // checked on the last screen where it did.
 func (c *conversion) addChecks(commit int) {
-	sight := Sight{Tree: c.steps[commit].On}
-	sight.Control, _ = sight.Tree.Find(c.steps[commit].Recorded.Target)
+	final := CommitScreen{Tree: c.steps[commit].On}
+	final.Control, _ = final.Tree.Find(c.steps[commit].Recorded.Target)
 	typedAt := map[string]int{}
 	for i, s := range c.steps[:commit] {
 		if s.Command != flow.InputText {
-			sight.Typing.Leave()
+			final.Typing.Leave()
 			continue
 		}
-		sight.Typing.Type(c.fieldAt(i), s.Text, s.Uses)
+		final.Typing.Type(c.fieldAt(i), s.Text, s.Uses)
 		for _, name := range s.Uses {
 			typedAt[name] = i
 		}
 	}
 	for _, name := range c.parameters {
 		typed, wasTyped := typedAt[name]
-		if held, _ := sight.inField(name); held || c.samples[name] == "" || sight.Tree == nil {
+		if held, _ := final.inField(name); held || c.samples[name] == "" || final.Tree == nil {
 			continue
 		}
 		at := commit
-		for wasTyped && at > typed && !c.addCheck(c.steps[at], name, sight) {
+		for wasTyped && at > typed && !c.addCheck(c.steps[at], name, final) {
 			at--
 		}
 		switch {
@@ -64,11 +64,11 @@ func (c *conversion) fieldAt(i int) *screen.Node {
 }
 
 // addCheck puts an assertVisible before a step, if its screen showed the parameter.
-func (c *conversion) addCheck(s *step, name string, sight Sight) bool {
+func (c *conversion) addCheck(s *step, name string, final CommitScreen) bool {
 	var shown, inRows []*screen.Node
 	control, _ := s.On.Find(s.Recorded.Target)
 	for n := range s.On.All() {
-		mine := !n.Editable() || slices.ContainsFunc(sight.Typing.entries, func(e entry) bool { return e.mayBe(n) && slices.Contains(e.uses, name) })
+		mine := !n.Editable() || slices.ContainsFunc(final.Typing.entries, func(e entry) bool { return e.mayBe(n) && slices.Contains(e.uses, name) })
 		switch {
 		case n.Visible().Empty(), !mine, !strings.Contains(c.patternFor(n), "${"+name+"}"):
 		case !inOtherRow(s.On, n, control):

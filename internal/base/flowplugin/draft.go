@@ -1,5 +1,5 @@
 // Package flowplugin holds what the making and the running of a flow plugin
-// share: [Draft] turns a flow into a plugin's files, and [Sight] says whether a
+// share: [Draft] turns a flow into a plugin's files, and [CommitScreen] says whether a
 // screen shows the values that were approved.
 package flowplugin
 

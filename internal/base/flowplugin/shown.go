@@ -33,8 +33,8 @@ func (t *Typing) Type(field *screen.Node, text string, uses []string) {
 // Leave notes any other input.
 func (t *Typing) Leave() { t.open = false }
 
-// Sight is the screen of a committing step.
-type Sight struct {
+// CommitScreen is the screen of a committing step.
+type CommitScreen struct {
 	Tree *screen.Tree
 	// Control is what the step would hit, or nil.
 	Control *screen.Node
@@ -48,7 +48,7 @@ type Sight struct {
 //   - A field that it was typed into, if still there, holds what was typed and nothing else.
 //   - Otherwise the flow has checked it itself, or it is the whole of some element's words.
 //     Another row of a list does not count: that is someone else's name, or what someone wrote.
-func (s Sight) Shows(name, value string) error {
+func (s CommitScreen) Shows(name, value string) error {
 	if screen.Plain(value) == "" {
 		return nil
 	}
@@ -65,7 +65,7 @@ func (s Sight) Shows(name, value string) error {
 }
 
 // inField reports whether a field that the parameter went into is still there, and fails if one holds something else.
-func (s Sight) inField(name string) (held bool, err error) {
+func (s CommitScreen) inField(name string) (held bool, err error) {
 	for _, e := range s.Typing.entries {
 		if !slices.Contains(e.uses, name) {
 			continue
@@ -80,7 +80,7 @@ func (s Sight) inField(name string) (held bool, err error) {
 }
 
 // bearsOnControl reports whether n is in sight, and not in another row than the control's.
-func (s Sight) bearsOnControl(n *screen.Node) bool {
+func (s CommitScreen) bearsOnControl(n *screen.Node) bool {
 	if n.Visible().Empty() || n.Editable() && slices.ContainsFunc(s.Typing.entries, func(e entry) bool { return e.isIn(n) }) {
 		return false // a field that the flow filled speaks only for what went into it
 	}
@@ -94,7 +94,7 @@ func inOtherRow(tree *screen.Tree, n, control *screen.Node) bool {
 }
 
 // fieldsLike returns the fields that may be the one that e went into.
-func (s Sight) fieldsLike(e entry) (fields []*screen.Node) {
+func (s CommitScreen) fieldsLike(e entry) (fields []*screen.Node) {
 	for n := range s.Tree.All() {
 		anothers := !e.isIn(n) && slices.ContainsFunc(s.Typing.entries, func(other entry) bool { return other.isIn(n) })
 		if n.Editable() && !n.Password && e.mayBe(n) && !anothers {

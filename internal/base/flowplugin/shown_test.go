@@ -31,7 +31,7 @@ func TestOnARealScreenAValueCountsOnlyWholeAndNearTheControl(t *testing.T) {
 		{"$3.79", price, true},
 		{"$3.7", price, false},
 	} {
-		if err := (flowplugin.Sight{Tree: tree, Control: tt.control}).Shows("x", tt.value); (err == nil) != tt.shown {
+		if err := (flowplugin.CommitScreen{Tree: tree, Control: tt.control}).Shows("x", tt.value); (err == nil) != tt.shown {
 			t.Errorf("%q beside %q: %v", tt.value, tt.control.Label(), err)
 		}
 	}
@@ -45,8 +45,8 @@ func TestFieldsWithNoIDsAreToldApartByWhatWasTyped(t *testing.T) {
 	typing.Type(empty.Node(2), "For ", nil)
 	typing.Type(empty.Node(2), "lunch", []string{"note"})
 	for fields, shown := range map[[2]string]bool{{"Ana", "For lunch"}: true, {"Anna", "For lunch"}: false, {"Ana", "For launch"}: false, {"Ana", "lunch"}: false} {
-		sight := flowplugin.Sight{Tree: shows(t, "EditText//"+fields[0], "EditText//"+fields[1], "TextView//Ana"), Typing: typing}
-		if to, note := sight.Shows("to", "Ana"), sight.Shows("note", "lunch"); (to == nil && note == nil) != shown {
+		final := flowplugin.CommitScreen{Tree: shows(t, "EditText//"+fields[0], "EditText//"+fields[1], "TextView//Ana"), Typing: typing}
+		if to, note := final.Shows("to", "Ana"), final.Shows("note", "lunch"); (to == nil && note == nil) != shown {
 			t.Errorf("%q: %v, %v", fields, to, note)
 		}
 	}

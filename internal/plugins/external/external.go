@@ -84,8 +84,8 @@ type Package struct {
 	env          []string
 	npm          *manifest.Package  // nil without a package.json
 	manifest     *manifest.Manifest // nil if only its code can say
-	flaw         error              // of a manifest that an exported one may replace
-	flows        *flows.Set         // nil unless it is a flow plugin
+	manifestErr  error              // of a manifest that an exported one may replace
+	flows        []*flows.Action    // nil unless it is a flow plugin
 	instructions string
 }
 
@@ -125,8 +125,8 @@ func (l Loader) Open(dir string) (*Package, error) {
 
 func (p *Package) readManifest() error {
 	if p.npm != nil && p.npm.PiDroid.Manifest != nil {
-		if p.manifest, p.flaw = p.parse(p.npm.PiDroid.Manifest); p.flaw != nil {
-			p.flaw = fmt.Errorf("piDroid.manifest in %s: %w", filepath.Join(p.Dir, "package.json"), p.flaw)
+		if p.manifest, p.manifestErr = p.parse(p.npm.PiDroid.Manifest); p.manifestErr != nil {
+			p.manifestErr = fmt.Errorf("piDroid.manifest in %s: %w", filepath.Join(p.Dir, "package.json"), p.manifestErr)
 		}
 		return nil
 	}
@@ -134,7 +134,7 @@ func (p *Package) readManifest() error {
 	data, err := manifest.ReadText(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && p.npm != nil:
-		p.flaw = errors.New("it has no manifest; export piDroidManifest, or add piDroid.manifest to its package.json")
+		p.manifestErr = errors.New("it has no manifest; export piDroidManifest, or add piDroid.manifest to its package.json")
 		return nil
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s has no manifest.json and no package.json, so it is not a plugin", p.Dir)
@@ -176,12 +176,13 @@ func (p *Package) Declared() (Report, bool) {
 // Inspect returns what it would offer, after every check that needs no
 // settings. Unless it is a flow or CLI plugin, that loads its code, but does not initialize it.
 func (p *Package) Inspect(ctx context.Context) (Report, error) {
-	if report, _ := p.Declared(); p.RunsFlows() {
-		return report, nil
-	} else if p.runsCLI() {
+	report, _ := p.Declared()
+	if p.runsCLI() {
 		if _, err := (&cliPlugin{pkg: p}).program().Find(); err != nil {
 			report.Warnings = append(report.Warnings, err.Error())
 		}
+	}
+	if p.runsCLI() || p.RunsFlows() {
 		return report, nil
 	}
 	dir, err := os.MkdirTemp("", "tapgate-plugin")

@@ -36,7 +36,7 @@ func (p *flowPlugin) Status(ctx context.Context, call *core.Call) (core.Status, 
 	if call.Phone == nil {
 		return core.Status{Message: "no phone is available"}, nil
 	}
-	for _, action := range p.pkg.flows.Actions {
+	for _, action := range p.pkg.flows {
 		if err := action.RequireApp(ctx, call); err != nil {
 			return core.Status{}, err
 		}
@@ -45,7 +45,7 @@ func (p *flowPlugin) Status(ctx context.Context, call *core.Call) (core.Status, 
 }
 
 func (p *flowPlugin) Capabilities() (capabilities []core.Capability) {
-	for _, action := range p.pkg.flows.Actions {
+	for _, action := range p.pkg.flows {
 		c := capabilityOf(p.pkg.manifest, action.Tool)
 		c.Prepare = func(ctx context.Context, call *core.Call) (core.Intent, error) {
 			return action.Prepare(ctx, call, intentOf(action.Tool, call.Params))

@@ -140,7 +140,7 @@ func (h *hosted) describe(ctx context.Context, process *child.Process) (o offer,
 	if err := process.Call(ctx, "describe", request{Protocol: protocolVersion}, &said); err != nil {
 		return o, err
 	}
-	m, err := h.pkg.manifest, h.pkg.flaw
+	m, err := h.pkg.manifest, h.pkg.manifestErr
 	if said.Manifest != nil {
 		if m, err = h.pkg.parse(said.Manifest); err != nil {
 			err = fmt.Errorf("the manifest that it exports: %w", err)
@@ -160,7 +160,7 @@ func (h *hosted) describe(ctx context.Context, process *child.Process) (o offer,
 	if err := manifest.CheckTools(m.Name, tools); err != nil {
 		return o, err
 	}
-	claimed := slices.ContainsFunc(tools, func(t manifest.Tool) bool { return t.Name == m.Name+".heartbeat" })
+	claimed := hasTool(tools, m.Name+".heartbeat")
 	return offer{h.pkg.report(m, tools, warnings), m, tools, said.Heartbeat && !claimed}, nil
 }
 
@@ -276,7 +276,7 @@ func (h *hosted) run(ctx context.Context, call *core.Call, method string, r requ
 		return said.result(), s.explain(&child.Error{Message: cmp.Or(text(said.Error), "the plugin reported a failure, and gave no cause")})
 	}
 	result := s.qualify(said.result())
-	result.Undo = said.undo(h.Info().Name, h.offered())
+	result.Undo = said.undo(h.offered().tools)
 	return result, nil
 }
 

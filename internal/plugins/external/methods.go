@@ -88,14 +88,8 @@ func devices(s *session, _ struct{}) (any, error) {
 	return append([]core.Device{}, list...), err
 }
 
-type programParams struct {
-	Argv []string `json:"argv"`
-	Dir  string   `json:"dir"`
-	Env  []string `json:"env"`
-}
-
 // program runs a CLI for a process, under the limits of a CLI plugin.
-func program(s *session, p programParams) (any, error) {
+func program(s *session, p child.Program) (any, error) {
 	if len(p.Argv) == 0 || p.Argv[0] == "" {
 		return nil, errors.New("no program is named; set cli_command")
 	}
@@ -104,12 +98,13 @@ func program(s *session, p programParams) (any, error) {
 	var out []byte
 	var err error
 	s.countProgram(+1)
-	if run := child.Program(p); s.call == nil {
-		out, err = run.Run(ctx, nil, cliOutput)
-	} else if s.risk == core.Read {
-		out, err = runStep(ctx, s.call, core.Read, run, nil, cliOutput)
-	} else { // an act, which leaves the request's one commit for the phone
-		out, err = runStep(ctx, s.call, core.Act, run, nil, cliOutput)
+	switch {
+	case s.call == nil:
+		out, err = p.Run(ctx, nil, cliOutput)
+	case s.risk == core.Read:
+		out, err = runStep(ctx, s.call, core.Read, p, nil, cliOutput)
+	default: // an act, which leaves the request's one commit for the phone
+		out, err = runStep(ctx, s.call, core.Act, p, nil, cliOutput)
 	}
 	// A program that ended well without a result may have done its work.
 	if err == nil && json.Valid(out) || err != nil && !errors.Is(err, child.ErrCutOff) {
@@ -118,8 +113,8 @@ func program(s *session, p programParams) (any, error) {
 	return string(out), err
 }
 
-// sight is the answer to phone.look.
-type sight struct {
+// lookAnswer is the answer to phone.look.
+type lookAnswer struct {
 	State     adb.State      `json:"state"`
 	Nodes     []*screen.Node `json:"nodes,omitempty"`
 	XML       string         `json:"xml,omitempty"`
@@ -132,7 +127,7 @@ func look(s *session, opts adb.ObserveOptions) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	seen := sight{State: o.State}
+	seen := lookAnswer{State: o.State}
 	if o.Tree != nil {
 		tree := o.Tree.Redacted()
 		seen.Nodes, seen.XML = slices.Collect(tree.All()), string(tree.XML())
@@ -151,8 +146,8 @@ func look(s *session, opts adb.ObserveOptions) (any, error) {
 	return seen, err
 }
 
-// place is the answer to phone.locate.
-type place struct {
+// locateAnswer is the answer to phone.locate.
+type locateAnswer struct {
 	At   *screen.Point `json:"at,omitempty"`
 	Node *screen.Node  `json:"node,omitempty"`
 	// Missing says why it was not found, and what to do.
@@ -166,12 +161,12 @@ func locate(s *session, p struct{ Locator string }) (any, error) {
 	}
 	spot, err := s.call.Phone.Locate(s.ctx, o, p.Locator)
 	if errors.Is(err, screen.ErrNotFound) {
-		return place{Missing: err.Error()}, nil
+		return locateAnswer{Missing: err.Error()}, nil
 	}
 	if spot.Node != nil {
 		spot.Node = o.Tree.Redacted().Node(spot.Node.Order)
 	}
-	return place{At: &spot.Point, Node: spot.Node}, err
+	return locateAnswer{At: &spot.Point, Node: spot.Node}, err
 }
 
 type inputParams struct {

@@ -3,6 +3,7 @@ package external
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tapgate/tapgate/core"
@@ -46,17 +47,16 @@ type outcome struct {
 }
 
 // undo is nil unless the outcome names one of the plugin's own tools.
-func (o *outcome) undo(plugin string, m offer) *core.Undo {
+func (o *outcome) undo(tools []manifest.Tool) *core.Undo {
 	var call request
-	if json.Unmarshal(o.Undo, &call) != nil {
+	if json.Unmarshal(o.Undo, &call) != nil || !hasTool(tools, call.Action) {
 		return nil
 	}
-	for _, t := range m.tools {
-		if t.Name == call.Action {
-			return &core.Undo{Capability: plugin + "." + capabilityOf(m.manifest, t).Name, Params: call.Params}
-		}
-	}
-	return nil
+	return &core.Undo{Capability: call.Action, Params: call.Params}
+}
+
+func hasTool(tools []manifest.Tool, name string) bool {
+	return slices.ContainsFunc(tools, func(t manifest.Tool) bool { return t.Name == name })
 }
 
 func (o *outcome) result() core.Result {
@@ -107,11 +107,4 @@ func text(value json.RawMessage) (s string) {
 		return string(value)
 	}
 	return s
-}
-
-func addLine(text, line string) string {
-	if text == "" {
-		return line
-	}
-	return text + "\n" + line
 }

@@ -23,8 +23,8 @@ func (p *Package) report(m *manifest.Manifest, tools []manifest.Tool, warnings [
 		TargetApps: m.TargetApps, Locators: m.Controls(), Screens: m.Screens,
 		Instructions: p.instructions, Warnings: slices.Concat(m.Warnings, warnings),
 	}}
-	if p.flows != nil {
-		p.flows.Describe(&r.Info)
+	for _, action := range p.flows {
+		action.AddTo(&r.Info)
 	}
 	for _, t := range tools {
 		c := capabilityOf(m, t)

@@ -44,7 +44,7 @@ func (all *sessions) open(ctx context.Context, call *core.Call, risk core.Risk) 
 }
 
 // serve answers one request of a process.
-func (all *sessions) serve(_ context.Context, name string, params json.RawMessage) (any, error) {
+func (all *sessions) serve(name string, params json.RawMessage) (any, error) {
 	m, known := methods[name]
 	if !known {
 		return nil, &child.Error{Code: child.NoSuchMethod, Message: fmt.Sprintf("tapgate has no method %.50q", name)}
@@ -128,7 +128,8 @@ func (s *session) qualify(result core.Result) core.Result {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.lastFailure != nil {
-		result.Text = addLine(result.Text, "The plugin reports success, but one of its steps failed: "+s.lastFailure.Error())
+		const warning = "The plugin reports success, but one of its steps failed: "
+		result.Text = strings.TrimPrefix(result.Text+"\n"+warning+s.lastFailure.Error(), "\n")
 	}
 	return result
 }

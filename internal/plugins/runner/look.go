@@ -78,7 +78,7 @@ func (r *run) look(ctx context.Context, opts adb.ObserveOptions) (err error) {
 	return err
 }
 
-// until reads the screen until check finds nothing amiss. A screen with no tree never passes.
+// until reads the screen until check finds nothing wrong. A screen with no tree never passes.
 func (r *run) until(ctx context.Context, timeout time.Duration, check func() error) error {
 	var last error
 	_, err := Poll(ctx, timeout, func() (bool, error) {

@@ -51,19 +51,19 @@ const (
 	failed       = -32000
 )
 
-// Handler answers a process's request. ctx ends with the process.
-type Handler func(ctx context.Context, method string, params json.RawMessage) (any, error)
+// Handler answers a process's request.
+type Handler func(method string, params json.RawMessage) (any, error)
 
 // Process is a running program that speaks JSON-RPC, a message a line, on its
 // standard input and output. It is safe for concurrent use.
 type Process struct {
-	handle  Handler
-	chatter *chatter
-	outbox  chan []byte
-	life    context.Context
-	kill    context.CancelCauseFunc
-	gone    chan struct{} // closed once cause is set
-	cause   error
+	handle Handler
+	output *outputLog
+	outbox chan []byte
+	life   context.Context
+	kill   context.CancelCauseFunc
+	gone   chan struct{} // closed once cause is set
+	cause  error
 
 	mu      sync.Mutex
 	lastID  int
@@ -73,7 +73,7 @@ type Process struct {
 
 // Start starts the program.
 func Start(program Program, log *slog.Logger, handle Handler) (*Process, error) {
-	p := &Process{handle: handle, chatter: newChatter(log), outbox: make(chan []byte), gone: make(chan struct{}), waiting: map[string]chan message{}}
+	p := &Process{handle: handle, output: newOutputLog(log), outbox: make(chan []byte), gone: make(chan struct{}), waiting: map[string]chan message{}}
 	p.life, p.kill = context.WithCancelCause(context.Background())
 	cmd, err := program.command(p.life)
 	if err != nil {
@@ -84,7 +84,7 @@ func Start(program Program, log *slog.Logger, handle Handler) (*Process, error) 
 		return nil, err
 	}
 	defer theirs.Close()
-	cmd.Stdout, cmd.Stderr = theirs, p.chatter
+	cmd.Stdout, cmd.Stderr = theirs, p.output
 	stdin, err := cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -107,7 +107,7 @@ func Start(program Program, log *slog.Logger, handle Handler) (*Process, error) 
 		case <-time.After(pipeGrace):
 		}
 		stdout.Close()
-		p.kill(fmt.Errorf("the plugin's process crashed (%v); it last printed: %s", cmd.ProcessState, cmp.Or(p.chatter.lastWords(), "nothing")))
+		p.kill(fmt.Errorf("the plugin's process crashed (%v); it last printed: %s", cmd.ProcessState, cmp.Or(p.output.ending(), "nothing")))
 		p.cause = context.Cause(p.life)
 		close(p.gone)
 	}()
@@ -216,7 +216,7 @@ func (p *Process) read(stdout io.Reader) {
 		switch line := bytes.TrimSpace(lines.Bytes()); {
 		case len(line) == 0:
 		case line[0] != '{' || json.Unmarshal(line, &m) != nil || m.Version != "2.0":
-			_, _ = p.chatter.Write(append(line[:len(line):len(line)], '\n'))
+			_, _ = p.output.Write(append(line[:len(line):len(line)], '\n'))
 		case m.Method == "":
 			p.deliver(m)
 		default:
@@ -243,7 +243,9 @@ func (p *Process) deliver(answer message) {
 
 func (p *Process) serve(request message) {
 	answer := message{Version: "2.0", ID: request.ID}
-	result, err := p.handleSafely(request)
+	// Nothing above this goroutine would contain a panic.
+	out := <-contain.Go(func() (any, error) { return p.handle(request.Method, request.Params) })
+	result, err := out.Value, out.Err
 	if request.ID == nil {
 		return
 	}
@@ -258,10 +260,4 @@ func (p *Process) serve(request message) {
 	case p.outbox <- line:
 	case <-p.life.Done():
 	}
-}
-
-// handleSafely contains a panic, since nothing above this goroutine would.
-func (p *Process) handleSafely(request message) (any, error) {
-	out := <-contain.Go(func() (any, error) { return p.handle(p.life, request.Method, request.Params) })
-	return out.Value, out.Err
 }

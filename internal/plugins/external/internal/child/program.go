@@ -19,9 +19,9 @@ const pipeGrace = time.Second
 
 // Program is a command line that no shell ever sees.
 type Program struct {
-	Argv []string
-	Dir  string
-	Env  []string
+	Argv []string `json:"argv"`
+	Dir  string   `json:"dir"`
+	Env  []string `json:"env"`
 }
 
 // Find returns the path of the program. A name with a slash is relative to Dir.
@@ -107,9 +107,9 @@ func (p Program) Run(ctx context.Context, stdin []byte, limit int) ([]byte, erro
 	case !state.Exited():
 		return nil, fmt.Errorf("%w by %v", ErrCutOff, state)
 	case !state.Success() && len(bytes.TrimSpace(stderr.data)) > 0:
-		return nil, &ExitError{state.ExitCode(), lastWords(stderr.data)}
+		return nil, &ExitError{state.ExitCode(), ending(stderr.data)}
 	case !state.Success():
-		return nil, &ExitError{state.ExitCode(), lastWords(stdout.data)}
+		return nil, &ExitError{state.ExitCode(), ending(stdout.data)}
 	}
 	return stdout.data, nil
 }

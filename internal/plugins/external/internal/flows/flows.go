@@ -20,12 +20,7 @@ import (
 	"github.com/tapgate/tapgate/internal/plugins/external/internal/manifest"
 )
 
-// Set is a plugin's actions. Their files are read once, so an edit takes a reload.
-type Set struct {
-	Actions []*Action
-}
-
-// Action is a tool with its flow.
+// Action is a tool with its flow. Its files are read once, so an edit takes a reload.
 type Action struct {
 	manifest.Tool
 	manifest   *manifest.Manifest
@@ -35,14 +30,15 @@ type Action struct {
 }
 
 // Read reads the flows of a manifest, from no further than its folder, and checks that the two agree.
-func Read(dir string, m *manifest.Manifest) (*Set, error) {
+func Read(dir string, m *manifest.Manifest) ([]*Action, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
 	open := func(name string) (io.ReadCloser, error) { return root.Open(name) }
-	set, problems := &Set{}, []error{}
+	var actions []*Action
+	var problems []error
 	for _, t := range m.Tools {
 		a := &Action{Tool: t, manifest: m}
 		if schema, _ := t.Schema(); schema != nil { // the manifest has been checked
@@ -51,9 +47,9 @@ func Read(dir string, m *manifest.Manifest) (*Set, error) {
 		if a.outline, err = flow.Load(t.FlowPath(), flow.Options{Open: open}); err == nil {
 			err = errors.Join(a.checkParameters(), a.checkSteps(a.outline))
 		}
-		set.Actions, problems = append(set.Actions, a), append(problems, err)
+		actions, problems = append(actions, a), append(problems, err)
 	}
-	return set, errors.Join(problems...)
+	return actions, errors.Join(problems...)
 }
 
 func (a *Action) checkParameters() error {
@@ -126,12 +122,10 @@ func locatorsOf(s *flow.Step) (names []string) {
 	return names
 }
 
-// Describe adds what follows from the flows: where the locators are, and what their author should know.
-func (set *Set) Describe(info *core.Info) {
-	for _, a := range set.Actions {
-		info.Screens = append(slices.Clip(info.Screens), a.screens()...)
-		if *a.RequiresApproval && !a.marksCommit(a.outline) {
-			info.Warnings = append(info.Warnings, a.Name+` has no step marked "commits", so a step that commits will ask a second time`)
-		}
+// AddTo adds what follows from the flow: where the locators are, and what its author should know.
+func (a *Action) AddTo(info *core.Info) {
+	info.Screens = append(slices.Clip(info.Screens), a.screens()...)
+	if *a.RequiresApproval && !a.marksCommit(a.outline) {
+		info.Warnings = append(info.Warnings, a.Name+` has no step marked "commits", so a step that commits will ask a second time`)
 	}
 }

@@ -64,20 +64,20 @@ func (g *guard) look(ctx context.Context) (*adb.Observation, error) {
 
 // commit sends the input once, on a screen that is as approved. Unless that screen then changes, the outcome is unknown.
 func (g *guard) commit(ctx context.Context, on *adb.Observation, in core.Input) error {
-	var amiss error
+	var obstacle error
 	_, err := runner.Poll(ctx, g.patience, func() (ready bool, err error) {
-		if amiss != nil || on == nil || on.Tree == nil {
+		if obstacle != nil || on == nil || on.Tree == nil {
 			if on, err = g.look(ctx); err != nil {
 				return false, err
 			}
 		}
-		amiss = g.check(ctx, on, in)
-		return amiss == nil, nil
+		obstacle = g.check(ctx, on, in)
+		return obstacle == nil, nil
 	})
 	if err != nil {
 		return err
-	} else if amiss != nil {
-		return fmt.Errorf("%w, so this step was not sent; look at the screen", amiss)
+	} else if obstacle != nil {
+		return fmt.Errorf("%w, so this step was not sent; look at the screen", obstacle)
 	}
 	approval := g.approval
 	g.approval = nil
@@ -109,7 +109,7 @@ func (g *guard) check(ctx context.Context, on *adb.Observation, in core.Input) e
 	if control != nil && !control.Enabled {
 		return fmt.Errorf("the control %s is disabled", printable.Quote(control.Label()))
 	}
-	sight := flowplugin.Sight{Tree: on.Tree, Control: control, Typing: g.typing, Checked: map[string][]*screen.Node{}}
+	final := flowplugin.CommitScreen{Tree: on.Tree, Control: control, Typing: g.typing, Checked: map[string][]*screen.Node{}}
 	matcher := flow.Screen{Tree: on.Tree, Locate: func(locator string) *screen.Node {
 		spot, _ := g.phone.Locate(ctx, on, locator) // the check then fails
 		return spot.Node
@@ -120,14 +120,14 @@ func (g *guard) check(ctx context.Context, on *adb.Observation, in core.Input) e
 			return fmt.Errorf("%s is no longer on the screen", s.When.Visible)
 		}
 		for _, name := range s.Uses {
-			sight.Checked[name] = append(sight.Checked[name], found...)
+			final.Checked[name] = append(final.Checked[name], found...)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.values)) {
 		if g.parameters[name].Type == "boolean" || slices.Contains(g.Secret, name) || slices.Contains(g.Unchecked, name) {
 			continue
 		}
-		if err := sight.Shows(name, g.values[name]); err != nil {
+		if err := final.Shows(name, g.values[name]); err != nil {
 			return err
 		}
 	}

@@ -23,8 +23,8 @@ const (
 	CoreVersion   = "0.2.0"
 	schemaVersion = "1.0"
 	maxTimeoutMS  = 3_600_000
-	// MaxOutput is the most that maxOutputBytes can be.
-	MaxOutput = 8 << 20
+	// maxOutput is the most that maxOutputBytes can be.
+	maxOutput = 8 << 20
 )
 
 var (
@@ -179,8 +179,8 @@ func (m *Manifest) check() (problems []string) {
 		add(errors.New("tools is missing: list its actions, or write []"))
 	}
 	add(checkTimeout(m.TimeoutMS))
-	if m.MaxOutputBytes < 0 || m.MaxOutputBytes > MaxOutput {
-		add(fmt.Errorf("maxOutputBytes must be from 1 to %d", MaxOutput))
+	if m.MaxOutputBytes < 0 || m.MaxOutputBytes > maxOutput {
+		add(fmt.Errorf("maxOutputBytes must be from 1 to %d", maxOutput))
 	}
 	if m.CLI != nil && m.Process != nil {
 		add(errors.New("it has both cli and process: keep one"))

@@ -18,8 +18,8 @@ import (
 
 const (
 	longestSummary = 300 // bytes, before the values are filled in
-	// Mask stands for a secret's value.
-	Mask = "••••"
+	// mask stands for a secret's value.
+	mask = "••••"
 )
 
 func (t Tool) checkSummary(schema *jsonschema.Schema) error {
@@ -81,7 +81,7 @@ func (t Tool) word(name string, value json.RawMessage) string {
 	case value == nil:
 		return "(none)"
 	case slices.Contains(t.Secret, name):
-		return Mask
+		return mask
 	case value[0] == '"':
 		return strconv.Quote(Plain(value))
 	}

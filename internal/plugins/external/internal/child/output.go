@@ -19,9 +19,9 @@ const (
 	logCost   = 100      // what the log adds to each entry
 )
 
-// chatter takes what a process prints besides its messages. It logs that at a
+// outputLog takes what a process prints besides its messages. It logs that at a
 // bounded rate, and keeps the end to explain a crash.
-type chatter struct {
+type outputLog struct {
 	log     *slog.Logger
 	limiter *rate.Limiter
 	warn    rate.Sometimes
@@ -30,11 +30,11 @@ type chatter struct {
 	tail []byte
 }
 
-func newChatter(log *slog.Logger) *chatter {
-	return &chatter{log: log, limiter: rate.NewLimiter(logRate, logBurst), warn: rate.Sometimes{Interval: time.Hour}}
+func newOutputLog(log *slog.Logger) *outputLog {
+	return &outputLog{log: log, limiter: rate.NewLimiter(logRate, logBurst), warn: rate.Sometimes{Interval: time.Hour}}
 }
 
-func (c *chatter) Write(p []byte) (int, error) {
+func (c *outputLog) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.tail = end(append(c.tail, end(p)...))
@@ -46,16 +46,16 @@ func (c *chatter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (c *chatter) lastWords() string {
+func (c *outputLog) ending() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return lastWords(c.tail)
+	return ending(c.tail)
 }
 
 func end(p []byte) []byte { return p[max(0, len(p)-tailBytes):] }
 
-// lastWords makes the end of some output fit for an error.
-func lastWords(output []byte) string {
+// ending makes the end of some output fit for an error.
+func ending(output []byte) string {
 	text := string(end(output))
 	if _, whole, _ := strings.Cut(text, "\n"); len(text) == tailBytes && strings.TrimSpace(whole) != "" {
 		text = whole // the first line has lost its start
