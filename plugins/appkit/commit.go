@@ -88,7 +88,8 @@ func (s *Session) Holding(check Check) bool { return s.holds(check) == nil }
 // Commit spends the approval on the commands in step, which must use its context.
 func (s *Session) Commit(step func(context.Context) error) {
 	approval := s.approval
-	if s.approval, s.fresh = nil, false; approval == nil {
+	s.approval, s.fresh = nil, false
+	if approval == nil {
 		s.Fail(errors.New("the action has no approval left for a committing step"))
 	}
 	if s.Err() == nil {
@@ -135,12 +136,14 @@ func enabled(find func() (*screen.Node, error)) Check {
 }
 
 func (s *Session) press(ready, done Check, aim func() (core.Input, error)) {
-	if s.Await(ready); s.Err() != nil {
+	s.Await(ready)
+	if s.Err() != nil {
 		return
 	}
 	in, err := aim()
 	s.Fail(err)
-	if s.CommitInput(in); s.Err() != nil {
+	s.CommitInput(in)
+	if s.Err() != nil {
 		return
 	}
 	err = s.watch(done)

@@ -124,7 +124,8 @@ func (s *Session) Rows(l List, limit int) []Item {
 			break
 		}
 	}
-	if all = all[:min(len(all), limit)]; l.Upwards {
+	all = all[:min(len(all), limit)]
+	if l.Upwards {
 		slices.Reverse(all)
 	}
 	return all

@@ -62,7 +62,8 @@ func (s *Session) Fail(err error) {
 func (s *Session) requireInstalled() {
 	for _, pkg := range s.app.Packages {
 		installed, err := s.Device().Installed(s.ctx, pkg)
-		if s.Fail(err); installed || err != nil {
+		s.Fail(err)
+		if installed || err != nil {
 			s.pkg = pkg
 			return
 		}
@@ -81,7 +82,8 @@ func (s *Session) Look() {
 		return
 	}
 	look, err := s.Phone.Look(s.ctx, adb.ObserveOptions{Tree: true})
-	if s.Fail(err); err == nil {
+	s.Fail(err)
+	if err == nil {
 		s.look, s.fresh = look, true
 	}
 }
@@ -116,7 +118,8 @@ func (s *Session) Home(marker Locator) {
 	const deepest = 8
 	s.Do(core.Launch(s.pkg))
 	for range deepest {
-		if s.Look(); s.holds(Shows(marker)) == nil || s.obstacle() != nil {
+		s.Look()
+		if s.holds(Shows(marker)) == nil || s.obstacle() != nil {
 			break
 		}
 		if s.inFront() {

@@ -10,7 +10,8 @@ import (
 )
 
 func (f *fields) appID(s *Step) {
-	if s.App = f.app.text; f.take("appId") != nil {
+	s.App = f.app.text
+	if f.take("appId") != nil {
 		s.App = f.packageName(f.values["appId"]).text
 	}
 }
@@ -82,7 +83,8 @@ func (f *fields) key(s *Step) {
 			code, err = maestros, nil
 		}
 	}
-	if s.Text = code.String(); ok && err != nil {
+	s.Text = code.String()
+	if ok && err != nil {
 		f.fail(n, "%q is not a key%s", text, hint(text, slices.Sorted(maps.Keys(keyCodes))))
 	}
 }

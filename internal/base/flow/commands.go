@@ -64,12 +64,14 @@ func (s scope) commands(n *yaml.Node) (steps []Step) {
 }
 
 func (s scope) command(n *yaml.Node) Step {
-	if s.steps++; s.steps > MaxSteps {
+	s.steps++
+	if s.steps > MaxSteps {
 		s.exhaust(n, "a flow and its subflows may have %d steps; split it", MaxSteps)
 	}
 	name, body := n, &yaml.Node{Kind: yaml.MappingNode, Line: n.Line}
 	if n.Kind == yaml.MappingNode && len(n.Content) >= 2 {
-		if name = n.Content[0]; !isNull(n.Content[1]) {
+		name = n.Content[0]
+		if !isNull(n.Content[1]) {
 			body = cmp.Or(s.follow(n.Content[1]), body)
 		}
 	}
@@ -133,7 +135,8 @@ func (s scope) refuseCommand(name *yaml.Node) {
 func (f *fields) link(s *Step) {
 	n := f.need("link")
 	link := join(f.pieces(n), inLink)
-	if s.Text = link.text; n != nil && !link.unknown && !strings.Contains(link.text, ":") {
+	s.Text = link.text
+	if n != nil && !link.unknown && !strings.Contains(link.text, ":") {
 		f.fail(n, "%q is not a link; it starts with a scheme, such as https://", link.text)
 	}
 	if f.flag(f.take("browser")) {
@@ -189,7 +192,8 @@ func (f *fields) swipe(s *Step) {
 
 func (f *fields) wait(s *Step) {
 	s.When = &Condition{Visible: f.selectorAt(f.take("visible")), NotVisible: f.selectorAt(f.take("notVisible"))}
-	if s.Timeout = f.timeout(f.take("timeout")); f.values["visible"] == nil && f.values["notVisible"] == nil {
+	s.Timeout = f.timeout(f.take("timeout"))
+	if f.values["visible"] == nil && f.values["notVisible"] == nil {
 		f.fail(f.node, "%s needs visible or notVisible", f.what)
 	}
 }
@@ -214,7 +218,8 @@ func (s scope) condition(n *yaml.Node, what string) *Condition {
 	number, err := strconv.ParseFloat(text, 64)
 	untrue := slices.Contains([]string{"", "false", "undefined", "null"}, strings.ToLower(text)) || err == nil && number == 0
 	c.Never = platform != "" && platform != "android" || given && untrue
-	if f.take("label"); len(f.keys) == 0 {
+	f.take("label") // allowed, and not used
+	if len(f.keys) == 0 {
 		s.fail(n, "%s needs visible, notVisible, platform or true", what)
 	}
 	f.refuseRest()
@@ -252,7 +257,8 @@ func (f *fields) repeat(s *Step) {
 	times := f.take("times")
 	s.Count, s.When = f.number(times, 1, 0, MaxRepeats), f.condition(f.take("while"), "while")
 	if times == nil {
-		if s.Count = Unbounded; s.When == nil || *s.When == (Condition{}) {
+		s.Count = Unbounded
+		if s.When == nil || *s.When == (Condition{}) {
 			f.fail(f.node, "repeat would never end; give it times, or while with visible or notVisible")
 		}
 	}
@@ -271,7 +277,8 @@ func (f *fields) capability(s *Step) {
 
 // data reads any value. What a variable fills is a string.
 func (s scope) data(n *yaml.Node) any {
-	switch s = s.deeper(n); {
+	s = s.deeper(n)
+	switch {
 	case n.Kind == yaml.MappingNode:
 		f, object := s.fields(n, "params"), map[string]any{}
 		for _, key := range f.keys {

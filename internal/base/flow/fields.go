@@ -22,7 +22,8 @@ func (s scope) follow(n *yaml.Node) *yaml.Node {
 	if n == nil || s.exhausted {
 		return nil
 	}
-	if s.nodes++; s.nodes > maxNodes {
+	s.nodes++
+	if s.nodes > maxNodes {
 		s.exhaust(n, "its aliases and subflows come to more than %d values; make it smaller", maxNodes)
 	}
 	if n.Kind == yaml.AliasNode {
@@ -32,7 +33,8 @@ func (s scope) follow(n *yaml.Node) *yaml.Node {
 }
 
 func (s scope) deeper(n *yaml.Node) scope {
-	if s.depth++; s.depth > maxDepth {
+	s.depth++
+	if s.depth > maxDepth {
 		s.exhaust(n, "this is nested more than %d deep; flatten it", maxDepth)
 	}
 	return s

@@ -187,7 +187,8 @@ func (l *loader) read(file string) (string, error) {
 	}
 	defer r.Close()
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxBytes+1))
-	switch l.bytes += len(data); {
+	l.bytes += len(data)
+	switch {
 	case err != nil:
 		return "", cmp.Or(errors.Unwrap(err), err)
 	case l.bytes > MaxBytes:

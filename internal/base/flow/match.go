@@ -2,6 +2,7 @@ package flow
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -27,10 +28,10 @@ func (on Screen) Find(s *Selector) *screen.Node {
 }
 
 // FindAll returns the visible matches: the clickable ones first, and otherwise in the tree's order.
-func (on Screen) FindAll(s *Selector) []*screen.Node { return on.among(on.visible(), s) }
+func (on Screen) FindAll(s *Selector) []*screen.Node { return on.among(visible(on.Tree.All()), s) }
 
-func (on Screen) visible() []*screen.Node {
-	return slices.DeleteFunc(slices.Collect(on.Tree.All()), func(n *screen.Node) bool { return n.Visible().Empty() })
+func visible(nodes iter.Seq[*screen.Node]) []*screen.Node {
+	return slices.DeleteFunc(slices.Collect(nodes), func(n *screen.Node) bool { return n.Visible().Empty() })
 }
 
 func (on Screen) among(nodes []*screen.Node, s *Selector) []*screen.Node {
@@ -39,7 +40,7 @@ func (on Screen) among(nodes []*screen.Node, s *Selector) []*screen.Node {
 		if len(parents) == 0 {
 			return nil
 		}
-		nodes = slices.DeleteFunc(slices.Collect(parents[0].All()), func(n *screen.Node) bool { return n.Visible().Empty() })
+		nodes = visible(parents[0].All())
 	}
 	found := slices.Clone(nodes)
 	keep := func(fits func(*screen.Node) bool) {
@@ -61,18 +62,20 @@ func (on Screen) among(nodes []*screen.Node, s *Selector) []*screen.Node {
 		keep(func(n *screen.Node) bool { return !outer[n] })
 	}
 	// Maestro compares top left corners, and any one match of the other selector will do.
-	for other, along := range map[**Selector]func(screen.Rect) int{
-		&s.Below: func(r screen.Rect) int { return r.Top }, &s.Above: func(r screen.Rect) int { return -r.Top },
-		&s.RightOf: func(r screen.Rect) int { return r.Left }, &s.LeftOf: func(r screen.Rect) int { return -r.Left },
-	} {
-		if *other != nil {
-			least := math.MaxInt
-			for _, anchor := range on.among(nodes, *other) {
-				least = min(least, along(anchor.Bounds))
-			}
-			keep(func(n *screen.Node) bool { return along(n.Bounds) > least })
+	keepPast := func(other *Selector, along func(screen.Rect) int) {
+		if other == nil {
+			return
 		}
+		least := math.MaxInt
+		for _, anchor := range on.among(nodes, other) {
+			least = min(least, along(anchor.Bounds))
+		}
+		keep(func(n *screen.Node) bool { return along(n.Bounds) > least })
 	}
+	keepPast(s.Below, func(r screen.Rect) int { return r.Top })
+	keepPast(s.Above, func(r screen.Rect) int { return -r.Top })
+	keepPast(s.RightOf, func(r screen.Rect) int { return r.Left })
+	keepPast(s.LeftOf, func(r screen.Rect) int { return -r.Left })
 	if s.ContainsChild != nil {
 		parents := map[*screen.Node]bool{}
 		for _, child := range on.among(nodes, s.ContainsChild) {
@@ -162,7 +165,7 @@ func TextOf(n *screen.Node) string { return cmp.Or(words(n)...) }
 // Nearest returns up to three elements whose text or id is most like the one that s asks for.
 func (on Screen) Nearest(s *Selector) []*screen.Node {
 	likeness := map[*screen.Node]float64{}
-	found := slices.DeleteFunc(on.visible(), func(n *screen.Node) bool {
+	found := slices.DeleteFunc(visible(on.Tree.All()), func(n *screen.Node) bool {
 		likeness[n] = s.Text.likeness(words(n)) + s.ID.likeness(ids(n))
 		return likeness[n] < 0.4
 	})

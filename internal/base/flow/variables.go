@@ -63,7 +63,8 @@ func (s scope) pieces(n *yaml.Node) (pieces []piece) {
 		}
 	}
 	add(piece{value: value{text: n.Value[end:]}})
-	if s.text += size; size > maxValue || s.text > 2*MaxBytes {
+	s.text += size
+	if size > maxValue || s.text > 2*MaxBytes {
 		s.exhaust(n, "one text may take %d bytes, and all of a flow's %d KiB; use less", maxValue, 2*MaxBytes>>10)
 		return nil
 	}
@@ -80,7 +81,8 @@ func (s scope) variable(name, fallback string) value {
 		}
 	}
 	for outer := range strings.FieldsSeq(v.from) {
-		if s.nodes++; s.nodes <= maxNodes { // past that, the next value that is read refuses the flow
+		s.nodes++
+		if s.nodes <= maxNodes { // past that, the next value that is read refuses the flow
 			s.used = append(s.used, outer)
 		}
 	}

@@ -28,7 +28,8 @@ func (f *Flow) Marshal() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if commands[i] = s.Command; body != nil {
+		commands[i] = s.Command
+		if body != nil {
 			commands[i] = map[Command]any{s.Command: body}
 		}
 	}
@@ -69,18 +70,21 @@ func (s Step) written(app string) (any, error) {
 		if s.App != app {
 			set("appId", s.App)
 		}
-		if set("clearState", s.Clear); s.Resume {
+		set("clearState", s.Clear)
+		if s.Resume {
 			body.Rest["stopApp"] = false
 		}
 	case TapOn, LongPressOn, DoubleTapOn, CopyTextFrom:
 		body.Element = selectorKeys(*cmp.Or(s.Target, &Selector{}))
-		if set("as", s.Variable); s.Point != nil {
+		set("as", s.Variable)
+		if s.Point != nil {
 			set("point", s.Point.String())
 		}
 	case AssertVisible, AssertNotVisible:
 		body.Element = selectorKeys(*cmp.Or(s.When.Visible, s.When.NotVisible))
 	case InputText:
-		if body.Element.Text.Source = escape(s.Text); s.Variable != "" {
+		body.Element.Text.Source = escape(s.Text)
+		if s.Variable != "" {
 			body.Element.Text.Source = "${" + s.Variable + "}"
 		}
 	case OpenLink:
@@ -93,7 +97,8 @@ func (s Step) written(app string) (any, error) {
 		}
 	case Swipe:
 		set("direction", strings.ToUpper(string(s.Direction)))
-		if set("from", s.Target); s.To != nil {
+		set("from", s.Target)
+		if s.To != nil {
 			set("start", s.Point.String())
 			set("end", s.To.String())
 		}

@@ -80,7 +80,8 @@ func (d *document) takeDefaults() map[string]string {
 	}
 	for pair := range slices.Chunk(slices.Clone(env.Content), 2) {
 		if m := ownDefault.FindStringSubmatch(pair[1].Value); m != nil && m[1] == pair[0].Value {
-			if defaults[m[1]] = m[2]; len(m[2]) > 1 && strings.ContainsAny(m[2][:1], `"'`) {
+			defaults[m[1]] = m[2]
+			if len(m[2]) > 1 && strings.ContainsAny(m[2][:1], `"'`) {
 				defaults[m[1]] = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`).Replace(m[2][1 : len(m[2])-1])
 			}
 			remove(env, m[1])

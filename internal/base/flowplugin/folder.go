@@ -75,9 +75,10 @@ func (f *folder) add(c *conversion) error {
 			return fmt.Errorf("%s is there already; choose another name for the action", filepath.Join(f.dir, name))
 		}
 		text, err := d.text()
-		if files[name] = text; err != nil {
+		if err != nil {
 			return err
 		}
+		files[name] = text
 	}
 	if f.manifest == nil {
 		f.manifest = object{

@@ -130,7 +130,8 @@ func telegram() sim.App {
 	resolve := func(c *sim.Context) {
 		column := either(c.Intent.Query("domain") != "", "user", "number")
 		found := first(c, "chats", column, c.Intent.Query("domain")+c.Intent.Query("phone"))
-		if c.Back(); found == nil {
+		c.Back()
+		if found == nil {
 			c.Go("main")
 			c.Ask(sim.Dialog{Message: "This person is not on Telegram."})
 			return

@@ -61,7 +61,8 @@ func avatar(name string, colour uint32) *ui.View {
 
 // bubble sets a message on its sender's side.
 func bubble(text *ui.View, own bool, colour uint32) *ui.View {
-	if text.Pad(14, 10).Round(16); own {
+	text.Pad(14, 10).Round(16)
+	if own {
 		return ui.Row(ui.Space(), text.Fill(colour))
 	}
 	return ui.Row(text.Fill(0xeceff1), ui.Space())

@@ -51,7 +51,8 @@ type findParams struct {
 
 func (p findParams) target() (screen.Selector, error) {
 	s := p.selector()
-	if s.Description = p.Description; s.IsZero() {
+	s.Description = p.Description
+	if s.IsZero() {
 		return s, invalid("say what to find: text, resource_id or description")
 	}
 	return s, nil

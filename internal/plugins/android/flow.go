@@ -49,7 +49,8 @@ func loadBatch(call *core.Call, batch flow.Batch) (flows []*flow.Flow, err error
 		if err != nil {
 			return nil, asInvalid(err)
 		}
-		if steps += len(roughSteps(f)); steps > flow.MaxRun {
+		steps += len(roughSteps(f))
+		if steps > flow.MaxRun {
 			return nil, invalid("the flows have more than %d steps; run fewer at once", flow.MaxRun)
 		}
 		if err := checkVariables(f, "add %s to its env"); err != nil {
@@ -207,7 +208,8 @@ func runFlows(ctx context.Context, call *core.Call, opts runner.Options, flows .
 		}
 	}
 	result := report(reports, lines...)
-	if result.Images = images; len(failures) > 0 {
+	result.Images = images
+	if len(failures) > 0 {
 		return result, worded.Error(strings.Join(failures, "; "), kind)
 	}
 	return result, nil

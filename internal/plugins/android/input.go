@@ -155,7 +155,8 @@ func (p tapParams) input() (core.Input, error) {
 	if p.LongPressMS > 0 {
 		in.Kind, in.Duration = adb.LongPress, millis(p.LongPressMS)
 	}
-	if in.Double = p.Double; p.Double && p.LongPressMS > 0 {
+	in.Double = p.Double
+	if p.Double && p.LongPressMS > 0 {
 		return in, invalid("a tap is double or long, not both")
 	}
 	described := p.Selector != "" || p.Point != "" || p.named != named{}

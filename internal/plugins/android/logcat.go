@@ -102,7 +102,8 @@ func readLog(ctx context.Context, phone *adb.Device, p logcatParams) ([]adb.LogL
 // newest returns the last lines that fit in so many bytes.
 func newest(lines []string, room int) []string {
 	for i, line := range slices.Backward(lines) {
-		if room -= len(line) + 1; room < 0 {
+		room -= len(line) + 1
+		if room < 0 {
 			return lines[i+1:]
 		}
 	}

@@ -158,7 +158,8 @@ func prepareSettings(ctx context.Context, call *core.Call, p settingsParams) (co
 		Summary: fmt.Sprintf("Set %s to %s", s.name, s.to), Context: []core.Fact{{Label: "Now", Text: cmp.Or(now, "not set")}},
 		Risk: core.Commit, Why: "it changes a system setting",
 	}
-	if intent.Replaces = now; s.name == "brightness" {
+	intent.Replaces = now
+	if s.name == "brightness" {
 		if mode, _ := phone.Setting(ctx, "system", "screen_brightness_mode"); mode == "1" {
 			intent.Replaces = automatic
 		}

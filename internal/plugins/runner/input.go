@@ -31,7 +31,8 @@ func (r *run) tap(ctx context.Context, s *flow.Step) error {
 	if s.Command == flow.LongPressOn {
 		in.Kind, in.Duration = adb.LongPress, longPress
 	}
-	if in.Double = s.Command == flow.DoubleTapOn; err == nil {
+	in.Double = s.Command == flow.DoubleTapOn
+	if err == nil {
 		err = r.send(ctx, in)
 	}
 	if s.Count > 1 && err == nil && in.On.Node != nil {
@@ -63,7 +64,8 @@ func (r *run) aim(ctx context.Context, s *flow.Step) (core.Input, error) {
 		return in, r.awaitLocator(ctx, s)
 	}
 	n, err := r.await(ctx, s)
-	if in.On.Node = n; err == nil && s.Point != nil {
+	in.On.Node = n
+	if err == nil && s.Point != nil {
 		in.At, in.On.Node = s.Point.In(n.Bounds), nil
 	}
 	return in, err

@@ -55,7 +55,8 @@ func Run(ctx context.Context, call *core.Call, f *flow.Flow, opts Options) (Repo
 	err := r.block(ctx, f.Steps, f.Finally)
 	if failed, ok := errors.AsType[*failure](err); ok {
 		r.Failure, err = &failed.Failure, failed.cause
-		if r.Failure.Error, r.Failure.Missed = err.Error(), missed(err); failed.jpeg != nil {
+		r.Failure.Error, r.Failure.Missed = err.Error(), missed(err)
+		if failed.jpeg != nil {
 			r.Pictures, r.Images = append(r.Pictures, flow.FailurePicture), append(r.Images, core.Image{MIME: "image/jpeg", Data: failed.jpeg})
 		}
 	}

@@ -91,7 +91,8 @@ func change(s *appkit.Session, p changeParams) (appkit.Plan, error) {
 	}
 	when, err := p.span(now, e.shown.span)
 	edits, moves := p.edits(e.row), !when.same(e.shown.span)
-	switch err = cmp.Or(e.checkOrganizer(), err); {
+	err = cmp.Or(e.checkOrganizer(), err)
+	switch {
 	case err != nil:
 		return appkit.Plan{}, err
 	case moves && e.series: // its rule, and its exceptions, name the old days and times
@@ -150,7 +151,8 @@ func (e stored) restoring(which eventParams, edits []edit, moved bool) *core.Und
 		case "description":
 			back.Description = &was
 		default:
-			if back.Title = was; was == "" {
+			back.Title = was
+			if was == "" {
 				return nil
 			}
 		}

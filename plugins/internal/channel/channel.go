@@ -89,7 +89,8 @@ func (t *Trouble) Set(err error) (fresh bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	before := t.text
-	if t.text = ""; err != nil {
+	t.text = ""
+	if err != nil {
 		t.text = err.Error()
 	}
 	return err != nil && t.text != before

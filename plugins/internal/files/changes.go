@@ -99,9 +99,10 @@ func remove(s *appkit.Session, p deleteParams) (appkit.Plan, error) {
 	name, file := st.source(p.Path)
 	what := label(name)
 	if file.Dir {
-		if what = "the folder " + what + " and everything in it"; !p.Recursive {
-			return appkit.Plan{}, core.Errorf(core.Invalid, "%s is a folder; set recursive to delete it with all that it holds", label(name))
+		if !p.Recursive {
+			return appkit.Plan{}, core.Errorf(core.Invalid, "%s is a folder; set recursive to delete it with all that it holds", what)
 		}
+		what = "the folder " + what + " and everything in it"
 	}
 	return appkit.Plan{
 		Summary: "Delete " + what, Details: st.describe(file), Warnings: []string{"It does not go to the trash."}, Resolved: resolved(file, name, ""),

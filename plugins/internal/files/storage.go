@@ -111,7 +111,8 @@ func (st storage) resolve(written string) string {
 	for part := name; part != "." && st.Err() == nil; part = path.Dir(part) {
 		if _, exists := st.stat(part); exists {
 			target, err := st.Device().RealPath(st.Context(), st.path(part))
-			if st.Fail(err); !strings.EqualFold(target, st.path(part)) {
+			st.Fail(err)
+			if !strings.EqualFold(target, st.path(part)) {
 				st.Fail(core.Errorf(core.Forbidden, "%s goes through a link, which could lead outside shared storage; give the file's own path", appkit.Quote(written)))
 			}
 			break

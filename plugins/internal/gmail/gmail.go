@@ -51,7 +51,8 @@ func mailOf(row appkit.Item) mail { return mail{row.Fields[0], row.Fields[1], ro
 
 // list shows the top of the inbox, or the results of a query.
 func list(s *appkit.Session, query string) {
-	if s.Home(compose); query == "" {
+	s.Home(compose)
+	if query == "" {
 		s.Rewind(mails)
 		return
 	}

@@ -202,7 +202,8 @@ func (t target) reaction() (string, error) {
 		system.ShowPanel(t.s, adb.PanelClosed)
 		return "the notification has changed or gone", nil
 	}
-	if t.s.Look(); t.s.Holding(appkit.Shows(replyField)) {
+	t.s.Look()
+	if t.s.Holding(appkit.Shows(replyField)) {
 		return "its reply field is open, and nothing was sent", nil
 	}
 	return "", err

@@ -94,7 +94,8 @@ func (w *watcher) watch(s *appkit.Session, p watchParams) (appkit.Plan, error) {
 			spec.WhileLocked = new(true)
 		}
 		data, err := json.Marshal(spec)
-		if s.Fail(err); s.Err() != nil {
+		s.Fail(err)
+		if s.Err() != nil {
 			return core.Result{}, s.Err()
 		}
 		w.news(name, old)
@@ -171,7 +172,8 @@ func (w *watcher) news(task string, all []adb.Notification) (fresh []adb.Notific
 	before, now := w.seen[task], map[fingerprint]bool{}
 	for _, n := range all {
 		mark := fingerprint{n.Key, n.Title, n.Text}
-		if now[mark] = true; before != nil && !before[mark] {
+		now[mark] = true
+		if before != nil && !before[mark] {
 			fresh = append(fresh, n)
 		}
 	}

@@ -27,7 +27,8 @@ func standsAlone(s *appkit.Session, raw string) bool {
 // whole is all that the contact holds, its addresses and notes too.
 func (p person) whole(s *appkit.Session) string {
 	raws, err := joined(s, p[0].ID)
-	if s.Fail(err); len(raws) == 0 {
+	s.Fail(err)
+	if len(raws) == 0 {
 		return ""
 	}
 	ids := strings.Join(kit.Map(raws, func(raw adb.Row) string { return raw["_id"] }), ",")

@@ -156,7 +156,8 @@ func awaitDownload(s *appkit.Session, before adb.App, name string) (now adb.App)
 		return err
 	}
 	downloading := func() bool {
-		if s.Look(); s.Tree() == nil { // a progress bar keeps the screen from resting
+		s.Look()
+		if s.Tree() == nil { // a progress bar keeps the screen from resting
 			return s.Err() == nil
 		}
 		p, _ := readPage(s.Tree(), name)

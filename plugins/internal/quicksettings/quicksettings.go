@@ -82,7 +82,8 @@ type dndParams struct {
 
 func dnd(s *appkit.Session, p dndParams) (appkit.Plan, error) {
 	plan, mode, err := system.DND(s, p.State)
-	if plan = undoable(s, plan); err != nil || system.HasDNDCommand(s) {
+	plan = undoable(s, plan)
+	if err != nil || system.HasDNDCommand(s) {
 		return plan, err
 	}
 	if mode != adb.DNDOff && mode != adb.DNDPriority {
@@ -112,7 +113,8 @@ func setTile(s *appkit.Session, tile appkit.Locator, on bool, setting func() (bo
 	system.ShowPanel(s, adb.PanelQuickSettings)
 	s.Await(appkit.Shows(tile))
 	already, err := asWanted()
-	if s.Fail(err); !already {
+	s.Fail(err)
+	if !already {
 		in, err := s.TapOn(tile)
 		s.Fail(err)
 		s.CommitInput(in)

@@ -94,7 +94,8 @@ func open(s *appkit.Session, p openParams) (appkit.Plan, error) {
 		intent.Package, err = owner(s, intent, label)
 	}
 	return appkit.Plan{Summary: fmt.Sprintf("Open %s in Settings", label), Run: func() (core.Result, error) {
-		if s.Open(intent); intent.Package != s.Package() {
+		s.Open(intent)
+		if intent.Package != s.Package() {
 			return appkit.Say("Opened %s, which belongs to %s; look at the screen.", label, intent.Package)
 		}
 		if !s.Reaches(appkit.Listed(rows)) { // a page may be empty, never rest, or pass on to another app

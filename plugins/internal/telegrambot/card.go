@@ -153,7 +153,8 @@ func clip(text string, limit int) string {
 		if units < limit {
 			cut = i
 		}
-		if units += utf16.RuneLen(r); units > limit {
+		units += utf16.RuneLen(r)
+		if units > limit {
 			return text[:cut] + "…"
 		}
 	}

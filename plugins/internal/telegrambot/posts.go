@@ -137,7 +137,8 @@ func (b *bot) conclude(ctx context.Context, p post) error {
 			return err
 		}
 	}
-	if p.Outcome = outcome; final {
+	p.Outcome = outcome
+	if final {
 		_, err = b.tables.Delete(ctx, postTable.Name, p.itself())
 	} else {
 		_, err = b.tables.Update(ctx, postTable.Name, p, p.itself())

@@ -103,7 +103,8 @@ func (b *bot) decide(ctx context.Context, p press) (string, error) {
 	case c.verb == approve && req.Risk == core.Commit:
 		return "Press Confirm to go on.", b.showButtons(ctx, p.Message, card.confirmation(c.option))
 	}
-	if verdict.Approve = true; len(req.Options) > 0 {
+	verdict.Approve = true
+	if len(req.Options) > 0 {
 		verdict.Answer = req.Options[c.option]
 	}
 	_, err = operator.Decide(ctx, verdict)

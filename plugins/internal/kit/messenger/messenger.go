@@ -65,7 +65,8 @@ func (m *Messenger) route(s *appkit.Session, p chatParams) (r route, err error) 
 	default:
 		r, err = m.routeByName(s, to)
 	}
-	if r.to = r.Name(); p.Name != "" {
+	r.to = r.Name()
+	if p.Name != "" {
 		r.Names, r.Label = append(r.Names, p.Name), r.Label+", shown as "+appkit.Quote(p.Name)+","
 	}
 	return r, err
@@ -144,7 +145,8 @@ func (m *Messenger) send(s *appkit.Session, p struct {
 	what := fmt.Sprintf("%s to %s on %s", appkit.Quote(text), r.Label, s.Title())
 	context := func() []core.Fact { return m.history.Context(s, history.Of(s, m.Chat, r.Recipient)) }
 	return appkit.Plan{Summary: "Send " + what, To: r.to, Context: context, Resolved: r.Resolved("to"), Run: func() (core.Result, error) {
-		if m.reach(s, r, text); typed {
+		m.reach(s, r, text)
+		if typed {
 			m.Chat.Write(s, text)
 		}
 		m.Chat.Deliver(s, m.Chat.With(r.Recipient), text)

@@ -85,7 +85,8 @@ func TurnOn(s *appkit.Session, find func() (*screen.Node, error), on ...string) 
 			return node, err
 		}
 	}
-	if s.Await(found(find)); s.Holding(found(state(true))) {
+	s.Await(found(find))
+	if s.Holding(found(state(true))) {
 		return false
 	}
 	s.PressIn(state(false), found(state(true)))

@@ -33,7 +33,8 @@ type guard struct {
 }
 
 func (g *guard) begin(s *flow.Step) {
-	if g.step = s; s.Command == flow.AssertVisible && !s.Optional {
+	g.step = s
+	if s.Command == flow.AssertVisible && !s.Optional {
 		g.checks = append(g.checks, s)
 	}
 }

@@ -40,7 +40,8 @@ func (a *Action) load(call *core.Call) (*flow.Flow, error) {
 		if number, err := strconv.ParseFloat(text, 64); err == nil && parameter.Type != "string" && strings.ContainsAny(text, "eE") {
 			text = strconv.FormatFloat(number, 'f', -1, 64) // no app reads 1e3
 		}
-		if source.Env[name] = text; strings.TrimSpace(text) == "" && slices.Contains(schema.Required, name) {
+		source.Env[name] = text
+		if strings.TrimSpace(text) == "" && slices.Contains(schema.Required, name) {
 			return nil, core.Errorf(core.Invalid, "%s is blank; give it some text", name)
 		}
 	}

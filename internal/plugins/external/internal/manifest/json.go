@@ -98,7 +98,8 @@ func repeatedKey(d *json.Decoder, caseMatters bool) error {
 		if opening == '{' {
 			token, _ := d.Token() // the text is known to be valid
 			written, _ := token.(string)
-			if key = written; !caseMatters {
+			key = written
+			if !caseMatters {
 				key = fold(key)
 			}
 			if seen[key] {

@@ -251,7 +251,8 @@ func CheckTools(plugin string, tools []Tool) error {
 		action, prefixed := strings.CutPrefix(t.Name, plugin+".")
 		schema, err := t.Schema()
 		_, badLimit := t.RateLimit.Parse()
-		switch err = cmp.Or(err, checkTimeout(t.TimeoutMS), t.checkSummary(schema), badLimit); {
+		err = cmp.Or(err, checkTimeout(t.TimeoutMS), t.checkSummary(schema), badLimit)
+		switch {
 		case !prefixed || !actionName.MatchString(action):
 			problems = append(problems, fmt.Sprintf("the action %q must be named %s.NAME, in letters, digits, - and _", t.Name, plugin))
 		case seen[t.Name]:
