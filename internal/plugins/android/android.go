@@ -67,10 +67,19 @@ func (p *plugin) Init(_ context.Context, setup core.Setup) error {
 }
 
 func (p *plugin) Capabilities() []core.Capability {
-	return slices.Concat(p.screenTools(), inputTools(), appTools(), waitTools(), findTools(), []core.Capability{
+	all := slices.Concat(p.screenTools(), inputTools(), appTools(), waitTools(), findTools(), []core.Capability{
 		planTool(), flowCapability(), p.macroTool(),
 		devicesTool(), wifiTool(), infoTool(), preflightTool(),
 		settingsTool(), logcatTool(), processesTool(), shellTool(),
 		p.fileTool(), p.installTool(), p.recordTool(),
 	}, lockTools())
+	// A tool either only reads, or acts wherever the agent aims it, which asks.
+	for i, c := range all {
+		if c.Tool != nil && c.Tool.MaxRisk == core.Read {
+			all[i].Risk = core.Read
+		} else {
+			all[i].Generic = true
+		}
+	}
+	return all
 }

@@ -19,7 +19,6 @@ func devicesTool() core.Capability {
 		Description: "List phones; switch the one that your calls go to; register an alias; lease one to keep other agents off it.",
 		Parameters:  schema.Of[devicesParams](),
 		Risk:        core.Read,
-		Generic:     true,
 		NoDevice:    true,
 		Tool:        tool(groupDevices, core.Act),
 		Similes:     words("list phones, select device, reserve phone"),

@@ -21,7 +21,6 @@ func (p *plugin) fileTool() core.Capability {
 		Description: "push copies a file to the phone; pull copies one from it. A relative host_path lies in the shared folder.",
 		Parameters:  schema.Of[fileParams](),
 		Risk:        core.Commit,
-		Generic:     true,
 		Headless:    true,
 		Tool:        tool(groupFiles, core.Commit),
 		Similes:     words("upload, download, transfer file"),

@@ -31,7 +31,6 @@ func flowCapability() core.Capability {
 		Name:        "flow",
 		Description: "Run flows in Maestro's YAML on one approval, each up to its first failure. A step that sends or deletes still asks.",
 		Parameters:  schema.Of[flow.Batch](),
-		Generic:     true,
 		Similes:     words("test, maestro, scenario"),
 		Keywords:    words("yaml, assert, end to end"),
 		Prepare:     core.WithParams(prepareBatch),

@@ -19,7 +19,6 @@ func infoTool() core.Capability {
 		Name:        "device_info",
 		Description: "Model, battery and network; or the installed apps.",
 		Parameters:  schema.Of[infoParams](),
-		Risk:        core.Read,
 		Headless:    true,
 		Tool:        tool(groupDevices, core.Read),
 		Similes:     words("about phone, list apps, list packages"),

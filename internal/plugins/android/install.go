@@ -15,7 +15,6 @@ func (p *plugin) installTool() core.Capability {
 		Description: "Install an APK from the shared folder, uninstall a package, or check that one is installed and its version.",
 		Parameters:  schema.Of[installParams](),
 		Risk:        core.Read,
-		Generic:     true,
 		Headless:    true,
 		Tool:        tool(groupApps, core.Commit),
 		Similes:     words("sideload, remove app, app version"),

@@ -58,14 +58,13 @@ func lockTools() []core.Capability {
 	}}
 	for i := range tools {
 		t := &tools[i]
-		t.Risk, t.Generic, t.Headless = core.Commit, true, true
+		t.Risk, t.Headless = core.Commit, true
 		t.Tool, t.Keywords = tool(groupLocks, core.Commit), words("screen lock, keyguard, security")
 	}
 	return append(tools, core.Capability{
 		Name:        "lock_status",
 		Description: "Whether the phone is locked, and has a PIN, pattern or password.",
 		Parameters:  schema.Of[noParams](),
-		Risk:        core.Read,
 		Headless:    true,
 		Tool:        tool(groupLocks, core.Read),
 		Similes:     words("is it locked"),

@@ -20,7 +20,6 @@ func logcatTool() core.Capability {
 		Description: "capture lets the log run for duration_ms, then gives its last lines; search gives those that match a regular expression.",
 		Parameters:  schema.Of[logcatParams](),
 		Risk:        core.Read,
-		Generic:     true,
 		Headless:    true,
 		Tool:        tool(groupSystem, core.Commit),
 		Similes:     words("system log, read logs"),

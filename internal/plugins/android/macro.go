@@ -34,7 +34,6 @@ func (p *plugin) macroTool() core.Capability {
 		Description: "Save, list or run named lists of steps.",
 		Parameters:  schema.Of[macroParams](),
 		Risk:        core.Read,
-		Generic:     true,
 		Tool:        tool(groupAutomate, core.Commit),
 		Similes:     words("replay, routine, shortcut"),
 		Keywords:    words("recorded steps, gestures, repeat"),

@@ -33,7 +33,6 @@ func planTool() core.Capability {
 		Name:        "plan",
 		Description: "Run several steps on one approval, stopping at the first failure. Name targets by text or selector, not by number. A step that sends or deletes still asks.",
 		Parameters:  parameters,
-		Generic:     true,
 		Tool:        tool(groupAutomate, core.Commit),
 		Similes:     words("batch, sequence, several steps"),
 		Keywords:    words("approve once, chain, workflow"),

@@ -56,7 +56,6 @@ func preflightTool() core.Capability {
 		Name:        "preflight",
 		Description: "Check that the phone can be read and driven, with a remedy for each problem.",
 		Parameters:  schema.Of[noParams](),
-		Risk:        core.Read,
 		Headless:    true,
 		Tool:        tool(groupDevices, core.Read),
 		Similes:     words("health check, diagnose, self test"),

@@ -19,7 +19,6 @@ func processesTool() core.Capability {
 		Description: "List processes by size, kill one, or read memory use. To end an app, use android_app.",
 		Parameters:  schema.Of[processParams](),
 		Risk:        core.Read,
-		Generic:     true,
 		Headless:    true,
 		Tool:        tool(groupSystem, core.Commit),
 		Similes:     words("ps, task manager, top"),

@@ -17,7 +17,6 @@ func (p *plugin) recordTool() core.Capability {
 		Description: "Record the screen, without sound. pull saves the video in the shared folder.",
 		Parameters:  schema.Of[recordParams](),
 		Risk:        core.Read,
-		Generic:     true,
 		Headless:    true,
 		Includes:    []string{lookCapability, observeCapability, screenshotCapability},
 		Tool:        tool(groupFiles, core.Commit),

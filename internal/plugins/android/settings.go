@@ -24,7 +24,6 @@ func settingsTool() core.Capability {
 		Description: "Read or change a system setting.",
 		Parameters:  parameters,
 		Risk:        core.Read,
-		Generic:     true,
 		Headless:    true,
 		Tool:        tool(groupSystem, core.Commit),
 		Similes:     words("toggle, turn on, turn off, configure"),

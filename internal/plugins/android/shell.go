@@ -18,7 +18,6 @@ func shellTool() core.Capability {
 		Description: "Run a command in the phone's shell. Always asks, so prefer another tool.",
 		Parameters:  schema.Of[shellParams](),
 		Risk:        core.Commit,
-		Generic:     true,
 		Headless:    true,
 		Tool:        tool(groupSystem, core.Commit),
 		Similes:     words("run command, exec, terminal"),

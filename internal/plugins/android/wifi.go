@@ -27,7 +27,6 @@ func wifiTool() core.Capability {
 		Name:        "wifi",
 		Description: "Attach or detach a phone over the network. auto connects to paired phones that announce themselves.",
 		Parameters:  schema.Of[wifiParams](),
-		Generic:     true,
 		NoDevice:    true,
 		Secret:      []string{"code"},
 		Tool:        tool(groupDevices, core.Commit),
