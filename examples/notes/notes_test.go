@@ -18,6 +18,7 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
 	"github.com/tapgate/tapgate/examples/notes"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 func start(t *testing.T, config string, phones ...*sim.Phone) *gatetest.Gate {
@@ -27,15 +28,11 @@ func start(t *testing.T, config string, phones ...*sim.Phone) *gatetest.Gate {
 // awaitProvided waits until a provider's text is as wanted: evaluators and tasks run in the background.
 func awaitProvided(t *testing.T, g *gatetest.Gate, provider, want string) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
+	testenv.Eventually(t, func() string {
 		provided, err := g.Agent.Provide(t.Context(), []string{provider})
-		if len(provided) == 1 && strings.TrimSpace(provided[0].Text) == want {
-			return
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("%s gives %+v, %v; want %q", provider, provided, err, want)
-		}
-	}
+		ok := len(provided) == 1 && strings.TrimSpace(provided[0].Text) == want
+		return testenv.Unless(ok, "%s gives %+v, %v; want %q", provider, provided, err, want)
+	})
 }
 
 func TestNotesLastUntilTheOwnerAgreesToClearThem(t *testing.T) {
@@ -60,34 +57,31 @@ func TestNotesLastUntilTheOwnerAgreesToClearThem(t *testing.T) {
 }
 
 func TestAReminderSurvivesARestart(t *testing.T) {
-	g := start(t, "")
-	g.Run("notes.add", `{"text":"Tea","remind_seconds":2}`)
-	g.Restart()
-	question := g.NextPending()
-	if want := `test-agent noted "Tea". Remind you again in an hour?`; question.Summary != want {
-		t.Errorf("asked %q, want %q", question.Summary, want)
-	}
-	g.Decide(door.Verdict{ID: question.ID, Revision: question.Revision, Approve: true, Answer: "yes"})
-	awaitTasks(t, g, "heartbeat", "next in 59m")
+	synctest.Test(t, func(t *testing.T) {
+		g := start(t, "")
+		g.Run("notes.add", `{"text":"Tea","remind_seconds":2}`)
+		g.Restart()
+		question := g.NextPending()
+		if want := `test-agent noted "Tea". Remind you again in an hour?`; question.Summary != want {
+			t.Errorf("asked %q, want %q", question.Summary, want)
+		}
+		g.Decide(door.Verdict{ID: question.ID, Revision: question.Revision, Approve: true, Answer: "yes"})
+		awaitTasks(t, g, "heartbeat", "next in 59m")
+	})
 }
 
 // awaitTasks waits until the notebook has as many tasks as states, and one in each. The heartbeat goes by its name.
 func awaitTasks(t *testing.T, g *gatetest.Gate, states ...string) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
+	testenv.Eventually(t, func() string {
 		plugins, _ := g.Operator.Plugins(t.Context(), door.PluginQuery{})
 		var got []string
 		for _, task := range plugins[0].Tasks {
 			got = append(got, map[bool]string{true: task.Name, false: task.State}[task.Name == "heartbeat"])
 		}
 		missing := func(state string) bool { return !strings.Contains(fmt.Sprint(got), state) }
-		if len(got) == len(states) && !slices.ContainsFunc(states, missing) {
-			return
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("the tasks are %v, want %v", got, states)
-		}
-	}
+		return testenv.Unless(len(got) == len(states) && !slices.ContainsFunc(states, missing), "the tasks are %v, want %v", got, states)
+	})
 }
 
 func TestAReminderWaitsWhileAllIsPausedAndGoesWithItsNote(t *testing.T) {
@@ -161,11 +155,10 @@ func TestTheDiaryHearsOfNotesAndDecisionsAcrossARestart(t *testing.T) {
 	g := start(t, "")
 	awaitLine := func(want string) (text []byte) {
 		t.Helper()
-		for deadline := time.Now().Add(time.Minute); !strings.Contains(string(text), want); time.Sleep(5 * time.Millisecond) {
-			if text, _ = os.ReadFile(filepath.Join(g.Home, "data", "diary", "diary.log")); time.Now().After(deadline) {
-				t.Fatalf("the diary lacks %s:\n%s", want, text)
-			}
-		}
+		testenv.Eventually(t, func() string {
+			text, _ = os.ReadFile(filepath.Join(g.Home, "data", "diary", "diary.log"))
+			return testenv.Unless(strings.Contains(string(text), want), "the diary lacks %s:\n%s", want, text)
+		})
 		return text
 	}
 	g.Run("notes.add", `{"text":"Level\n3"}`)

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 	"unicode/utf16"
 
+	"github.com/tapgate/tapgate/internal/base/wait"
 	"github.com/tapgate/tapgate/plugins/internal/channel/channeltest"
 )
 
@@ -73,7 +73,8 @@ func refuse(code int, description string) object {
 // telegram serves the Bot API as its documentation describes it, limits included.
 type telegram struct {
 	*httptest.Server
-	t *testing.T
+	pushed wait.Signal
+	t      *testing.T
 
 	mu       sync.Mutex
 	messages []shown
@@ -185,8 +186,12 @@ func (s *telegram) poll(p params, r *http.Request) object {
 	}
 	s.seen, s.polling = max(s.seen, p.Offset-1), true
 	for s.seen == len(s.updates) && r.Context().Err() == nil {
+		pushed := s.pushed.Next()
 		s.mu.Unlock()
-		time.Sleep(5 * time.Millisecond)
+		select {
+		case <-pushed:
+		case <-r.Context().Done():
+		}
 		s.mu.Lock()
 	}
 	s.polling = false
@@ -194,6 +199,7 @@ func (s *telegram) poll(p params, r *http.Request) object {
 }
 
 func (s *telegram) push(kind string, content object) (id string) {
+	defer s.pushed.Fire()
 	s.with(func() {
 		id = fmt.Sprint(len(s.updates) + 1)
 		if kind == "callback_query" {
