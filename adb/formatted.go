@@ -21,16 +21,22 @@ var (
 	amount       = regexp.MustCompile(`^(-?\d+)(?:[.,](\d\d?))?$`)
 	letters      = regexp.MustCompile(`\pL+\$?`)
 	currencySign = regexp.MustCompile(`^(\pL\pL?\$|kr|zł|kč|ft|lei|tl|rp|rs|rm|руб|грн|円|元|원)$`)
+	localNumber  = regexp.MustCompile(`^\d{7,}$`) // of a telephone, without its country's code
+	countryCode  = regexp.MustCompile(`^\+[1-9]\d{0,2}$`)
 	dottedWord   = regexp.MustCompile(`\pL[._]\pL`)
 )
 
 // formats reports whether shown is what was typed, as a field dresses it: in
-// another letter case, and with spaces, punctuation or a currency sign put in.
-// Nothing may be lost, and no decimal point or minus sign added.
+// another letter case, and with spaces, punctuation, a currency sign or a
+// country's dialling code put in. Nothing may be lost, and no decimal point or
+// minus sign added.
 func formats(typed, shown string) bool {
 	typed, shown = undressed(typed), undressed(shown)
 	if spacedDigits.MatchString(typed) {
 		typed = digitSpacing.Replace(typed)
+	}
+	if prefix, ok := strings.CutSuffix(digitSpacing.Replace(shown), typed); ok && localNumber.MatchString(typed) && countryCode.MatchString(prefix) {
+		return true
 	}
 	if fractions(typed) == "" {
 		shown = zeroFraction.ReplaceAllString(shown, "$1$2")
