@@ -141,6 +141,17 @@ func TestTextThatHoldsACodeCanStillBeSentAndDismissed(t *testing.T) {
 	l.unrecorded(otpCode)
 }
 
+func TestPartOfAFileGivesNoCodeAway(t *testing.T) {
+	l := startAll(t, "")
+	l.write("Download/first.txt", otpCode+" is your bank code")
+	l.write("Download/last.txt", "Your code is "+otpCode)
+	for name, limit := range map[string]int{"first.txt": len(otpCode), "last.txt": len("Your code is ") + 3} {
+		if text := data[map[string]any](t, l.free("files.read", "path", "Download/"+name, "max_bytes", limit))["text"].(string); strings.Contains(text, otpCode[:3]) {
+			t.Errorf("%d bytes of %s are %q", limit, name, text)
+		}
+	}
+}
+
 func TestPrivateReadsAskOnALockedPhone(t *testing.T) {
 	l := startAll(t, "policy: [{effect: allow, risk: read}, {effect: allow, risk: act}, {effect: allow, capability: 'phone.*'}]")
 	l.check(l.Phone.WriteFile("/sdcard/Download/a.txt", []byte("a")))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/otp"
 	"github.com/tapgate/tapgate/plugins/appkit"
 	"github.com/tapgate/tapgate/plugins/internal/kit"
 	"github.com/tapgate/tapgate/plugins/internal/kit/system"
@@ -111,12 +112,35 @@ type contents struct {
 	Text      string `json:"text"`
 }
 
+// searchedBytes is how much of a file is searched for one-time codes: a little more than can be asked for.
+const searchedBytes = 260 << 10
+
+// safeLength is at most limit. It stops short of a one-time code that would not
+// be masked once it was cut off from the words that show it to be one.
+func safeLength(text string, limit int) int {
+	if len(text) <= limit {
+		return len(text)
+	}
+	for _, code := range slices.Backward(otp.FindAmong([]string{text})[0]) {
+		if code.Start >= limit {
+			continue
+		}
+		if slices.Contains(otp.FindAmong([]string{text[:limit]})[0], code) {
+			break
+		}
+		limit = code.Start
+	}
+	return limit
+}
+
 func read(s *appkit.Session, p readParams) (appkit.Plan, error) {
 	st := openStorage(s)
 	name, file := st.existing(p.Path)
 	return appkit.Plan{Summary: "Read " + label(name), Resolved: resolved(file, name, ""), Run: func() (core.Result, error) {
-		data, more, err := s.Device().ReadFile(s.Context(), st.path(name), p.MaxBytes)
+		whole, more, err := s.Device().ReadFile(s.Context(), st.path(name), searchedBytes)
 		s.Fail(err)
+		data := whole[:safeLength(string(whole), p.MaxBytes)]
+		more = more || len(data) < len(whole)
 		for cut := 1; more && cut < utf8.UTFMax && !utf8.Valid(data); cut++ { // the limit may split a character
 			data = data[:len(data)-1]
 		}
