@@ -60,20 +60,6 @@ func pluginWithLocators(ctx context.Context, o *api.Operator, name string) (stri
 		strings.Join(append([]string{"list", "check", "export", "import", "transfer"}, names...), ", "))
 }
 
-// deviceID finds a phone by its ID, serial or alias. With no name, the console chooses.
-func deviceID(ctx context.Context, o *api.Operator, name string) (string, error) {
-	if name == "" {
-		return "", nil
-	}
-	devices, err := o.Devices(ctx)
-	for _, d := range devices {
-		if d.ID == name || d.Serial == name || strings.EqualFold(d.Alias, name) {
-			return d.ID, nil
-		}
-	}
-	return "", cmp.Or(err, fmt.Errorf("there is no phone %q; `tapgate devices` lists them", name))
-}
-
 // pointsOf returns one plugin's points or, for "", all.
 func pointsOf(ctx context.Context, o *api.Operator, plugin string) (calibrate.Points, error) {
 	points, err := o.Points(ctx)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,4 +69,28 @@ func deviceRow(d core.Device) []string {
 		}
 	}
 	return []string{d.ID, d.Name(), d.State, d.Android, battery, strings.Join(notes, "; ")}
+}
+
+// findDevice finds a phone by its ID or alias, or else by its serial, which phones can share.
+func findDevice(devices []core.Device, name string) (core.Device, bool) {
+	i := slices.IndexFunc(devices, func(d core.Device) bool { return d.ID == name || strings.EqualFold(d.Alias, name) })
+	if i < 0 {
+		i = slices.IndexFunc(devices, func(d core.Device) bool { return d.Serial == name })
+	}
+	if i < 0 || name == "" {
+		return core.Device{}, false
+	}
+	return devices[i], true
+}
+
+// deviceID gives the ID of the phone with that name. With no name, the console chooses.
+func deviceID(ctx context.Context, o *api.Operator, name string) (string, error) {
+	if name == "" {
+		return "", nil
+	}
+	devices, err := o.Devices(ctx)
+	if d, found := findDevice(devices, name); found {
+		return d.ID, nil
+	}
+	return "", cmp.Or(err, fmt.Errorf("there is no phone %q; `tapgate devices` lists them", name))
 }

@@ -98,10 +98,6 @@ func (p *program) serialOf(ctx context.Context, o doctor.Options, name string) s
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 	defer cancel()
 	devices, _ := operator.Devices(ctx) // without them, the name must be a serial
-	for _, d := range devices {
-		if d.ID == name || strings.EqualFold(d.Alias, name) {
-			return d.Serial
-		}
-	}
-	return name
+	d, _ := findDevice(devices, name)
+	return cmp.Or(d.Serial, name)
 }

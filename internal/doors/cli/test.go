@@ -162,6 +162,9 @@ func (p *program) runFlows(ctx context.Context, files []suite.File, o testOption
 		return nil, err
 	}
 	devices := slices.Compact(slices.Sorted(slices.Values(o.devices)))
+	if len(devices) > 1 {
+		devices = oneNameEach(p.listPhones(ctx, connect(cliAgent)), devices)
+	}
 	if len(devices) == 0 {
 		devices = []string{""}
 	}
@@ -179,6 +182,33 @@ func (p *program) runFlows(ctx context.Context, files []suite.File, o testOption
 	}
 	runs.Wait()
 	return slices.Concat(results...), nil
+}
+
+// listPhones asks as an agent, since a token for CI opens no other door. It gives none if a rule forbids that, or asks.
+func (p *program) listPhones(ctx context.Context, agent door.Agent) []core.Device {
+	r, err := agent.Propose(ctx, door.Proposal{Capability: "android.devices", Params: []byte(`{"action":"list"}`)})
+	if err == nil && r.State == core.Pending {
+		r, err = agent.Cancel(ctx, r.ID)
+	}
+	if err == nil {
+		r, err = p.await(ctx, agent, r)
+	}
+	var listed struct{ Devices []core.Device }
+	if err != nil || r.State != core.Succeeded || r.Result.Decode(&listed) != nil {
+		p.note("The phones could not be listed, so one that is named twice runs twice.")
+	}
+	return listed.Devices
+}
+
+// oneNameEach keeps the first name of each phone, and the names that it does not know.
+func oneNameEach(phones []core.Device, names []string) []string {
+	named := map[string]bool{}
+	return slices.DeleteFunc(names, func(name string) bool {
+		phone, found := findDevice(phones, name)
+		repeated := found && named[phone.ID]
+		named[phone.ID] = true
+		return repeated
+	})
 }
 
 func (p *program) printResults(results []suite.Result) error {

@@ -41,6 +41,7 @@ func (p *program) trustFlows(ctx context.Context, files []suite.File, o testOpti
 			return err
 		}
 	}
+	devices = slices.Compact(slices.Sorted(slices.Values(devices)))
 	var added []door.Rule
 	var lines []string
 	for _, f := range files {
