@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"strconv"
 	"testing"
-	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/tapgate/tapgate/app"
 	"github.com/tapgate/tapgate/examples/notes"
 	"github.com/tapgate/tapgate/internal/doors/daemon"
+	"github.com/tapgate/tapgate/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) {
@@ -45,6 +45,7 @@ func TestScripts(t *testing.T) {
 }
 
 type bench struct {
+	t      testing.TB
 	server *sim.Server
 	phone  *sim.Phone
 }
@@ -54,7 +55,7 @@ func setUpScript(env *testscript.Env) error {
 	if err != nil {
 		return err
 	}
-	b := bench{phone: sim.NewPhone(sim.Options{Serial: "pixel", Width: 360, Height: 800, Density: 140})}
+	b := bench{t: env.T().(testing.TB), phone: sim.NewPhone(sim.Options{Serial: "pixel", Width: 360, Height: 800, Density: 140})}
 	b.server = sim.NewServer(b.phone)
 	go func() { _ = b.server.Serve(l) }()
 	env.Values[bench{}] = b
@@ -82,12 +83,10 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 // eventually PATTERN PROGRAM ARG... repeats a program until its output matches.
 func eventually(ts *testscript.TestScript, _ bool, args []string) {
 	pattern := regexp.MustCompile("(?m)" + args[0])
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		if _ = ts.Exec(args[1], args[2:]...); pattern.MatchString(ts.ReadFile("stdout")) {
-			return
-		}
-	}
-	ts.Fatalf("the output never matched")
+	testenv.Eventually(ts.Value(bench{}).(bench).t, func() string {
+		_ = ts.Exec(args[1], args[2:]...)
+		return testenv.Unless(pattern.MatchString(ts.ReadFile("stdout")), "the output of %q never matched %s", args[1:], args[0])
+	})
 }
 
 // keep NAME PATTERN sets a variable to the pattern's group in the last output.

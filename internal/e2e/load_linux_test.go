@@ -34,7 +34,7 @@ func (n *node) serve() {
 
 func (n *node) link(name string, role core.Role) api.Link {
 	token := must(n.operator().CreateToken(n.t.Context(), name, role))(n.t)
-	link := must(api.Distant("http://"+n.address, token.Token))(n.t)
+	link := must(api.RemoteLink("http://"+n.address, token.Token))(n.t)
 	n.t.Cleanup(link.Close)
 	return link
 }

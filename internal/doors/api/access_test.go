@@ -113,8 +113,8 @@ func TestAnAgentSeesOnlyItsOwnRequests(t *testing.T) {
 	if !errors.Is(waitErr, core.NotFound) || !errors.Is(cancelErr, core.NotFound) {
 		t.Errorf("another agent got %v and %v", waitErr, cancelErr)
 	}
-	if own := must(other.Propose(ctx, press("back")))(t); own.ID == r.ID || own.Agent != "other" || own.Channel != core.HTTP {
-		t.Errorf("another agent's proposal is %+v", own)
+	if serverOperations := must(other.Propose(ctx, press("back")))(t); serverOperations.ID == r.ID || serverOperations.Agent != "other" || serverOperations.Channel != core.HTTP {
+		t.Errorf("another agent's proposal is %+v", serverOperations)
 	}
 	decided := must(s.as(core.Operator).Decide(ctx, door.Verdict{ID: r.ID, Revision: 1, Approve: true}))(t)
 	if decided.Decision.By != "operator" {

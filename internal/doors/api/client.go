@@ -28,16 +28,16 @@ type Link struct {
 	start func(context.Context) error
 }
 
-// Local returns a link to a private socket. start, which may be nil, is called
+// LocalLink returns a link to a private socket. start, which may be nil, is called
 // when nothing answers there.
-func Local(dial func(context.Context) (net.Conn, error), start func(context.Context) error) Link {
+func LocalLink(dial func(context.Context) (net.Conn, error), start func(context.Context) error) Link {
 	return Link{base: "http://localhost", start: start, http: newHTTPClient(&http.Transport{
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx) },
 	})}
 }
 
-// Distant returns a link to a runtime that was started with --listen.
-func Distant(server, token string) (Link, error) {
+// RemoteLink returns a link to a runtime that was started with --listen.
+func RemoteLink(server, token string) (Link, error) {
 	u, err := url.Parse(server)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return Link{}, core.Errorf(core.Invalid, "%q is not a server's URL; write it as https://HOST:PORT", server)
@@ -57,7 +57,7 @@ func newHTTPClient(transport *http.Transport) *http.Client {
 // Close drops the link's idle connections.
 func (l Link) Close() { l.http.CloseIdleConnections() }
 
-// client is a link with a name.
+// client calls a runtime under one identity.
 type client struct {
 	Link
 	id Identity
@@ -92,18 +92,18 @@ func Unreached(err error) bool {
 
 var errStopping = &lostError{cause: errors.New("the runtime was stopped"), sent: true}
 
-// open sends a request and returns the body of a good answer. With revive, it
+// open sends a request and returns the body of a good answer. With autostart, it
 // starts a local runtime that is not running.
-func (c *client) open(ctx context.Context, e *endpoint, in any, revive bool) (io.ReadCloser, error) {
+func (c *client) open(ctx context.Context, e *endpoint, in any, autostart bool) (io.ReadCloser, error) {
 	response, err := c.roundTrip(ctx, e, in)
-	if lost, ok := errors.AsType[*lostError](err); ok && !lost.sent && revive && c.start != nil {
+	if lost, ok := errors.AsType[*lostError](err); ok && !lost.sent && autostart && c.start != nil {
 		if err := c.start(ctx); err != nil {
 			return nil, &lostError{cause: err, unstarted: true}
 		}
 		response, err = c.roundTrip(ctx, e, in)
 	}
 	// A request over the server's rate has not been looked at, so any may be sent again.
-	for began := time.Now(); err == nil && throttled(response) && time.Since(began) < patience; {
+	for began := time.Now(); err == nil && throttled(response) && time.Since(began) < retryLimit; {
 		response.Body.Close()
 		if err = wait.Sleep(ctx, longestPause); err == nil {
 			response, err = c.roundTrip(ctx, e, in)
@@ -175,9 +175,10 @@ func decodeRefusal(data []byte, status string) error {
 	return &refusal
 }
 
-// attempt wraps [core.ErrUnknown] if the runtime may have acted without saying so.
+// attempt makes a call, and repeats one that was cut off if that is safe. Its error
+// wraps [core.ErrUnknown] if the runtime may have acted without saying so.
 func (c *client) attempt(ctx context.Context, e *endpoint, call *operation.Call, repeatable bool) error {
-	var away outage
+	var down outage
 	for sent := false; ; {
 		err := c.once(ctx, e, call)
 		lost, isLost := errors.AsType[*lostError](err)
@@ -185,7 +186,7 @@ func (c *client) attempt(ctx context.Context, e *endpoint, call *operation.Call,
 		switch {
 		case err == nil || !sent:
 			return err
-		case isLost && repeatable && away.pause(ctx, lost) == nil && away.length() < patience:
+		case isLost && repeatable && down.pause(ctx, lost) == nil && down.length() < retryLimit:
 		case e.method == http.MethodGet:
 			return err
 		default:
@@ -211,11 +212,11 @@ func (c *client) once(ctx context.Context, e *endpoint, call *operation.Call) er
 }
 
 // follow reads a stream once, to its end.
-func (c *client) follow(ctx context.Context, e *endpoint, call *operation.Call, revive bool) error {
-	body, err := c.open(ctx, e, call.Input, revive)
+func (c *client) follow(ctx context.Context, e *endpoint, call *operation.Call, autostart bool) error {
+	body, err := c.open(ctx, e, call.Input, autostart)
 	if err == nil {
 		defer body.Close()
-		err = readEvents(impatient{body}, call.Receive)
+		err = readEvents(idleLimited{body}, call.Receive)
 	}
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()

@@ -55,7 +55,7 @@ func TestASilentStreamIsTakenForBroken(t *testing.T) {
 			}
 		}()
 		began := time.Now()
-		err := readEvents(impatient{body}, func(json.RawMessage) error { return nil })
+		err := readEvents(idleLimited{body}, func(json.RawMessage) error { return nil })
 		if took := time.Since(began); !Unreached(err) || !errors.Is(err, errSilent) || took != 10*pingEvery+silenceLimit {
 			t.Errorf("after %v: %v", took, err)
 		}

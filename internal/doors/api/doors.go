@@ -12,7 +12,7 @@ import (
 	"github.com/tapgate/tapgate/internal/base/operation"
 )
 
-// Agent is a runtime's door for agents, from afar.
+// Agent is a runtime's door for agents, over HTTP.
 type Agent struct {
 	door.Agent
 	client *client
@@ -26,9 +26,10 @@ func NewAgent(link Link, id Identity) *Agent {
 
 // Attend carries on across restarts of the runtime. It calls ready only once.
 func (a *Agent) Attend(ctx context.Context, ready func()) error {
-	return a.client.keep(ctx, func(carry operation.Carrier, heard func()) error {
+	return a.client.keepFollowing(ctx, func(carry operation.Carrier, heard func()) error {
 		return operation.Agent(carry).Attend(ctx, func() {
-			if heard(); ready != nil {
+			heard()
+			if ready != nil {
 				ready()
 				ready = nil
 			}
@@ -41,7 +42,7 @@ func (a *Agent) Wait(ctx context.Context, w door.Waiting, progress func(string))
 	return a.client.wait(ctx, w, progress, func(carry operation.Carrier) door.Proposer { return operation.Agent(carry) })
 }
 
-// Operator is a runtime's door for operators, from afar.
+// Operator is a runtime's door for operators, over HTTP.
 type Operator struct {
 	door.Operator
 	client *client
@@ -66,10 +67,11 @@ func (o *Operator) Wait(ctx context.Context, w door.Waiting, progress func(strin
 // Watch reports a lost connection as a [door.Disconnected] event, and resumes
 // from the last cursor that it saw.
 func (o *Operator) Watch(ctx context.Context, w door.Watching, f func(door.Event)) error {
-	return o.client.keep(ctx, func(carry operation.Carrier, heard func()) error {
+	return o.client.keepFollowing(ctx, func(carry operation.Carrier, heard func()) error {
 		return operation.Operator(carry).Watch(ctx, w, func(event door.Event) {
 			// The changes that were missed follow a Sync, so its cursor is only a first one.
-			if heard(); event.Cursor != "" && (event.Kind != door.Sync || w.After == "") {
+			heard()
+			if event.Cursor != "" && (event.Kind != door.Sync || w.After == "") {
 				w.After = event.Cursor
 			}
 			f(event)
@@ -77,16 +79,17 @@ func (o *Operator) Watch(ctx context.Context, w door.Watching, f func(door.Event
 	}, func(err error) { f(door.Event{Kind: door.Disconnected, Message: err.Error()}) })
 }
 
-// carrier takes calls to the runtime. With revive, a stream starts a local one that is not running; any other call does.
-func (c *client) carrier(revive bool) operation.Carrier {
+// carrier takes calls to the runtime. With autostart, a stream starts a local one that is not running; any other call does.
+func (c *client) carrier(autostart bool) operation.Carrier {
 	return func(ctx context.Context, call *operation.Call) error {
 		e := endpointOf(call.Operation)
 		if e.Streams {
-			return c.follow(ctx, e, call, revive)
+			return c.follow(ctx, e, call, autostart)
 		}
 		repeatable := e.method == http.MethodGet || e.method == http.MethodPut || call.Place().Where == operation.Cancelling
 		if p, ok := call.Input.(*door.Proposal); ok { // always under one key, so that it makes one request at most
-			if repeatable = true; p.IdempotencyKey == "" && p.RetryKey == "" {
+			repeatable = true
+			if p.IdempotencyKey == "" && p.RetryKey == "" {
 				p.RetryKey = rand.Text()
 			}
 		}
@@ -95,18 +98,18 @@ func (c *client) carrier(revive bool) operation.Carrier {
 }
 
 func (c *client) wait(ctx context.Context, w door.Waiting, progress func(string), at func(operation.Carrier) door.Proposer) (door.Outcome, error) {
-	var away outage
+	var down outage
 	for began := time.Now(); ; w.Spent = time.Since(began) {
 		attempted := time.Now()
-		outcome, err := at(c.carrier(!away.stopped || away.length() > restartGrace)).Wait(ctx, w, progress)
+		outcome, err := at(c.carrier(!down.stopped || down.length() > restartGrace)).Wait(ctx, w, progress)
 		if err == nil {
 			return outcome, nil
 		}
 		lost, isLost := errors.AsType[*lostError](err)
 		if isLost && lost.sent && time.Since(attempted) > longestPause {
-			away = outage{} // the runtime was there for a while, so this is a new outage
+			down = outage{} // the runtime was there for a while, so this is a new outage
 		}
-		if !isLost || away.pause(ctx, err) != nil || away.length() > max(patience, w.Hold-time.Since(began)) {
+		if !isLost || down.pause(ctx, err) != nil || down.length() > max(retryLimit, w.Hold-time.Since(began)) {
 			return door.Outcome{}, cmp.Or(ctx.Err(), err)
 		}
 	}

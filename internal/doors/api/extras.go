@@ -20,7 +20,7 @@ const (
 // mountExtras adds what is not in the table. anonymous wraps what needs no token.
 func (s *Server) mountExtras(mux *http.ServeMux, identify guard, anonymous func(http.Handler) http.Handler) {
 	mux.Handle("GET "+healthPath, anonymous(http.HandlerFunc(s.health)))
-	mux.Handle("GET "+metricsPath, identify(needs(operation.Admitted(core.Viewer), s.writeMetrics)))
+	mux.Handle("GET "+metricsPath, identify(requireRole(operation.Admitted(core.Viewer), s.writeMetrics)))
 	mux.Handle("GET "+openAPIPath, identify(func(w http.ResponseWriter, _ *http.Request, _ *caller) {
 		document, err := openAPI()
 		if err != nil {
@@ -55,7 +55,7 @@ func (s *Server) pluginMux(identify guard, anonymous func(http.Handler) http.Han
 	for _, route := range s.opts.Runtime.Routes() {
 		guarded := anonymous(route.Handler)
 		if !route.Public {
-			guarded = identify(needs(operation.Admitted(route.Role), func(w http.ResponseWriter, r *http.Request, _ *caller) {
+			guarded = identify(requireRole(operation.Admitted(route.Role), func(w http.ResponseWriter, r *http.Request, _ *caller) {
 				route.Handler.ServeHTTP(w, r)
 			}))
 		}

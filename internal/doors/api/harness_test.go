@@ -15,7 +15,6 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
 	"github.com/tapgate/tapgate/examples/notes"
-	"github.com/tapgate/tapgate/internal/core/config"
 	"github.com/tapgate/tapgate/internal/plugins/android"
 )
 
@@ -48,7 +47,7 @@ func newSite(t *testing.T, remote Remote) *site {
 
 func (s *site) listen() {
 	s.t.Helper()
-	s.server = NewServer(Options{Runtime: s.Runtime, Config: config.Default, Owner: "local", Stop: func() {}})
+	s.server = NewServer(Options{Runtime: s.Runtime, Owner: "local", Stop: func() {}})
 	l := must(s.remote.Listen())(s.t)
 	s.url, s.remote.Address = l.URL, l.Addr().String()
 	s.wire = &cuttable{Listener: l.Listener}
@@ -71,7 +70,7 @@ func (s *site) newToken(name string, role core.Role) string {
 }
 
 func (s *site) link(token string) Link {
-	link := must(Distant(s.url, token))(s.t)
+	link := must(RemoteLink(s.url, token))(s.t)
 	s.t.Cleanup(link.Close)
 	return link
 }

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"maps"
-	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -24,30 +23,22 @@ type holder struct {
 	mcp *mcpserver.Sessions
 }
 
-// holders keeps a holder for each token in use, by its hash.
-type holders struct {
-	mu     sync.Mutex
-	byHash map[string]*holder
-}
-
-func (h *holders) of(token storedToken, create func() *holder) *holder {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.byHash == nil {
-		h.byHash = map[string]*holder{}
-	}
+// holderOf returns the token's holder, which create makes at its first use.
+func (t *tokens) holderOf(token storedToken, create func() *holder) *holder {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	key := string(token.Hash)
-	if h.byHash[key] == nil {
-		h.byHash[key] = create()
+	if t.holders[key] == nil {
+		t.holders[key] = create()
 	}
-	return h.byHash[key]
+	return t.holders[key]
 }
 
 // sweep ends the connections of tokens that are no longer in the store.
 func (t *tokens) sweep(ctx context.Context) {
-	t.holders.mu.Lock()
-	gone := maps.Clone(t.holders.byHash)
-	t.holders.mu.Unlock()
+	t.mu.Lock()
+	gone := maps.Clone(t.holders)
+	t.mu.Unlock()
 	if len(gone) == 0 {
 		return
 	}
@@ -58,10 +49,10 @@ func (t *tokens) sweep(ctx context.Context) {
 	for _, token := range valid {
 		delete(gone, string(token.Hash))
 	}
-	t.holders.mu.Lock()
-	defer t.holders.mu.Unlock()
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	for key, holder := range gone {
 		holder.revoke(errBadToken)
-		delete(t.holders.byHash, key)
+		delete(t.holders, key)
 	}
 }

@@ -17,21 +17,26 @@ import (
 	"github.com/tapgate/tapgate/core/store"
 )
 
-// metrics holds the counters, by their labels. Labels come from the route
-// table and the states, never from a client, so their number is bounded.
-type metrics struct {
+// counter counts by labels. These come from the route table and the states,
+// never from a client, so their number is bounded.
+type counter struct {
 	mu       sync.Mutex
-	calls    map[string]int
-	requests map[string]int
+	byLabels map[string]int
 }
 
-func (m *metrics) count(counter *map[string]int, labels string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if *counter == nil {
-		*counter = map[string]int{}
+func (c *counter) add(labels string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.byLabels == nil {
+		c.byLabels = map[string]int{}
 	}
-	(*counter)[labels]++
+	c.byLabels[labels]++
+}
+
+func (c *counter) values() map[string]int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return maps.Clone(c.byLabels)
 }
 
 // statusWriter remembers the status of its response.
@@ -64,7 +69,7 @@ func (s *Server) observed(next http.Handler) http.Handler {
 		}
 
 		route := cmp.Or(r.Pattern, "/")
-		s.metrics.count(&s.metrics.calls, fmt.Sprintf(`{route=%q,status="%d"}`, route, w.status))
+		s.calls.add(fmt.Sprintf(`{route=%q,status="%d"}`, route, w.status))
 		level := slog.LevelDebug
 		if w.status == http.StatusUnauthorized || w.status == http.StatusForbidden || w.status == http.StatusInternalServerError {
 			level = slog.LevelWarn
@@ -77,7 +82,7 @@ func (s *Server) observed(next http.Handler) http.Handler {
 func (s *Server) countEndings(ctx context.Context, runtime, after string) {
 	err := s.opts.Runtime.Store().Follow(ctx, after, func(e store.Entry) {
 		if e.Request != nil && e.Runtime == runtime && e.State.Settled() {
-			s.metrics.count(&s.metrics.requests, fmt.Sprintf(`{state=%q,risk=%q}`, e.State, e.Request.Risk))
+			s.settled.add(fmt.Sprintf(`{state=%q,risk=%q}`, e.State, e.Request.Risk))
 		}
 	})
 	if err != nil && !s.stopping.Load() {
@@ -97,13 +102,11 @@ func (s *Server) writeMetrics(w http.ResponseWriter, r *http.Request, c *caller)
 		s.refuse(w, err)
 		return
 	}
-	ready, paused := len(slices.DeleteFunc(slices.Clone(devices), func(d core.Device) bool { return !d.Ready() })), 0
+	ready := len(slices.DeleteFunc(slices.Clone(devices), func(d core.Device) bool { return !d.Ready() }))
+	paused := 0
 	if status.Paused {
 		paused = 1
 	}
-	s.metrics.mu.Lock()
-	calls, requests := maps.Clone(s.metrics.calls), maps.Clone(s.metrics.requests)
-	s.metrics.mu.Unlock()
 
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	gauge := func(name, help string, value int) { writeFamily(w, name, "gauge", help, map[string]int{"": value}) }
@@ -115,8 +118,8 @@ func (s *Server) writeMetrics(w http.ResponseWriter, r *http.Request, c *caller)
 	gauge("grants", "Grants in force.", len(status.Grants))
 	gauge("problems", "Problems that need a person.", len(status.Problems))
 	writeFamily(w, "devices", "gauge", "Phones.", map[string]int{`{ready="true"}`: ready, `{ready="false"}`: len(devices) - ready})
-	writeFamily(w, "requests_total", "counter", "Requests that this runtime has settled.", requests)
-	writeFamily(w, "http_requests_total", "counter", "HTTP requests answered.", calls)
+	writeFamily(w, "requests_total", "counter", "Requests that this runtime has settled.", s.settled.values())
+	writeFamily(w, "http_requests_total", "counter", "HTTP requests answered.", s.calls.values())
 }
 
 func writeFamily(w io.Writer, name, kind, help string, samples map[string]int) {

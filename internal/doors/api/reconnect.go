@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// patience is how long a call that was cut off keeps trying.
-	patience = 30 * time.Second
+	// retryLimit is how long a call that was cut off keeps trying.
+	retryLimit = 30 * time.Second
 	// restartGrace lets whoever stopped a runtime start the next one.
 	restartGrace = 3 * time.Second
 
@@ -42,14 +42,14 @@ func (o *outage) length() time.Duration {
 	return time.Since(o.since)
 }
 
-// keep follows a stream until ctx ends, across restarts of the runtime. It
+// keepFollowing follows a stream until ctx ends, across restarts of the runtime. It
 // restarts one that died, but leaves one that was stopped to the next call:
 // otherwise no runtime could be stopped while a client is attached. It gives up
 // if the runtime refuses, or was never there. lost hears of each outage once.
-func (c *client) keep(ctx context.Context, follow func(carry operation.Carrier, heard func()) error, lost func(error)) error {
-	var away outage
+func (c *client) keepFollowing(ctx context.Context, follow func(carry operation.Carrier, heard func()) error, lost func(error)) error {
+	var down outage
 	for reached := false; ; {
-		err := follow(c.carrier(!away.stopped), func() { reached, away = true, outage{} })
+		err := follow(c.carrier(!down.stopped), func() { reached, down = true, outage{} })
 		cutOff, _ := errors.AsType[*lostError](err)
 		reached = reached || cutOff != nil && cutOff.sent
 		if ctx.Err() != nil {
@@ -58,19 +58,19 @@ func (c *client) keep(ctx context.Context, follow func(carry operation.Carrier, 
 		if err == nil {
 			err = core.Errorf(core.Unavailable, "the runtime ended the stream")
 		}
-		if !reached || !passing(err) {
+		if !reached || !transient(err) {
 			return err
 		}
-		if away.since.IsZero() {
+		if down.since.IsZero() {
 			lost(err)
 		}
-		if err := away.pause(ctx, err); err != nil {
+		if err := down.pause(ctx, err); err != nil {
 			return err
 		}
 	}
 }
 
-// passing reports whether trying again could help.
-func passing(err error) bool {
+// transient reports whether trying again could help.
+func transient(err error) bool {
 	return errors.Is(err, core.Unavailable) || errors.Is(err, core.Limited) || errors.Is(err, internal)
 }

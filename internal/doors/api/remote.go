@@ -86,7 +86,7 @@ func (o Remote) Listen() (*RemoteListener, error) {
 type remote struct {
 	*Server
 	listener  *RemoteListener
-	strangers *rate.Limiter
+	badTokens *rate.Limiter
 	public    sync.Map // a route's pattern to its *rate.Limiter
 }
 
@@ -109,11 +109,11 @@ func (s *Server) ServeRemote(l *RemoteListener) error {
 		}
 	})
 
-	g := &remote{Server: s, listener: l, strangers: anonymousLimiter()}
+	g := &remote{Server: s, listener: l, badTokens: anonymousLimiter()}
 	mux := s.mux(g.identify, func(*endpoint) bool { return true })
 	s.mountExtras(mux, g.identify, g.anonymous)
 	// A token that sits in an agent's config must not be one that can approve.
-	mux.Handle(mcpPath, g.identify(needs([]core.Role{core.Agent}, func(w http.ResponseWriter, r *http.Request, c *caller) {
+	mux.Handle(mcpPath, g.identify(requireRole([]core.Role{core.Agent}, func(w http.ResponseWriter, r *http.Request, c *caller) {
 		c.holder.mcp.ServeHTTP(w, r)
 	})))
 	s.serve(l, g.sameSite(mux))
@@ -146,14 +146,14 @@ func (l *RemoteListener) answersTo(host string) bool {
 func (g *remote) anonymous(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		limiter, _ := g.public.LoadOrStore(r.Pattern, anonymousLimiter())
-		if g.within(limiter.(*rate.Limiter), w) {
+		if g.withinRate(limiter.(*rate.Limiter), w) {
 			next.ServeHTTP(w, r)
 		}
 	})
 }
 
-// within reports whether a request is within the rate, and refuses it if not.
-func (g *remote) within(limiter *rate.Limiter, w http.ResponseWriter) bool {
+// withinRate reports whether a request is within the rate, and refuses it if not.
+func (g *remote) withinRate(limiter *rate.Limiter, w http.ResponseWriter) bool {
 	if limiter.Allow() {
 		return true
 	}
@@ -169,13 +169,13 @@ func (g *remote) identify(next handler) http.HandlerFunc {
 			if errors.Is(err, errBadToken) {
 				w.Header().Set("WWW-Authenticate", `Bearer realm="tapgate"`)
 			}
-			if g.within(g.strangers, w) {
+			if g.withinRate(g.badTokens, w) {
 				g.refuse(w, err)
 			}
 			return
 		}
-		holder := g.tokens.holders.of(token, func() *holder { return g.newHolder(token.Name) })
-		if !g.within(holder.limiter, w) {
+		holder := g.tokens.holderOf(token, func() *holder { return g.newHolder(token.Name) })
+		if !g.withinRate(holder.limiter, w) {
 			return
 		}
 		id, err := readIdentity(r.Header)

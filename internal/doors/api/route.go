@@ -1,5 +1,8 @@
 // Package api carries the two doors of a runtime over HTTP.
 //
+// No call reaches the runtime without a role that its operation admits. The client
+// repeats only what is safe to repeat, and otherwise reports the outcome as unknown.
+//
 // The server, the client and the OpenAPI description are all made from the
 // table in package operation, which says how to add a route.
 package api
@@ -43,12 +46,12 @@ var stopRuntime = operation.New("POST /v1/stop", core.Owner, operation.Here, "En
 		return none{}, nil
 	})
 
-// own are the operations that the server answers itself.
-var own = []*operation.Operation{stopRuntime.Operation, createToken.Operation, listTokens.Operation, revokeToken.Operation}
+// serverOperations are the operations that the server answers itself.
+var serverOperations = []*operation.Operation{stopRuntime.Operation, createToken.Operation, listTokens.Operation, revokeToken.Operation}
 
 // table lists every route.
 func table() (endpoints []*endpoint) {
-	for _, op := range slices.Concat(operation.Table, own) {
+	for _, op := range slices.Concat(operation.Table, serverOperations) {
 		endpoints = append(endpoints, endpointOf(op))
 	}
 	return endpoints
@@ -58,7 +61,7 @@ func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, c *caller) {
 	var answerer any = c
 	if runtime := c.server.opts.Runtime; e.Role == core.Agent {
 		answerer = runtime.Agent(c.peer)
-	} else if !slices.Contains(own, e.Operation) {
+	} else if !slices.Contains(serverOperations, e.Operation) {
 		answerer = runtime.Operator(door.Person{Name: c.name, Role: c.role, Serial: c.peer.Serial})
 	}
 	call := e.NewCall(nil)

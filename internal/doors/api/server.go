@@ -16,7 +16,6 @@ import (
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/operation"
-	"github.com/tapgate/tapgate/internal/core/config"
 )
 
 // Runtime is what a [Server] serves.
@@ -29,10 +28,9 @@ type Runtime interface {
 	Close() error
 }
 
-// Options configure a [Server]. Runtime and Config are required.
+// Options configure a [Server]. Runtime is required.
 type Options struct {
 	Runtime Runtime
-	Config  func() *config.Config
 	Version string
 	// Owner names whoever comes through the operators' socket.
 	Owner string
@@ -47,9 +45,10 @@ type Options struct {
 
 // Server serves one runtime on any number of listeners.
 type Server struct {
-	opts    Options
-	tokens  *tokens
-	metrics metrics
+	opts   Options
+	tokens *tokens
+	// calls counts the HTTP requests answered, and settled the requests that have ended.
+	calls, settled counter
 
 	// base is the parent of every request's context. It outlives the runtime.
 	base     context.Context
@@ -134,7 +133,7 @@ func (s *Server) mux(identify guard, offered func(*endpoint) bool) *http.ServeMu
 	mux := http.NewServeMux()
 	for _, e := range table() {
 		if offered(e) {
-			mux.Handle(e.Name, http.MaxBytesHandler(identify(needs(operation.Admitted(e.Role), e.serve)), maxBody))
+			mux.Handle(e.Name, http.MaxBytesHandler(identify(requireRole(operation.Admitted(e.Role), e.serve)), maxBody))
 		}
 	}
 	mux.Handle("/", identify(s.notFound))
@@ -145,7 +144,7 @@ func (s *Server) notFound(w http.ResponseWriter, r *http.Request, _ *caller) {
 	s.refuse(w, core.Errorf(core.NotFound, "there is no route %s %s here; see %s", r.Method, r.URL.EscapedPath(), openAPIPath))
 }
 
-func needs(roles []core.Role, next handler) handler {
+func requireRole(roles []core.Role, next handler) handler {
 	return func(w http.ResponseWriter, r *http.Request, c *caller) {
 		if err := operation.Permit(c.name, c.role, roles); err != nil {
 			c.server.refuse(w, err)

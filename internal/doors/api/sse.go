@@ -61,7 +61,7 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request, run func(context
 	case out.finishUnopened():
 		s.refuse(w, err)
 	default:
-		out.event(errorEvent, onWire(err))
+		out.event(errorEvent, refusalOf(err))
 	}
 }
 
@@ -117,10 +117,10 @@ func (o *eventWriter) finishUnopened() bool {
 
 var errSilent = fmt.Errorf("nothing came for %v", silenceLimit)
 
-// impatient is a stream that is closed when a read outlasts [silenceLimit].
-type impatient struct{ io.ReadCloser }
+// idleLimited is a stream that is closed when a read outlasts [silenceLimit].
+type idleLimited struct{ io.ReadCloser }
 
-func (i impatient) Read(p []byte) (int, error) {
+func (i idleLimited) Read(p []byte) (int, error) {
 	alarm := time.AfterFunc(silenceLimit, func() { i.Close() })
 	n, err := i.ReadCloser.Read(p)
 	if !alarm.Stop() {

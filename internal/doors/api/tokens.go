@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tapgate/tapgate/core"
@@ -84,11 +85,13 @@ type storedToken struct {
 type tokens struct {
 	shelf   kv.Bucket[storedToken]
 	journal store.Journal
-	holders holders
+
+	mu      sync.Mutex
+	holders map[string]*holder // of the tokens in use, by their hash
 }
 
 func newTokens(s store.Store) *tokens {
-	return &tokens{shelf: kv.Bucket[storedToken]{Records: s, Kind: "token"}, journal: s}
+	return &tokens{shelf: kv.Bucket[storedToken]{Records: s, Kind: "token"}, journal: s, holders: map[string]*holder{}}
 }
 
 func hashSecret(secret string) []byte {

@@ -84,8 +84,8 @@ var errTooLarge = httpError{
 	http.StatusRequestEntityTooLarge,
 }
 
-// onWire keeps an error's whole message, and the code of the refusal inside it.
-func onWire(err error) *core.Error {
+// refusalOf keeps an error's whole message, and the code of the refusal inside it.
+func refusalOf(err error) *core.Error {
 	code, _ := errors.AsType[core.Code](err)
 	if statusOfCode[code] == 0 {
 		code = internal
@@ -94,7 +94,7 @@ func onWire(err error) *core.Error {
 }
 
 func (s *Server) refuse(w http.ResponseWriter, err error) {
-	refusal := onWire(err)
+	refusal := refusalOf(err)
 	status := statusOfCode[refusal.Code]
 	if exact, ok := errors.AsType[httpError](err); ok {
 		status = exact.status

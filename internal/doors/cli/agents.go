@@ -15,22 +15,7 @@ import (
 )
 
 func (p *program) agentsCommand() *cobra.Command {
-	list := p.asOperator(func(ctx context.Context, o *api.Operator, _ []string) error {
-		agents, err := o.Agents(ctx)
-		if err != nil {
-			return err
-		}
-		return printList(p, agents, "No agent is at work.", []string{"AGENT", "STATE", "PHONE", "GRANTS", "BUDGET", "DOING"}, agentRow)
-	})
-	change := func(use, short, key, done string, do func(*api.Operator, context.Context, string) error) *cobra.Command {
-		_, argument, _ := strings.Cut(use, " ")
-		return &cobra.Command{Use: use, Short: short, Args: arguments(argument), RunE: p.asOperator(func(ctx context.Context, o *api.Operator, args []string) error {
-			if err := do(o, ctx, args[0]); err != nil {
-				return err
-			}
-			return p.print(map[string]string{key: args[0]}, fmt.Sprintf(done, args[0]))
-		})}
-	}
+	list := listing(p, (*api.Operator).Agents, "No agent is at work.", []string{"AGENT", "STATE", "PHONE", "GRANTS", "BUDGET", "DOING"}, agentRow)
 	setPaused := func(paused bool) func(*api.Operator, context.Context, string) error {
 		return func(o *api.Operator, ctx context.Context, agent string) error {
 			return o.PauseAgent(ctx, door.AgentPause{Agent: agent, Paused: paused})
@@ -39,11 +24,11 @@ func (p *program) agentsCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "agents", Short: "List the agents at work; pause or disconnect one, or end a lease", RunE: list}
 	cmd.AddCommand(
 		&cobra.Command{Use: "list", Short: "List the agents, with what each is doing and holds", RunE: list},
-		change("pause NAME", "Hold one agent's requests, even across a restart", "paused", "Paused %s until `tapgate agents resume`.", setPaused(true)),
-		change("resume NAME", "Let a paused agent go on", "resumed", "Resumed %s.", setPaused(false)),
-		change("disconnect NAME", "End an agent's connections, with their requests, grants and leases", "disconnected",
+		p.changeCommand("pause NAME", "Hold one agent's requests, even across a restart", "paused", "Paused %s until `tapgate agents resume`.", setPaused(true)),
+		p.changeCommand("resume NAME", "Let a paused agent go on", "resumed", "Resumed %s.", setPaused(false)),
+		p.changeCommand("disconnect NAME", "End an agent's connections, with their requests, grants and leases", "disconnected",
 			"Disconnected %s. It can connect again; pause it to hold it off.", (*api.Operator).Disconnect),
-		change("end-lease DEVICE", "Free a phone from an agent's lease or turn", "freed", "%s is free.", (*api.Operator).EndLease))
+		p.changeCommand("end-lease DEVICE", "Free a phone from an agent's lease or turn", "freed", "%s is free.", (*api.Operator).EndLease))
 	return cmd
 }
 

@@ -17,7 +17,7 @@ import (
 
 func (p *program) checkLocatorsCommand() *cobra.Command {
 	var asked door.Surveying
-	var still bool
+	var noWalk bool
 	cmd := &cobra.Command{
 		Use:   "check [PLUGIN]",
 		Short: "Try a plugin's locators on a phone, and exit 1 if one is missing",
@@ -30,9 +30,9 @@ own points. It also exits 1 if a point that is needed has drifted.`,
 		RunE: p.asOperator(func(ctx context.Context, o *api.Operator, args []string) error {
 			asked.Plugin = strings.ToLower(strings.Join(args, ""))
 			standings, err := o.Survey(ctx, asked)
-			var unwalked error
-			if err == nil && !still {
-				standings, unwalked, err = p.walkPlugins(ctx, o, asked, standings)
+			var walkErr error
+			if err == nil && !noWalk {
+				standings, walkErr, err = p.walkPlugins(ctx, o, asked, standings)
 			}
 			if err != nil {
 				return err
@@ -47,24 +47,24 @@ own points. It also exits 1 if a point that is needed has drifted.`,
 				p.note("%s.", tally(standings))
 			}
 			switch {
-			case unwalked != nil:
-				return unwalked
+			case walkErr != nil:
+				return walkErr
 			case slices.ContainsFunc(standings, calibrate.Standing.Needed):
 				return needsCalibration(standings)
-			case asked.Plugin != "" && !still && !slices.ContainsFunc(standings, calibrate.Standing.Works):
+			case asked.Plugin != "" && !noWalk && !slices.ContainsFunc(standings, calibrate.Standing.Works):
 				return fmt.Errorf("no locator of %s could be tried; %s was not reached: %s", asked.Plugin, standings[0].Name, standings[0].Why)
 			}
 			return nil
 		}),
 	}
 	deviceFlag(cmd, &asked.Device)
-	cmd.Flags().BoolVar(&still, "no-walk", false, "leave the phone alone, and report the saved points and the last walk")
+	cmd.Flags().BoolVar(&noWalk, "no-walk", false, "leave the phone alone, and report the saved points and the last walk")
 	return cmd
 }
 
 // walkPlugins walks each plugin whose app is installed, and surveys again. The
 // locators of one whose walk failed are not reached, whatever an earlier walk found.
-func (p *program) walkPlugins(ctx context.Context, o *api.Operator, asked door.Surveying, before []calibrate.Standing) (after []calibrate.Standing, unwalked, err error) {
+func (p *program) walkPlugins(ctx context.Context, o *api.Operator, asked door.Surveying, before []calibrate.Standing) (after []calibrate.Standing, walkErr, err error) {
 	failures := map[string]error{}
 	for _, s := range before {
 		if _, walked := failures[s.Plugin]; walked || s.Plugin == "" || s.App == "" {
@@ -84,9 +84,10 @@ func (p *program) walkPlugins(ctx context.Context, o *api.Operator, asked door.S
 		if err != nil || ctx.Err() != nil {
 			return nil, nil, errors.Join(err, ctx.Err())
 		}
-		if failures[s.Plugin] = nil; r.State != core.Succeeded {
+		failures[s.Plugin] = nil
+		if r.State != core.Succeeded {
 			failures[s.Plugin] = errors.New(r.Error)
-			unwalked = fmt.Errorf("the screens of %s were not walked: %s", s.Plugin, r.Error)
+			walkErr = fmt.Errorf("the screens of %s were not walked: %s", s.Plugin, r.Error)
 		}
 	}
 	after, err = o.Survey(ctx, asked)
@@ -95,7 +96,7 @@ func (p *program) walkPlugins(ctx context.Context, o *api.Operator, asked door.S
 			after[i] = s.With(calibrate.Finding{Outcome: calibrate.NotReached, Why: failure.Error()})
 		}
 	}
-	return after, unwalked, err
+	return after, walkErr, err
 }
 
 // stateWord is a locator's outcome, unless a point that it needs has drifted.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
@@ -51,14 +52,11 @@ func (p *program) exportPointsCommand() *cobra.Command {
 }
 
 func countShared(f calibrate.File) string {
-	switch points := countPoints(len(f.Points)); len(f.Harmless) {
-	case 0:
-		return points
-	case 1:
-		return points + " and 1 harmless control"
-	default:
-		return fmt.Sprintf("%s and %d harmless controls", points, len(f.Harmless))
+	text := english.Plural(len(f.Points), "point", "")
+	if len(f.Harmless) > 0 {
+		text += " and " + english.Plural(len(f.Harmless), "harmless control", "")
 	}
+	return text
 }
 
 // encodePoints gives the same document with --json, so that import reads either.
@@ -104,13 +102,11 @@ func (p *program) importPointsCommand() *cobra.Command {
 }
 
 func readPoints(path string) (file calibrate.File, err error) {
-	f := os.Stdin
-	if path != "-" {
-		if f, err = os.Open(path); err != nil {
-			return file, err
-		}
-		defer f.Close()
+	f, err := openInput(path)
+	if err != nil {
+		return file, err
 	}
+	defer f.Close()
 	if file, err = calibrate.Read(f); err != nil {
 		return file, fmt.Errorf("%s: %w", path, err)
 	}

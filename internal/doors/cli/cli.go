@@ -39,8 +39,8 @@ type program struct {
 	// notePrefix tells apart the notes of runs that go side by side.
 	notePrefix string
 
-	// began means that the command line was understood.
-	began bool
+	// parsed means that the command line was understood.
+	parsed bool
 }
 
 // Main runs the command in os.Args, with extra beside the built-in plugins,
@@ -61,7 +61,7 @@ func Main(extra ...core.Plugin) int {
 		err = errors.New("interrupted")
 	}
 	fmt.Fprintln(p.stderr, "tapgate:", printable.Lines(strings.ReplaceAll(strings.TrimSpace(err.Error()), "\t", "  ")))
-	if _, misused := errors.AsType[usageError](err); misused || !p.began {
+	if _, misused := errors.AsType[usageError](err); misused || !p.parsed {
 		fmt.Fprintf(p.stderr, "See `%s --help`.\n", cmd.CommandPath())
 		return exitUsage
 	}
@@ -146,7 +146,7 @@ func (p *program) classifyErrors(cmd *cobra.Command) {
 		if run == nil {
 			return usagef("%s needs one of: %s", cmd.CommandPath(), strings.Join(subcommands(cmd), ", "))
 		}
-		p.began = true
+		p.parsed = true
 		return run(cmd, args)
 	}
 	for _, sub := range cmd.Commands() {

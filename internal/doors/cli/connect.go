@@ -43,6 +43,19 @@ func (p *program) loadConfig() (*config.Config, error) {
 	return config.Load(path)
 }
 
+// local is for a command that changes this machine's home folder. With --server it fails with refusal.
+func (p *program) local(refusal string) (daemon.Home, *config.Config, error) {
+	if p.server != "" {
+		return "", nil, usagef("%s", refusal)
+	}
+	cfg, err := p.loadConfig()
+	if err != nil {
+		return "", nil, err
+	}
+	home, err := p.home()
+	return home, cfg, err
+}
+
 // link returns the way to the runtime, and what to say to it. With onDemand, a
 // local one is started when it is first needed.
 func (p *program) link(socket daemon.Socket, onDemand bool) (link api.Link, id api.Identity, err error) {
@@ -52,7 +65,7 @@ func (p *program) link(socket daemon.Socket, onDemand bool) (link api.Link, id a
 		if token == "" {
 			return link, id, errors.New("--server needs a token in TAPGATE_TOKEN; the runtime's owner makes one with `tapgate token create`")
 		}
-		if link, err = api.Distant(p.server, token); err != nil {
+		if link, err = api.RemoteLink(p.server, token); err != nil {
 			err = usagef("--server: %w", err)
 		}
 		return link, id, err
@@ -97,13 +110,42 @@ func (p *program) agents(channel core.Channel) (connect func(name string) *api.A
 	}, err
 }
 
-// asOperator makes the RunE of a command that works at the operators' door.
-func (p *program) asOperator(run func(ctx context.Context, o *api.Operator, args []string) error) func(*cobra.Command, []string) error {
+// runFunc is a command's RunE.
+type runFunc = func(*cobra.Command, []string) error
+
+// asOperator makes a command that works at the operators' door.
+func (p *program) asOperator(run func(ctx context.Context, o *api.Operator, args []string) error) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		o, err := p.operator()
 		if err != nil {
 			return err
 		}
 		return run(cmd.Context(), o, args)
+	}
+}
+
+// listing makes a command that prints what fetch returns, as [printList] does.
+func listing[T any](p *program, fetch func(*api.Operator, context.Context) ([]T, error), ifEmpty string, header []string, row func(T) []string) runFunc {
+	return p.asOperator(func(ctx context.Context, o *api.Operator, _ []string) error {
+		items, err := fetch(o, ctx)
+		if err != nil {
+			return err
+		}
+		return printList(p, items, ifEmpty, header, row)
+	})
+}
+
+// changeCommand makes a command that hands its one argument to do. It then prints
+// done with the argument filled in or, with --json, the argument under key.
+func (p *program) changeCommand(use, short, key, done string, do func(*api.Operator, context.Context, string) error) *cobra.Command {
+	_, argument, _ := strings.Cut(use, " ")
+	return &cobra.Command{
+		Use: use, Short: short, Args: arguments(argument),
+		RunE: p.asOperator(func(ctx context.Context, o *api.Operator, args []string) error {
+			if err := do(o, ctx, args[0]); err != nil {
+				return err
+			}
+			return p.print(map[string]string{key: args[0]}, fmt.Sprintf(done, args[0]))
+		}),
 	}
 }

@@ -35,7 +35,8 @@ not approved until you repeat the command.`,
 			if always && (v.Grant > 0 || v.Harmless || v.Answer+v.Reason != "") {
 				return usagef("--always goes with no other flag than --revision")
 			}
-			if v.ID = args[0]; v.Revision == 0 {
+			v.ID = args[0]
+			if v.Revision == 0 {
 				if v.Revision, err = p.seenRevision(ctx, o, v.ID); err != nil {
 					return err
 				}
@@ -149,7 +150,7 @@ func (p *program) resumeCommand() *cobra.Command {
 	return &cobra.Command{Use: "resume", Short: "Let agents go on after a pause", RunE: p.setPaused(false, "Resumed.")}
 }
 
-func (p *program) setPaused(paused bool, done string) func(*cobra.Command, []string) error {
+func (p *program) setPaused(paused bool, done string) runFunc {
 	return p.asOperator(func(ctx context.Context, o *api.Operator, _ []string) error {
 		if err := o.Pause(ctx, paused); err != nil {
 			return err

@@ -34,7 +34,8 @@ func (p *program) devicesCommand() *cobra.Command {
 			}
 			ifEmpty := "No phone matches."
 			if len(devices) == 0 {
-				if ifEmpty = noPhones; len(status.Problems) > 0 { // an empty list would not be the truth
+				ifEmpty = noPhones
+				if len(status.Problems) > 0 { // an empty list would not be the truth
 					return errors.New(strings.Join(status.Problems, "\n"))
 				}
 			}

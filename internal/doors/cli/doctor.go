@@ -88,7 +88,8 @@ func (p *program) doctorOptions() (doctor.Options, error) {
 
 // serialOf gives adb's name for a phone. Only a running runtime knows aliases and IDs.
 func (p *program) serialOf(ctx context.Context, o doctor.Options, name string) string {
-	if name = cmp.Or(name, os.Getenv("ANDROID_SERIAL")); name == "" && o.Config != nil {
+	name = cmp.Or(name, os.Getenv("ANDROID_SERIAL"))
+	if name == "" && o.Config != nil {
 		name = o.Config.ADB.Serial
 	}
 	operator, err := p.runningOperator()

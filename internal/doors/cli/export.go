@@ -62,11 +62,11 @@ func export(ctx context.Context, o *api.Operator, q core.Query, w io.Writer) err
 		if err != nil {
 			return err
 		}
-		shot, err := o.Snapshot(ctx, r.ID)
+		snapshot, err := o.Snapshot(ctx, r.ID)
 		if err != nil && !errors.Is(err, core.NotFound) {
 			return err
 		}
-		line, err := marshal(sampleOf(r, shot), "", "")
+		line, err := marshal(sampleOf(r, snapshot), "", "")
 		if err != nil {
 			return err
 		}
@@ -77,10 +77,10 @@ func export(ctx context.Context, o *api.Operator, q core.Query, w io.Writer) err
 	return out.Flush()
 }
 
-func sampleOf(r core.Request, shot core.Snapshot) sample {
+func sampleOf(r core.Request, snapshot core.Snapshot) sample {
 	s := sample{
 		ID: r.ID, Timestamp: r.CreatedAt, ActionType: r.Capability, Details: r.Params, Summary: r.Summary, Risk: r.Risk, App: r.App,
-		Target: r.Target, Agent: r.Agent, Claim: r.Reason, Screenshot: shot.JPEG, UIDump: shot.Tree, Decision: "none", State: r.State,
+		Target: r.Target, Agent: r.Agent, Claim: r.Reason, Screenshot: snapshot.JPEG, UIDump: snapshot.Tree, Decision: "none", State: r.State,
 	}
 	if d := r.Decision; d != nil {
 		s.Decision, s.DecidedBy, s.Reason = string(core.Denied), d.By, d.Reason

@@ -29,7 +29,8 @@ func choiceFlag[T ~string](cmd *cobra.Command, name, usage string, choices []T, 
 		words[i] = string(choice)
 	}
 	cmd.Flags().Func(name, usage+": "+strings.Join(words, ", "), func(value string) error {
-		if value = strings.ToLower(value); !slices.Contains(words, value) {
+		value = strings.ToLower(value)
+		if !slices.Contains(words, value) {
 			return fmt.Errorf("choose one of %s", strings.Join(words, ", "))
 		}
 		set(T(value))

@@ -32,7 +32,7 @@ since. "tapgate show ID" says whether a request can be undone.`,
 	}
 }
 
-func (p *program) followUp(propose func(*api.Operator, context.Context, string) (core.Request, error)) func(*cobra.Command, []string) error {
+func (p *program) followUp(propose func(*api.Operator, context.Context, string) (core.Request, error)) runFunc {
 	return p.asOperator(func(ctx context.Context, o *api.Operator, args []string) error {
 		r, err := propose(o, ctx, args[0])
 		if err == nil {

@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"bufio"
+	"cmp"
 	"context"
-	"fmt"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -45,11 +42,8 @@ func (p *program) helperAction(name, short string, commits bool) *cobra.Command 
 			if err == nil {
 				r, err = p.await(ctx, o, r)
 			}
-			switch {
-			case err != nil:
+			if err := cmp.Or(err, failure(r)); err != nil {
 				return err
-			case r.State != core.Succeeded:
-				return fmt.Errorf("request %s: %s: %s", r.ID, r.State, r.Error)
 			}
 			return p.print(r.Result.Data, r.Result.Text)
 		}),
@@ -72,16 +66,8 @@ func (p *program) confirmOwn(ctx context.Context, o *api.Operator, r core.Reques
 		return nil
 	}
 	if !yes {
-		fmt.Fprint(p.stderr, "Go ahead? [y/N] ")
-		answers := make(chan string, 1)
-		go func() {
-			answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no
-			answers <- answer
-		}()
-		select {
-		case answer := <-answers:
-			yes = slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
-		case <-ctx.Done():
+		yes, _ = p.confirm(ctx, "Go ahead?")
+		if ctx.Err() != nil {
 			return nil // await withdraws it
 		}
 	}

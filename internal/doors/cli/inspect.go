@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -80,18 +79,7 @@ func (p *program) inspectFile(ctx context.Context, path string, j door.Judging, 
 	if err != nil {
 		return nil, err
 	}
-	// A pipe may never end, and reading it cannot be interrupted.
-	read := make(chan error, 1)
-	go func() {
-		var err error
-		j.Screen.Tree, err = readTree(path)
-		read <- err
-	}()
-	select {
-	case err = <-read:
-	case <-ctx.Done():
-		err = ctx.Err()
-	}
+	j.Screen.Tree, err = interruptible(ctx, func() (*screen.Tree, error) { return readTree(path) })
 	if err != nil {
 		return nil, err
 	}
@@ -99,14 +87,12 @@ func (p *program) inspectFile(ctx context.Context, path string, j door.Judging, 
 }
 
 // readDump reads no more than the parser needs to refuse a file that is too large.
-func readDump(path string) (dump []byte, err error) {
-	f := os.Stdin
-	if path != "-" {
-		if f, err = os.Open(path); err != nil {
-			return nil, err
-		}
-		defer f.Close()
+func readDump(path string) ([]byte, error) {
+	f, err := openInput(path)
+	if err != nil {
+		return nil, err
 	}
+	defer f.Close()
 	return io.ReadAll(io.LimitReader(f, screen.MaxDumpBytes+1))
 }
 

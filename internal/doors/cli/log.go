@@ -124,11 +124,13 @@ func journal(ctx context.Context, o *api.Operator, q core.Query) iter.Seq2[core.
 				return
 			}
 			for _, r := range requests {
-				if page.After = r.ID; !yield(r, nil) {
+				page.After = r.ID
+				if !yield(r, nil) {
 					return
 				}
 			}
-			if count += len(requests); len(requests) < page.Limit || count == q.Limit {
+			count += len(requests)
+			if len(requests) < page.Limit || count == q.Limit {
 				return
 			}
 		}

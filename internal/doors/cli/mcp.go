@@ -51,7 +51,8 @@ func (p *program) checkGroups(groups []string) error {
 		}
 	}
 	for i, group := range groups {
-		if groups[i] = strings.ToLower(strings.TrimSpace(group)); !known[groups[i]] {
+		groups[i] = strings.ToLower(strings.TrimSpace(group))
+		if !known[groups[i]] {
 			return usagef("--skills: there is no group %q; choose from %s", group, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
 		}
 	}

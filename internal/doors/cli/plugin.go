@@ -56,8 +56,9 @@ func (p *program) pluginCommand() *cobra.Command {
 
 func (p *program) listPlugins(ctx context.Context, o *api.Operator, args []string) error {
 	plugins, err := o.Plugins(ctx, door.PluginQuery{})
-	for ; err == nil && slices.ContainsFunc(plugins, func(q door.Plugin) bool { return q.Loading }); plugins, err = o.Plugins(ctx, door.PluginQuery{}) {
+	for err == nil && slices.ContainsFunc(plugins, func(q door.Plugin) bool { return q.Loading }) {
 		time.Sleep(100 * time.Millisecond) // the runtime bounds how long one may load
+		plugins, err = o.Plugins(ctx, door.PluginQuery{})
 	}
 	if err != nil {
 		return err
@@ -145,7 +146,8 @@ folder holds a flow plugin already, that gains the action.`,
 			}
 			next := []string{"cd " + args[0], "tapgate plugin test", "tapgate plugin install ."}
 			if s.Kind == plugindev.Go {
-				if next[2] = "go build ./cmd/tapgate"; s.Source == "" {
+				next[2] = "go build ./cmd/tapgate"
+				if s.Source == "" {
 					next = slices.Insert(next, 1, "go mod tidy")
 				}
 			}
@@ -165,7 +167,7 @@ folder holds a flow plugin already, that gains the action.`,
 	return cmd
 }
 
-func (p *program) inPluginFolder(run func(ctx context.Context, dir string) error) func(*cobra.Command, []string) error {
+func (p *program) inPluginFolder(run func(ctx context.Context, dir string) error) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		return run(cmd.Context(), strings.TrimPrefix(append(args, ".")[0], "file:"))
 	}

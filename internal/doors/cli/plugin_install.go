@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -25,25 +24,17 @@ import (
 // installer changes which plugins this machine's config names.
 type installer struct {
 	*program
-	loader  external.Loader
-	config  *config.Config
-	yes     bool
-	answers *bufio.Scanner
+	loader external.Loader
+	config *config.Config
+	yes    bool
 }
 
 func (p *program) installer(yes bool) (*installer, error) {
-	if p.server != "" {
-		return nil, usagef("plugins are installed on the runtime's own machine, so this takes no --server")
-	}
-	home, err := config.Home()
+	home, cfg, err := p.local("plugins are installed on the runtime's own machine, so this takes no --server")
 	if err != nil {
 		return nil, err
 	}
-	cfg, err := p.loadConfig()
-	if err != nil {
-		return nil, err
-	}
-	return &installer{p, external.Loader{Home: home, ConfigPath: cfg.Path}, cfg, yes, bufio.NewScanner(os.Stdin)}, nil
+	return &installer{p, external.Loader{Home: string(home), ConfigPath: cfg.Path}, cfg, yes}, nil
 }
 
 func (p *program) installPluginCommand() *cobra.Command {
@@ -109,7 +100,7 @@ func (in *installer) review(ctx context.Context, pkg *external.Package) (externa
 		in.show(declared)
 		question = trust + "Enable " + declared.Name + "?"
 	}
-	if err := in.confirm(ctx, question); err != nil {
+	if err := in.agree(ctx, question); err != nil {
 		return declared, err
 	}
 	actual, err := inspectPackage(ctx, pkg)
@@ -128,7 +119,7 @@ func (in *installer) review(ctx context.Context, pkg *external.Package) (externa
 		return actual, nil
 	}
 	in.show(actual)
-	return actual, in.confirm(ctx, "That is what its code offers. Enable "+actual.Name+"?")
+	return actual, in.agree(ctx, "That is what its code offers. Enable "+actual.Name+"?")
 }
 
 func (in *installer) show(r external.Report) {
@@ -145,25 +136,14 @@ func (in *installer) show(r external.Report) {
 	fmt.Fprintln(out, printable.Lines(describeOffer(r, state)))
 }
 
-func (in *installer) confirm(ctx context.Context, question string) error {
+func (in *installer) agree(ctx context.Context, question string) error {
 	if in.yes {
 		return nil
 	}
-	fmt.Fprint(in.stderr, question+" [y/N] ")
-	answer := make(chan string, 1)
-	go func() {
-		in.answers.Scan()
-		answer <- strings.ToLower(strings.TrimSpace(in.answers.Text()))
-	}()
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case said := <-answer:
-		if said != "y" && said != "yes" {
-			return errors.New("nothing was installed; answer y, or pass --yes")
-		}
-		return nil
+	if yes, err := in.confirm(ctx, question); yes || err != nil {
+		return err
 	}
+	return errors.New("nothing was installed; answer y, or pass --yes")
 }
 
 func (in *installer) entry(name string) (config.Plugin, bool) {

@@ -19,9 +19,11 @@ import (
 )
 
 func (p *program) policyCommand() *cobra.Command {
+	list := listing(p, (*api.Operator).Rules, "No rules. `tapgate approve ID --always` writes one.",
+		[]string{"#", "ID", "DECIDED", "LAST", "RULE", "REASON"}, ruleRow)
 	cmd := &cobra.Command{Use: "policy", Short: "List, explain or remove the rules"}
 	cmd.AddCommand(
-		&cobra.Command{Use: "list", Short: "List the rules, with how often each has decided", RunE: p.asOperator(p.listRules)},
+		&cobra.Command{Use: "list", Short: "List the rules, with how often each has decided", RunE: list},
 		p.explainCommand(),
 		&cobra.Command{
 			Use:               "suggest ID",
@@ -36,33 +38,16 @@ func (p *program) policyCommand() *cobra.Command {
 				return p.print(s, describeSuggestion(s))
 			}),
 		},
-		&cobra.Command{
-			Use:   "remove ID",
-			Short: "Take a rule out of the config",
-			Args:  arguments("ID"),
-			RunE: p.asOperator(func(ctx context.Context, o *api.Operator, args []string) error {
-				if err := o.RemoveRule(ctx, args[0]); err != nil {
-					return err
-				}
-				return p.print(map[string]string{"removed": args[0]}, "Removed rule "+args[0]+".")
-			}),
-		})
+		p.changeCommand("remove ID", "Take a rule out of the config", "removed", "Removed rule %s.", (*api.Operator).RemoveRule))
 	return cmd
 }
 
-func (p *program) listRules(ctx context.Context, o *api.Operator, _ []string) error {
-	rules, err := o.Rules(ctx)
-	if err != nil {
-		return err
+func ruleRow(r door.Rule) []string {
+	last := ""
+	if r.Decided > 0 {
+		last = when(r.LastDecided)
 	}
-	return printList(p, rules, "No rules. `tapgate approve ID --always` writes one.", []string{"#", "ID", "DECIDED", "LAST", "RULE", "REASON"},
-		func(r door.Rule) []string {
-			last := ""
-			if r.Decided > 0 {
-				last = when(r.LastDecided)
-			}
-			return []string{strconv.Itoa(r.Number), r.ID, strconv.Itoa(r.Decided), last, r.String(), r.Reason}
-		})
+	return []string{strconv.Itoa(r.Number), r.ID, strconv.Itoa(r.Decided), last, r.String(), r.Reason}
 }
 
 func (p *program) allowAlways(ctx context.Context, o *api.Operator, a door.Allowing) error {
@@ -126,7 +111,8 @@ func completeCase(ctx context.Context, o *api.Operator, c *door.Case, args []str
 		if err != nil {
 			return err
 		}
-		if c.Channel = core.CLI; len(last) > 0 && c.Agent != cliAgent && last[0].Channel != core.Console {
+		c.Channel = core.CLI
+		if len(last) > 0 && c.Agent != cliAgent && last[0].Channel != core.Console {
 			c.Channel = last[0].Channel
 		}
 	}

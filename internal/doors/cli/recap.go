@@ -53,7 +53,8 @@ func timeAgo(text string, now time.Time) (time.Time, bool) {
 		if parts[2] == "w" {
 			days *= 7
 		}
-		if now, text = now.AddDate(0, 0, -days), parts[3]; text == "" {
+		now, text = now.AddDate(0, 0, -days), parts[3]
+		if text == "" {
 			return now, true
 		}
 	}

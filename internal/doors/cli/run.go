@@ -45,10 +45,13 @@ request. A value is text where the capability takes text, and otherwise JSON.`,
 			}
 			agent := connect(cliAgent)
 			proposal.Capability = args[0]
-			if err := fillParams(cmd.Context(), agent, &proposal, values); err != nil {
-				return err
+			if len(values) > 0 {
+				plugins, err := agent.Skills(cmd.Context(), "")
+				if err := cmp.Or(err, typeParams(plugins, &proposal, values)); err != nil {
+					return err
+				}
 			}
-			r, err := p.carryOut(cmd.Context(), agent, proposal)
+			r, err := p.proposeAndWait(cmd.Context(), agent, proposal)
 			if err != nil {
 				return err
 			}
@@ -65,8 +68,13 @@ request. A value is text where the capability takes text, and otherwise JSON.`,
 
 // printOutcome prints a request, and fails if it has ended in anything but success.
 func (p *program) printOutcome(r core.Request) error {
-	if err := p.print(r, describeRequest(r)); err != nil || !r.State.Settled() || r.State == core.Succeeded {
-		return err
+	return cmp.Or(p.print(r, describeRequest(r)), failure(r))
+}
+
+// failure is nil unless the request has ended in anything but success.
+func failure(r core.Request) error {
+	if !r.State.Settled() || r.State == core.Succeeded {
+		return nil
 	}
 	return fmt.Errorf("request %s: %s: %s", r.ID, r.State, r.Error)
 }
@@ -89,19 +97,8 @@ func keyValues(args []string) (map[string]string, error) {
 	return values, nil
 }
 
-// fillParams types the values by the capability's schema, so that text=007
+// typeParams types the values by the capability's schema, so that text=007
 // stays text. Refusing what does not fit is left to the gate.
-func fillParams(ctx context.Context, agent door.Agent, proposal *door.Proposal, values map[string]string) error {
-	if len(values) == 0 {
-		return nil
-	}
-	plugins, err := agent.Skills(ctx, "")
-	if err != nil {
-		return err
-	}
-	return typeParams(plugins, proposal, values)
-}
-
 func typeParams(plugins []door.Plugin, proposal *door.Proposal, values map[string]string) (err error) {
 	var properties map[string]*jsonschema.Schema
 	for _, plugin := range plugins {
@@ -132,9 +129,9 @@ func takesText(s *jsonschema.Schema) bool {
 	return s != nil && (s.Type == "string" || slices.Contains(s.Types, "string"))
 }
 
-// carryOut proposes and, unless the proposal is detached, returns the request
+// proposeAndWait proposes and, unless the proposal is detached, returns the request
 // once it has ended. An interrupt withdraws it, and so does the end of this process.
-func (p *program) carryOut(ctx context.Context, agent door.Agent, proposal door.Proposal) (core.Request, error) {
+func (p *program) proposeAndWait(ctx context.Context, agent door.Agent, proposal door.Proposal) (core.Request, error) {
 	if proposal.Detached || proposal.Deferred {
 		return agent.Propose(ctx, proposal)
 	}

@@ -12,8 +12,6 @@ import (
 
 	"github.com/tapgate/tapgate/core/store"
 	"github.com/tapgate/tapgate/internal/base/homestore"
-	"github.com/tapgate/tapgate/internal/core/config"
-	"github.com/tapgate/tapgate/internal/doors/daemon"
 	"github.com/tapgate/tapgate/internal/store/postgres"
 	"github.com/tapgate/tapgate/internal/store/sqlite"
 )
@@ -44,21 +42,10 @@ func (p *program) storeCommand() *cobra.Command {
 	return cmd
 }
 
-// localStore finds the home whose store a command changes.
-func (p *program) localStore() (daemon.Home, *config.Config, error) {
-	if p.server != "" {
-		return "", nil, usagef("tapgate store works on this machine's home folder; leave out --server")
-	}
-	cfg, err := p.loadConfig()
-	if err != nil {
-		return "", nil, err
-	}
-	home, err := p.home()
-	return home, cfg, err
-}
+const storeIsLocal = "tapgate store works on this machine's home folder; leave out --server"
 
 func (p *program) newStore() error {
-	home, cfg, err := p.localStore()
+	home, cfg, err := p.local(storeIsLocal)
 	if err != nil {
 		return err
 	}
@@ -79,7 +66,7 @@ func (p *program) newStore() error {
 }
 
 func (p *program) moveStore(ctx context.Context, args []string) error {
-	home, cfg, err := p.localStore()
+	home, cfg, err := p.local(storeIsLocal)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ type testOptions struct {
 	variables, devices, include, exclude []string
 	junit, output, trustToken            string
 	check, trust                         bool
-	patience                             time.Duration
+	wait                                 time.Duration
 }
 
 func (p *program) testCommand() *cobra.Command {
@@ -52,14 +52,14 @@ For CI, --trust lets exactly these files and variables run unasked on those phon
 	flags.StringVar(&o.output, "output", "", "keep pictures and failed screens in `FOLDER` (default tests in the home folder)")
 	flags.StringSliceVar(&o.include, "include-tags", nil, "run only flows with one of these `TAGS`")
 	flags.StringSliceVar(&o.exclude, "exclude-tags", nil, "leave out flows with one of these `TAGS`")
-	durationFlag(cmd, &o.patience, "wait", "the `TIME` that an element may take to appear (default 17s)")
+	durationFlag(cmd, &o.wait, "wait", "the `TIME` that an element may take to appear (default 17s)")
 	cmd.MarkFlagsMutuallyExclusive("check", "trust", "junit")
 	return cmd
 }
 
 func (p *program) test(ctx context.Context, paths []string, o testOptions) error {
 	switch {
-	case o.patience > flow.MaxWait:
+	case o.wait > flow.MaxWait:
 		return usagef("--wait is at most %v", flow.MaxWait)
 	case o.trust && (len(o.devices) == 0 || slices.Contains(o.devices, "")):
 		return usagef("--trust needs --device, for each phone on which the flows may run unasked")
@@ -153,7 +153,7 @@ func (p *program) runFlows(ctx context.Context, files []suite.File, o testOption
 		}
 		o.output = suite.NextFolder(filepath.Join(string(home), "tests"))
 	}
-	batch := flow.Batch{PatienceMS: int(o.patience.Milliseconds())}
+	batch := flow.Batch{PatienceMS: int(o.wait.Milliseconds())}
 	for _, f := range files {
 		batch.Flows = append(batch.Flows, f.Flow.Source)
 	}
@@ -172,11 +172,11 @@ func (p *program) runFlows(ctx context.Context, files []suite.File, o testOption
 	var runs sync.WaitGroup
 	for i, device := range devices {
 		runs.Go(func() {
-			teller := *p
+			prefixed := *p
 			if len(devices) > 1 {
-				teller.notePrefix = device + ": "
+				prefixed.notePrefix = device + ": "
 			}
-			r, err := teller.carryOut(ctx, connect(cliAgent), door.Proposal{Capability: "android.flow", Params: params, Device: device})
+			r, err := prefixed.proposeAndWait(ctx, connect(cliAgent), door.Proposal{Capability: "android.flow", Params: params, Device: device})
 			results[i] = suite.Results(files, cmp.Or(device, r.Device), r, err, o.output)
 		})
 	}
@@ -222,7 +222,8 @@ func (p *program) printResults(results []suite.Result) error {
 		if len(r.Steps) > 0 {
 			line += fmt.Sprintf(" (%.1fs)", r.Seconds)
 		}
-		if lines = append(lines, line); r.Status == suite.Passed {
+		lines = append(lines, line)
+		if r.Status == suite.Passed {
 			passed++
 		}
 		for _, detail := range r.Details() {

@@ -29,28 +29,14 @@ func (p *program) tokenCommand() *cobra.Command {
 	}
 	choiceFlag(create, "role", "its `ROLE`, if not agent", api.Roles(), func(r core.Role) { role = r })
 
+	list := listing(p, (*api.Operator).Tokens, "No tokens. `tapgate token create NAME --role agent` makes one.",
+		[]string{"NAME", "ROLE", "CREATED", "BY"}, func(t api.Token) []string {
+			return []string{t.Name, string(t.Role), when(t.CreatedAt), t.CreatedBy}
+		})
 	cmd := &cobra.Command{Use: "token", Short: "Manage the tokens that reach a runtime over the network"}
-	cmd.AddCommand(create, &cobra.Command{
-		Use:   "list",
-		Short: "List the tokens",
-		RunE: p.asOperator(func(ctx context.Context, o *api.Operator, _ []string) error {
-			tokens, err := o.Tokens(ctx)
-			if err != nil {
-				return err
-			}
-			return printList(p, tokens, "No tokens. `tapgate token create NAME --role agent` makes one.", []string{"NAME", "ROLE", "CREATED", "BY"},
-				func(t api.Token) []string { return []string{t.Name, string(t.Role), when(t.CreatedAt), t.CreatedBy} })
-		}),
-	}, &cobra.Command{
-		Use:   "revoke NAME",
-		Short: "Revoke a token, and end its connections",
-		Args:  arguments("NAME"),
-		RunE: p.asOperator(func(ctx context.Context, o *api.Operator, args []string) error {
-			if err := o.RevokeToken(ctx, args[0]); err != nil {
-				return err
-			}
-			return p.print(map[string]string{"revoked": args[0]}, "Revoked "+args[0]+".")
-		}),
-	})
+	cmd.AddCommand(
+		create,
+		&cobra.Command{Use: "list", Short: "List the tokens", RunE: list},
+		p.changeCommand("revoke NAME", "Revoke a token, and end its connections", "revoked", "Revoked %s.", (*api.Operator).RevokeToken))
 	return cmd
 }

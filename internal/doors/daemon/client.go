@@ -34,9 +34,9 @@ func (h Home) Link(socket Socket, serve ...string) api.Link {
 		return conn, err
 	}
 	if len(serve) == 0 {
-		return api.Local(dial, nil)
+		return api.LocalLink(dial, nil)
 	}
-	return api.Local(dial, func(ctx context.Context) error {
+	return api.LocalLink(dial, func(ctx context.Context) error {
 		if path, _ := lastConfig.Load().(string); path != "" && !slices.Contains(serve, "--config") {
 			return h.start(ctx, append(slices.Clip(serve), "--config", path))
 		}
@@ -45,7 +45,7 @@ func (h Home) Link(socket Socket, serve ...string) api.Link {
 }
 
 func (h Home) start(ctx context.Context, args []string) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
 	lock, err := h.lockStart(ctx)
 	if err != nil {
@@ -68,18 +68,18 @@ func (h Home) start(ctx context.Context, args []string) error {
 	if err != nil {
 		return fmt.Errorf("start the runtime: %w", err)
 	}
-	err = until(ctx, func() (bool, error) {
+	err = poll(ctx, func() (bool, error) {
 		select {
 		case exit := <-exited:
 			if !h.Running(ctx) {
-				return false, h.lastWords(io.NewSectionReader(log, logged, 64<<10), exit)
+				return false, h.startError(io.NewSectionReader(log, logged, 64<<10), exit)
 			}
 		default:
 		}
 		return h.Running(ctx), nil
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("the runtime did not start within %s; see %s", patience, h.Log())
+		return fmt.Errorf("the runtime did not start within %s; see %s", startLimit, h.Log())
 	}
 	return err
 }
@@ -110,8 +110,8 @@ func (h Home) spawn(args []string, log *os.File) (exited <-chan error, err error
 	return exit, nil
 }
 
-// lastWords finds why a runtime did not start: its error follows its log records.
-func (h Home) lastWords(log io.Reader, exit error) error {
+// startError finds why a runtime did not start: its error follows its log records.
+func (h Home) startError(log io.Reader, exit error) error {
 	text, _ := io.ReadAll(log)
 	if _, cause, ok := strings.Cut("\n"+string(text), "\ntapgate: "); ok {
 		return errors.New(strings.TrimSpace(cause))
@@ -121,7 +121,7 @@ func (h Home) lastWords(log io.Reader, exit error) error {
 
 // Stop ends the runtime, and returns once it has let go of the home folder.
 func (h Home) Stop(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
 	// With this lock no client starts the next runtime before the end of this one is seen.
 	lock, err := h.lockStart(ctx)

@@ -40,9 +40,9 @@ const (
 )
 
 const (
-	// patience bounds a start or a stop, on a busy machine.
-	patience  = time.Minute
-	pollEvery = 10 * time.Millisecond
+	// startLimit bounds a start or a stop, on a busy machine.
+	startLimit = time.Minute
+	pollEvery  = 10 * time.Millisecond
 	// maxSocketPath is what every system's socket address can hold.
 	maxSocketPath = 100
 )
@@ -95,9 +95,9 @@ func (h Home) WhileStopped(f func() error) error {
 	return f()
 }
 
-// reach calls f with a path to a socket that fits in a socket's address: for a
+// withShortPath calls f with a path to a socket that fits in a socket's address: for a
 // deep home, one through a link that lasts only as long as the call.
-func reach[T any](h Home, socket Socket, f func(path string) (T, error)) (none T, err error) {
+func withShortPath[T any](h Home, socket Socket, f func(path string) (T, error)) (none T, err error) {
 	if path := h.run(string(socket)); len(path) <= maxSocketPath {
 		return f(path)
 	}
@@ -117,12 +117,12 @@ func reach[T any](h Home, socket Socket, f func(path string) (T, error)) (none T
 }
 
 func (h Home) dial(ctx context.Context, socket Socket) (net.Conn, error) {
-	return reach(h, socket, func(path string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", path) })
+	return withShortPath(h, socket, func(path string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", path) })
 }
 
 // listen needs the runtime's lock, which proves that a socket found there is a dead one's.
 func (h Home) listen(socket Socket) (net.Listener, error) {
-	return reach(h, socket, func(path string) (net.Listener, error) {
+	return withShortPath(h, socket, func(path string) (net.Listener, error) {
 		_ = os.Remove(path) // listening reports what matters
 		l, err := net.ListenUnix("unix", &net.UnixAddr{Name: path})
 		if err != nil {
@@ -146,8 +146,8 @@ func (h Home) Running(ctx context.Context) bool {
 	return err == nil
 }
 
-// until polls done, and returns its error or that of ctx.
-func until(ctx context.Context, done func() (bool, error)) error {
+// poll polls done, and returns its error or that of ctx.
+func poll(ctx context.Context, done func() (bool, error)) error {
 	for {
 		if ok, err := done(); ok || err != nil {
 			return err

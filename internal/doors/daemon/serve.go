@@ -51,7 +51,7 @@ type daemon struct {
 }
 
 func (d *daemon) open(ctx context.Context) (err error) {
-	starting, cancel := context.WithTimeout(ctx, patience)
+	starting, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
 	if !d.OnDemand {
 		lock, err := d.home.lockStart(starting)
@@ -74,7 +74,7 @@ func (d *daemon) open(ctx context.Context) (err error) {
 		return err
 	}
 	d.server = api.NewServer(api.Options{
-		Runtime: runtime, Config: d.Gate.Config.Current, Version: d.Gate.Version, Owner: userName(),
+		Runtime: runtime, Version: d.Gate.Version, Owner: userName(),
 		Mismatch: d.mismatch(), Stop: d.stop, Served: releaseMemoryWhenQuiet(), Log: d.Gate.Log,
 	})
 	return d.listen()
@@ -92,7 +92,7 @@ func (d *daemon) claim(ctx context.Context) error {
 		}
 	}
 	lock := flock.New(d.home.run(runtimeLock))
-	err := until(ctx, func() (bool, error) {
+	err := poll(ctx, func() (bool, error) {
 		if d.home.Running(ctx) {
 			return false, fmt.Errorf("a runtime is already running for %s; end it with `tapgate stop`, or set TAPGATE_HOME to another folder", d.home)
 		}

@@ -63,7 +63,7 @@ func ExaminePhone(ctx context.Context, o Options, serial string) (Report, error)
 	for _, s := range r.Sections {
 		for i, c := range s.Checks {
 			if c.Err != nil {
-				s.Checks[i].Detail = gist(c.Err)
+				s.Checks[i].Detail = errorKind(c.Err)
 			}
 		}
 	}
@@ -77,9 +77,9 @@ func ExaminePhone(ctx context.Context, o Options, serial string) (Report, error)
 	return r, nil
 }
 
-// gist says what kind of error it is. Its own text could quote anything that the phone printed.
-func gist(err error) string {
-	if missing, ok := errors.AsType[lacking](err); ok {
+// errorKind stands in for an error, whose own text could quote anything that the phone printed.
+func errorKind(err error) string {
+	if missing, ok := errors.AsType[missingError](err); ok {
 		return missing.Error()
 	}
 	what := "the answer is an error, or in an unknown form"
@@ -91,10 +91,10 @@ func gist(err error) string {
 	return strings.Join(append([]string{what}, androidTerm.FindAllString(err.Error(), 2)...), ", ")
 }
 
-// lacking names what an answer should have given.
-type lacking string
+// missingError names what an answer should have given.
+type missingError string
 
-func (l lacking) Error() string { return "the answer does not give " + string(l) }
+func (l missingError) Error() string { return "the answer does not give " + string(l) }
 
 // assumption is a read whose format tapgate relies on, and what needs it.
 type assumption struct {
@@ -107,7 +107,7 @@ func expect[T any](read func(context.Context) (T, error), want string, holds fun
 	return func(ctx context.Context) error {
 		answer, err := read(ctx)
 		if err == nil && holds != nil && !holds(answer) {
-			return lacking(want)
+			return missingError(want)
 		}
 		return err
 	}
@@ -166,7 +166,7 @@ func tryAssumptions(ctx context.Context, phone *adb.Device) []android.Check {
 	for _, a := range assumptions(phone) {
 		start := time.Now()
 		if err := a.try(ctx); err != nil {
-			checks = append(checks, fail(a.name, gist(err), "this affects "+a.needed+"; put this report in a bug ticket"))
+			checks = append(checks, fail(a.name, errorKind(err), "this affects "+a.needed+"; put this report in a bug ticket"))
 		} else {
 			checks = append(checks, pass(a.name, fmt.Sprintf("%d ms", time.Since(start).Milliseconds())))
 		}

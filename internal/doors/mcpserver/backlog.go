@@ -43,7 +43,7 @@ func newBacklog() *backlog {
 func (b *backlog) add(ctx context.Context, message jsonrpc.Message, size int) {
 	r, _ := message.(*jsonrpc.Request)
 	if r != nil && r.Method == "notifications/cancelled" {
-		if !b.strike(r.Params) {
+		if !b.cancelQueued(r.Params) {
 			send(ctx, b.cancels, message)
 		}
 		return
@@ -65,8 +65,8 @@ func send[T any](ctx context.Context, to chan<- T, value T) {
 	}
 }
 
-// strike cancels a call that has not started, and reports whether it found it.
-func (b *backlog) strike(params json.RawMessage) (found bool) {
+// cancelQueued cancels a call that has not started, and reports whether it found it.
+func (b *backlog) cancelQueued(params json.RawMessage) (found bool) {
 	var cancelled struct {
 		RequestID any `json:"requestId"`
 	}
@@ -74,7 +74,8 @@ func (b *backlog) strike(params json.RawMessage) (found bool) {
 	id, _ := jsonrpc.MakeID(cancelled.RequestID)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if _, found = b.wanted[id]; found {
+	_, found = b.wanted[id]
+	if found {
 		b.wanted[id] = false
 	}
 	return found

@@ -35,7 +35,8 @@ func (s *server) listDeferred(ctx context.Context) *mcp.CallToolResult {
 	lines, ended := []string{"Your detached requests, newest first. Read one by its id for its whole outcome."}, 0
 	for _, r := range requests {
 		if r.State.Settled() {
-			if ended++; ended > listedEnded {
+			ended++
+			if ended > listedEnded {
 				continue
 			}
 		}

@@ -24,7 +24,7 @@ func text(description string, choices ...any) *jsonschema.Schema {
 // fixedTool is a tool that is no capability.
 type fixedTool struct {
 	name, description string
-	most              core.Risk
+	maxRisk           core.Risk
 	properties        properties
 	required          []string
 	run               func(context.Context, fixedCall) *mcp.CallToolResult
@@ -43,11 +43,11 @@ type fixedCall struct {
 
 func (s *server) addFixedTools() {
 	for _, tool := range []fixedTool{{
-		name: "android_skills", most: core.Read, run: s.skills,
+		name: "android_skills", maxRisk: core.Read, run: s.skills,
 		description: "Index the plugin actions that work on this phone or, with a query, give the best few in full. Run one with android_plugin_action.",
 		properties:  properties{"format": text("", "json", "markdown"), "query": text("What you want to do")},
 	}, {
-		name: "android_plugin_action", most: core.Commit, run: s.pluginAction,
+		name: "android_plugin_action", maxRisk: core.Commit, run: s.pluginAction,
 		description: "Run a plugin's capability, as listed by android_skills. It may wait for a person's approval.",
 		properties: properties{
 			"plugin": text(""), "action": text("The capability"), "params": {Type: "object"},
@@ -55,15 +55,15 @@ func (s *server) addFixedTools() {
 		},
 		required: []string{"plugin", "action"},
 	}, {
-		name: "android_plugin_status", most: core.Read, run: s.pluginStatus,
+		name: "android_plugin_status", maxRisk: core.Read, run: s.pluginStatus,
 		description: "Say whether each plugin is ready, and what is left of its rate limits.",
 	}, {
-		name: "android_plugin_cycle", most: core.Commit, run: s.pluginCycle,
+		name: "android_plugin_cycle", maxRisk: core.Commit, run: s.pluginCycle,
 		description: "Run one heartbeat of a plugin.",
 		properties:  properties{"plugin": text("")},
 		required:    []string{"plugin"},
 	}, {
-		name: "android_request", most: core.Act, run: s.request,
+		name: "android_request", maxRisk: core.Act, run: s.request,
 		description: "Wait again (the default) for a request that answered pending, read it or cancel it. list gives your detached requests, from earlier sessions too.",
 		properties:  properties{"id": text(""), "action": text("", "wait", "read", "cancel", "list")},
 	}} {
@@ -76,9 +76,9 @@ func (s *server) addFixed(tool fixedTool) {
 		Type: "object", Properties: tool.properties, Required: tool.required,
 		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
 	}
-	listed, added := withCommon(own, tool.most)
+	listed, added := withCommon(own, tool.maxRisk)
 	s.catalogue.fixed = append(s.catalogue.fixed, tool.name)
-	s.mcp.AddTool(&mcp.Tool{Name: tool.name, Description: tool.description, InputSchema: listed, Annotations: annotations(tool.most)},
+	s.mcp.AddTool(&mcp.Tool{Name: tool.name, Description: tool.description, InputSchema: listed, Annotations: annotations(tool.maxRisk)},
 		func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			common, err := splitArguments(schema.Normalize(req.Params.Arguments, own, s.parametersOf(ctx)), added)
 			if err != nil {
@@ -150,12 +150,12 @@ func (s *server) request(ctx context.Context, call fixedCall) *mcp.CallToolResul
 		}
 		// It was too late, or it stops before its next step: say how it ends.
 		if err != nil && !errors.Is(err, core.Conflict) {
-			return unanswered(call.ID, err)
+			return stateUnknown(call.ID, err)
 		}
 	case call.Action == "read":
 		outcome, err := s.agent.Wait(ctx, door.Waiting{ID: call.ID, Hold: -1}, nil)
 		if err != nil {
-			return unanswered(call.ID, err)
+			return stateUnknown(call.ID, err)
 		}
 		return s.result(outcome, true)
 	}

@@ -56,7 +56,7 @@ func (s *server) hold(ctx context.Context, id string, progress *progress, asked 
 		err = cause
 	}
 	if err != nil {
-		return unanswered(id, err)
+		return stateUnknown(id, err)
 	}
 	return s.result(outcome, asked)
 }
@@ -83,9 +83,6 @@ type holds struct {
 func (h *holds) add(id string, n int) int {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.calls == nil {
-		h.calls = map[string]int{}
-	}
 	h.calls[id] += n
 	if h.calls[id] == 0 {
 		delete(h.calls, id)

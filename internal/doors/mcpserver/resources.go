@@ -32,10 +32,8 @@ func (s *server) addResources(ctx context.Context) error {
 	return nil
 }
 
-func (s *server) addResourceTemplate() {
-	s.mcp.AddResourceTemplate(&mcp.ResourceTemplate{
-		URITemplate: providerURI + "{name}", Name: "provider", Description: "Context from a plugin, by the provider's name.", MIMEType: "text/plain",
-	}, s.provide)
+var providerTemplate = mcp.ResourceTemplate{
+	URITemplate: providerURI + "{name}", Name: "provider", Description: "Context from a plugin, by the provider's name.", MIMEType: "text/plain",
 }
 
 func (s *server) provide(ctx context.Context, req *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {

@@ -37,8 +37,8 @@ func refused(err error) *mcp.CallToolResult {
 	return toolError(sentences(err.Error(), "Nothing ran"))
 }
 
-// unanswered reports a request whose state could not be learnt.
-func unanswered(id string, err error) *mcp.CallToolResult {
+// stateUnknown reports a request whose state could not be learnt.
+func stateUnknown(id string, err error) *mcp.CallToolResult {
 	if errors.Is(err, core.NotFound) {
 		return toolError(sentences(err.Error(), "Use the id from a call of yours that answered pending"))
 	}
@@ -85,8 +85,8 @@ func (s *server) result(o door.Outcome, asked bool) *mcp.CallToolResult {
 	return result
 }
 
-// standing is the answer for a request that has not succeeded.
-type standing struct {
+// statusAnswer is the answer for a request that has not succeeded.
+type statusAnswer struct {
 	State   core.State `json:"state"`
 	ID      string     `json:"id"`
 	Ran     bool       `json:"ran"`
@@ -100,7 +100,7 @@ type standing struct {
 
 func report(o door.Outcome, isError bool) *mcp.CallToolResult {
 	r := o.Request
-	answer := standing{State: r.State, ID: r.ID, Ran: r.Ran || r.State == core.Unknown, Summary: r.Summary, Revise: r.Revise}
+	answer := statusAnswer{State: r.State, ID: r.ID, Ran: r.Ran || r.State == core.Unknown, Summary: r.Summary, Revise: r.Revise}
 	words := ending(r)
 	if !r.State.Settled() {
 		answer.State, words = core.Pending, waiting(o)
@@ -193,7 +193,8 @@ func remarks(r core.Request) []string {
 func sentences(parts ...string) string {
 	var whole []string
 	for _, part := range parts {
-		if part = strings.TrimSpace(part); part == "" {
+		part = strings.TrimSpace(part)
+		if part == "" {
 			continue
 		}
 		if !strings.ContainsAny(part[len(part)-1:], ".!?") {

@@ -62,7 +62,7 @@ type server struct {
 
 func newServer(ctx context.Context, opts Options, sessionID string) *server {
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
-	s := &server{opts: opts}
+	s := &server{opts: opts, holds: holds{calls: map[string]int{}}}
 	s.life, s.end = context.WithCancel(ctx)
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "tapgate", Version: opts.Version}, &mcp.ServerOptions{
 		Instructions: instructions,
@@ -74,9 +74,9 @@ func newServer(ctx context.Context, opts Options, sessionID string) *server {
 			Resources: &mcp.ResourceCapabilities{},
 		},
 	})
-	s.addResourceTemplate()
+	s.mcp.AddResourceTemplate(&providerTemplate, s.provide)
 	s.mcp.AddReceivingMiddleware(s.prepare)
-	s.mcp.AddSendingMiddleware(s.onlyNews)
+	s.mcp.AddSendingMiddleware(s.dropNeedlessChanges)
 	return s
 }
 
@@ -103,11 +103,11 @@ func (s *server) run(session *mcp.ServerSession) error {
 
 func (s *server) close() {
 	s.end()
-	s.depart()
+	s.disconnect()
 }
 
-// depart ends the connection but not the session, whose next call makes it live again.
-func (s *server) depart() {
+// disconnect ends the connection but not the session, whose next call makes it live again.
+func (s *server) disconnect() {
 	s.attending.Lock()
 	defer s.attending.Unlock()
 	if s.attended != nil {
@@ -131,8 +131,8 @@ func (s *server) prepare(next mcp.MethodHandler) mcp.MethodHandler {
 			if err := s.loadTools(ctx, req, true); err != nil {
 				s.opts.Log.Error("the phone's tools are not available", "error", err)
 			}
-			s.catalogue.known.Store(true)
-			s.catalogue.news.Store(false)
+			s.catalogue.listed.Store(true)
+			s.catalogue.outdated.Store(false)
 		case "tools/call":
 			if err := s.loadTools(ctx, req, !s.catalogue.has(req.(*mcp.CallToolRequest).Params.Name)); err != nil {
 				return refused(err), nil
@@ -150,10 +150,10 @@ func (s *server) prepare(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-// onlyNews says that the tools have changed only to a client whose list is out of date.
-func (s *server) onlyNews(next mcp.MethodHandler) mcp.MethodHandler {
+// dropNeedlessChanges says that the tools have changed only to a client whose list is out of date.
+func (s *server) dropNeedlessChanges(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-		if method == "notifications/tools/list_changed" && !s.catalogue.news.Swap(false) {
+		if method == "notifications/tools/list_changed" && !s.catalogue.outdated.Swap(false) {
 			return nil, nil
 		}
 		return next(ctx, method, req)

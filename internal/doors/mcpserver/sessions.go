@@ -85,7 +85,7 @@ func (h *Sessions) begin(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *Sessions) pass(w http.ResponseWriter, r *http.Request, s *server) {
-	defer s.presence.enter(r.Method == http.MethodGet, s.depart)()
+	defer s.presence.enter(r.Method == http.MethodGet, s.disconnect)()
 	ctx, cancel := context.WithCancel(context.WithValue(r.Context(), serverKey{}, s))
 	defer cancel()
 	defer context.AfterFunc(s.life, func() { time.AfterFunc(partingLimit, cancel) })()

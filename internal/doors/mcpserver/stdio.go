@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -34,7 +36,7 @@ const (
 func Lines(in io.Reader, out io.Writer) mcp.Transport {
 	return &lines{
 		in: bufio.NewReader(in), out: out, writing: make(chan struct{}, 1), backlog: newBacklog(), ended: make(chan struct{}),
-		owed: map[jsonrpc.ID]chan struct{}{}, atWork: map[jsonrpc.ID]*time.Timer{}, freed: make(chan struct{}, 1),
+		unanswered: map[jsonrpc.ID]chan struct{}{}, atWork: map[jsonrpc.ID]*time.Timer{}, freed: make(chan struct{}, 1),
 	}
 }
 
@@ -49,8 +51,8 @@ type lines struct {
 	out     io.Writer
 
 	mu sync.Mutex
-	// owed holds a channel for each question to answer before ending. The answer closes it.
-	owed map[jsonrpc.ID]chan struct{}
+	// unanswered holds a channel for each question to answer before ending. The answer closes it.
+	unanswered map[jsonrpc.ID]chan struct{}
 	// atWork holds the calls that count towards maxAtWork. freed rings when one leaves.
 	atWork map[jsonrpc.ID]*time.Timer
 	freed  chan struct{}
@@ -95,7 +97,8 @@ func (l *lines) decode(line []byte) jsonrpc.Message {
 		l.refuse(jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is larger than %d MB; nothing ran", maxLine>>20))
 		return nil
 	}
-	if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) == 0 {
+	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+	if len(line) == 0 {
 		return nil
 	}
 	message, err := jsonrpc.DecodeMessage(line)
@@ -110,7 +113,7 @@ func (l *lines) decode(line []byte) jsonrpc.Message {
 	if r, ok := message.(*jsonrpc.Request); ok && r.IsCall() && r.Method != "tools/call" && r.Method != "subscriptions/listen" {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		l.owed[r.ID] = make(chan struct{})
+		l.unanswered[r.ID] = make(chan struct{})
 	}
 	return message
 }
@@ -123,10 +126,7 @@ func (l *lines) linger() {
 	ctx, cancel := context.WithTimeout(l.open, lingerLimit)
 	defer cancel()
 	l.mu.Lock()
-	var answers []chan struct{}
-	for _, answered := range l.owed {
-		answers = append(answers, answered)
-	}
+	answers := slices.Collect(maps.Values(l.unanswered))
 	l.mu.Unlock()
 	for _, answered := range answers {
 		select {
@@ -200,9 +200,9 @@ func (l *lines) finish(id jsonrpc.ID) {
 	l.free(id)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if answered := l.owed[id]; answered != nil {
+	if answered := l.unanswered[id]; answered != nil {
 		close(answered)
-		delete(l.owed, id)
+		delete(l.unanswered, id)
 	}
 }
 

@@ -30,8 +30,8 @@ type catalogue struct {
 	// parameters holds the schema of every capability, by its own name.
 	parameters map[string]*jsonschema.Schema
 	resources  []string
-	// known says that the client has a list, and news that it is out of date.
-	known, news atomic.Bool
+	// listed says that the client has a list, and outdated that the tools have changed since.
+	listed, outdated atomic.Bool
 }
 
 func (c *catalogue) has(tool string) bool {
@@ -67,8 +67,8 @@ func (s *server) setTools(plugins []door.Plugin, tell bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	changing := func() {
-		if tell && c.known.Load() {
-			c.news.Store(true)
+		if tell && c.listed.Load() {
+			c.outdated.Store(true)
 		}
 	}
 	gone := c.capabilities
@@ -100,15 +100,15 @@ func (s *server) offers(c door.Capability) bool {
 
 // addCapability leaves validation to the gate, whose refusals name the remedy.
 func (s *server) addCapability(c door.Capability) {
-	most := c.Tool.MaxRisk
-	if !most.Valid() || c.RequiresApproval {
-		most = core.Commit
+	maxRisk := c.Tool.MaxRisk
+	if !maxRisk.Valid() || c.RequiresApproval {
+		maxRisk = core.Commit
 	}
-	listed, added := withCommon(c.Parameters, most)
+	listed, added := withCommon(c.Parameters, maxRisk)
 	if listed.Properties[detach] == nil {
 		added = append(added, detach) // unlisted, so that the gate says why a tool cannot be detached
 	}
-	tool := &mcp.Tool{Name: toolName(c.Name), Description: c.Description, InputSchema: listed, Annotations: annotations(most)}
+	tool := &mcp.Tool{Name: toolName(c.Name), Description: c.Description, InputSchema: listed, Annotations: annotations(maxRisk)}
 	s.mcp.AddTool(tool, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		proposal, err := splitArguments(schema.Normalize(req.Params.Arguments, c.Parameters, s.parametersOf(ctx)), added)
 		if err != nil {
@@ -142,8 +142,8 @@ func (c *catalogue) parametersOf(name string) *jsonschema.Schema {
 }
 
 // annotations gives none for a tool that may commit, which is what the protocol assumes of any tool.
-func annotations(most core.Risk) *mcp.ToolAnnotations {
-	switch most {
+func annotations(maxRisk core.Risk) *mcp.ToolAnnotations {
+	switch maxRisk {
 	case core.Read:
 		return &mcp.ToolAnnotations{ReadOnlyHint: true}
 	case core.Act:
@@ -169,7 +169,7 @@ var commonParameters = []struct {
 
 // withCommon returns a tool's schema, and the common parameters that it accepts:
 // those whose names the capability does not use itself.
-func withCommon(own *jsonschema.Schema, most core.Risk) (listed *jsonschema.Schema, added []string) {
+func withCommon(own *jsonschema.Schema, maxRisk core.Risk) (listed *jsonschema.Schema, added []string) {
 	listed = &jsonschema.Schema{}
 	if own != nil {
 		*listed = *own
@@ -184,7 +184,7 @@ func withCommon(own *jsonschema.Schema, most core.Risk) (listed *jsonschema.Sche
 			continue
 		}
 		added = append(added, p.name)
-		if !p.changing || most != core.Read {
+		if !p.changing || maxRisk != core.Read {
 			properties[p.name] = &jsonschema.Schema{Type: "string", Description: p.description}
 		}
 	}

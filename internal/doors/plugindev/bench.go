@@ -66,7 +66,8 @@ func (b Bench) Run(ctx context.Context, report func(Verdict)) error {
 		return err
 	}
 	if pkg.HasNPMTest() {
-		if report(b.command(ctx, "npm", "test")); !exists(b.Dir, casesFile) {
+		report(b.command(ctx, "npm", "test"))
+		if !exists(b.Dir, casesFile) {
 			return nil
 		}
 	}
@@ -111,18 +112,18 @@ func verdict(name string, problems []string, err error) Verdict {
 	return Verdict{name, len(problems) == 0, problems}
 }
 
-// rig is a simulated phone behind an adb server on loopback.
-type rig struct {
+// testPhone is a simulated phone behind an adb server on loopback.
+type testPhone struct {
 	phone  *sim.Phone
 	server *sim.Server
 	home   string
 	env    []string
 }
 
-func (b Bench) newRig() (*rig, error) {
+func (b Bench) newTestPhone() (*testPhone, error) {
 	opts := sim.Pixel8()
 	opts.Apps = b.Apps
-	r := &rig{phone: sim.NewPhone(opts)}
+	r := &testPhone{phone: sim.NewPhone(opts)}
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
@@ -140,13 +141,13 @@ func (b Bench) newRig() (*rig, error) {
 	return r, nil
 }
 
-func (r *rig) close() {
+func (r *testPhone) close() {
 	_ = r.server.Close()
 	_ = os.RemoveAll(r.home)
 }
 
 func (b Bench) command(ctx context.Context, argv ...string) Verdict {
-	r, err := b.newRig()
+	r, err := b.newTestPhone()
 	if err == nil {
 		defer r.close()
 		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
@@ -157,7 +158,7 @@ func (b Bench) command(ctx context.Context, argv ...string) Verdict {
 }
 
 func (b Bench) try(ctx context.Context, dir string, plugin core.Info, c testCase) (problems []string, err error) {
-	r, err := b.newRig()
+	r, err := b.newTestPhone()
 	if err != nil {
 		return nil, err
 	}
@@ -219,7 +220,8 @@ func play(ctx context.Context, runtime *gate.Runtime, c testCase) (req core.Requ
 			}
 		}
 		outcome, err := agent.Wait(ctx, door.Waiting{ID: req.ID, Hold: 50 * time.Millisecond}, nil)
-		if req = outcome.Request; err != nil {
+		req = outcome.Request
+		if err != nil {
 			return req, problems, err
 		}
 	}

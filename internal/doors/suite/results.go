@@ -99,7 +99,8 @@ func Results(files []File, device string, request core.Request, err error, folde
 		if i < len(reports.Flows) {
 			report := reports.Flows[i]
 			stem := folderName(strings.TrimSuffix(filepath.Base(f.Path), filepath.Ext(f.Path)))
-			if taken[stem]++; taken[stem] > 1 {
+			taken[stem]++
+			if taken[stem] > 1 {
 				stem = fmt.Sprintf("%s~%d", stem, taken[stem])
 			}
 			own := images[:min(len(report.Pictures), len(images))]
