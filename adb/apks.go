@@ -6,7 +6,6 @@ import (
 	"io"
 	"regexp"
 	"strconv"
-	"strings"
 )
 
 // APKs are the installed files of an app.
@@ -31,26 +30,17 @@ func (d *Device) APKs(ctx context.Context, pkg string) (APKs, error) {
 		if err != nil {
 			return apks, err
 		}
-		if apks.Paths = parsePaths(parts[0]); apks.Paths == nil {
+		apks.Paths = pmList(parts[0])
+		if apks.Paths == nil {
 			return apks, fmt.Errorf("%s is %w", pkg, ErrNotInstalled)
 		}
-		listed := regexp.MustCompile(`package:` + regexp.QuoteMeta(pkg) + ` versionCode:(\d+)`)
-		apks.VersionCode, err = strconv.ParseInt(find(listed, parts[1]), 10, 64)
+		version := regexp.MustCompile(`package:` + regexp.QuoteMeta(pkg) + ` versionCode:(\d+)`)
+		apks.VersionCode, err = strconv.ParseInt(find(version, parts[1]), 10, 64)
 		if err != nil {
 			return apks, fmt.Errorf("pm gave no version of %s: %s", pkg, excerpt(parts[1]))
 		}
 		return apks, nil
 	})
-}
-
-// parsePaths reads what "pm path" prints.
-func parsePaths(out string) (paths []string) {
-	for line := range lines(out) {
-		if path, ok := strings.CutPrefix(line, "package:"); ok {
-			paths = append(paths, path)
-		}
-	}
-	return paths
 }
 
 // ReadParts gives access to any part of a file, fetching only what is read,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -25,31 +26,29 @@ var (
 
 // CallState reads the state of the busiest SIM. Ringing outranks active.
 func (d *Device) CallState(ctx context.Context) (CallState, error) {
-	return get(ctx, d, reads("Read whether there is a call"), func(ctx context.Context) (CallState, error) {
-		out, err := d.ask(ctx, "dumpsys", "telephony.registry")
-		if err != nil {
-			return "", err
-		}
-		slots, state := callStateLine.FindAllStringSubmatch(out, -1), CallIdle
-		if len(slots) == 0 {
-			return "", fmt.Errorf("calls are %w: it reports no line", ErrUnsupported)
-		}
-		for _, slot := range slots {
-			switch slot[1] {
-			case "1":
-				return CallRinging, nil
-			case "2":
-				state = CallActive
-			}
-		}
-		return state, nil
-	})
+	return parsed(ctx, d, reads("Read whether there is a call"), "dumpsys telephony.registry", parseCallState)
+}
+
+func parseCallState(dump string) (CallState, error) {
+	var states []string
+	for _, slot := range callStateLine.FindAllStringSubmatch(dump, -1) {
+		states = append(states, slot[1])
+	}
+	switch {
+	case states == nil:
+		return "", fmt.Errorf("calls are %w: it reports no line", ErrUnsupported)
+	case slices.Contains(states, "1"):
+		return CallRinging, nil
+	case slices.Contains(states, "2"):
+		return CallActive, nil
+	}
+	return CallIdle, nil
 }
 
 // Call dials a number at once. It takes only digits and a leading plus, so no carrier code.
 func (d *Device) Call(ctx context.Context, number string) error {
 	if !plainNumber.MatchString(number) {
-		return fmt.Errorf("%w: %q is not a number such as +15550100", ErrInvalid, number)
+		return invalid("%q is not a number such as +15550100", number)
 	}
 	return d.startActivity(ctx, Intent{Action: "android.intent.action.CALL", Data: "tel:" + strings.ReplaceAll(number, "+", "%2B")})
 }

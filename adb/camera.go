@@ -16,15 +16,15 @@ import (
 type stockCamera struct{ d *Device }
 
 func (c stockCamera) Capture(ctx context.Context) (img image.Image, err error) {
-	err = c.shoot(ctx, func(frame *screencap.Frame) error {
+	err = c.takeFrame(ctx, func(frame *screencap.Frame) error {
 		img, err = frame.Image()
 		return err
 	})
 	return img, err
 }
 
-// shoot takes a picture, and calls read while the pixels are on their way.
-func (c stockCamera) shoot(ctx context.Context, read func(*screencap.Frame) error) error {
+// takeFrame takes a picture, and calls read while the pixels are on their way.
+func (c stockCamera) takeFrame(ctx context.Context, read func(*screencap.Frame) error) error {
 	return c.d.do(ctx, reads("Take a screenshot"), func(ctx context.Context) error {
 		ctx, cancel := withTimeout(ctx, callTimeout)
 		defer cancel()

@@ -72,7 +72,7 @@ func NewClient(o Options) *Client {
 // that it makes is refused. At Read, it attaches and detaches no phone either.
 func (c *Client) Restricted(risk Risk) *Client {
 	refuse := func(_ context.Context, e Effect, _ func(context.Context) error) error {
-		return fmt.Errorf("%w: this client is for the adb server alone; use the call's phone to: %s", ErrInvalid, e.Summary)
+		return invalid("this client is for the adb server alone; use the call's phone to: %s", e.Summary)
 	}
 	return &Client{address: c.address, dial: c.dial, start: c.start, readOnly: risk == Read, phoneGuard: refuse, phones: map[transport]*phone{}}
 }
@@ -80,7 +80,7 @@ func (c *Client) Restricted(risk Risk) *Client {
 // change asks the server to attach, detach or pair a phone.
 func (c *Client) change(ctx context.Context, request string) (string, error) {
 	if c.readOnly {
-		return "", fmt.Errorf("%w: a read cannot change which phones are attached", ErrInvalid)
+		return "", invalid("a read cannot change which phones are attached")
 	}
 	return c.query(ctx, c.connectOrStart, request)
 }

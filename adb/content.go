@@ -38,11 +38,11 @@ var (
 
 func (q Query) validate() error {
 	if !strings.HasPrefix(q.URI, "content://") {
-		return fmt.Errorf("%w: %q is not a content:// URI", ErrInvalid, q.URI)
+		return invalid("%q is not a content:// URI", q.URI)
 	}
 	for _, column := range q.Columns {
 		if !columnName.MatchString(column) {
-			return fmt.Errorf("%w: %q is not the name of a column", ErrInvalid, column)
+			return invalid("%q is not the name of a column", column)
 		}
 	}
 	return nil

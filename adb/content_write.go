@@ -33,7 +33,7 @@ func checkValues(uri string, values []Value) error {
 		q.Columns = append(q.Columns, v.column)
 	}
 	if len(values) == 0 {
-		return fmt.Errorf("%w: a row needs at least one value", ErrInvalid)
+		return invalid("a row needs at least one value")
 	}
 	return q.validate()
 }
@@ -127,7 +127,7 @@ func (d *Device) Delete(ctx context.Context, uri, where string) (int, error) {
 
 func (d *Device) rewrite(ctx context.Context, e Effect, verb, uri, where string, values []Value) (int, error) {
 	if strings.TrimSpace(where) == "" {
-		return 0, fmt.Errorf("%w: with no condition, this would %s every row", ErrInvalid, verb)
+		return 0, invalid("with no condition, this would %s every row", verb)
 	}
 	return get(ctx, d, e, func(ctx context.Context) (int, error) {
 		p, err := d.provider(ctx, uri)
@@ -148,16 +148,14 @@ func (d *Device) rewrite(ctx context.Context, e Effect, verb, uri, where string,
 // bindEscapes apply from Android 11. Earlier releases take a value as it is.
 var bindEscapes = strings.NewReplacer(`\`, `\\`, `:`, `\:`)
 
-const firstEscapingSDK = 30
-
 func (p provider) write(ctx context.Context, verb, where string, values []Value) error {
-	sdk, err := p.d.ask(ctx, "getprop", "ro.build.version.sdk")
+	sdk, err := p.d.sdk(ctx)
 	if err != nil {
 		return err
 	}
 	var binds []string
 	for _, v := range values {
-		if number(strings.TrimSpace(sdk)) >= firstEscapingSDK {
+		if sdk >= android11 {
 			v.text = bindEscapes.Replace(v.text)
 		}
 		binds = append(binds, "--bind", v.column+":"+v.kind+":"+v.text)

@@ -117,9 +117,9 @@ func cutOff(err error) error {
 	return fmt.Errorf("%w: %w", ErrCutOff, err)
 }
 
-// cutOffIfBroken gives a change's error its meaning.
-func cutOffIfBroken(err error) error {
-	if errors.As(err, new(brokenLink)) {
+// cutOffIf is cutOff for a step that may, or may not, be a change's first.
+func cutOffIf(partlyDone bool, err error) error {
+	if partlyDone {
 		return cutOff(err)
 	}
 	return err
@@ -152,7 +152,7 @@ func (d *Device) open(ctx context.Context, service string) (*wire.Conn, error) {
 
 func (d *Device) serviceError(ctx context.Context, err error) error {
 	if errors.Is(err, wire.ErrBadRequest) {
-		return fmt.Errorf("%w: %w", ErrInvalid, err)
+		return invalid("%w", err)
 	}
 	// "closed" also answers a request that reached a phone just before it went away.
 	if refusal, ok := errors.AsType[wire.Refusal](err); ok && refusal != "closed" {

@@ -259,7 +259,7 @@ func TestRecording(t *testing.T) {
 	onReleases(t, func(t *testing.T, b *bench, _ int) {
 		d := b.Device
 		ctx, cancel := context.WithCancel(t.Context())
-		check(t, d.StartRecording(ctx, MaxRecording))
+		check(t, d.StartRecording(ctx, maxRecording))
 		cancel() // the recording outlives the request that began it
 		ctx = t.Context()
 		time.Sleep(time.Minute)

@@ -21,15 +21,18 @@ const (
 	windowsRest = 30 * time.Second
 )
 
-// stockTreeReader runs uiautomator, which suspends the phone's accessibility
-// services while it reads.
-type stockTreeReader struct{ d *Device }
-
-func (r stockTreeReader) ReadTree(ctx context.Context) (*screen.Tree, error) {
-	return get(ctx, r.d, reads("Read the screen's elements"), r.d.dump)
+// tree reads the elements on the screen.
+func (r *Rig) tree(ctx context.Context) (*screen.Tree, error) {
+	read := r.Device.dump
+	if r.helped {
+		read = r.Device.snapshot
+	}
+	return get(ctx, r.Device, reads("Read the screen's elements"), read)
 }
 
-// dump avoids the plain command where it can: up to Android 13 that cuts the
+// dump runs uiautomator, which suspends the phone's accessibility services while it reads.
+//
+// It avoids the plain command where it can: up to Android 13 that cuts the
 // views to the size that apps may use, counted from the top of the display, so
 // that on a phone with a cutout the lowest controls shrink or vanish.
 func (d *Device) dump(ctx context.Context) (*screen.Tree, error) {
@@ -94,7 +97,8 @@ func parseFront(dump []byte) (*screen.Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the screen's elements: %w", err)
 	}
-	if tree = tree.Front(); tree == nil {
+	tree = tree.Front()
+	if tree == nil {
 		return nil, ErrNoWindow
 	}
 	return tree, nil

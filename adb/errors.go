@@ -1,6 +1,10 @@
 package adb
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
 
 // Errors that callers tell apart, with [errors.Is].
 var (
@@ -40,3 +44,16 @@ var (
 	// It is the one error, besides ErrCutOff, after which the phone has changed.
 	ErrMismatch = errors.New("the field does not hold what was typed")
 )
+
+// invalid returns an [ErrInvalid] that says why.
+func invalid(format string, args ...any) error {
+	return fmt.Errorf("%w: %w", ErrInvalid, fmt.Errorf(format, args...))
+}
+
+// oneOf refuses a value that is not among the choices.
+func oneOf[T ~string](what string, value T, choices []T) error {
+	if !slices.Contains(choices, value) {
+		return invalid("unknown %s %q; use one of %v", what, value, choices)
+	}
+	return nil
+}

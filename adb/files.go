@@ -26,7 +26,7 @@ type File struct {
 func (d *Device) doOnPaths(ctx context.Context, e Effect, operation func(context.Context) error, paths ...string) error {
 	for _, p := range paths {
 		if !path.IsAbs(p) || strings.ContainsRune(p, 0) {
-			return fmt.Errorf("%w: %q is not an absolute path such as /sdcard/Download/notes.txt", ErrInvalid, p)
+			return invalid("%q is not an absolute path such as /sdcard/Download/notes.txt", p)
 		}
 	}
 	return d.do(ctx, e.naming(paths...), operation)
@@ -44,7 +44,8 @@ func (d *Device) Stat(ctx context.Context, name string) (file File, err error) {
 func (d *Device) stat(ctx context.Context, name string) (File, error) {
 	var found wire.File
 	err := d.withSync(ctx, func(s wire.Sync, _ watchdog) (err error) {
-		if found, err = s.Stat(name); found.Link { // the old request stops at a link, such as /sdcard
+		found, err = s.Stat(name)
+		if found.Link { // the old request stops at a link, such as /sdcard
 			if target, err := s.Stat(name + "/"); err == nil {
 				found = target
 			}
@@ -60,7 +61,7 @@ func (d *Device) stat(ctx context.Context, name string) (File, error) {
 func (d *Device) statFile(ctx context.Context, name string) (File, error) {
 	file, err := d.stat(ctx, name)
 	if file.Dir {
-		return File{}, fmt.Errorf("%w: %s is a folder", ErrInvalid, name)
+		return File{}, invalid("%s is a folder", name)
 	}
 	return file, err
 }
@@ -78,7 +79,7 @@ func (d *Device) list(ctx context.Context, folder string) ([]File, error) {
 	if self, err := d.stat(ctx, folder); err != nil {
 		return nil, err
 	} else if !self.Dir {
-		return nil, fmt.Errorf("%w: %s is not a folder", ErrInvalid, folder)
+		return nil, invalid("%s is not a folder", folder)
 	}
 	files := []File{}
 	err := d.withSync(ctx, func(s wire.Sync, _ watchdog) error {
@@ -153,7 +154,7 @@ func (d *Device) Compress(ctx context.Context, from, archive string) error {
 // derive runs a command that makes a new path from an old one.
 func (d *Device) derive(ctx context.Context, e Effect, from, to string, words ...string) error {
 	if strings.HasPrefix(path.Clean(to), strings.TrimSuffix(path.Clean(from), "/")+"/") {
-		return fmt.Errorf("%w: %s is inside %s", ErrInvalid, to, from)
+		return invalid("%s is inside %s", to, from)
 	}
 	return d.doOnPaths(ctx, e, func(ctx context.Context) error {
 		if _, err := d.stat(ctx, from); err != nil {
@@ -206,9 +207,6 @@ func (d *Device) Remove(ctx context.Context, name string, recursive bool) error 
 		if err != nil {
 			return err
 		}
-		if file.Dir { // a failure may have come after some files were gone
-			return cutOff(judge("rm", out))
-		}
-		return judge("rm", out)
+		return cutOffIf(file.Dir, judge("rm", out)) // a failure may have come after some files were gone
 	}, name)
 }

@@ -71,7 +71,7 @@ func (r *Rig) stillShows(ctx context.Context, f *fingerprint) bool {
 // picture is known to have been taken.
 func (r *Rig) digest(ctx context.Context, top int, taken func()) (digest screencap.Digest, err error) {
 	if stock, ok := r.Camera.(stockCamera); ok {
-		err = stock.shoot(ctx, func(frame *screencap.Frame) error {
+		err = stock.takeFrame(ctx, func(frame *screencap.Frame) error {
 			taken()
 			digest, err = frame.Digest(top)
 			return err

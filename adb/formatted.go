@@ -26,12 +26,12 @@ var (
 	dottedWord   = regexp.MustCompile(`\pL[._]\pL`)
 )
 
-// formats reports whether shown is what was typed, as a field dresses it: in
+// formats reports whether shown is what was typed, as a field formats it: in
 // another letter case, and with spaces, punctuation, a currency sign or a
 // country's dialling code put in. Nothing may be lost, and no decimal point or
 // minus sign added.
 func formats(typed, shown string) bool {
-	typed, shown = undressed(typed), undressed(shown)
+	typed, shown = normalised(typed), normalised(shown)
 	if spacedDigits.MatchString(typed) {
 		typed = digitSpacing.Replace(typed)
 	}
@@ -68,8 +68,8 @@ func formats(typed, shown string) bool {
 	return len(rest) == 0
 }
 
-// undressed is plain text in lower case, with Western digits and decimal points.
-func undressed(text string) string {
+// normalised is plain text in lower case, with Western digits and decimal points.
+func normalised(text string) string {
 	return otherPoint.ReplaceAllString(strings.Map(func(r rune) rune {
 		for _, zero := range "٠۰०０" {
 			if r >= zero && r <= zero+9 {

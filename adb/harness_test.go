@@ -56,7 +56,7 @@ func (b *bench) look(t testing.TB) *Observation {
 
 func (b *bench) node(t testing.TB, selector screen.Selector) *screen.Node {
 	t.Helper()
-	return must(must(b.ReadTree(t.Context()))(t).Find(selector))(t)
+	return must(must(b.tree(t.Context()))(t).Find(selector))(t)
 }
 
 func (b *bench) tap(t testing.TB, selector screen.Selector) {

@@ -23,13 +23,7 @@ type Battery struct {
 
 // Battery reads the battery.
 func (d *Device) Battery(ctx context.Context) (Battery, error) {
-	return get(ctx, d, reads("Read the battery"), func(ctx context.Context) (Battery, error) {
-		dump, err := d.ask(ctx, "dumpsys", "battery")
-		if err != nil {
-			return Battery{}, err
-		}
-		return parseBattery(dump)
-	})
+	return parsed(ctx, d, reads("Read the battery"), "dumpsys battery", parseBattery)
 }
 
 var batteryStatuses = map[string]string{"2": "charging", "3": "discharging", "4": "not charging", "5": "full"}
@@ -85,11 +79,7 @@ type Space struct {
 
 // Memory reads how much RAM the phone has.
 func (d *Device) Memory(ctx context.Context) (Space, error) {
-	return get(ctx, d, reads("Read the phone's memory"), func(ctx context.Context) (Space, error) {
-		out, err := d.ask(ctx, "cat", "/proc/meminfo")
-		if err != nil {
-			return Space{}, err
-		}
+	return parsed(ctx, d, reads("Read the phone's memory"), "cat /proc/meminfo", func(out string) (Space, error) {
 		values := namedValues(out)
 		space := Space{kibibytes(values["MemTotal"]), kibibytes(cmp.Or(values["MemAvailable"], values["MemFree"]))}
 		if space.Total == 0 {
@@ -101,13 +91,7 @@ func (d *Device) Memory(ctx context.Context) (Space, error) {
 
 // Storage reads how much room there is for apps and files.
 func (d *Device) Storage(ctx context.Context) (Space, error) {
-	return get(ctx, d, reads("Read the phone's free storage"), func(ctx context.Context) (Space, error) {
-		out, err := d.ask(ctx, "df", "-k", "/data")
-		if err != nil {
-			return Space{}, err
-		}
-		return parseStorage(out)
-	})
+	return parsed(ctx, d, reads("Read the phone's free storage"), "df -k /data", parseStorage)
 }
 
 func parseStorage(out string) (Space, error) {

@@ -72,23 +72,17 @@ func (h *helper) reset(enabled bool) {
 
 // Fastest returns a rig that reads and types with the helper where
 // [Device.InstallHelper] has put it, and is otherwise [Stock].
-func Fastest(d *Device) *Rig {
-	return &Rig{d, helperTreeReader{d}, stockCamera{d}, stockToucher{d}, stockTypist{d: d, helped: true}}
-}
+func Fastest(d *Device) *Rig { return &Rig{Device: d, Camera: stockCamera{d}, helped: true} }
 
 // Quick reports whether a tree now costs less than a picture.
-func (r *Rig) Quick() bool {
-	_, helped := r.TreeReader.(helperTreeReader)
-	return helped && r.Device.phone.helper.works()
-}
+func (r *Rig) Quick() bool { return r.helped && r.Device.phone.helper.works() }
 
 // LacksHelper reports that r would use the helper, and that the phone was last seen without it.
 func (r *Rig) LacksHelper() bool {
-	_, helped := r.TreeReader.(helperTreeReader)
 	h := &r.Device.phone.helper
 	enabled, failure := h.enabled.Load(), h.failure.Load()
 	gone := h.partial.Load() || failure != nil && errors.Is(failure.err, errHelperGone)
-	return helped && enabled != nil && (!*enabled || gone)
+	return r.helped && enabled != nil && (!*enabled || gone)
 }
 
 // HelperDoubt says why the helper that the person had installed is not run, or is "".
@@ -157,7 +151,8 @@ func (s HelperStatus) String() string {
 // HelperStatus checks the helper's files anew, and does not run it.
 func (d *Device) HelperStatus(ctx context.Context) (HelperStatus, error) {
 	return get(ctx, d, reads("Check the helper"), func(ctx context.Context) (status HelperStatus, err error) {
-		if status.Enabled, status.Appium, err = d.consents(ctx); !status.Enabled {
+		status.Enabled, status.Appium, err = d.consents(ctx)
+		if !status.Enabled {
 			return status, err
 		}
 		if status.Problem, err = d.checkHelper(ctx); err != nil {
@@ -188,19 +183,12 @@ func (d *Device) helperVersion(ctx context.Context) (string, error) {
 // Appium server that tapgate installed.
 func (d *Device) InstallHelper(ctx context.Context, apks ...Upload) error {
 	return d.do(ctx, commits("Install the helper").on(HelperApp), func(ctx context.Context) error {
-		ctx, cancel := withDefaultTimeout(ctx, slowTimeout)
-		defer cancel()
-		if err := d.beforeChange(ctx); err != nil {
-			return err
-		}
 		note := []string{"echo"}
 		for i, apk := range apks {
 			sum := sha256.New()
 			apk.Content = io.TeeReader(apk.Content, sum)
-			if err := d.install(ctx, apk); err != nil && i > 0 {
-				return cutOff(fmt.Errorf("%s: %w", apk.Name, err))
-			} else if err != nil {
-				return fmt.Errorf("%s: %w", apk.Name, err)
+			if err := d.install(ctx, apk); err != nil {
+				return cutOffIf(i > 0, fmt.Errorf("%s: %w", apk.Name, err))
 			}
 			note = append(note, fmt.Sprintf("%x", sum.Sum(nil)))
 		}

@@ -19,7 +19,7 @@ func (d *Device) checkHelper(ctx context.Context) (doubt string, err error) {
 	if err != nil {
 		return "", err
 	}
-	installed, paths := strings.Fields(said[0]), parsePaths(said[1]+said[2])
+	installed, paths := strings.Fields(said[0]), pmList(said[1]+said[2])
 	if len(paths) < 2 && out.Stderr != "" { // of a missing package, pm says nothing
 		return "", unexpectedOutput("pm path", out.Stderr)
 	}

@@ -81,7 +81,7 @@ func TestTheHelperGivesRecordedScreensAlike(t *testing.T) {
 	b.helped(t)
 	for _, path := range must(filepath.Glob(testenv.Corpus(t, "screens", "*", "*.xml")))(t) {
 		check(t, b.phone.ShowDump(must(os.ReadFile(path))(t), nil))
-		want, got := must(stock.ReadTree(t.Context()))(t), must(b.ReadTree(t.Context()))(t)
+		want, got := must(stock.tree(t.Context()))(t), must(b.tree(t.Context()))(t)
 		if got.Rotation = want.Rotation; !slices.Equal(outlineOf(got), outlineOf(want)) {
 			t.Errorf("%s reads differently", path)
 		}
@@ -230,7 +230,7 @@ func TestAHalfDoneInstallOrRemovalSaysSo(t *testing.T) {
 
 func TestTheHelperPassesTheGuard(t *testing.T) {
 	b := newBench(t, small).helped(t).openChat(t)
-	_, err := Fastest(b.Device.Guarded(refuse)).ReadTree(t.Context())
+	_, err := Fastest(b.Device.Guarded(refuse)).tree(t.Context())
 	wantError(t, err, errRefused)
 	wantError(t, Fastest(b.Device.Guarded(refuse)).CanType(t.Context(), "é"), errRefused)
 	equal(t, b.phone.Commands(), nil)

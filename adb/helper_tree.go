@@ -25,25 +25,22 @@ var (
 	errHelperGone   = errors.New("the helper is not on the phone, or is disabled")
 )
 
-// helperTreeReader's trees do not give the rotation; [Rig.Observe] adds it.
-type helperTreeReader struct{ d *Device }
-
-func (r helperTreeReader) ReadTree(ctx context.Context) (*screen.Tree, error) {
-	return get(ctx, r.d, reads("Read the screen's elements"), func(ctx context.Context) (*screen.Tree, error) {
-		h := &r.d.phone.helper
-		if !r.d.helperEnabled(ctx) || !h.works() {
-			return r.d.dump(ctx)
-		}
-		tree, err := r.d.readScreen(ctx, job{line: snapshotLine}, parseSnapshot, ErrAutomationBusy, errHelperKilled)
-		switch {
-		case err == nil:
-			h.failure.Store(nil)
-		case ctx.Err() == nil && !isAny(err, ErrNoWindow, ErrAutomationBusy, ErrUnavailable, screen.ErrTooLarge):
-			h.failure.Store(&helperFailure{err, time.Now()})
-			return r.d.dump(ctx)
-		}
-		return tree, err
-	})
+// snapshot reads the tree with the helper if that may run and works, and otherwise
+// with uiautomator. The helper does not give the rotation; [Rig.Observe] adds it.
+func (d *Device) snapshot(ctx context.Context) (*screen.Tree, error) {
+	h := &d.phone.helper
+	if !d.helperEnabled(ctx) || !h.works() {
+		return d.dump(ctx)
+	}
+	tree, err := d.readScreen(ctx, job{line: snapshotLine}, parseSnapshot, ErrAutomationBusy, errHelperKilled)
+	switch {
+	case err == nil:
+		h.failure.Store(nil)
+	case ctx.Err() == nil && !isAny(err, ErrNoWindow, ErrAutomationBusy, ErrUnavailable, screen.ErrTooLarge):
+		h.failure.Store(&helperFailure{err, time.Now()})
+		return d.dump(ctx)
+	}
+	return tree, err
 }
 
 // parseSnapshot reads what "am instrument -r" prints: the XML in numbered chunks, and then a result.

@@ -57,13 +57,19 @@ const (
 	android13 = 33
 )
 
+// sdk returns the phone's API level, which it asks for only once.
+func (d *Device) sdk(ctx context.Context) (int64, error) {
+	if known := d.phone.sdk.Load(); known != 0 {
+		return known, nil
+	}
+	out, err := d.ask(ctx, "getprop", "ro.build.version.sdk")
+	d.phone.sdk.Store(int64(number(out)))
+	return d.phone.sdk.Load(), err
+}
+
 // upTo reports that the phone is known to have that API level or a lower one.
 func (d *Device) upTo(ctx context.Context, level int64) bool {
-	if d.phone.sdk.Load() == 0 {
-		out, _ := d.ask(ctx, "getprop", "ro.build.version.sdk") // the next command will say what is wrong with the link
-		d.phone.sdk.Store(int64(number(strings.TrimSpace(out))))
-	}
-	sdk := d.phone.sdk.Load()
+	sdk, _ := d.sdk(ctx) // the next command will say what is wrong with the link
 	return sdk > 0 && sdk <= level
 }
 
@@ -106,11 +112,7 @@ var notAlphanumeric = regexp.MustCompile(`[^A-Za-z0-9]`)
 
 // TimeZone returns the zone that the phone's clock shows.
 func (d *Device) TimeZone(ctx context.Context) (*time.Location, error) {
-	return get(ctx, d, reads("Read the phone's time zone"), func(ctx context.Context) (*time.Location, error) {
-		out, err := d.ask(ctx, "getprop", "persist.sys.timezone")
-		if err != nil {
-			return nil, err
-		}
+	return parsed(ctx, d, reads("Read the phone's time zone"), "getprop persist.sys.timezone", func(out string) (*time.Location, error) {
 		zone, err := time.LoadLocation(strings.TrimSpace(out)) // unset is UTC, on the phone too
 		if err != nil {
 			return nil, fmt.Errorf("the phone's time zone: %w", err)
@@ -158,15 +160,7 @@ type Display struct {
 
 // Display reads the screen's sizes. [State] has the size as now rotated.
 func (d *Device) Display(ctx context.Context) (Display, error) {
-	return get(ctx, d, reads("Read the screen's size"), d.display)
-}
-
-func (d *Device) display(ctx context.Context) (Display, error) {
-	out, err := d.checked(ctx, job{line: "wm size && wm density"})
-	if err != nil {
-		return Display{}, err
-	}
-	return parseDisplay(out)
+	return parsed(ctx, d, reads("Read the screen's size"), "wm size && wm density", parseDisplay)
 }
 
 func parseDisplay(out string) (Display, error) {

@@ -1,7 +1,6 @@
 package adb
 
 import (
-	"fmt"
 	"time"
 	"unicode/utf8"
 
@@ -49,10 +48,10 @@ func (in Input) validate() error {
 	switch in.Kind {
 	case Tap, LongPress, Swipe:
 		if min(in.At.X, in.At.Y, in.To.X, in.To.Y) < 0 {
-			return fmt.Errorf("%w: a point on the screen cannot be negative", ErrInvalid)
+			return invalid("a point on the screen cannot be negative")
 		}
 		if in.Duration < 0 || in.Duration > longestGesture {
-			return fmt.Errorf("%w: a gesture lasts up to %v, not %v", ErrInvalid, longestGesture, in.Duration)
+			return invalid("a gesture lasts up to %v, not %v", longestGesture, in.Duration)
 		}
 		return nil
 	case Key:
@@ -60,20 +59,20 @@ func (in Input) validate() error {
 		return err
 	case Type:
 		if in.Text == "" && !in.Clear {
-			return fmt.Errorf("%w: there is no text to type", ErrInvalid)
+			return invalid("there is no text to type")
 		}
 		if n := utf8.RuneCountInString(in.Text); n > maxText {
-			return fmt.Errorf("%w: the text has %d characters, and the limit is %d", ErrInvalid, n, maxText)
+			return invalid("the text has %d characters, and the limit is %d", n, maxText)
 		}
 		return nil
 	case Launch:
 		return CheckPackage(in.App)
 	case Start:
 		if in.Intent == nil {
-			return fmt.Errorf("%w: there is no intent to start", ErrInvalid)
+			return invalid("there is no intent to start")
 		}
 		return in.Intent.validate()
 	default:
-		return fmt.Errorf("%w: unknown kind of input %q", ErrInvalid, in.Kind)
+		return invalid("unknown kind of input %q", in.Kind)
 	}
 }

@@ -13,20 +13,19 @@ import (
 // Install installs an APK, or updates the app and keeps its data.
 func (d *Device) Install(ctx context.Context, apk Upload) error {
 	if apk.Size <= 0 {
-		return fmt.Errorf("%w: %s is empty", ErrInvalid, apk.Name)
+		return invalid("%s is empty", apk.Name)
 	}
 	return d.do(ctx, commits("Install %s (%d bytes)", apk.Name, apk.Size), func(ctx context.Context) error {
-		// The phone may be waiting for the person to confirm.
-		ctx, cancel := withDefaultTimeout(ctx, slowTimeout)
-		defer cancel()
-		if err := d.beforeChange(ctx); err != nil {
-			return err
-		}
 		return d.install(ctx, apk)
 	})
 }
 
 func (d *Device) install(ctx context.Context, apk Upload) error {
+	ctx, cancel := withDefaultTimeout(ctx, slowTimeout) // the phone may be waiting for the person to confirm
+	defer cancel()
+	if err := d.beforeChange(ctx); err != nil {
+		return err
+	}
 	ctx, watch := withWatchdog(ctx)
 	defer watch.close()
 	conn, err := d.open(ctx, fmt.Sprintf("exec:cmd package install -r -S %d", apk.Size))

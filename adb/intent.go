@@ -58,10 +58,10 @@ func (in Intent) App() string {
 
 func (in Intent) validate() error {
 	if in.Action == "" && in.Component == "" && in.Data == "" {
-		return fmt.Errorf("%w: an intent needs an action, data or a component", ErrInvalid)
+		return invalid("an intent needs an action, data or a component")
 	}
 	if pkg, class := wm.Component(in.Component); in.Component != "" && (class == "" || CheckPackage(pkg) != nil) {
-		return fmt.Errorf("%w: %q is not a component such as com.android.settings/.Settings", ErrInvalid, in.Component)
+		return invalid("%q is not a component such as com.android.settings/.Settings", in.Component)
 	}
 	if in.Package != "" {
 		if err := CheckPackage(in.Package); err != nil {
@@ -70,7 +70,7 @@ func (in Intent) validate() error {
 	}
 	for _, extra := range in.Extras {
 		if err := extra.validate(); err != nil {
-			return fmt.Errorf("%w: extra %q: %w", ErrInvalid, extra.Key, err)
+			return invalid("extra %q: %w", extra.Key, err)
 		}
 	}
 	return nil

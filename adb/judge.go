@@ -114,7 +114,8 @@ func excerpt(text string) string {
 func lines(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for line := range strings.Lines(text) {
-			if line = strings.TrimSpace(line); line != "" && !yield(line) {
+			line = strings.TrimSpace(line)
+			if line != "" && !yield(line) {
 				return
 			}
 		}
@@ -129,9 +130,9 @@ func find(pattern *regexp.Regexp, text string) string {
 	return ""
 }
 
-// number reads digits that a pattern has matched. Anything else is 0.
-func number(digits string) int {
-	n, err := strconv.Atoi(digits)
+// number reads a whole number, which may have white space around it. Anything else is 0.
+func number(text string) int {
+	n, err := strconv.Atoi(strings.TrimSpace(text))
 	if err != nil {
 		return 0
 	}

@@ -82,9 +82,7 @@ func (d *Device) typeWith(ctx context.Context, k keyboard, text string) error {
 	ctx = context.WithoutCancel(ctx)
 	out, err := d.run(ctx, job{line: swap{current, k.id(), slices.Contains(enabled, k.id())}.typingLine(k, text), changes: true})
 	if err == nil {
-		if err = judge("ime", out); out.killed() {
-			err = cutOff(err)
-		}
+		err = cutOffIf(out.killed(), judge("ime", out))
 	}
 	if restoreErr := d.restoreKeyboard(ctx); restoreErr != nil {
 		return errors.Join(err, cutOff(restoreErr))

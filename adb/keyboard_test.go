@@ -47,7 +47,7 @@ func TestTheKeyboardComesBackWhateverCutsTypingOff(t *testing.T) {
 					ctx, cancel := context.WithCancel(t.Context())
 					defer cancel()
 					time.AfterFunc(after, func() { mishap(b, cancel) })
-					err := b.Type(ctx, "é")
+					err := b.typeRun(ctx, "é")
 					time.Sleep(time.Second)
 					equal(t, b.keyboards(), before)
 					if err != nil && len(b.phone.Inputs()) > 0 {

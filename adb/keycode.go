@@ -1,7 +1,6 @@
 package adb
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 )
@@ -70,8 +69,7 @@ func ParseKey(key string) (Keycode, error) {
 	if code >= 1 && code <= lastKeycode {
 		return code, nil
 	}
-	return 0, fmt.Errorf("%w: unknown key %q; use a name such as back, home, enter, tab, del or app_switch, or a code from 1 to %d",
-		ErrInvalid, key, lastKeycode)
+	return 0, invalid("unknown key %q; use a name such as back, home, enter, tab, del or app_switch, or a code from 1 to %d", key, lastKeycode)
 }
 
 // String gives a form that [ParseKey] reads back: "BACK", or the code of a key without a name.

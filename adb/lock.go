@@ -40,7 +40,8 @@ func (d *Device) lock(ctx context.Context) (Lock, error) {
 		return lock, nil
 	}
 	kind, err := d.credentialType(ctx)
-	if lock.Secure = !strings.EqualFold(kind, "none"); kind == "" {
+	lock.Secure = !strings.EqualFold(kind, "none")
+	if kind == "" {
 		lock.Unknown = append(lock.Unknown, "secure")
 	}
 	return lock, err
@@ -59,7 +60,8 @@ func (d *Device) credentialType(ctx context.Context) (string, error) {
 	}
 	var user string
 	for _, match := range userCredential.FindAllStringSubmatch(parts[1], -1) {
-		if user = cmp.Or(match[1], user); match[2] != "" && user == strings.TrimSpace(parts[0]) {
+		user = cmp.Or(match[1], user)
+		if match[2] != "" && user == strings.TrimSpace(parts[0]) {
 			return match[2], nil
 		}
 	}
@@ -84,7 +86,7 @@ func Pattern(dots string) (string, error) {
 }
 
 var (
-	errPattern    = fmt.Errorf("%w: a pattern is 4 to 9 different dots from 0 to 8, parted by commas", ErrInvalid)
+	errPattern    = invalid("a pattern is 4 to 9 different dots from 0 to 8, parted by commas")
 	patternDigits = regexp.MustCompile(`^[1-9]{4,9}$`)
 	pinDigits     = regexp.MustCompile(`^\d{4,16}$`)
 )
@@ -97,7 +99,7 @@ func validPattern(credential string) bool {
 // SetPIN locks the phone with a PIN. old is the present credential, if one is set.
 func (d *Device) SetPIN(ctx context.Context, pin, old string) error {
 	if !pinDigits.MatchString(pin) {
-		return fmt.Errorf("%w: a PIN is 4 to 16 digits", ErrInvalid)
+		return invalid("a PIN is 4 to 16 digits")
 	}
 	return d.changeLock(ctx, "Set the screen lock to a new PIN", "set-pin", old, pin)
 }
@@ -124,7 +126,7 @@ func (d *Device) changeLock(ctx context.Context, summary, verb, old string, args
 		case old == "" && slices.Contains(lock.Unknown, "secure"):
 			return fmt.Errorf("%w: the phone does not say whether it has a screen lock; ask the person to set one in Settings", ErrUnsupported)
 		case lock.Secure && old == "": // older releases would count the attempt
-			return fmt.Errorf("%w: the phone has a screen lock already, and its credential is needed", ErrInvalid)
+			return invalid("the phone has a screen lock already, and its credential is needed")
 		case old != "":
 			args = append([]string{"--old", old}, args...)
 		}

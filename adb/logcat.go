@@ -47,7 +47,7 @@ var (
 // counts back before it filters, so a filtered dump starts as far back as it may.
 func (o LogOptions) line(from string) (string, error) {
 	if o.Lines < 0 || o.Lines > maxLogLines {
-		return "", fmt.Errorf("%w: ask for 1 to %d lines of the log, not %d", ErrInvalid, maxLogLines, o.Lines)
+		return "", invalid("ask for 1 to %d lines of the log, not %d", maxLogLines, o.Lines)
 	}
 	back := cmp.Or(o.Lines, defaultLogLines)
 	if from == "-t" && o.Filter != "" {
@@ -56,7 +56,7 @@ func (o LogOptions) line(from string) (string, error) {
 	words := []string{"logcat", "-v", "threadtime", from, strconv.Itoa(back)}
 	for _, filter := range strings.Fields(o.Filter) {
 		if !logFilter.MatchString(filter) {
-			return "", fmt.Errorf("%w: %q is not a filter such as ActivityManager:W or *:E", ErrInvalid, filter)
+			return "", invalid("%q is not a filter such as ActivityManager:W or *:E", filter)
 		}
 		words = append(words, filter)
 	}

@@ -30,8 +30,8 @@ var mediaKeys = []MediaKey{MediaPlay, MediaPause, MediaPlayPause, MediaNext, Med
 
 // PressMedia sends a key to the app that played last. It is an Act.
 func (d *Device) PressMedia(ctx context.Context, key MediaKey) error {
-	if !slices.Contains(mediaKeys, key) {
-		return fmt.Errorf("%w: unknown media key %q; use one of %v", ErrInvalid, string(key), mediaKeys)
+	if err := oneOf("media key", key, mediaKeys); err != nil {
+		return err
 	}
 	return d.do(ctx, acts("Press the media key %s", key), func(ctx context.Context) error {
 		_, err := d.media(ctx, true, "dispatch", string(key))
@@ -111,10 +111,7 @@ var (
 )
 
 func checkStream(stream string) error {
-	if audioStreams[stream] == "" {
-		return fmt.Errorf("%w: unknown stream %q; use one of %v", ErrInvalid, stream, slices.Sorted(maps.Keys(audioStreams)))
-	}
-	return nil
+	return oneOf("stream", stream, slices.Sorted(maps.Keys(audioStreams)))
 }
 
 // Volume reads the stream "music", "ring", "alarm", "notification", "call" or "system".
@@ -150,7 +147,7 @@ func (d *Device) SetVolume(ctx context.Context, stream string, level int) error 
 			return err
 		}
 		if level < v.Min || level > v.Max {
-			return fmt.Errorf("%w: the %s volume goes from %d to %d", ErrInvalid, stream, v.Min, v.Max)
+			return invalid("the %s volume goes from %d to %d", stream, v.Min, v.Max)
 		}
 		if _, err := d.media(ctx, true, "volume", "--stream", audioStreams[stream], "--set", strconv.Itoa(level)); err != nil {
 			return err

@@ -3,7 +3,6 @@ package adb
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -136,7 +135,7 @@ var panelSummaries = map[Panel]string{
 func (d *Device) ShowPanel(ctx context.Context, p Panel) error {
 	summary, ok := panelSummaries[p]
 	if !ok {
-		return fmt.Errorf("%w: unknown panel %q", ErrInvalid, string(p))
+		return invalid("unknown panel %q", string(p))
 	}
 	return d.do(ctx, acts("%s", summary).on("com.android.systemui"), func(ctx context.Context) error {
 		return d.change(ctx, "cmd", "statusbar", string(p))

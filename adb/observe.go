@@ -51,7 +51,7 @@ func (r *Rig) Observe(ctx context.Context, o ObserveOptions) (*Observation, erro
 		}
 	}()
 
-	look, err := r.glance(ctx, o.Picture, treeRead)
+	look, err := r.stateAndPicture(ctx, o.Picture, treeRead)
 	if err != nil {
 		cancel()
 	}
@@ -64,7 +64,7 @@ func (r *Rig) Observe(ctx context.Context, o ObserveOptions) (*Observation, erro
 	// the state and the picture are of the old one.
 	quick := r.Quick()
 	if look.State.disagrees(tree, !quick) {
-		if look, err = r.glance(ctx, o.Picture, treeRead); err != nil {
+		if look, err = r.stateAndPicture(ctx, o.Picture, treeRead); err != nil {
 			return nil, err
 		}
 		look.pixels = nil // the screen is on the move, so they may not be the tree's
@@ -80,9 +80,9 @@ func (r *Rig) Observe(ctx context.Context, o ObserveOptions) (*Observation, erro
 // pixels. A tree that comes as soon is cheaper to read again than pixels are.
 const quickTree = 250 * time.Millisecond
 
-// glance reads the state, and then takes the picture or starts its fingerprint.
+// stateAndPicture reads the state, and then takes the picture or starts its fingerprint.
 // Beside the helper the picture is what takes longest, so it does not wait.
-func (r *Rig) glance(ctx context.Context, picture bool, treeRead <-chan struct{}) (*Observation, error) {
+func (r *Rig) stateAndPicture(ctx context.Context, picture bool, treeRead <-chan struct{}) (*Observation, error) {
 	quick := r.Quick()
 	captured := make(chan *Observation, 1)
 	capture := func() {

@@ -156,7 +156,7 @@ func TestDumpsTakeTurns(t *testing.T) {
 		var readers sync.WaitGroup
 		for range 4 {
 			readers.Go(func() {
-				if _, err := Stock(b.client.Device(b.Device.Entry())).ReadTree(t.Context()); err != nil {
+				if _, err := Stock(b.client.Device(b.Device.Entry())).tree(t.Context()); err != nil {
 					t.Error(err)
 				}
 			})

@@ -15,7 +15,7 @@ var packageName = regexp.MustCompile(`^(android|[A-Za-z]\w*(\.\w+)+)$`)
 // CheckPackage gives [ErrInvalid] unless pkg can be the name of a package.
 func CheckPackage(pkg string) error {
 	if !packageName.MatchString(pkg) {
-		return fmt.Errorf("%w: %q is not a package name such as com.android.settings", ErrInvalid, pkg)
+		return invalid("%q is not a package name such as com.android.settings", pkg)
 	}
 	return nil
 }
@@ -33,14 +33,17 @@ func (d *Device) packages(ctx context.Context, args ...string) ([]string, error)
 }
 
 func parsePackages(out string) []string {
-	names := []string{}
+	return append([]string{}, slices.Sorted(slices.Values(pmList(out)))...)
+}
+
+// pmList reads what "pm list packages" and "pm path" print, in its order.
+func pmList(out string) (items []string) {
 	for line := range lines(out) {
-		if name, ok := strings.CutPrefix(line, "package:"); ok {
-			names = append(names, name)
+		if item, ok := strings.CutPrefix(line, "package:"); ok {
+			items = append(items, item)
 		}
 	}
-	slices.Sort(names)
-	return names
+	return items
 }
 
 // Installed reports whether the current user has pkg.
@@ -108,7 +111,8 @@ var (
 // parseVersion takes the first of each: an updated system app lists the factory's version after.
 func parseVersion(dump string) (name string, code int64) {
 	code, _ = strconv.ParseInt(find(versionCode, dump), 10, 64)
-	if name = strings.TrimSpace(find(versionName, dump)); name == "null" {
+	name = strings.TrimSpace(find(versionName, dump))
+	if name == "null" {
 		name = ""
 	}
 	return name, code

@@ -2,7 +2,6 @@ package adb
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -34,7 +33,6 @@ func parsePermissions(dump, user string) map[string]bool {
 	granted := map[string]bool{}
 	var ours, runtime bool
 	for line := range lines(dump) {
-		line = strings.TrimSpace(line)
 		switch m := permissionState.FindStringSubmatch(line); {
 		case m != nil && ours && runtime:
 			granted[m[1]] = m[2] == "true"
@@ -56,22 +54,19 @@ func (d *Device) SetPermissions(ctx context.Context, pkg string, granted map[str
 	var changes []string
 	for _, name := range names {
 		if !permissionName.MatchString(name) {
-			return fmt.Errorf("%w: %q is not a permission such as android.permission.CAMERA", ErrInvalid, name)
+			return invalid("%q is not a permission such as android.permission.CAMERA", name)
 		}
 		changes = append(changes, verbs[granted[name]]+" "+name)
 	}
 	return d.do(ctx, commits("Change the permissions of %s: %s", pkg, strings.Join(changes, ", ")).on(pkg), func(ctx context.Context) error {
-		for i, name := range names {
-			words, err := d.asUser(ctx, []string{"pm", verbs[granted[name]]}, pkg, name)
-			if err == nil {
-				err = d.change(ctx, words...)
-			}
-			if err != nil && i > 0 {
-				return cutOff(err)
-			} else if err != nil {
-				return err
-			}
+		user, err := d.user(ctx)
+		if err != nil {
+			return err
 		}
-		return nil
+		var steps [][]string
+		for _, name := range names {
+			steps = append(steps, []string{"pm", verbs[granted[name]], "--user", user, pkg, name})
+		}
+		return d.changeInSteps(ctx, steps...)
 	})
 }

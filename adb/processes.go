@@ -45,7 +45,7 @@ func parseProcesses(out string) []Process {
 // Kill sends a process SIGTERM. The shell user may end only its own; an app is ended by [Device.Stop].
 func (d *Device) Kill(ctx context.Context, pid int) error {
 	if pid <= 0 { // those mean whole groups
-		return fmt.Errorf("%w: %d is not a process id", ErrInvalid, pid)
+		return invalid("%d is not a process id", pid)
 	}
 	return d.do(ctx, commits("Kill process %d", pid), func(ctx context.Context) error {
 		err := d.change(ctx, "kill", strconv.Itoa(pid))

@@ -21,17 +21,16 @@ var (
 
 // Recents lists the apps that have a screen among the recent tasks.
 func (d *Device) Recents(ctx context.Context) (Recents, error) {
-	return get(ctx, d, reads("List the recent apps"), func(ctx context.Context) (Recents, error) {
-		dump, err := d.ask(ctx, "dumpsys", "activity", "recents")
+	return parsed(ctx, d, reads("List the recent apps"), "dumpsys activity recents", func(dump string) (Recents, error) {
 		recents := Recents{Host: find(recentsHost, dump)}
 		for _, match := range recentApp.FindAllStringSubmatch(dump, -1) {
 			if !slices.Contains(recents.Apps, match[1]) {
 				recents.Apps = append(recents.Apps, match[1])
 			}
 		}
-		if err == nil && len(recents.Apps) == 0 { // the launcher's own task is always there
-			err = unexpectedOutput("dumpsys activity recents", dump)
+		if len(recents.Apps) == 0 { // the launcher's own task is always there
+			return recents, unexpectedOutput("dumpsys activity recents", dump)
 		}
-		return recents, err
+		return recents, nil
 	})
 }

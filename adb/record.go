@@ -3,7 +3,6 @@ package adb
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"time"
 )
@@ -11,8 +10,8 @@ import (
 const (
 	// RecordingPath is where the last screen recording lies on the phone.
 	RecordingPath = "/data/local/tmp/tapgate-recording.mp4"
-	// MaxRecording is the longest that every release of Android will record.
-	MaxRecording = 3 * time.Minute
+	// maxRecording is the longest that every release of Android will record.
+	maxRecording = 3 * time.Minute
 )
 
 // Recording is the state of the screen recorder.
@@ -33,8 +32,8 @@ type recording struct {
 // [Device.StopRecording] or the limit. It replaces the last recording, and is a
 // Commit, since nothing in a video can be masked.
 func (d *Device) StartRecording(ctx context.Context, limit time.Duration) error {
-	if limit < time.Second || limit > MaxRecording {
-		return fmt.Errorf("%w: a recording lasts from 1 to %.0f seconds", ErrInvalid, MaxRecording.Seconds())
+	if limit < time.Second || limit > maxRecording {
+		return invalid("a recording lasts from 1 to %.0f seconds", maxRecording.Seconds())
 	}
 	return d.do(ctx, commits("Record the screen for up to %v", limit), func(ctx context.Context) error {
 		r := &recording{started: time.Now(), done: make(chan struct{})}

@@ -6,56 +6,28 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"strconv"
 	"time"
 
 	"github.com/tapgate/tapgate/adb/screen"
 )
-
-// TreeReader reads the elements on the screen.
-type TreeReader interface {
-	ReadTree(ctx context.Context) (*screen.Tree, error)
-}
 
 // Camera takes a picture of the whole display.
 type Camera interface {
 	Capture(ctx context.Context) (image.Image, error)
 }
 
-// Toucher sends touches and keys. It never repeats one, and gives [ErrCutOff]
-// when it cannot tell whether one arrived.
-type Toucher interface {
-	Tap(ctx context.Context, at screen.Point) error
-	// Swipe from a point to itself is a long press.
-	Swipe(ctx context.Context, from, to screen.Point, duration time.Duration) error
-	Press(ctx context.Context, key Keycode) error
-}
-
-// Typist edits the focused field. Its texts hold no newline or tab. It gives
-// [ErrCutOff] when it fails part of the way through.
-type Typist interface {
-	// CanType changes nothing, and gives [ErrUntypable] if Type could not type text.
-	CanType(ctx context.Context, text string) error
-	Type(ctx context.Context, text string) error
-	// Clear empties a field of at most length characters.
-	Clear(ctx context.Context, length int) error
-}
-
-// Rig is the eyes and the finger for one phone. Any part can be replaced by a
-// faster one before the first call.
+// Rig reads one phone's screen and sends it input. It never repeats an input,
+// and gives [ErrCutOff] when it cannot tell whether one arrived.
 type Rig struct {
 	Device *Device
-	TreeReader
+	// Camera can be replaced before the first call.
 	Camera
-	Toucher
-	Typist
+	helped bool // it uses the helper where that is installed
 }
 
 // Stock returns a rig that needs nothing installed on the phone. It cannot
 // judge an input, so to a guard on d each one is a Commit.
-func Stock(d *Device) *Rig {
-	return &Rig{d, stockTreeReader{d}, stockCamera{d}, stockToucher{d}, stockTypist{d: d}}
-}
+func Stock(d *Device) *Rig { return &Rig{Device: d, Camera: stockCamera{d}} }
 
 const (
 	defaultSwipe     = 300 * time.Millisecond
@@ -73,7 +45,7 @@ func (r *Rig) Check(ctx context.Context, in Input) error {
 	}
 	switch in.Kind {
 	case Type:
-		return r.canType(ctx, in.Text)
+		return r.CanType(ctx, in.Text)
 	case Launch:
 		_, err := r.Device.findLauncher(ctx, in.App)
 		return err
@@ -93,17 +65,18 @@ func (r *Rig) Send(ctx context.Context, in Input) error {
 	defer r.Device.phone.focus.Store(nil)
 	switch in.Kind {
 	case Tap:
-		if in.Double {
-			return stockToucher{r.Device}.doubleTap(ctx, in.At)
+		line := fmt.Sprintf("input tap %d %d", in.At.X, in.At.Y)
+		if in.Double { // the two overlap, since one alone can take longer than Android allows between the taps
+			line += " & sleep 0.15; " + line + "; wait"
 		}
-		return r.Tap(ctx, in.At)
+		return r.input(ctx, line, 0)
 	case LongPress:
-		return r.Swipe(ctx, in.At, in.At, cmp.Or(in.Duration, defaultLongPress))
+		return r.swipe(ctx, in.At, in.At, cmp.Or(in.Duration, defaultLongPress))
 	case Swipe:
-		return r.Swipe(ctx, in.At, in.To, cmp.Or(in.Duration, defaultSwipe))
+		return r.swipe(ctx, in.At, in.To, cmp.Or(in.Duration, defaultSwipe))
 	case Key:
 		key, _ := ParseKey(in.Key) // validated
-		return r.Press(ctx, key)
+		return r.press(ctx, key)
 	case Launch:
 		return r.Device.launch(ctx, in.App)
 	default:
@@ -113,7 +86,7 @@ func (r *Rig) Send(ctx context.Context, in Input) error {
 
 // Wake turns the screen on and waits until it is. It does not unlock the phone.
 func (r *Rig) Wake(ctx context.Context) error {
-	if err := r.Press(ctx, keyWakeUp); err != nil {
+	if err := r.press(ctx, keyWakeUp); err != nil {
 		return err
 	}
 	awake, err := await(ctx, wakeTimeout, func() (bool, error) {
@@ -126,37 +99,17 @@ func (r *Rig) Wake(ctx context.Context) error {
 	return err
 }
 
-// stockToucher runs the input command.
-type stockToucher struct{ d *Device }
-
-func (t stockToucher) Tap(ctx context.Context, at screen.Point) error {
-	return t.input(ctx, 0, "tap", at.X, at.Y)
+func (r *Rig) swipe(ctx context.Context, from, to screen.Point, lasts time.Duration) error {
+	return r.input(ctx, fmt.Sprintf("input swipe %d %d %d %d %d", from.X, from.Y, to.X, to.Y, max(1, lasts.Milliseconds())), lasts)
 }
 
-// doubleTap overlaps the two commands: one alone can take longer than Android allows between the taps.
-func (t stockToucher) doubleTap(ctx context.Context, at screen.Point) error {
-	return t.send(ctx, 0, fmt.Sprintf("input tap %d %d & sleep 0.15; input tap %[1]d %[2]d; wait", at.X, at.Y))
+func (r *Rig) press(ctx context.Context, key Keycode) error {
+	return r.input(ctx, fmt.Sprintf("input keyevent %d", key), 0)
 }
 
-func (t stockToucher) Swipe(ctx context.Context, from, to screen.Point, duration time.Duration) error {
-	return t.input(ctx, duration, "swipe", from.X, from.Y, to.X, to.Y, max(1, int(duration.Milliseconds())))
-}
-
-func (t stockToucher) Press(ctx context.Context, key Keycode) error {
-	return t.input(ctx, 0, "keyevent", int(key))
-}
-
-func (t stockToucher) input(ctx context.Context, lasts time.Duration, verb string, numbers ...int) error {
-	line := "input " + verb
-	for _, n := range numbers {
-		line += " " + strconv.Itoa(n)
-	}
-	return t.send(ctx, lasts, line)
-}
-
-func (t stockToucher) send(ctx context.Context, lasts time.Duration, line string) error {
-	return t.d.do(ctx, commits("Send %s", line), func(ctx context.Context) error {
-		_, err := t.d.checked(ctx, job{line: line, changes: true, timeout: callTimeout + lasts})
+func (r *Rig) input(ctx context.Context, line string, lasts time.Duration) error {
+	return r.Device.do(ctx, commits("Send %s", line), func(ctx context.Context) error {
+		_, err := r.Device.checked(ctx, job{line: line, changes: true, timeout: callTimeout + lasts})
 		return err
 	})
 }

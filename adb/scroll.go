@@ -103,7 +103,10 @@ func (o *Observation) reachable(list *screen.Node, area screen.Rect) (longest sc
 		band.Top, band.Bottom = area.Top+area.Height()*i/bands, area.Top+area.Height()*(i+1)/bands
 		if !o.touches(list, band.Center()) {
 			top = band.Bottom
-		} else if band.Top = top; band.Height() > longest.Height() {
+			continue
+		}
+		band.Top = top
+		if band.Height() > longest.Height() {
 			longest = band
 		}
 	}

@@ -44,8 +44,7 @@ func parseEndpoint(address string) (endpoint, error) {
 	}
 	host, port, err := net.SplitHostPort(hostPort)
 	if err != nil || !validPort(port) {
-		return endpoint{}, fmt.Errorf("%w: %q is not an adb server's address; ADB_SERVER_SOCKET takes tcp:PORT, tcp:HOST:PORT or localfilesystem:PATH, and ANDROID_ADB_SERVER_PORT a number from 1 to 65535",
-			ErrInvalid, address)
+		return endpoint{}, invalid("%q is not an adb server's address; ADB_SERVER_SOCKET takes tcp:PORT, tcp:HOST:PORT or localfilesystem:PATH, and ANDROID_ADB_SERVER_PORT a number from 1 to 65535", address)
 	}
 	if host == "" || host == "localhost" || host == "127.0.0.1" {
 		return endpoint{"tcp", "127.0.0.1:" + port, "tcp:" + port}, nil
@@ -81,10 +80,13 @@ func findProgram(folders []string) (string, error) {
 		ErrNoProgram, cmp.Or(os.Getenv("PATH"), "empty"), strings.Join(folders, ", "))
 }
 
+// studioSDK is where Android Studio puts the SDK, below the user's home, on systems other than Linux.
+var studioSDK = map[string]string{"darwin": "Library/Android/sdk", "windows": "AppData/Local/Android/Sdk"}
+
 func programFolders() []string {
 	sdks := []string{os.Getenv("ANDROID_HOME"), os.Getenv("ANDROID_SDK_ROOT")}
 	if home, err := os.UserHomeDir(); err == nil {
-		sdks = append(sdks, filepath.Join(home, homeSDK()))
+		sdks = append(sdks, filepath.Join(home, cmp.Or(studioSDK[runtime.GOOS], "Android/Sdk")))
 	}
 	var folders []string
 	for _, sdk := range sdks {
@@ -92,7 +94,10 @@ func programFolders() []string {
 			folders = append(folders, filepath.Join(sdk, "platform-tools"))
 		}
 	}
-	return append(folders, packageManagerFolders()...)
+	if runtime.GOOS == "darwin" { // these are missing from the PATH of programs started from the Dock
+		folders = append(folders, "/opt/homebrew/bin", "/usr/local/bin")
+	}
+	return folders
 }
 
 // startServer is the only place where the adb program runs.
@@ -105,26 +110,6 @@ func (e endpoint) startServer(ctx context.Context) error {
 	cmd.WaitDelay = time.Second                                              // the server may keep our pipes open
 	if out, err := cmd.CombinedOutput(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return fmt.Errorf("%s could not start it: %w: %s", program, err, excerpt(string(out)))
-	}
-	return nil
-}
-
-// homeSDK is where Android Studio puts the SDK, below the user's home.
-func homeSDK() string {
-	switch runtime.GOOS {
-	case "darwin":
-		return "Library/Android/sdk"
-	case "windows":
-		return "AppData/Local/Android/Sdk"
-	default:
-		return "Android/Sdk"
-	}
-}
-
-// packageManagerFolders are missing from the PATH of programs that macOS starts from the Dock.
-func packageManagerFolders() []string {
-	if runtime.GOOS == "darwin" {
-		return []string{"/opt/homebrew/bin", "/usr/local/bin"}
 	}
 	return nil
 }

@@ -18,10 +18,10 @@ var settingKey = regexp.MustCompile(`^\w[\w.:-]*$`)
 
 func checkSetting(namespace, key string) error {
 	if !slices.Contains([]string{"system", "secure", "global"}, namespace) {
-		return fmt.Errorf("%w: unknown namespace %q; use system, secure or global", ErrInvalid, namespace)
+		return invalid("unknown namespace %q; use system, secure or global", namespace)
 	}
 	if !settingKey.MatchString(key) {
-		return fmt.Errorf("%w: %q is not the name of a setting", ErrInvalid, key)
+		return invalid("%q is not the name of a setting", key)
 	}
 	return nil
 }
@@ -111,16 +111,11 @@ var switches = map[Switch]struct{ name, read, on, off string }{
 	Flashlight: {name: "the flashlight", read: "settings get secure flashlight_enabled"},
 }
 
-func (s Switch) check() error {
-	if _, ok := switches[s]; !ok {
-		return fmt.Errorf("%w: unknown switch %q; use one of %v", ErrInvalid, string(s), slices.Sorted(maps.Keys(switches)))
-	}
-	return nil
-}
+func (s Switch) check() error { return oneOf("switch", s, slices.Sorted(maps.Keys(switches))) }
 
 // on reads a switch's setting. Wi-Fi at 3 is off for airplane mode.
 func (s Switch) on(value string) bool {
-	n := number(strings.TrimSpace(value))
+	n := number(value)
 	return n > 0 && (s != WiFi || n != 3)
 }
 
@@ -186,12 +181,8 @@ const readZenMode = "settings get global zen_mode"
 
 // DND reads the mode of Do Not Disturb.
 func (d *Device) DND(ctx context.Context) (DND, error) {
-	return get(ctx, d, reads("Read Do Not Disturb"), func(ctx context.Context) (DND, error) {
-		out, err := d.checked(ctx, job{line: readZenMode})
-		if err != nil {
-			return "", err
-		}
-		if n := number(strings.TrimSpace(out)); n >= 0 && n < len(zenModes) {
+	return parsed(ctx, d, reads("Read Do Not Disturb"), readZenMode, func(out string) (DND, error) {
+		if n := number(out); n >= 0 && n < len(zenModes) {
 			return zenModes[n], nil
 		}
 		return "", unexpectedOutput("settings", out)
@@ -200,16 +191,16 @@ func (d *Device) DND(ctx context.Context) (DND, error) {
 
 // SetDND sets the mode of Do Not Disturb, from Android 11.
 func (d *Device) SetDND(ctx context.Context, mode DND) error {
-	zen, word := slices.Index(zenModes, mode), string(mode)
-	if zen < 0 {
-		return fmt.Errorf("%w: unknown mode %q; use one of %v", ErrInvalid, word, zenModes)
+	if err := oneOf("mode", mode, zenModes); err != nil {
+		return err
 	}
+	word := string(mode)
 	if mode == DNDSilence {
 		word = "on"
 	}
 	return d.do(ctx, commits("Set Do Not Disturb to %s", mode), func(ctx context.Context) error {
 		return d.changeUntil(ctx, "cmd notification set_dnd "+word, readZenMode, func(value string) bool {
-			return number(strings.TrimSpace(value)) == zen
+			return number(value) == slices.Index(zenModes, mode)
 		})
 	})
 }
@@ -225,7 +216,7 @@ func (d *Device) Brightness(ctx context.Context) (int, error) {
 // SetBrightness sets the backlight's level, and turns automatic brightness off.
 func (d *Device) SetBrightness(ctx context.Context, level int) error {
 	if level < 0 {
-		return fmt.Errorf("%w: brightness cannot be negative", ErrInvalid)
+		return invalid("brightness cannot be negative")
 	}
 	return d.do(ctx, commits("Set the brightness to %d, and turn automatic brightness off", level), func(ctx context.Context) error {
 		if err := d.putSetting(ctx, "system", "screen_brightness_mode", "0"); err != nil {

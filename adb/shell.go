@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -46,7 +47,7 @@ func (d *Device) Shell(ctx context.Context, line string) (Output, error) {
 func (d *Device) Run(ctx context.Context, line string) (Output, error) {
 	class := Classify(line)
 	if len(class.Inputs) > 0 {
-		return Output{}, fmt.Errorf("%w: this line taps, types or opens something, and must be sent as input", ErrInvalid)
+		return Output{}, invalid("this line taps, types or opens something, and must be sent as input")
 	}
 	return d.shell(ctx, line, class.Risk)
 }
@@ -55,7 +56,7 @@ var privateLine = regexp.MustCompile(`(?i)\b(content|notification|sdcard|storage
 
 func (d *Device) shell(ctx context.Context, line string, risk Risk) (Output, error) {
 	if strings.TrimSpace(line) == "" { // the phone would open an interactive shell
-		return Output{}, fmt.Errorf("%w: the command is empty", ErrInvalid)
+		return Output{}, invalid("the command is empty")
 	}
 	effect := Effect{Risk: risk, Summary: "Run in the phone's shell: " + line, Private: risk == Read && privateLine.MatchString(line)}
 	return get(ctx, d, effect.naming(strings.Fields(line)...), func(ctx context.Context) (Output, error) {
@@ -115,10 +116,7 @@ func (d *Device) run(ctx context.Context, j job) (Output, error) {
 	ctx, cancel := bound(ctx, cmp.Or(j.timeout, callTimeout))
 	defer cancel()
 	out, err := d.collect(ctx, j)
-	if j.changes {
-		err = cutOffIfBroken(err)
-	}
-	return out, err
+	return out, cutOffIf(j.changes && errors.As(err, new(brokenLink)), err)
 }
 
 func (d *Device) collect(ctx context.Context, j job) (Output, error) {
@@ -144,16 +142,23 @@ func (d *Device) checked(ctx context.Context, j job) (string, error) {
 	if out.Truncated && !j.changes {
 		return "", fmt.Errorf("%s printed more than %d MB", programOf(j.line), maxAnswer>>20)
 	}
-	err = judge(programOf(j.line), out)
-	if j.changes && out.killed() {
-		err = cutOff(err)
-	}
-	return out.Stdout, err
+	return out.Stdout, cutOffIf(j.changes && out.killed(), judge(programOf(j.line), out))
 }
 
 // ask runs a program that changes nothing.
 func (d *Device) ask(ctx context.Context, words ...string) (string, error) {
 	return d.checked(ctx, job{line: command(words...)})
+}
+
+// parsed passes a line that changes nothing through the guard, runs it, and parses what it prints.
+func parsed[T any](ctx context.Context, d *Device, e Effect, line string, parse func(string) (T, error)) (T, error) {
+	return get(ctx, d, e, func(ctx context.Context) (none T, err error) {
+		out, err := d.checked(ctx, job{line: line})
+		if err != nil {
+			return none, err
+		}
+		return parse(out)
+	})
 }
 
 // change runs a program that changes something.

@@ -168,7 +168,8 @@ func grownIntoShade(w wm.Window) bool {
 // inFront prefers the window's owner to its title, which an app can choose.
 func inFront(display wm.Display) (app, activity string) {
 	titleApp, titleActivity := wm.Component(display.Focus.Title)
-	switch app = cmp.Or(display.Focus.Package, titleApp, display.App); app {
+	app = cmp.Or(display.Focus.Package, titleApp, display.App)
+	switch app {
 	case display.App:
 		return app, display.Activity
 	case titleApp:

@@ -2,11 +2,9 @@ package adb
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 )
 
 // DarkTheme says when the phone uses its dark theme.
@@ -32,10 +30,7 @@ var (
 )
 
 // Before Android 13 there was one custom mode, which is the schedule.
-const (
-	oldScheduleWord = "custom"
-	firstBedtimeSDK = 33
-)
+const oldScheduleWord = "custom"
 
 func parseDarkTheme(out string) (DarkTheme, error) {
 	word := find(nightLine, out)
@@ -49,27 +44,21 @@ func parseDarkTheme(out string) (DarkTheme, error) {
 
 // DarkTheme reads the mode of the dark theme.
 func (d *Device) DarkTheme(ctx context.Context) (DarkTheme, error) {
-	return get(ctx, d, reads("Read the dark theme"), func(ctx context.Context) (DarkTheme, error) {
-		out, err := d.checked(ctx, job{line: nightCommand})
-		if err != nil {
-			return "", err
-		}
-		return parseDarkTheme(out)
-	})
+	return parsed(ctx, d, reads("Read the dark theme"), nightCommand, parseDarkTheme)
 }
 
 // SetDarkTheme sets the mode of the dark theme, and waits until the phone reports it.
 func (d *Device) SetDarkTheme(ctx context.Context, mode DarkTheme) error {
-	word, known := nightWords[mode]
-	if !known {
-		return fmt.Errorf("%w: unknown mode %q; use one of %v", ErrInvalid, string(mode), slices.Sorted(maps.Keys(nightWords)))
+	if err := oneOf("mode", mode, slices.Sorted(maps.Keys(nightWords))); err != nil {
+		return err
 	}
 	return d.do(ctx, commits("Set the dark theme to %s", mode), func(ctx context.Context) error {
-		sdk, err := d.ask(ctx, "getprop", "ro.build.version.sdk")
+		sdk, err := d.sdk(ctx)
 		if err != nil {
 			return err
 		}
-		if mode == DarkSchedule && number(strings.TrimSpace(sdk)) < firstBedtimeSDK {
+		word := nightWords[mode]
+		if mode == DarkSchedule && sdk < android13 {
 			word = oldScheduleWord
 		}
 		return d.changeUntil(ctx, nightCommand+" "+word, nightCommand, func(out string) bool {

@@ -61,7 +61,8 @@ func (u Upload) reader(watch watchdog) io.Reader {
 
 func (r *uploadReader) Read(p []byte) (int, error) {
 	n, err := io.ReadFull(r.content, p[:min(int64(len(p)), r.left)])
-	if r.left -= int64(n); err == nil && r.left == 0 {
+	r.left -= int64(n)
+	if err == nil && r.left == 0 {
 		if _, err = io.ReadFull(r.content, make([]byte, 1)); errors.Is(err, io.EOF) {
 			return n, io.EOF
 		} else if err == nil {
@@ -107,7 +108,7 @@ func (d *Device) withSync(ctx context.Context, session func(wire.Sync, watchdog)
 	case err == nil, errors.As(err, new(localError)), errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrPermission):
 		return err
 	case errors.Is(err, wire.ErrBadRequest):
-		return fmt.Errorf("%w: %w", ErrInvalid, err)
+		return invalid("%w", err)
 	case refused:
 		return failure("the transfer", string(refusal))
 	default:

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -29,7 +28,7 @@ type field struct {
 const fieldFreshness = time.Second
 
 func (r *Rig) readTree(ctx context.Context) (*screen.Tree, error) {
-	tree, err := r.ReadTree(ctx)
+	tree, err := r.tree(ctx)
 	r.Device.phone.focus.Store(focusedField(tree))
 	return tree, err
 }
@@ -126,25 +125,10 @@ func strokes(text string) []stroke {
 	return all
 }
 
-func (r *Rig) canType(ctx context.Context, text string) error {
-	if !utf8.ValidString(text) {
-		return fmt.Errorf("%w: it is not valid UTF-8", ErrUntypable)
-	}
-	var typed strings.Builder
-	for _, s := range strokes(text) {
-		typed.WriteString(s.text)
-	}
-	if i := strings.IndexFunc(typed.String(), unicode.IsControl); i >= 0 {
-		control, _ := utf8.DecodeRuneInString(typed.String()[i:])
-		return fmt.Errorf("%w: it holds the control character %U", ErrUntypable, control)
-	}
-	return r.CanType(ctx, typed.String())
-}
-
 // typeText presses Enter or Tab only once the text before it has been read
 // back, if the field can be read at all, since either may send it.
 func (r *Rig) typeText(ctx context.Context, text string, clearFirst bool) error {
-	if err := r.canType(ctx, text); err != nil {
+	if err := r.CanType(ctx, text); err != nil {
 		return err
 	}
 	all := strokes(text)
@@ -155,13 +139,11 @@ func (r *Rig) typeText(ctx context.Context, text string, clearFirst bool) error 
 		err := r.fill(ctx, s.text, clearFirst && i == 0)
 		typed := err == nil && s.text != ""
 		if err == nil && s.key != 0 {
-			err = r.Press(ctx, s.key)
+			err = r.press(ctx, s.key)
 			r.Device.phone.focus.Store(nil)
 		}
-		if err != nil && (i > 0 || typed) {
-			return cutOff(err)
-		} else if err != nil {
-			return err
+		if err != nil {
+			return cutOffIf(i > 0 || typed, err)
 		}
 	}
 	return nil
@@ -183,15 +165,13 @@ func (r *Rig) fill(ctx context.Context, text string, clearFirst bool) error {
 	}
 	erase := clearFirst && before.text != ""
 	if erase {
-		if err := r.Clear(ctx, utf8.RuneCountInString(before.text)); err != nil {
+		if err := r.erase(ctx, utf8.RuneCountInString(before.text)); err != nil {
 			return err
 		}
 	}
 	if text != "" {
-		if err := r.Type(ctx, text); err != nil && erase {
-			return cutOff(err)
-		} else if err != nil {
-			return err
+		if err := r.typeRun(ctx, text); err != nil {
+			return cutOffIf(erase, err)
 		}
 	}
 	r.Device.phone.focus.Store(nil)
@@ -199,7 +179,8 @@ func (r *Rig) fill(ctx context.Context, text string, clearFirst bool) error {
 	if err != nil {
 		return cutOff(err)
 	}
-	switch err = verify(before, after, text, clearFirst); {
+	err = verify(before, after, text, clearFirst)
+	switch {
 	case err == nil:
 	case reformatted(before, after, text, clearFirst):
 		remark(ctx, "The field formats its text, and now holds %q.", after.text)
@@ -217,13 +198,13 @@ func (r *Rig) fillUnseen(ctx context.Context, f *field, text string, clearFirst 
 	if err = cmp.Or(err, f.accepts(state.Keyboard, clearFirst)); err != nil {
 		return err
 	}
-	if err = r.Type(ctx, text); err == nil {
+	if err = r.typeRun(ctx, text); err == nil {
 		remark(ctx, "The text is unchecked, because the field cannot be read; look at the picture before you rely on it.")
 	}
 	return err
 }
 
-// reformatted reports whether the field holds the text, alone or after what it held, in a dress of its own.
+// reformatted reports whether the field holds the text, alone or after what it held, formatted in its own way.
 func reformatted(before, after *field, text string, cleared bool) bool {
 	switch {
 	case !after.editable, before.password, after.password, text == "", !cleared && after.text == before.text:

@@ -82,7 +82,7 @@ func TestNewlineIsEnter(t *testing.T) {
 
 func TestWrongTextIsNeverSubmitted(t *testing.T) {
 	b := newBench(t, small).openChat(t)
-	b.Typist = lossy{b.Typist}
+	b.loses("e", "expense")
 	wantError(t, b.typeIn(t.Context(), "the expense\n"), ErrMismatch, `"the expens"`)
 	equal(t, b.sent(), nil)
 
@@ -119,7 +119,7 @@ func TestPasswordsStayOutOfErrors(t *testing.T) {
 
 	untypable := b.typeIn(t.Context(), "hunter§")
 	wantError(t, untypable, ErrUntypable)
-	b.Typist = lossy{b.Typist}
+	b.loses("ense")
 	mismatch := b.typeIn(t.Context(), "hunter expense")
 	wantError(t, mismatch, ErrMismatch)
 	if text := untypable.Error() + mismatch.Error(); strings.Contains(text, "hunter") || strings.Contains(text, "§") {
@@ -127,9 +127,9 @@ func TestPasswordsStayOutOfErrors(t *testing.T) {
 	}
 }
 
-// lossy drops a character from one word.
-type lossy struct{ Typist }
-
-func (l lossy) Type(ctx context.Context, text string) error {
-	return l.Typist.Type(ctx, strings.ReplaceAll(text, "expense", "expens"))
+// loses makes the phone drop those bursts of characters without a word.
+func (b *bench) loses(bursts ...string) {
+	for _, burst := range bursts {
+		b.phone.Replay(sim.Reply{Command: "input text " + burst})
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -19,33 +20,39 @@ const (
 	longText = 50
 )
 
-// stockTypist types ASCII with the input command, and anything else with a borrowed keyboard.
-type stockTypist struct {
-	d      *Device
-	helped bool // the helper's keyboard may be used
+// keyboard returns the best one to borrow, or nil.
+func (r *Rig) keyboard(ctx context.Context) (*keyboard, error) {
+	if r.helped && r.Device.helperEnabled(ctx) {
+		return r.Device.findKeyboard(ctx, helperKeyboard, adbKeyboard)
+	}
+	return r.Device.findKeyboard(ctx, adbKeyboard)
 }
 
-// keyboard returns the best one to borrow, or nil.
-func (t stockTypist) keyboard(ctx context.Context) (*keyboard, error) {
-	if t.helped && t.d.helperEnabled(ctx) {
-		return t.d.findKeyboard(ctx, helperKeyboard, adbKeyboard)
-	}
-	return t.d.findKeyboard(ctx, adbKeyboard)
-}
+// withoutKeys leaves out the characters that are sent as Enter and Tab.
+var withoutKeys = strings.NewReplacer("\r", "", "\n", "", "\t", "")
 
 func notASCII(r rune) bool { return r < ' ' || r > '~' }
 
-func (t stockTypist) CanType(ctx context.Context, text string) error {
+// CanType gives [ErrUntypable] if text could not be typed on this phone. It changes nothing.
+func (r *Rig) CanType(ctx context.Context, text string) error {
+	if !utf8.ValidString(text) {
+		return fmt.Errorf("%w: it is not valid UTF-8", ErrUntypable)
+	}
+	text = withoutKeys.Replace(text)
+	if i := strings.IndexFunc(text, unicode.IsControl); i >= 0 {
+		control, _ := utf8.DecodeRuneInString(text[i:])
+		return fmt.Errorf("%w: it holds the control character %U", ErrUntypable, control)
+	}
 	i := strings.IndexFunc(text, notASCII)
 	if i < 0 {
 		return nil
 	}
-	r, _ := utf8.DecodeRuneInString(text[i:])
-	culprit := fmt.Sprintf("%q (%U)", r, r)
-	if f := t.d.phone.focus.Load(); f != nil && f.password {
+	first, _ := utf8.DecodeRuneInString(text[i:])
+	culprit := fmt.Sprintf("%q (%U)", first, first)
+	if f := r.Device.phone.focus.Load(); f != nil && f.password {
 		culprit = "a character of the password"
 	}
-	k, err := get(ctx, t.d, reads("List the keyboards"), t.keyboard)
+	k, err := get(ctx, r.Device, reads("List the keyboards"), r.keyboard)
 	switch {
 	case errors.Is(err, ErrDenied):
 		return fmt.Errorf("%w: %s needs another keyboard, and keyboards cannot be switched: %w", ErrUntypable, culprit, err)
@@ -56,36 +63,38 @@ func (t stockTypist) CanType(ctx context.Context, text string) error {
 	}
 }
 
-func (t stockTypist) Type(ctx context.Context, text string) error {
-	return t.d.do(ctx, commits("Type %d characters", utf8.RuneCountInString(text)), func(ctx context.Context) error {
-		before := t.d.phone.focus.Load()
+// typeRun types text without newlines or tabs: ASCII with the input command, and
+// anything else with a borrowed keyboard.
+func (r *Rig) typeRun(ctx context.Context, text string) error {
+	return r.Device.do(ctx, commits("Type %d characters", utf8.RuneCountInString(text)), func(ctx context.Context) error {
+		before := r.Device.phone.focus.Load()
 		// Only text that can be read back is hurried.
 		hurry := len(text) >= longText && before != nil && before.editable && !before.password
 		ascii := !strings.ContainsFunc(text, notASCII)
-		if !ascii || hurry && t.helped && t.d.helperEnabled(ctx) {
-			k, err := t.keyboard(ctx)
+		if !ascii || hurry && r.helped && r.Device.helperEnabled(ctx) {
+			k, err := r.keyboard(ctx)
 			switch {
 			case k != nil:
-				return t.d.typeWith(ctx, *k, text)
+				return r.Device.typeWith(ctx, *k, text)
 			case !ascii:
 				return cmp.Or(err, fmt.Errorf("%w: the keyboard that it needs is gone", ErrUntypable))
 			}
 		}
-		if hurry && t.d.upTo(ctx, android11) {
-			return t.typeAtOnce(ctx, text, before.text)
+		if hurry && r.Device.upTo(ctx, android11) {
+			return r.Device.typeAtOnce(ctx, text, before.text)
 		}
-		return t.d.changeInSteps(ctx, textCalls(text, keysPerCall)...)
+		return r.Device.changeInSteps(ctx, textCalls(text, keysPerCall)...)
 	})
 }
 
 // typeAtOnce is for releases on which each input command starts a Java process.
 // If the field drops characters, it takes the text back and types it in bursts.
-func (t stockTypist) typeAtOnce(ctx context.Context, text, before string) error {
+func (d *Device) typeAtOnce(ctx context.Context, text, before string) error {
 	const keysAtOnce = 250 // within the time that a command is given
-	if err := t.d.changeInSteps(ctx, textCalls(text, keysAtOnce)...); err != nil {
+	if err := d.changeInSteps(ctx, textCalls(text, keysAtOnce)...); err != nil {
 		return err
 	}
-	tree, err := t.d.dump(ctx)
+	tree, err := d.dump(ctx)
 	if err != nil {
 		return cutOff(err)
 	}
@@ -93,7 +102,7 @@ func (t stockTypist) typeAtOnce(ctx context.Context, text, before string) error 
 	if arrived == "" || arrived == text || !isSubsequence(arrived, text) {
 		return nil // the caller reads the field back
 	}
-	return cutOff(t.d.changeInSteps(ctx, slices.Concat(keyCalls(slices.Repeat([]Keycode{keyDel}, len(arrived))), textCalls(text, keysPerCall))...))
+	return cutOff(d.changeInSteps(ctx, slices.Concat(keyCalls(slices.Repeat([]Keycode{keyDel}, len(arrived))), textCalls(text, keysPerCall))...))
 }
 
 // addedTo returns what was put into before to make after: all of after, if before was only a hint.
@@ -140,14 +149,15 @@ func keyCalls(keys []Keycode) (calls [][]string) {
 	return calls
 }
 
-// Clear deletes both ways, since End stops at the end of the cursor's own line.
-func (t stockTypist) Clear(ctx context.Context, length int) error {
+// erase empties a field of at most length characters. It deletes both ways, since
+// End stops at the end of the cursor's own line.
+func (r *Rig) erase(ctx context.Context, length int) error {
 	keys := slices.Concat([]Keycode{keyMoveEnd}, slices.Repeat([]Keycode{keyDel}, length), slices.Repeat([]Keycode{keyForwardDel}, length))
-	return t.d.do(ctx, commits("Clear the focused field"), func(ctx context.Context) error {
-		before := t.d.phone.focus.Load()
-		err := t.d.changeInSteps(ctx, keyCalls(keys)...)
+	return r.Device.do(ctx, commits("Clear the focused field"), func(ctx context.Context) error {
+		before := r.Device.phone.focus.Load()
+		err := r.Device.changeInSteps(ctx, keyCalls(keys)...)
 		if err == nil && before != nil { // the same field is typed into next
-			t.d.phone.focus.Store(&field{editable: before.editable, password: before.password})
+			r.Device.phone.focus.Store(&field{editable: before.editable, password: before.password})
 		}
 		return err
 	})
@@ -156,10 +166,8 @@ func (t stockTypist) Clear(ctx context.Context, length int) error {
 // changeInSteps makes one change out of several commands.
 func (d *Device) changeInSteps(ctx context.Context, steps ...[]string) error {
 	for i, words := range steps {
-		if err := d.change(ctx, words...); err != nil && i > 0 {
-			return cutOff(err)
-		} else if err != nil {
-			return err
+		if err := d.change(ctx, words...); err != nil {
+			return cutOffIf(i > 0, err)
 		}
 	}
 	return nil

@@ -47,7 +47,7 @@ func (c *Client) Connect(ctx context.Context, address string) (string, error) {
 // Disconnect drops one wireless phone.
 func (c *Client) Disconnect(ctx context.Context, address string) error {
 	if strings.TrimSpace(address) == "" { // the server would drop them all
-		return fmt.Errorf("%w: say which address to disconnect", ErrInvalid)
+		return invalid("say which address to disconnect")
 	}
 	_, err := c.change(ctx, "host:disconnect:"+strings.TrimSpace(address))
 	return err
@@ -59,8 +59,9 @@ func (c *Client) Pair(ctx context.Context, address, code string) error {
 	if err != nil {
 		return err
 	}
-	if code = strings.Join(strings.Fields(code), ""); !codePattern.MatchString(code) {
-		return fmt.Errorf("%w: a pairing code has six digits", ErrInvalid)
+	code = strings.Join(strings.Fields(code), "")
+	if !codePattern.MatchString(code) {
+		return invalid("a pairing code has six digits")
 	}
 	reply, err := c.change(ctx, "host:pair:"+code+":"+address)
 	if refusal, ok := errors.AsType[wire.Refusal](err); ok {
@@ -96,7 +97,7 @@ func hostAndPort(address, defaultPort string) (string, error) {
 		host, port = strings.Trim(address, "[]"), defaultPort
 	}
 	if !hostPattern.MatchString(host) || !validPort(port) {
-		return "", fmt.Errorf("%w: %q is not an address such as 192.168.1.20:5555", ErrInvalid, address)
+		return "", invalid("%q is not an address such as 192.168.1.20:5555", address)
 	}
 	return net.JoinHostPort(host, port), nil
 }

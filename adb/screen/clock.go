@@ -27,15 +27,15 @@ var (
 	duration  = regexp.MustCompile(`(?i)^\d+\s?` + timeUnit + `$`)
 	notATime  = regexp.MustCompile(`^\d+(?:\s?M|\sm)$`)
 	quantity  = regexp.MustCompile(`(?i)(\d+|\ban?)\s?(?:(` + secondWord + `)|(` + minuteWord + `)|(` + hourWord + `))(?:\PL|$|[前전]|ago)`)
-	timepiece = regexp.MustCompile(`(?i)chronometer|countdown|elapsed|remaining|stopwatch|timer`)
+	timerName = regexp.MustCompile(`(?i)chronometer|countdown|elapsed|remaining|stopwatch|timer`)
 )
 
 func isDuration(words string) bool {
 	return duration.MatchString(words) && !notATime.MatchString(words)
 }
 
-// timeless replaces the times in words, so that two readings of a clock are equal.
-func timeless(words string) string {
+// withoutTimes replaces the times in words, so that two readings of a clock are equal.
+func withoutTimes(words string) string {
 	if isDuration(words) {
 		return "\x00"
 	}
@@ -44,14 +44,14 @@ func timeless(words string) string {
 
 // ticked reports whether n went from one wording to another only because that much time passed.
 func (n *Node) ticked(before, after string, elapsed time.Duration) bool {
-	return before == after || !n.Editable() && Ticked(before, after, elapsed, timepiece.MatchString(n.Kind()+" "+n.ID()))
+	return before == after || !n.Editable() && Ticked(before, after, elapsed, timerName.MatchString(n.Kind()+" "+n.ID()))
 }
 
 // Ticked reports whether two wordings differ only in times that moved as time
 // did: forwards, or down for a countdown, by about the time that passed. Only
 // in a timer can 14:00 be minutes and seconds, or run backwards.
 func Ticked(before, after string, elapsed time.Duration, timer bool) bool {
-	if timeless(before) != timeless(after) {
+	if withoutTimes(before) != withoutTimes(after) {
 		return false
 	}
 	if isDuration(before) || isDuration(after) {

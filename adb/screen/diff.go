@@ -129,16 +129,16 @@ func commonReadings(a, b []reading) [][2]int {
 // pairUp reports a stretch that was replaced. Text that went and came in
 // views of one kind is a change; the rest was removed or added.
 func pairUp(gone, come []reading, elapsed time.Duration) []Change {
-	waiting := map[nature][]reading{}
+	waiting := map[traits][]reading{}
 	for _, r := range gone {
-		waiting[r.node.nature()] = append(waiting[r.node.nature()], r)
+		waiting[r.node.traits()] = append(waiting[r.node.traits()], r)
 	}
 	var removed, arrived []Change
 	paired := map[*Node]bool{}
 	for _, r := range come {
 		c := r.node.change(Added, "", r.says)
-		if queue := waiting[r.node.nature()]; len(queue) > 0 {
-			waiting[r.node.nature()], paired[queue[0].node] = queue[1:], true
+		if queue := waiting[r.node.traits()]; len(queue) > 0 {
+			waiting[r.node.traits()], paired[queue[0].node] = queue[1:], true
 			c.Kind, c.Before, c.Tick = Changed, queue[0].says, r.node.ticked(queue[0].says, r.says, elapsed)
 		}
 		if c.Before != c.After {

@@ -202,13 +202,15 @@ func fitOf(want, got string) fit {
 	if want == "" {
 		return fitWhole
 	}
-	switch got = oneLine(got); got {
+	got = oneLine(got)
+	switch got {
 	case "":
 		return fitNone
 	case want:
 		return fitWhole
 	}
-	switch want, got = Plain(want), Plain(got); {
+	want, got = Plain(want), Plain(got)
+	switch {
 	case want == "":
 		return fitNone
 	case want == got:
@@ -248,7 +250,8 @@ func (n *Node) namesOneThing() bool {
 	labels := 0
 	for part := range n.Parts() {
 		if part.ownLabel() != "" {
-			if labels++; labels > maxLabelParts {
+			labels++
+			if labels > maxLabelParts {
 				return false
 			}
 		}

@@ -40,7 +40,7 @@ func (t *Tree) Indexed() *Tree {
 		words = append(words, foldCase(Plain(strings.Join(texts, " ")))+"\n"...)
 	}
 	for _, root := range t.Roots {
-		x.pile(root)
+		x.stackUnder(root)
 	}
 	x.words = suffixarray.New(words)
 	indexed := *t
@@ -66,21 +66,21 @@ type stack struct {
 	below, above *stack
 }
 
-// pile indexes the children of n and of all that it holds.
-func (x *index) pile(n *Node) *stack {
+// stackUnder indexes the children of n and of all that it holds.
+func (x *index) stackUnder(n *Node) *stack {
 	s := &stack{extent: n.Bounds, only: n}
 	if len(n.Children) > 0 {
-		x.stacks[n] = x.pileAll(n.inDrawingOrder())
+		x.stacks[n] = x.stackOf(n.inDrawingOrder())
 		s.extent = s.extent.union(x.stacks[n].extent)
 	}
 	return s
 }
 
-func (x *index) pileAll(siblings []*Node) *stack {
+func (x *index) stackOf(siblings []*Node) *stack {
 	if len(siblings) == 1 {
-		return x.pile(siblings[0])
+		return x.stackUnder(siblings[0])
 	}
-	below, above := x.pileAll(siblings[:len(siblings)/2]), x.pileAll(siblings[len(siblings)/2:])
+	below, above := x.stackOf(siblings[:len(siblings)/2]), x.stackOf(siblings[len(siblings)/2:])
 	return &stack{extent: below.extent.union(above.extent), below: below, above: above}
 }
 

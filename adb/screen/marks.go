@@ -72,7 +72,8 @@ func placeTag(frame image.Rectangle, size image.Point, picture image.Rectangle, 
 	var tag image.Rectangle
 	for _, at := range [...]image.Point{frame.Min, {far.X, frame.Min.Y}, {frame.Min.X, far.Y}, far} {
 		at = image.Pt(max(0, min(at.X, last.X)), max(0, min(at.Y, last.Y)))
-		if tag = (image.Rectangle{at, at.Add(size)}); !slices.ContainsFunc(taken, tag.Overlaps) {
+		tag = (image.Rectangle{at, at.Add(size)})
+		if !slices.ContainsFunc(taken, tag.Overlaps) {
 			break
 		}
 	}

@@ -107,15 +107,18 @@ func (n *Node) Ancestors() iter.Seq[*Node] {
 
 // All yields n and everything in it, parents before children.
 func (n *Node) All() iter.Seq[*Node] {
-	return func(yield func(*Node) bool) { n.walk(yield) }
+	return func(yield func(*Node) bool) { n.walk(yield, false) }
 }
 
-func (n *Node) walk(yield func(*Node) bool) bool {
+func (n *Node) walk(yield func(*Node) bool, skipTappable bool) bool {
 	if !yield(n) {
 		return false
 	}
 	for _, c := range n.Children {
-		if !c.walk(yield) {
+		if skipTappable && c.Tappable() {
+			continue
+		}
+		if !c.walk(yield, skipTappable) {
 			return false
 		}
 	}
@@ -125,19 +128,7 @@ func (n *Node) walk(yield func(*Node) bool) bool {
 // Parts yields n and what belongs to it: its descendants, except those that
 // take a touch for themselves.
 func (n *Node) Parts() iter.Seq[*Node] {
-	return func(yield func(*Node) bool) { n.walkParts(yield) }
-}
-
-func (n *Node) walkParts(yield func(*Node) bool) bool {
-	if !yield(n) {
-		return false
-	}
-	for _, c := range n.Children {
-		if !c.Tappable() && !c.walkParts(yield) {
-			return false
-		}
-	}
-	return true
+	return func(yield func(*Node) bool) { n.walk(yield, true) }
 }
 
 // Label returns what a person would call n, on one line: its own text,
@@ -149,7 +140,8 @@ func (n *Node) Label() string {
 	var labels []string
 	for part := range n.Parts() {
 		if l := part.ownLabel(); l != "" && !slices.Contains(labels, l) {
-			if labels = append(labels, l); len(labels) == maxLabelParts {
+			labels = append(labels, l)
+			if len(labels) == maxLabelParts {
 				break
 			}
 		}
@@ -164,7 +156,8 @@ const (
 
 func (n *Node) ownLabel() string {
 	for _, s := range [...]string{n.shownText(), n.Description, n.Hint} {
-		if s = oneLine(s); s != "" {
+		s = oneLine(s)
+		if s != "" {
 			return s
 		}
 	}

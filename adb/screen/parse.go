@@ -120,7 +120,8 @@ func (p *parser) read(d *xml.Decoder) error {
 		}
 		switch e := token.(type) {
 		case xml.StartElement:
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return fmt.Errorf("%w: views are nested more than %d deep", ErrTooLarge, maxDepth)
 			}
 			if err := p.start(e); err != nil {
@@ -158,13 +159,15 @@ func (p *parser) start(e xml.StartElement) error {
 		p.tree.Rotation = number(e, "rotation") & 3
 		return nil
 	default:
-		if n.window = readWindow(e, "window-"); n.window.listed {
+		n.window = readWindow(e, "window-")
+		if n.window.listed {
 			n.drawingOrder = number(e, "window-layer")
 		}
 		p.addRoot(n)
 	}
 	p.open, n.Order = n, p.nodes
-	if p.nodes++; p.nodes > maxNodes {
+	p.nodes++
+	if p.nodes > maxNodes {
 		return fmt.Errorf("%w: it has more than %d views", ErrTooLarge, maxNodes)
 	}
 	return nil

@@ -49,7 +49,7 @@ func (t *Tree) lookalikes(old *Node) []*Node {
 	var found []*Node
 	hidden, words, mates := old.Visible().Empty(), wording(old, true), lineMates(old)
 	for n := range t.All() {
-		if n.nature() == old.nature() && n.Visible().Empty() == hidden &&
+		if n.traits() == old.traits() && n.Visible().Empty() == hidden &&
 			sameWording(words, wording(n, true), sameButForTimes) && sameWording(mates, lineMates(n), sameButForTimes) {
 			found = append(found, n)
 		}
@@ -57,14 +57,14 @@ func (t *Tree) lookalikes(old *Node) []*Node {
 	return found
 }
 
-// nature is what does not change while a view stays the same control.
-type nature struct {
+// traits are what does not change while a view stays the same control.
+type traits struct {
 	id, class, app                             string
 	clickable, checkable, scrollable, password bool
 }
 
-func (n *Node) nature() nature {
-	return nature{n.ResourceID, n.Class, n.Package, n.Clickable, n.Checkable, n.Scrollable, n.Password}
+func (n *Node) traits() traits {
+	return traits{n.ResourceID, n.Class, n.Package, n.Clickable, n.Checkable, n.Scrollable, n.Password}
 }
 
 func sharesScope(old, scope *Node, up int) func(*Node) bool {
@@ -150,7 +150,7 @@ func (n *Node) identity() string {
 type sameWords func(n *Node, before, after string) bool
 
 func sameButForTimes(_ *Node, before, after string) bool {
-	return before == after || timeless(before) == timeless(after)
+	return before == after || withoutTimes(before) == withoutTimes(after)
 }
 
 func sameWording(before, after []*Node, same sameWords) bool {

@@ -3,6 +3,7 @@ package screen
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
 	"strings"
 	"sync"
@@ -59,33 +60,11 @@ func (s *Selector) keys() []selectorKey {
 
 // given returns the key's value, or nil if it is not set.
 func (k selectorKey) given() any {
-	switch v := k.value.(type) {
-	case *string:
-		return unlessZero(*v)
-	case *int:
-		return unlessZero(*v)
-	case **bool:
-		return unlessNil(*v)
-	case **int:
-		return unlessNil(*v)
-	case **Selector:
-		return unlessNil(*v)
-	}
-	return nil
-}
-
-func unlessZero[T comparable](v T) any {
-	if v == *new(T) {
+	field := reflect.ValueOf(k.value).Elem()
+	if field.IsZero() {
 		return nil
 	}
-	return v
-}
-
-func unlessNil[T any](p *T) any {
-	if p == nil {
-		return nil
-	}
-	return *p
+	return reflect.Indirect(field).Interface()
 }
 
 var plainValue = sync.OnceValue(func() *regexp.Regexp {

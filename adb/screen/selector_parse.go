@@ -127,7 +127,8 @@ func (p *selectorParser) bracketed() (Selector, error) {
 	if p.rest, ok = strings.CutPrefix(p.rest, "("); !ok {
 		return Selector{}, errors.New("it takes a selector in brackets, such as (id=list)")
 	}
-	if p.depth++; p.depth > maxSelectorDepth {
+	p.depth++
+	if p.depth > maxSelectorDepth {
 		return Selector{}, fmt.Errorf("brackets are nested more than %d deep", maxSelectorDepth)
 	}
 	s, err := p.terms()

@@ -49,7 +49,8 @@ func (t *Tree) SelectorFor(n *Node) Selector {
 		if s := described(inner); inner != n && !s.IsZero() {
 			holder := kind
 			holder.Has = &s
-			if byDescription = append(byDescription, holder); len(byDescription) > 3 {
+			byDescription = append(byDescription, holder)
+			if len(byDescription) > 3 {
 				break
 			}
 		}
@@ -58,7 +59,8 @@ func (t *Tree) SelectorFor(n *Node) Selector {
 		return byDescription[i]
 	}
 	for _, base := range bases {
-		if base.Nth = slices.Index(t.FindAll(base), n) + 1; base.Nth > 0 {
+		base.Nth = slices.Index(t.FindAll(base), n) + 1
+		if base.Nth > 0 {
 			return base
 		}
 	}
@@ -83,7 +85,8 @@ func lastingSelectors(n *Node) []Selector {
 	}
 	if s, ok := n.LastingWords(); ok {
 		withKind := s
-		if withKind.ResourceID = id; id == "" {
+		withKind.ResourceID = id
+		if id == "" {
 			withKind.Class = n.Kind()
 		}
 		byWords = append(byWords, s, withKind)
@@ -103,7 +106,7 @@ func lastingSelectors(n *Node) []Selector {
 	case n.Scrollable:
 		ways = append(ways, Selector{Scrollable: new(true)})
 	case n.tellsState(), stateWords().MatchString(label) && !n.isChoice():
-	case label != "" && label == timeless(label) && utf8.RuneCountInString(label) <= longestWords:
+	case label != "" && label == withoutTimes(label) && utf8.RuneCountInString(label) <= longestWords:
 		// Nothing else is unique, so the number in it is a name, as in "Room 12".
 		ways = append(ways, Selector{TextExact: label})
 	}
@@ -153,11 +156,13 @@ func wordsInside(n, skip *Node) []Selector {
 			continue
 		}
 		for inner := range c.All() {
-			if seen++; seen > farthest {
+			seen++
+			if seen > farthest {
 				return found
 			}
 			if s, ok := inner.LastingWords(); ok {
-				if found = append(found, s); len(found) >= enough {
+				found = append(found, s)
+				if len(found) >= enough {
 					return found
 				}
 			}

@@ -23,7 +23,7 @@ type Tree struct {
 func (t *Tree) All() iter.Seq[*Node] {
 	return func(yield func(*Node) bool) {
 		for _, root := range t.roots() {
-			if !root.walk(yield) {
+			if !root.walk(yield, false) {
 				return
 			}
 		}

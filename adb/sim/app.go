@@ -24,8 +24,7 @@ type App struct {
 	Tables     map[string][]Row        // the app's own data, as installed
 	Languages  map[string]Translations // by language, such as "pt"; its APKs hold them
 
-	Secure   []string // screens that screenshots show black
-	Restless []string // screens that never come to rest, so that dumps fail: video
+	Secure []string // screens that screenshots show black
 }
 
 // Screen builds a screen from the app's state. It is called whenever the

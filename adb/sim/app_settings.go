@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -122,13 +121,11 @@ func settingsSearch(c *Context) *ui.View {
 	)
 }
 
-func (p *Phone) network() string { return cmp.Or(p.app(SettingsPackage).savedValue("network"), "Home") }
-
-func (a *installed) savedValue(name string) string {
-	if a == nil {
-		return ""
+func (p *Phone) network() string {
+	if settings := p.app(SettingsPackage); settings != nil && settings.saved["network"] != "" {
+		return settings.saved["network"]
 	}
-	return a.saved[name]
+	return "Home"
 }
 
 func wifiNetworks(c *Context) []*ui.View {

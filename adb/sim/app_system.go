@@ -135,7 +135,8 @@ func notificationRow(c *Context, n Notification) *ui.View {
 	}
 	open := func() {
 		p.dismiss(n)
-		if p.overlay = nil; app != nil {
+		p.overlay = nil
+		if app != nil {
 			p.launch(app)
 		}
 	}

@@ -84,7 +84,8 @@ func runGetevent(p *Phone, c *call) int {
 		for _, e := range events {
 			stamp := pick(has("t"), fmt.Sprintf("[%8d.%06d] ", e.at/time.Second, e.at%time.Second/time.Microsecond), "")
 			c.Say("%s%s%s", stamp, pick(device == "", touchDevice+": ", ""), e.format(has("l")))
-			if left--; left == 0 {
+			left--
+			if left == 0 {
 				return false
 			}
 		}

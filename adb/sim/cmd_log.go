@@ -28,7 +28,8 @@ type feed[T any] struct {
 }
 
 func (f *feed[T]) add(p *Phone, event T) {
-	if f.events = append(f.events, event); len(f.events) > keptEvents {
+	f.events = append(f.events, event)
+	if len(f.events) > keptEvents {
 		f.events, f.dropped = f.events[1:], f.dropped+1
 	}
 	close(p.news)

@@ -231,7 +231,8 @@ func (p *Phone) pmPermit(c *call, verb string, app *installed) int {
 	case app == nil:
 		return p.throw(c, verb, illegalArgument, "Unknown package: %s", c.Arg(0))
 	case verb == "enable" || verb == "disable-user":
-		if app.disabled = verb != "enable"; app.disabled {
+		app.disabled = verb != "enable"
+		if app.disabled {
 			p.stop(app)
 		}
 		return c.Say("Package %s new state: %s", app.Package, pick(app.disabled, "disabled-user", "enabled"))

@@ -36,7 +36,8 @@ func runScreencap(p *Phone, c *call) int {
 		if display == "" && len(ids) > 1 {
 			c.Fail(0, multipleDisplaysWarning)
 		}
-		if display = cmp.Or(display, ids[0]); !slices.Contains(ids, display) {
+		display = cmp.Or(display, ids[0])
+		if !slices.Contains(ids, display) {
 			fmt.Fprint(c.Stderr, pick(p.since(android14), "Capturing failed.\n", ""))
 			return 1
 		}
@@ -61,7 +62,8 @@ func runScreencap(p *Phone, c *call) int {
 	if stalled || p.has(CutScreenshot) {
 		body = body[:len(body)/2]
 	}
-	if err = writeAll(out, header, body); stalled {
+	err = writeAll(out, header, body)
+	if stalled {
 		<-c.Done()
 	}
 	return pick(err == nil, 0, 1)
@@ -109,7 +111,8 @@ const automationRefusal = "UiAutomationService android.accessibilityservice.IAcc
 // claimAutomation takes the phone's one UiAutomation connection, if it is free.
 func (p *Phone) claimAutomation() (release func(), ok bool) {
 	p.with(func() {
-		if ok = !p.dumping && !p.faults[AutomationTaken]; !ok {
+		ok = !p.dumping && !p.faults[AutomationTaken]
+		if !ok {
 			p.logf('E', "AndroidRuntime", "java.lang.IllegalStateException: %s", automationRefusal)
 			return
 		}
@@ -119,13 +122,9 @@ func (p *Phone) claimAutomation() (release func(), ok bool) {
 	return func() { p.with(func() { p.dumping = false }) }, ok
 }
 
-func (p *Phone) restless() bool {
-	return p.faults[NeverIdle] || p.overlay == nil && slices.Contains(p.top().app.Restless, p.top().screen)
-}
-
 // awaitIdle takes as long as a dump does, and reports whether the screen came to rest.
 func (p *Phone) awaitIdle(ctx context.Context) bool {
-	restless := read(p, p.restless)
+	restless := p.has(NeverIdle)
 	return shell.Sleep(ctx, pick(restless, p.opts.Timing.TreeTimeout, p.opts.Timing.Tree)) && !restless
 }
 
@@ -187,7 +186,8 @@ func runWM(p *Phone, c *call) int {
 		}
 		p.densityOver = pick(density == p.opts.Density, 0, min(density, 2*p.opts.Density))
 	case verb == "density":
-		if c.Say("Physical density: %d", p.opts.Density); p.densityOver != 0 {
+		c.Say("Physical density: %d", p.opts.Density)
+		if p.densityOver != 0 {
 			c.Say("Override density: %d", p.densityOver)
 		}
 	case verb == "dismiss-keyguard":
@@ -208,7 +208,8 @@ func (p *Phone) wmSize(c *call) int {
 	size, panel := p.sizeOverride, p.panel()
 	switch c.Arg(0) {
 	case "":
-		if c.Say("Physical size: %dx%d", panel.X, panel.Y); size.X != 0 {
+		c.Say("Physical size: %dx%d", panel.X, panel.Y)
+		if size.X != 0 {
 			c.Say("Override size: %dx%d", size.X, size.Y)
 		}
 		return 0

@@ -63,7 +63,8 @@ func runSettings(p *Phone, c *call) int {
 
 // switchTo sets a toggle from enable, disable, enabled or disabled.
 func (p *Phone) switchTo(c *call, t toggle, word string) int {
-	if word = strings.TrimSuffix(word, "d"); word != "enable" && word != "disable" {
+	word = strings.TrimSuffix(word, "d")
+	if word != "enable" && word != "disable" {
 		return unknownCommand(c, word)
 	}
 	t.set(p, word == "enable")

@@ -12,112 +12,65 @@ import (
 type Fault string
 
 // The faults.
-const (
-	DroppedKeys Fault = "dropped-keys"
-	CutText     Fault = "cut-text"
-	IMEDenied   Fault = "ime-denied"
-	DollarIME   Fault = "dollar-ime"
+var (
+	DroppedKeys = fault("dropped-keys", "`input text` loses characters when given more than 12 at once")
+	CutText     = fault("cut-text", "`input text` loses the last character when given more than 16 at once")
+	IMEDenied   = fault("ime-denied", "`ime` throws a SecurityException")
+	DollarIME   = fault("dollar-ime", "the user's keyboard has a `$` in its id")
 
-	MultipleDisplays Fault = "multiple-displays"
-	Folded           Fault = "folded"
-	NoGetDisplays    Fault = "no-get-displays"
-	LegacyShell      Fault = "legacy-shell"
-	HugeScreen       Fault = "huge-screen"
-	SecureWindow     Fault = "secure-window"
-	CutScreenshot    Fault = "cut-screenshot"
-	StalledTransfer  Fault = "stalled-transfer"
+	MultipleDisplays = fault("multiple-displays", "two displays: `screencap` without `-d` warns before the image")
+	Folded           = fault("folded", "two displays, and the first is off: `screencap` without `-d` is black")
+	NoGetDisplays    = fault("no-get-displays", "`cmd display get-displays` is missing")
+	LegacyShell      = fault("legacy-shell", "no shell v2, and `shell:` turns LF into CRLF")
+	HugeScreen       = fault("huge-screen", "a 1440x3040 panel with a grainy picture that compresses badly")
+	SecureWindow     = fault("secure-window", "screenshots are black below the status bar; the tree still reads")
+	CutScreenshot    = fault("cut-screenshot", "`screencap` stops half way")
+	StalledTransfer  = fault("stalled-transfer", "screenshots and pulls stop half way and never end")
 
-	NeverIdle       Fault = "never-idle"
-	AutomationTaken Fault = "automation-taken"
-	FlakyDump       Fault = "flaky-dump"
-	TalkBack        Fault = "talkback"
-	SurrogateEmoji  Fault = "surrogate-emoji"
-	Unlabelled      Fault = "unlabelled"
-	EmptyDump       Fault = "empty-dump"
-	CutDump         Fault = "cut-dump"
-	DumpWarning     Fault = "dump-warning"
+	NeverIdle       = fault("never-idle", "dumps fail with `could not get idle state`, exit 0")
+	AutomationTaken = fault("automation-taken", "another UiAutomation client is connected: dumps are `Killed`")
+	FlakyDump       = fault("flaky-dump", "every other dump, the first included, crashes and prints nothing")
+	TalkBack        = fault("talkback", "an accessibility service is on; each dump has the effect `suspended`")
+	SurrogateEmoji  = fault("surrogate-emoji", "dumps write emoji as two surrogate references")
+	Unlabelled      = fault("unlabelled", "each screen gains a checkbox with no text, description or id")
+	EmptyDump       = fault("empty-dump", "dumps fail with `null root node`, exit 0")
+	CutDump         = fault("cut-dump", "dumps stop half way")
+	DumpWarning     = fault("dump-warning", "a linker warning precedes each dump")
 
-	TallScreen      Fault = "tall-screen"
-	SizeOverride    Fault = "size-override"
-	Landscape       Fault = "landscape"
-	UpsideDown      Fault = "upside-down"
-	ShiftedLayout   Fault = "shifted-layout"
-	KeyboardOverlap Fault = "keyboard-overlap"
-	BlinkingCursor  Fault = "blinking-cursor"
-	StaleFocus      Fault = "stale-focus"
-	Cutout          Fault = "cutout"
-	EdgeHandle      Fault = "edge-handle"
-	BusyApp         Fault = "busy-app"
+	TallScreen      = fault("tall-screen", "a 1080x2424 panel")
+	SizeOverride    = fault("size-override", "size and density are overridden to two thirds")
+	Landscape       = fault("landscape", "the phone is on its side")
+	UpsideDown      = fault("upside-down", "the phone is upside down")
+	ShiftedLayout   = fault("shifted-layout", "a banner pushes each screen down")
+	KeyboardOverlap = fault("keyboard-overlap", "apps do not make room for the keyboard")
+	BlinkingCursor  = fault("blinking-cursor", "the text cursor blinks from one screenshot to the next")
+	StaleFocus      = fault("stale-focus", "`dumpsys window` opens with an old ANR that names another app")
+	Cutout          = fault("cutout", "a camera cutout: up to Android 13, plain dumps lose as much at the bottom")
+	EdgeHandle      = fault("edge-handle", "the launcher has a window of type 2226 at the edge, as on Samsung")
+	BusyApp         = fault("busy-app", "a full `dumpsys input_method` waits 5 s for the app")
 
-	SpacedSerial  Fault = "spaced-serial"
-	NoPermissions Fault = "no-permissions"
-	OfflineGhost  Fault = "offline-ghost"
-	Unauthorized  Fault = "unauthorized"
-	SharedSerial  Fault = "shared-serial"
-	ListedTwice   Fault = "listed-twice"
-	InputDenied   Fault = "input-denied"
-	WorkProfile   Fault = "work-profile"
-	LockedAsleep  Fault = "locked-asleep"
-	NoSystemKeys  Fault = "no-system-keys"
-	ContentDenied Fault = "content-denied"
-	CutAfterInput Fault = "cut-after-input"
+	SpacedSerial  = fault("spaced-serial", "the phone is listed under an mDNS name with a space")
+	NoPermissions = fault("no-permissions", "the phone is listed as `no permissions (…)`")
+	OfflineGhost  = fault("offline-ghost", "an offline `emulator-5562` is listed too")
+	Unauthorized  = fault("unauthorized", "the debugging prompt has not been accepted")
+	SharedSerial  = fault("shared-serial", "the serial is `0123456789ABCDEF`, as on every phone with this fault")
+	ListedTwice   = fault("listed-twice", "the phone is listed a second time, by address")
+	InputDenied   = fault("input-denied", "`input`, `settings put` and `pm grant` throw a SecurityException, as on Xiaomi")
+	WorkProfile   = fault("work-profile", "a work profile holds `com.example.work`; Secure Folder refuses `pm list packages`, also without `--user`")
+	LockedAsleep  = fault("locked-asleep", "the phone is locked and its screen is off")
+	NoSystemKeys  = fault("no-system-keys", "`monkey` exits 251, as on an emulator")
+	ContentDenied = fault("content-denied", "the SMS and call log providers refuse the shell")
+	CutAfterInput = fault("cut-after-input", "the link breaks after an input has taken effect, before its reply")
 
-	DualSIM           Fault = "dual-sim"
-	InstallRestricted Fault = "install-restricted"
+	DualSIM           = fault("dual-sim", "two SIM slots: mobile data is the setting `mobile_data2`")
+	InstallRestricted = fault("install-restricted", "installs fail with `INSTALL_FAILED_USER_RESTRICTED`, as on Xiaomi")
 )
 
-var faultDescriptions = map[Fault]string{
-	DroppedKeys: "`input text` loses characters when given more than 12 at once",
-	CutText:     "`input text` loses the last character when given more than 16 at once",
-	IMEDenied:   "`ime` throws a SecurityException",
-	DollarIME:   "the user's keyboard has a `$` in its id",
+var faultDescriptions = map[Fault]string{}
 
-	MultipleDisplays: "two displays: `screencap` without `-d` warns before the image",
-	Folded:           "two displays, and the first is off: `screencap` without `-d` is black",
-	NoGetDisplays:    "`cmd display get-displays` is missing",
-	LegacyShell:      "no shell v2, and `shell:` turns LF into CRLF",
-	HugeScreen:       "a 1440x3040 panel with a grainy picture that compresses badly",
-	SecureWindow:     "screenshots are black below the status bar; the tree still reads",
-	CutScreenshot:    "`screencap` stops half way",
-	StalledTransfer:  "screenshots and pulls stop half way and never end",
-
-	NeverIdle:       "dumps fail with `could not get idle state`, exit 0",
-	AutomationTaken: "another UiAutomation client is connected: dumps are `Killed`",
-	FlakyDump:       "every other dump, the first included, crashes and prints nothing",
-	TalkBack:        "an accessibility service is on; each dump has the effect `suspended`",
-	SurrogateEmoji:  "dumps write emoji as two surrogate references",
-	Unlabelled:      "each screen gains a checkbox with no text, description or id",
-	EmptyDump:       "dumps fail with `null root node`, exit 0",
-	CutDump:         "dumps stop half way",
-	DumpWarning:     "a linker warning precedes each dump",
-
-	TallScreen:      "a 1080x2424 panel",
-	SizeOverride:    "size and density are overridden to two thirds",
-	Landscape:       "the phone is on its side",
-	UpsideDown:      "the phone is upside down",
-	ShiftedLayout:   "a banner pushes each screen down",
-	KeyboardOverlap: "apps do not make room for the keyboard",
-	BlinkingCursor:  "the text cursor blinks from one screenshot to the next",
-	StaleFocus:      "`dumpsys window` opens with an old ANR that names another app",
-	Cutout:          "a camera cutout: up to Android 13, plain dumps lose as much at the bottom",
-	EdgeHandle:      "the launcher has a window of type 2226 at the edge, as on Samsung",
-	BusyApp:         "a full `dumpsys input_method` waits 5 s for the app",
-
-	SpacedSerial:  "the phone is listed under an mDNS name with a space",
-	NoPermissions: "the phone is listed as `no permissions (…)`",
-	OfflineGhost:  "an offline `emulator-5562` is listed too",
-	Unauthorized:  "the debugging prompt has not been accepted",
-	SharedSerial:  "the serial is `0123456789ABCDEF`, as on every phone with this fault",
-	ListedTwice:   "the phone is listed a second time, by address",
-	InputDenied:   "`input`, `settings put` and `pm grant` throw a SecurityException, as on Xiaomi",
-	WorkProfile:   "a work profile holds `com.example.work`; Secure Folder refuses `pm list packages`, also without `--user`",
-	LockedAsleep:  "the phone is locked and its screen is off",
-	NoSystemKeys:  "`monkey` exits 251, as on an emulator",
-	ContentDenied: "the SMS and call log providers refuse the shell",
-	CutAfterInput: "the link breaks after an input has taken effect, before its reply",
-
-	DualSIM:           "two SIM slots: mobile data is the setting `mobile_data2`",
-	InstallRestricted: "installs fail with `INSTALL_FAILED_USER_RESTRICTED`, as on Xiaomi",
+func fault(name Fault, description string) Fault {
+	faultDescriptions[name] = description
+	return name
 }
 
 // Faults returns every fault, by name.

@@ -76,7 +76,8 @@ func (s *Server) Dial(ctx context.Context) (net.Conn, error) {
 // Serve answers connections until the listener or the server is closed.
 func (s *Server) Serve(l net.Listener) error {
 	s.mu.Lock()
-	if s.listeners = append(s.listeners, l); s.closed {
+	s.listeners = append(s.listeners, l)
+	if s.closed {
 		l.Close()
 	}
 	s.mu.Unlock()
@@ -134,7 +135,8 @@ func (s *Server) Kill() { s.update(func() { s.kill() }) }
 // Restart kills the server and brings it back. Transport ids are new.
 func (s *Server) Restart() {
 	s.update(func() {
-		if s.kill(); !s.closed {
+		s.kill()
+		if !s.closed {
 			s.life, s.kill = context.WithCancel(context.Background())
 			s.transports = nil
 		}

@@ -11,10 +11,9 @@ import (
 )
 
 const (
-	maxPath  = 1024
-	maxChunk = 64 << 10
-	// MaxEntries bounds the listing of one folder.
-	MaxEntries = 500_000
+	maxPath    = 1024
+	maxChunk   = 64 << 10
+	maxEntries = 500_000 // in the listing of one folder
 )
 
 var le = binary.LittleEndian
@@ -66,7 +65,7 @@ func (s Sync) List(path string) ([]File, error) {
 		return nil, err
 	}
 	var files []File
-	for range MaxEntries {
+	for range maxEntries {
 		record, err := s.record(size, entry, "DONE")
 		if err != nil || string(record[:4]) == "DONE" {
 			return files, err
@@ -79,7 +78,7 @@ func (s Sync) List(path string) ([]File, error) {
 			files = append(files, file)
 		}
 	}
-	return nil, Refusal(fmt.Sprintf("the folder has more than %d entries", MaxEntries))
+	return nil, Refusal(fmt.Sprintf("the folder has more than %d entries", maxEntries))
 }
 
 // Receive copies the file at path to w.

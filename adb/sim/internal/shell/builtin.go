@@ -57,7 +57,8 @@ func builtin(name string) Program {
 }
 
 func leave(p *Process) int {
-	if p.shell.leaving = p.Name; p.Name == "break" || p.Name == "continue" {
+	p.shell.leaving = p.Name
+	if p.Name == "break" || p.Name == "continue" {
 		return 0
 	}
 	if code, err := strconv.Atoi(p.Arg(0)); err == nil {
@@ -90,7 +91,8 @@ func printf(p *Process) int {
 			return p.Fail(1, "printf: %v", err)
 		}
 		fmt.Fprint(p.Stdout, text)
-		if p.Args = p.Args[used:]; used == 0 || len(p.Args) == 0 {
+		p.Args = p.Args[used:]
+		if used == 0 || len(p.Args) == 0 {
 			return 0
 		}
 	}
@@ -175,7 +177,8 @@ func subshell(p *Process) int {
 	return p.eachInput(func(_ string, script io.Reader) {
 		for err := error(nil); err == nil && child.leaving == ""; {
 			var line string
-			if line, err = readLine(script); line != "" {
+			line, err = readLine(script)
+			if line != "" {
 				code = child.source(p, p.IO, line)
 			}
 		}

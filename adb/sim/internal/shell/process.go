@@ -151,13 +151,12 @@ func (s *System) Running() []*Process {
 
 // Signal sends a signal and reports whether the process exists.
 func (s *System) Signal(pid int, sig Signal) bool {
-	found := false
-	for _, p := range s.Running() {
-		if found = found || p.PID == pid; p.PID == pid && sig != 0 {
-			p.signal(sig)
-		}
+	running := s.Running()
+	i := slices.IndexFunc(running, func(p *Process) bool { return p.PID == pid })
+	if i >= 0 && sig != 0 {
+		running[i].signal(sig)
 	}
-	return found
+	return i >= 0
 }
 
 // start enters a process in the table until the returned function is called.

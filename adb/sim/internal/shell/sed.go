@@ -50,7 +50,8 @@ func parseSed(script string, extended bool) (commands []*sedCommand, err error) 
 			return nil, fmt.Errorf("bad pattern '%s'", script)
 		}
 		c := &sedCommand{from: address(head[1]), to: address(head[2]), verb: head[3][0]}
-		if script = script[len(head[0]):]; c.verb == 's' {
+		script = script[len(head[0]):]
+		if c.verb == 's' {
 			parts := substitution(script)
 			if parts == nil {
 				return nil, fmt.Errorf("bad pattern 's%s'", script)
@@ -116,7 +117,8 @@ func sed(p *Process) int {
 			case c.verb == 'p':
 				p.Say("%s", line)
 			case c.expr.MatchString(line):
-				if line = c.substitute(line); strings.Contains(c.flags, "p") {
+				line = c.substitute(line)
+				if strings.Contains(c.flags, "p") {
 					p.Say("%s", line)
 				}
 			}

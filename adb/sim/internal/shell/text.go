@@ -84,7 +84,8 @@ func grep(p *Process) int {
 	matches, limit, after := 0, opts.number('m', math.MaxInt), 0
 	code := p.eachLine(func(line string) bool {
 		matched := matches < limit && expr.MatchString(line) != opts.has('v')
-		if after--; matched {
+		after--
+		if matched {
 			matches, after = matches+1, opts.number('A', 0)
 		}
 		switch {
@@ -109,7 +110,8 @@ func head(p *Process) int {
 	}
 	left := opts.number('n', 10)
 	return p.eachLine(func(line string) bool {
-		if left--; left >= 0 {
+		left--
+		if left >= 0 {
 			p.Say("%s", line)
 		}
 		return left > 0
