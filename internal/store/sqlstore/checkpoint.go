@@ -33,14 +33,14 @@ type oldEntry struct {
 
 // checkpoint cuts off the entries that are no longer needed. Moving those
 // between them is costly, so that waits until there is much to gain.
-func (s *Store) checkpoint(ctx context.Context, horizon int64) error {
-	cuts, err := Select(ctx, s, func(rows *sql.Rows, c *cut) error { return rows.Scan(&c.last, &c.compact) },
+func (r *retention) checkpoint(ctx context.Context) error {
+	cuts, err := Select(ctx, r.store, func(rows *sql.Rows, c *cut) error { return rows.Scan(&c.last, &c.compact) },
 		`SELECT pos, (SELECT count(*) FROM journal p JOIN journal j ON j.request = p.request AND j.version < p.version WHERE p.state = 'pruned')
 		> 2 * (SELECT count(*) FROM requests) FROM head`)
 	c, err := first(cuts, err, headless)
-	c.horizon = horizon
+	c.horizon = r.horizon
 	for entries := pruneBatch; err == nil && entries == pruneBatch; {
-		err = s.Write(ctx, func(tx *Tx) (err error) {
+		err = r.store.Write(ctx, func(tx *Tx) (err error) {
 			entries, err = tx.cut(c)
 			return err
 		})

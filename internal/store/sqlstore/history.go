@@ -23,16 +23,16 @@ type history struct {
 type span struct{ first, last int64 }
 
 // history also writes a note to an idle journal, so that a runtime which is merely idle leaves no long silence.
-func (s *Store) history(ctx context.Context) (h history, err error) {
+func (r *retention) history(ctx context.Context) (h history, err error) {
 	now := time.Now()
 	h.now = now.UnixMicro()
-	h.days, err = Select(ctx, s, func(rows *sql.Rows, d *span) error { return rows.Scan(&d.first, &d.last) },
+	h.days, err = Select(ctx, r.store, func(rows *sql.Rows, d *span) error { return rows.Scan(&d.first, &d.last) },
 		`SELECT min(at), max(at) FROM journal WHERE at <= $1 GROUP BY at / $2 ORDER BY 1 DESC`, h.now, day.Microseconds())
 	if err != nil || len(h.days) == 0 {
 		return h, err
 	}
 	if last := time.UnixMicro(h.days[0].last); now.Sub(last) > longSilence-day {
-		err = s.Note(ctx, pruner, "nothing was recorded since "+last.UTC().Format(time.DateOnly))
+		err = r.store.Note(ctx, pruner, "nothing was recorded since "+last.UTC().Format(time.DateOnly))
 	}
 	return h, err
 }

@@ -55,85 +55,93 @@ type removal struct {
 	fits   bool  // the journal is within the sweep's size
 }
 
+// retention is one run of Prune.
+type retention struct {
+	store   *Store
+	done    removal
+	horizon int64 // notes from before this time go too
+}
+
 // Prune implements [store.Journal].
 func (s *Store) Prune(ctx context.Context, maxAge time.Duration, maxBytes int64) (removed int, err error) {
-	past, err := s.history(ctx)
+	r := &retention{store: s, horizon: math.MinInt64}
+	past, err := r.history(ctx)
 	if err != nil {
 		return 0, err
 	}
 	if err := s.Write(ctx, func(tx *Tx) error { return tx.run(`DELETE FROM records WHERE expires <= $1`, past.trusted()) }); err != nil {
 		return 0, err
 	}
-	done, horizon := removal{}, int64(math.MinInt64)
 	if maxAge > 0 {
-		horizon = past.ago(maxAge)
-		err = s.pruneByAge(ctx, horizon, past.now, &done)
+		r.horizon = past.ago(maxAge)
+		err = r.byAge(ctx, past.now)
 	}
 	if err == nil && maxBytes > 0 {
-		horizon, err = s.pruneBySize(ctx, maxBytes, horizon, &done)
+		err = r.bySize(ctx, maxBytes)
 	}
 	if err == nil {
-		err = s.checkpoint(ctx, horizon)
+		err = r.checkpoint(ctx)
 	}
-	removed = done.Reads + done.Acts + done.Commits
+	removed = r.done.Reads + r.done.Acts + r.done.Commits
 	if err != nil {
 		return removed, err
 	}
 	defer func() { _ = s.Erase(ctx) }() // a reader may hold it up, until the next time
-	if removed+done.Pictures == 0 {
+	if removed+r.done.Pictures == 0 {
 		return 0, nil
 	}
-	if err := s.Note(ctx, pruner, "pruned "+done.String()); err != nil {
+	if err := s.Note(ctx, pruner, "pruned "+r.done.String()); err != nil {
 		return removed, err
 	}
 	return removed, s.Retry(ctx, func() error { return s.dialect.Reclaim(ctx, s.db) })
 }
 
-// pruneByAge spares whatever was made after a young request: only a clock that was behind makes that look old.
-func (s *Store) pruneByAge(ctx context.Context, horizon, now int64, done *removal) error {
-	young, err := Select(ctx, s, ScanOne[int64], `SELECT r.seq FROM requests r JOIN journal j ON j.request = r.id AND j.version = 1
-		WHERE j.at BETWEEN $1 AND $2 ORDER BY r.seq LIMIT 1`, horizon, now)
+// byAge spares whatever was made after a young request: only a clock that was behind makes that look old.
+func (r *retention) byAge(ctx context.Context, now int64) error {
+	young, err := Select(ctx, r.store, ScanOne[int64], `SELECT r.seq FROM requests r JOIN journal j ON j.request = r.id AND j.version = 1
+		WHERE j.at BETWEEN $1 AND $2 ORDER BY r.seq LIMIT 1`, r.horizon, now)
 	if err != nil {
 		return err
 	}
-	return s.sweep(ctx, sweep{limit: "journal.max_age", maxBytes: math.MinInt64, beforeSeq: append(young, math.MaxInt64)[0], beforeTime: horizon}, done)
+	return r.sweep(ctx, sweep{limit: "journal.max_age", maxBytes: math.MinInt64, beforeSeq: append(young, math.MaxInt64)[0], beforeTime: r.horizon})
 }
 
-// pruneBySize returns the time before which notes must go too. They last as long as commits do.
-func (s *Store) pruneBySize(ctx context.Context, maxBytes, horizon int64, done *removal) (int64, error) {
+// bySize moves the horizon once it reaches the last tier, since notes last as long as commits do.
+func (r *retention) bySize(ctx context.Context, maxBytes int64) error {
 	for _, t := range tiers {
-		size, err := Select(ctx, s, ScanOne[int64], `SELECT size FROM head WHERE size > $1`, maxBytes)
+		size, err := Select(ctx, r.store, ScanOne[int64], `SELECT size FROM head WHERE size > $1`, maxBytes)
 		if err != nil || len(size) == 0 {
-			return horizon, err
+			return err
 		}
-		done.newest = math.MinInt64
-		if err := s.sweep(ctx, sweep{t, "journal.max_size", maxBytes, math.MaxInt64, math.MaxInt64}, done); err != nil {
-			return horizon, err
+		r.done.newest = math.MinInt64
+		if err := r.sweep(ctx, sweep{t, "journal.max_size", maxBytes, math.MaxInt64, math.MaxInt64}); err != nil {
+			return err
 		}
 	}
-	if !done.fits {
-		return math.MaxInt64, nil
+	r.horizon = max(r.horizon, r.done.newest)
+	if !r.done.fits {
+		r.horizon = math.MaxInt64
 	}
-	return max(horizon, done.newest), nil
+	return nil
 }
 
-func (s *Store) sweep(ctx context.Context, w sweep, done *removal) error {
-	done.fits = false
-	for after := int64(0); !done.fits; {
-		batch, err := s.candidates(ctx, w, after)
+func (r *retention) sweep(ctx context.Context, w sweep) error {
+	r.done.fits = false
+	for after := int64(0); !r.done.fits; {
+		batch, err := r.candidates(ctx, w, after)
 		if err != nil || len(batch) == 0 {
 			return err
 		}
 		after = batch[len(batch)-1]
 		var part removal
-		if err := s.Write(ctx, func(tx *Tx) (err error) {
+		if err := r.store.Write(ctx, func(tx *Tx) (err error) {
 			part, err = tx.sweep(w, batch)
 			return err
 		}); err != nil {
 			return err
 		}
-		done.add(part.Pruned)
-		done.newest, done.fits = max(done.newest, part.newest), part.fits
+		r.done.add(part.Pruned)
+		r.done.newest, r.done.fits = max(r.done.newest, part.newest), part.fits
 	}
 	return nil
 }
@@ -146,16 +154,16 @@ func (r *removal) add(more store.Pruned) {
 }
 
 // candidates asks the search index, which holds the settled requests and knows their risk.
-func (s *Store) candidates(ctx context.Context, w sweep, after int64) ([]int64, error) {
+func (r *retention) candidates(ctx context.Context, w sweep, after int64) ([]int64, error) {
 	args := arguments{after, w.beforeSeq, pruneBatch}
 	query := `SELECT search.rowid FROM search WHERE search.rowid > $1 AND search.rowid < $2`
 	if w.risk != "" {
-		query += ` AND ` + fmt.Sprintf(s.dialect.Match, args.bind(filtersOf(core.Query{Risk: w.risk})[0]))
+		query += ` AND ` + fmt.Sprintf(r.store.dialect.Match, args.bind(filtersOf(core.Query{Risk: w.risk})[0]))
 	}
 	if w.onlyPictures {
 		query += ` AND EXISTS (SELECT 1 FROM requests WHERE seq = search.rowid AND (screen_size > 0 OR images IS NOT NULL))`
 	}
-	return selectFrom(ctx, s, s.db, ScanOne[int64], query+` ORDER BY search.rowid LIMIT $3`, args)
+	return selectFrom(ctx, r.store, r.store.db, ScanOne[int64], query+` ORDER BY search.rowid LIMIT $3`, args)
 }
 
 func (tx *Tx) sweep(w sweep, batch []int64) (done removal, err error) {
