@@ -92,7 +92,11 @@ func (s Step) launch() string {
 	}
 	words += unless(!s.Clear, ", deleting its data first")
 	for _, name := range slices.Sorted(maps.Keys(s.Permissions)) {
-		words += map[bool]string{true: ", granting ", false: ", revoking "}[s.Permissions[name]] + strings.TrimPrefix(name, "android.permission.")
+		verb := ", revoking "
+		if s.Permissions[name] {
+			verb = ", granting "
+		}
+		words += verb + strings.TrimPrefix(name, "android.permission.")
 	}
 	for _, extra := range s.Extras {
 		words += fmt.Sprintf(", with %s=%q", extra.Key, extra.Value)

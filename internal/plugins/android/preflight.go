@@ -213,7 +213,8 @@ func gradeStorage(s adb.Space) Check {
 
 func gradeOCR() Check {
 	_, err := exec.LookPath("tesseract")
-	c := passIf(err == nil, Warn, "tesseract is "+either(err == nil, "installed", "not installed"), "install tesseract on this computer, to read screens that have no tree")
-	c.Name = "ocr"
-	return c
+	if err != nil {
+		return problem("ocr", Warn, "tesseract is not installed", "install tesseract on this computer, to read screens that have no tree")
+	}
+	return Check{Name: "ocr", Status: OK, Detail: "tesseract is installed"}
 }

@@ -68,7 +68,7 @@ func (h *hosted) Init(ctx context.Context, setup core.Setup) error {
 	s, end := h.sessions.open(ctx, nil, "")
 	defer end()
 	process, o, err := h.start(s)
-	late := s.wantedPhone() && o.manifest != nil
+	late := s.wantedPhone.Load() && o.manifest != nil
 	if late { // it starts over inside its first request
 		process.Stop()
 		process, err = nil, nil

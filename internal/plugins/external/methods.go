@@ -97,7 +97,7 @@ func program(s *session, p child.Program) (any, error) {
 	defer cancel()
 	var out []byte
 	var err error
-	s.countProgram(+1)
+	s.programs.Add(1)
 	switch {
 	case s.call == nil:
 		out, err = p.Run(ctx, nil, cliOutput)
@@ -108,7 +108,7 @@ func program(s *session, p child.Program) (any, error) {
 	}
 	// A program that ended well without a result may have done its work.
 	if err == nil && json.Valid(out) || err != nil && !errors.Is(err, child.ErrCutOff) {
-		s.countProgram(-1)
+		s.programs.Add(-1)
 	}
 	return string(out), err
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/worded"
@@ -22,12 +23,11 @@ type session struct {
 	call *core.Call // nil while it initializes or is destroyed
 	risk core.Risk
 
-	mu         sync.Mutex
-	askedPhone bool
+	wantedPhone atomic.Bool // while it had no request
 	// lastFailure is of the last change that failed, in the gate's own terms.
-	lastFailure error
+	lastFailure atomic.Pointer[error]
 	// programs counts those that have started, and have neither failed nor printed a result.
-	programs int
+	programs atomic.Int64
 }
 
 // sessions holds the open ones.
@@ -61,9 +61,7 @@ func (all *sessions) serve(name string, params json.RawMessage) (any, error) {
 	}
 	result, err := m.run(s, params)
 	if err != nil && m.changes {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.lastFailure = err
+		s.lastFailure.Store(&err)
 	}
 	return result, err
 }
@@ -73,9 +71,7 @@ func (s *session) admit(needs need, serial string) error {
 	case needs == nothing:
 		return nil
 	case s.call == nil:
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.askedPhone = true
+		s.wantedPhone.Store(true)
 		return errors.New("there is no phone outside a request")
 	case needs == aRequest:
 		return nil
@@ -95,41 +91,25 @@ func (s *session) origin() origin {
 	return origin{Call: s.id, Serial: s.call.Phone.Info().Serial}
 }
 
-func (s *session) wantedPhone() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.askedPhone
-}
-
-func (s *session) countProgram(change int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.programs += change
-}
-
 // explain gives a call's failure the kind that decides how its request ends.
 // Errors cross the process as text, so a denial that the plugin passes on would
 // otherwise read as a plain failure.
 func (s *session) explain(err error) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	text := fmt.Sprintf("%.2000s", strings.TrimSpace(err.Error()))
-	switch {
-	case s.programs > 0 && s.risk == core.Commit:
+	switch failure := s.lastFailure.Load(); {
+	case s.programs.Load() > 0 && s.risk == core.Commit:
 		return fmt.Errorf("%s; %w", text, core.ErrUnknown)
-	case s.lastFailure != nil && strings.Contains(err.Error(), s.lastFailure.Error()):
-		return worded.Error(text, s.lastFailure)
+	case failure != nil && strings.Contains(err.Error(), (*failure).Error()):
+		return worded.Error(text, *failure)
 	}
 	return errors.New(text)
 }
 
 // qualify keeps a plugin that shrugs off a refused step from passing for a full success.
 func (s *session) qualify(result core.Result) core.Result {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.lastFailure != nil {
-		const warning = "The plugin reports success, but one of its steps failed: "
-		result.Text = strings.TrimPrefix(result.Text+"\n"+warning+s.lastFailure.Error(), "\n")
+	if failure := s.lastFailure.Load(); failure != nil {
+		warning := fmt.Sprint("The plugin reports success, but one of its steps failed: ", *failure)
+		result.Text = strings.TrimPrefix(result.Text+"\n"+warning, "\n")
 	}
 	return result
 }

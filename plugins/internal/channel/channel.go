@@ -12,7 +12,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tapgate/tapgate/core"
@@ -79,26 +79,19 @@ func withoutURL(err error) error {
 func Awaits(req core.Request) bool { return req.State == core.Pending && req.Channel != core.Console }
 
 // Trouble is the last outcome of some recurring work, for a plugin's status.
-type Trouble struct {
-	mu   sync.Mutex
-	text string
-}
+type Trouble struct{ text atomic.Value }
 
 // Set records an outcome, and reports whether it is a failure not seen just before.
 func (t *Trouble) Set(err error) (fresh bool) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	before := t.text
-	t.text = ""
-	if err != nil {
-		t.text = err.Error()
+	if err == nil {
+		t.text.Store("")
+		return false
 	}
-	return err != nil && t.text != before
+	return t.text.Swap(err.Error()) != err.Error()
 }
 
 // String is empty while the work succeeds.
 func (t *Trouble) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.text
+	text, _ := t.text.Load().(string)
+	return text
 }
