@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/adb/sim"
@@ -132,55 +133,59 @@ func TestEachCommandHasItsEffect(t *testing.T) {
 }
 
 func TestChecksPassAndFail(t *testing.T) {
-	d := start(t, "")
-	d.open(notes)
-	cases := [][2]string{
-		{"- assertVisible: note 01", ""},
-		{"- assertVisible: Note 1", `"Note 1" is not on the screen; the nearest: TextView "Note 01"`},
-		{"- tapOn: A long line which is like nothing at all here", `is not on the screen`},
-		{"- assertNotVisible: Note 40", ""},
-		{"- assertNotVisible: Notes", "still on the screen"},
-		{"- extendedWaitUntil: {visible: Absent, timeout: 1}", "not on the screen"},
-		{"- assertNotVisible: {locator: typo}", "there is no locator"},
-		{"- retry: {commands: [tapOn: Absent]}", "not on the screen"},
-		{"- scrollUntilVisible: {element: Absent, direction: UP}", "the list has ended"},
-	}
-	var flows []string
-	for _, c := range cases {
-		flows = append(flows, c[0])
-	}
-	a, reports := d.flow(batch(nil, flows...))
-	want(t, "the state", a.State, core.Failed)
-	want(t, "the number of approvals", len(a.asked), 1)
-	for i, c := range cases {
-		switch f := reports.Flows[i].Failure; {
-		case (f == nil) != (c[1] == ""):
-			t.Errorf("%s ends with %+v", c[0], f)
-		case f != nil && (!strings.Contains(f.Error, c[1]) || f.Line != 3 || f.Tree.Package() != notes || len(reports.Flows[i].Pictures) != 1):
-			t.Errorf("%s fails with %s, want %q and its screen", c[0], f.Error, c[1])
+	synctest.Test(t, func(t *testing.T) {
+		d := start(t, "")
+		d.open(notes)
+		cases := [][2]string{
+			{"- assertVisible: note 01", ""},
+			{"- assertVisible: Note 1", `"Note 1" is not on the screen; the nearest: TextView "Note 01"`},
+			{"- tapOn: A long line which is like nothing at all here", `is not on the screen`},
+			{"- assertNotVisible: Note 40", ""},
+			{"- assertNotVisible: Notes", "still on the screen"},
+			{"- extendedWaitUntil: {visible: Absent, timeout: 1}", "not on the screen"},
+			{"- assertNotVisible: {locator: typo}", "there is no locator"},
+			{"- retry: {commands: [tapOn: Absent]}", "not on the screen"},
+			{"- scrollUntilVisible: {element: Absent, direction: UP}", "the list has ended"},
 		}
-	}
-	d.Phone.SetFault(sim.NeverIdle, true)
-	a, _ = d.flow(batch(nil, "- assertNotVisible: {text: Absent, optional: true}"))
-	a.says("cannot be read")
+		var flows []string
+		for _, c := range cases {
+			flows = append(flows, c[0])
+		}
+		a, reports := d.flow(batch(nil, flows...))
+		want(t, "the state", a.State, core.Failed)
+		want(t, "the number of approvals", len(a.asked), 1)
+		for i, c := range cases {
+			switch f := reports.Flows[i].Failure; {
+			case (f == nil) != (c[1] == ""):
+				t.Errorf("%s ends with %+v", c[0], f)
+			case f != nil && (!strings.Contains(f.Error, c[1]) || f.Line != 3 || f.Tree.Package() != notes || len(reports.Flows[i].Pictures) != 1):
+				t.Errorf("%s fails with %s, want %q and its screen", c[0], f.Error, c[1])
+			}
+		}
+		d.Phone.SetFault(sim.NeverIdle, true)
+		a, _ = d.flow(batch(nil, "- assertNotVisible: {text: Absent, optional: true}"))
+		a.says("cannot be read")
+	})
 }
 
 func TestWaitsOutlastAChangingScreen(t *testing.T) {
-	d := start(t, "")
-	d.open(notes)
-	d.afterCommands(3, "uiautomator", func() { d.Phone.ReplaceText("Note 02", "Later") })
-	a, _ := d.flow(batch(nil, "- extendedWaitUntil: {visible: Later, notVisible: Note 02, timeout: 60000}"))
-	want(t, "the state", a.State, core.Succeeded)
+	synctest.Test(t, func(t *testing.T) {
+		d := start(t, "")
+		d.open(notes)
+		d.afterCommands(3, "uiautomator", func() { d.Phone.ReplaceText("Note 02", "Later") })
+		a, _ := d.flow(batch(nil, "- extendedWaitUntil: {visible: Later, notVisible: Note 02, timeout: 60000}"))
+		want(t, "the state", a.State, core.Succeeded)
 
-	var frame atomic.Int32
-	d.Phone.OnCommand(func(line string) {
-		if strings.Contains(line, "uiautomator") && frame.Load() < 5 {
-			n := frame.Add(1)
-			d.Phone.ReplaceText(fmt.Sprint("Note 0", n+2), strings.Repeat("z", int(n)))
-		}
+		var frame atomic.Int32
+		d.Phone.OnCommand(func(line string) {
+			if strings.Contains(line, "uiautomator") && frame.Load() < 5 {
+				n := frame.Add(1)
+				d.Phone.ReplaceText(fmt.Sprint("Note 0", n+2), strings.Repeat("z", int(n)))
+			}
+		})
+		a, _ = d.flow(batch(nil, "- waitForAnimationToEnd: {timeout: 60000}\n- assertVisible: zzzzz"))
+		want(t, "the state", a.State, core.Succeeded)
 	})
-	a, _ = d.flow(batch(nil, "- waitForAnimationToEnd: {timeout: 60000}\n- assertVisible: zzzzz"))
-	want(t, "the state", a.State, core.Succeeded)
 }
 
 func TestTakeScreenshot(t *testing.T) {
@@ -246,20 +251,24 @@ func TestAFlowIsHeldToTheRulesOfTheAppThatShows(t *testing.T) {
 }
 
 func TestRetryNeverRepeatsACommit(t *testing.T) {
-	d := start(t, "")
-	for i, commit := range []string{"tapOn: Delete", "runCapability: {name: android.tap, params: {text: Delete}}", "clearState"} {
-		a, _ := d.flow(batch(nil, "- launchApp\n- tapOn: Note 02\n- retry: {maxRetries: 3, commands: ["+commit+", assertVisible: Gone]}"))
-		a.says("would repeat a committing step")
-		want(t, "the number of commits", len(d.effects("deleted"))+len(d.effects("cleared")), i+1)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		d := start(t, "")
+		for i, commit := range []string{"tapOn: Delete", "runCapability: {name: android.tap, params: {text: Delete}}", "clearState"} {
+			a, _ := d.flow(batch(nil, "- launchApp\n- tapOn: Note 02\n- retry: {maxRetries: 3, commands: ["+commit+", assertVisible: Gone]}"))
+			a.says("would repeat a committing step")
+			want(t, "the number of commits", len(d.effects("deleted"))+len(d.effects("cleared")), i+1)
+		}
+	})
 }
 
 func TestRetryRepeatsWhatOnlyNavigates(t *testing.T) {
-	d := start(t, "")
-	d.open(notes)
-	a, _ := d.flow(batch(nil, "- tapOn: Note 02\n- tapOn: Delete\n- retry: {maxRetries: 3, commands: [tapOn: {id: body}, inputText: a, assertVisible: aaa]}"))
-	want(t, "the state", a.State, core.Succeeded)
-	d.wantScreen("aaa")
+	synctest.Test(t, func(t *testing.T) {
+		d := start(t, "")
+		d.open(notes)
+		a, _ := d.flow(batch(nil, "- tapOn: Note 02\n- tapOn: Delete\n- retry: {maxRetries: 3, commands: [tapOn: {id: body}, inputText: a, assertVisible: aaa]}"))
+		want(t, "the state", a.State, core.Succeeded)
+		d.wantScreen("aaa")
+	})
 }
 
 func TestADenialIsNeitherOptionalNorRetried(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tapgate/tapgate/adb/sim"
@@ -156,29 +157,33 @@ func (d *desk) afterCommands(n int, words string, f func()) {
 }
 
 func TestWaitsEndOnTheirCondition(t *testing.T) {
-	d := start(t, "")
-	d.afterCommands(2, "uiautomator", func() { _ = d.Phone.Open(notes) })
-	d.ok(core.Read, "wait", `{"text":"Note 01","timeout_ms":50000}`).says(`"Note 02"`)
-	d.ok(core.Read, "wait", `{"timeout_ms":50000}`).says("at rest")
-	d.ends(core.Failed, "wait", `{"text":"Note 01","gone":true,"timeout_ms":1}`).says("without seeing", "Note 02")
+	synctest.Test(t, func(t *testing.T) {
+		d := start(t, "")
+		d.afterCommands(2, "uiautomator", func() { _ = d.Phone.Open(notes) })
+		d.ok(core.Read, "wait", `{"text":"Note 01","timeout_ms":50000}`).says(`"Note 02"`)
+		d.ok(core.Read, "wait", `{"timeout_ms":50000}`).says("at rest")
+		d.ends(core.Failed, "wait", `{"text":"Note 01","gone":true,"timeout_ms":1}`).says("without seeing", "Note 02")
 
-	d.afterCommands(2, "uiautomator", func() { d.Phone.ReplaceText("Note 02", "Later") })
-	d.ok(core.Act, "find_and_tap", `{"text":"Later"}`)
-	d.wantScreen("Editing Later")
-	d.refused("find_and_tap", `{"description":"Absent","retries":1}`).says("not on the screen")
+		d.afterCommands(2, "uiautomator", func() { d.Phone.ReplaceText("Note 02", "Later") })
+		d.ok(core.Act, "find_and_tap", `{"text":"Later"}`)
+		d.wantScreen("Editing Later")
+		d.refused("find_and_tap", `{"description":"Absent","retries":1}`).says("not on the screen")
 
-	d.ends(core.Failed, "wait_activity", `{"package":"com.android.settings","timeout_ms":1}`).says(notes)
-	d.afterCommands(2, "dumpsys window", func() { _ = d.Phone.Open(sim.SettingsPackage) })
-	d.ok(core.Read, "wait_activity", `{"package":"com.android.settings","activity":".Settings","timeout_ms":50000}`)
-	d.ok(core.Read, "wait_activity", `{"package":"com.android.settings","activity":"com.android.settings/.Settings","timeout_ms":0}`)
+		d.ends(core.Failed, "wait_activity", `{"package":"com.android.settings","timeout_ms":1}`).says(notes)
+		d.afterCommands(2, "dumpsys window", func() { _ = d.Phone.Open(sim.SettingsPackage) })
+		d.ok(core.Read, "wait_activity", `{"package":"com.android.settings","activity":".Settings","timeout_ms":50000}`)
+		d.ok(core.Read, "wait_activity", `{"package":"com.android.settings","activity":"com.android.settings/.Settings","timeout_ms":0}`)
+	})
 }
 
 func TestATimeoutOfZeroIsTheDefault(t *testing.T) {
-	d := start(t, "")
-	d.afterCommands(2, "uiautomator", func() { _ = d.Phone.Open(notes) })
-	d.ok(core.Read, "wait", `{"text":"Note 01","timeout_ms":0}`)
-	d.afterCommands(4, "dumpsys window", func() { _ = d.Phone.Open(sim.SettingsPackage) })
-	d.ok(core.Read, "wait_activity", `{"package":"com.android.settings","timeout_ms":0}`)
+	synctest.Test(t, func(t *testing.T) {
+		d := start(t, "")
+		d.afterCommands(2, "uiautomator", func() { _ = d.Phone.Open(notes) })
+		d.ok(core.Read, "wait", `{"text":"Note 01","timeout_ms":0}`)
+		d.afterCommands(4, "dumpsys window", func() { _ = d.Phone.Open(sim.SettingsPackage) })
+		d.ok(core.Read, "wait_activity", `{"package":"com.android.settings","timeout_ms":0}`)
+	})
 }
 
 func TestScrollFind(t *testing.T) {

@@ -3,6 +3,7 @@ package android_test
 import (
 	"fmt"
 	"testing"
+	"testing/synctest"
 
 	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/adb/sim/ui"
@@ -30,21 +31,22 @@ func TestTypingIntoAFormattedField(t *testing.T) {
 }
 
 func TestTypingIntoAFieldThatCannotBeRead(t *testing.T) {
-	t.Parallel()
-	const dump = "uiautomator dump /dev/tty"
-	for _, tree := range []string{"", `<hierarchy rotation="0" />`, `<hierarchy rotation="0"><node package="` + form + `" bounds="[0,0][540,1200]"/></hierarchy>`} {
-		d := start(t, "")
-		d.Phone.Install(sim.App{Package: form, Screens: map[string]sim.Screen{"main": func(c *sim.Context) *ui.View {
-			return ui.Column(c.Field("body", "Body").Focus())
-		}}})
-		d.open(form)
-		d.Phone.Replay(sim.Reply{Command: dump, Stdout: tree})
-		d.refused("type", `{"text":"hello","clear_first":true}`).says("cannot be cleared")
-		a := d.call("type", `{"text":"hello"}`).says("unchecked")
-		want(t, "the state", a.State, core.Succeeded)
-		want(t, "the times that it asked", len(a.asked), 1)
-		d.wantScreen("hello")
-	}
+	synctest.Test(t, func(t *testing.T) {
+		const dump = "uiautomator dump /dev/tty"
+		for _, tree := range []string{"", `<hierarchy rotation="0" />`, `<hierarchy rotation="0"><node package="` + form + `" bounds="[0,0][540,1200]"/></hierarchy>`} {
+			d := start(t, "")
+			d.Phone.Install(sim.App{Package: form, Screens: map[string]sim.Screen{"main": func(c *sim.Context) *ui.View {
+				return ui.Column(c.Field("body", "Body").Focus())
+			}}})
+			d.open(form)
+			d.Phone.Replay(sim.Reply{Command: dump, Stdout: tree})
+			d.refused("type", `{"text":"hello","clear_first":true}`).says("cannot be cleared")
+			a := d.call("type", `{"text":"hello"}`).says("unchecked")
+			want(t, "the state", a.State, core.Succeeded)
+			want(t, "the times that it asked", len(a.asked), 1)
+			d.wantScreen("hello")
+		}
+	})
 }
 
 func TestAScrollMovesTheListUnderAMap(t *testing.T) {

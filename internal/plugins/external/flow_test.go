@@ -65,7 +65,7 @@ func flowFolder(t *testing.T, tool, steps string) string {
 
 func posting(t *testing.T, quirk, dir string) *gatetest.Gate {
 	t.Parallel()
-	g := start(t, "tool", dir, "wait_seconds: 0")
+	g := start(t, "tool", dir, "wait_seconds: 0", sim.NewPhone(sim.Options{Width: 411, Height: 914, Density: 160})) // quick to draw
 	g.Phone.Install(post(quirk))
 	return g
 }

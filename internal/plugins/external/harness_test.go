@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tapgate/tapgate/adb/sim"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
 	"github.com/tapgate/tapgate/core/gate/gatetest"
@@ -20,11 +21,12 @@ import (
 )
 
 // start runs the package in dir as the plugin name. settings are more keys of its entry, as YAML.
-func start(t *testing.T, name, dir, settings string) *gatetest.Gate {
+func start(t *testing.T, name, dir, settings string, phones ...*sim.Phone) *gatetest.Gate {
 	t.Helper()
 	dir, err := filepath.Abs(dir)
 	must(t, err)
 	g := gatetest.Start(t, gatetest.Options{
+		Phones: phones,
 		Load:   external.Loader{Home: t.TempDir(), Env: []string{"ANDROID_SERIAL=another-phone"}}.Load,
 		Config: "plugins: {" + name + ": {package: " + strconv.Quote("file:"+dir) + ", " + settings + "}}",
 	})
