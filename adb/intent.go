@@ -175,7 +175,7 @@ func (d *Device) launcherActivity(ctx context.Context, pkg string) (string, erro
 }
 
 func (d *Device) ownLauncherActivity(ctx context.Context, pkg string) (string, error) {
-	out, err := d.askAsUser(ctx, []string{"cmd", "package", "query-activities", "--brief"}, launcherIntent(pkg).arguments()...)
+	out, err := d.queryIcons(ctx, pkg)
 	if err != nil {
 		return "", err
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tapgate/tapgate/adb/internal/wm"
 )
 
 // The system itself is the one package without a dot.
@@ -25,6 +27,25 @@ func (d *Device) Packages(ctx context.Context) ([]string, error) {
 	return get(ctx, d, reads("List the installed apps"), func(ctx context.Context) ([]string, error) {
 		return d.packages(ctx)
 	})
+}
+
+// Launchable lists those of [Device.Packages] that have an icon to open, sorted.
+func (d *Device) Launchable(ctx context.Context) ([]string, error) {
+	return get(ctx, d, reads("List the apps that have an icon"), func(ctx context.Context) (names []string, err error) {
+		out, err := d.queryIcons(ctx, "")
+		for line := range lines(out) {
+			if pkg, _ := wm.Component(line); pkg != "" {
+				names = append(names, pkg)
+			}
+		}
+		slices.Sort(names)
+		return slices.Compact(names), err
+	})
+}
+
+// queryIcons lists the activities that a package's icons open or, with none, every package's.
+func (d *Device) queryIcons(ctx context.Context, pkg string) (string, error) {
+	return d.askAsUser(ctx, []string{"cmd", "package", "query-activities", "--brief"}, launcherIntent(pkg).arguments()...)
 }
 
 func (d *Device) packages(ctx context.Context, args ...string) ([]string, error) {

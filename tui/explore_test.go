@@ -3,6 +3,7 @@ package tui_test
 import (
 	"context"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"go/parser"
@@ -123,6 +124,17 @@ func TestExploreTapsThroughTheGate(t *testing.T) {
 	c.Press(keys.Launch).Want("Open an app").Type("tll").Key("enter").Want("Checkout")
 	c.Press(keys.RunHere).Type("android.key").Key("enter").Type("home").Key("enter").Want("Press").Key("esc").WantNo("Checkout")
 	c.Press(keys.ShowJournal).Want(`Tap "Details"`, `Tap "Pay"`)
+}
+
+func TestExploreOffersOnlyAppsThatCanBeOpened(t *testing.T) {
+	c := exploring(t).Press(keys.Launch).Want("Open an app", tillApp, sim.SettingsPackage)
+	c.Type("systemui").Want("Nothing matches.")
+
+	c.SetConfig("policy: [{effect: deny, app: " + sim.SettingsPackage + "}]")
+	data, _ := json.Marshal(c.Run("android.device_info", `{"what":"apps"}`).Result.Data)
+	if _, icons, _ := strings.Cut(string(data), `"launchable"`); !strings.Contains(icons, tillApp) || strings.Contains(icons, sim.SettingsPackage) {
+		t.Errorf("an agent that may not use Settings is given %s", data)
+	}
 }
 
 func TestExploreWheel(t *testing.T) {

@@ -96,6 +96,8 @@ func describeNetwork(n adb.Network) string {
 type appsData struct {
 	Apps     []string      `json:"apps"`
 	Profiles []adb.Profile `json:"profiles,omitempty"`
+	// Launchable are the Apps that have an icon. It is left out if the phone does not say.
+	Launchable []string `json:"launchable,omitempty"`
 }
 
 func readApps(ctx context.Context, phone *adb.Device) (all appsData, err error) {
@@ -117,6 +119,9 @@ func listApps(ctx context.Context, call *core.Call) (core.Result, error) {
 		lines = append(lines, count(len(*apps), "app")+where+":", printable.Lines(strings.Join(*apps, "\n")))
 	}
 	list(&all.Apps, "")
+	if icons, err := call.Phone.Device().Launchable(ctx); err == nil {
+		all.Launchable = slices.DeleteFunc(icons, hidden.has)
+	}
 	for i, p := range all.Profiles {
 		if p.Closed {
 			lines = append(lines, "The profile "+quote(p.Name)+" does not let its apps be listed.")

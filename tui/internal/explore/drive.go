@@ -200,10 +200,14 @@ func fetch[T any](d *driver, what step, done func(T)) {
 
 func (d *driver) chooseApp() {
 	act := d.onThisPhone()
-	fetch(d, android("device_info", request.Params{What: "apps"}), func(installed struct{ Apps []string }) {
+	fetch(d, android("device_info", request.Params{What: "apps"}), func(installed struct{ Apps, Launchable []string }) {
+		apps := installed.Launchable
+		if apps == nil { // the phone has not said which have an icon
+			apps = installed.Apps
+		}
 		page.Do(d.env, d.env.Plugins, func(plugins []door.Plugin, _ error) { // without them, packages name the apps
 			picker := &widget.Picker{Title: "Open an app"}
-			for _, app := range installed.Apps {
+			for _, app := range apps {
 				picker.Add(appName(app, plugins), app, func() {
 					act(d.launch(app)...)
 				})
