@@ -187,6 +187,7 @@ func (c *client) attempt(ctx context.Context, e *endpoint, call *operation.Call,
 		case err == nil || !sent:
 			return err
 		case isLost && repeatable && down.pause(ctx, lost) == nil && down.length() < retryLimit:
+			continue
 		case e.method == http.MethodGet:
 			return err
 		default:

@@ -183,12 +183,12 @@ func (g *remote) identify(next handler) http.HandlerFunc {
 			g.refuse(w, err)
 			return
 		}
-		ctx, cancel := context.WithCancelCause(r.Context())
-		defer cancel(nil)
 		if r.Pattern != mcpPath { // a session ends with the token too, and first answers its held calls
-			defer context.AfterFunc(holder.ctx, func() { cancel(context.Cause(holder.ctx)) })()
+			ctx, cancel := wait.Until(r.Context(), holder.ctx)
+			defer cancel()
+			r = r.WithContext(ctx)
 		}
-		next(w, r.WithContext(ctx), &caller{
+		next(w, r, &caller{
 			server: g.Server, name: token.Name, role: token.Role, holder: holder,
 			peer: remotePeer(token.Name, id.Connection, id.Serial),
 		})

@@ -84,7 +84,7 @@ func (p *program) walkPlugins(ctx context.Context, o *api.Operator, asked door.S
 		if err != nil || ctx.Err() != nil {
 			return nil, nil, errors.Join(err, ctx.Err())
 		}
-		failures[s.Plugin] = nil
+		failures[s.Plugin] = nil // walked
 		if r.State != core.Succeeded {
 			failures[s.Plugin] = errors.New(r.Error)
 			walkErr = fmt.Errorf("the screens of %s were not walked: %s", s.Plugin, r.Error)

@@ -55,7 +55,8 @@ func (p *program) trustFlows(ctx context.Context, files []suite.File, o testOpti
 			if err != nil {
 				return fmt.Errorf("%s is not trusted on %s: %w; `tapgate policy list` shows the %d rules before it", f.Path, device, err, len(added))
 			}
-			added, lines = append(added, written), append(lines, fmt.Sprintf("Trusted on %s. To revoke: tapgate policy remove %s", device, written.ID))
+			added = append(added, written)
+			lines = append(lines, fmt.Sprintf("Trusted on %s. To revoke: tapgate policy remove %s", device, written.ID))
 		}
 	}
 	return p.print(added, strings.Join(lines, "\n"))

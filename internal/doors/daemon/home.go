@@ -146,7 +146,7 @@ func (h Home) Running(ctx context.Context) bool {
 	return err == nil
 }
 
-// poll polls done, and returns its error or that of ctx.
+// poll repeats done until it holds, and returns its error or that of ctx.
 func poll(ctx context.Context, done func() (bool, error)) error {
 	for {
 		if ok, err := done(); ok || err != nil {

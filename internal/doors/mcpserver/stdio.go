@@ -15,6 +15,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 const (
@@ -189,10 +191,7 @@ func (l *lines) free(id jsonrpc.ID) {
 		timer.Stop()
 		delete(l.atWork, id)
 	}
-	select {
-	case l.freed <- struct{}{}:
-	default:
-	}
+	wait.Nudge(l.freed)
 }
 
 // finish is for a call that was answered, or needs no answer.

@@ -84,5 +84,8 @@ func (s *junitSuite) add(r Result) {
 	for _, step := range r.Steps {
 		fmt.Fprintf(&steps, "%s: %s: %s\n", step.Position, step.Status, step.Step)
 	}
-	s.Cases, s.Tests, s.Time, s.Out = append(s.Cases, c), s.Tests+1, s.Time+c.Time, s.Out+steps.String()
+	s.Cases = append(s.Cases, c)
+	s.Tests++
+	s.Time += c.Time
+	s.Out += steps.String()
 }
