@@ -92,8 +92,11 @@ func (h Values) mask(text string, loosest kind) string {
 		anywhere := !plain && size >= 8 && v.kind <= password
 		for _, spelling := range spellings(v.text) {
 			text = replaceWhere(text, spelling, func(before, after string) bool {
-				return anywhere || quoted(before, after) || asWord && apart(before, after) || size >= 3 && inLink(before)
+				return anywhere || quoted(before, after) || asWord && apart(before, after)
 			})
+			if size >= 3 && strings.Contains(text, spelling) {
+				text = maskInLinks(text, spelling)
+			}
 		}
 	}
 	return text
@@ -134,18 +137,11 @@ func apart(before, after string) bool {
 	return (opens(before) || !inWord(last)) && !inWord(next)
 }
 
-// inLink reports whether the word under way has begun with a scheme.
-func inLink(before string) bool {
-	word := before[strings.LastIndexAny(before, " \"\n")+1:]
-	scheme, _, found := strings.Cut(word, ":")
-	return found && linkScheme.MatchString(scheme)
-}
-
 // InLinks returns the values that the links among some parameters carry.
 func (h Values) InLinks(params json.RawMessage) (carried Values) {
-	links := slices.DeleteFunc(StringsIn(params), func(text string) bool { return !inLink(text) })
+	links := slices.DeleteFunc(StringsIn(params), func(text string) bool { return !link.MatchString(text) })
 	for _, v := range h {
-		carries := func(link string) bool { return Values{v}.mask(link, password) != link }
+		carries := func(text string) bool { return Values{v}.mask(text, password) != text }
 		if !slices.ContainsFunc(links, carries) || slices.Contains(carried, v) {
 			continue
 		}
@@ -156,7 +152,15 @@ func (h Values) InLinks(params json.RawMessage) (carried Values) {
 	return carried
 }
 
-var linkScheme = regexp.MustCompile(`[A-Za-z][A-Za-z0-9+.-]*$`)
+// link is a scheme and the rest of its word.
+var link = regexp.MustCompile(`[A-Za-z][A-Za-z0-9+.-]*:[^ "\n]+`)
+
+func maskInLinks(text, value string) string {
+	return link.ReplaceAllStringFunc(text, func(found string) string {
+		scheme, rest, _ := strings.Cut(found, ":")
+		return scheme + ":" + strings.ReplaceAll(rest, value, Mask)
+	})
+}
 
 var unescapeHTML = strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
 
