@@ -68,7 +68,7 @@ func (p *program) confirmOwn(ctx context.Context, o *api.Operator, r core.Reques
 	if !yes {
 		yes, _ = p.confirm(ctx, "Go ahead?")
 		if ctx.Err() != nil {
-			return nil // await withdraws it
+			return nil //nolint:nilerr // await withdraws the request
 		}
 	}
 	_, err := o.Decide(ctx, door.Verdict{ID: r.ID, Revision: r.Revision, Approve: yes})
