@@ -53,15 +53,25 @@ func BenchmarkVerdict(b *testing.B) {
 func BenchmarkEveryControl(b *testing.B) {
 	for _, controls := range []int{500, 1000, 2000, 4000} {
 		b.Run(fmt.Sprint(controls), func(b *testing.B) {
-			tree := crowded(b, controls/2)
-			for b.Loop() {
-				indexed := tree.Indexed()
-				judge := risk.New(nil, nil).Controls(indexed)
-				for _, e := range indexed.Elements() {
-					judge(e.Node)
-					indexed.SelectorFor(e.Node)
-				}
-			}
+			inspect(b, crowded(b, controls/2))
 		})
+		b.Run(fmt.Sprint(controls, " on one spot"), func(b *testing.B) {
+			var all []string
+			for i := range controls {
+				all = append(all, button(fmt.Sprint("Selaa ", i), spot))
+			}
+			inspect(b, page(b, all...))
+		})
+	}
+}
+
+func inspect(b *testing.B, tree *screen.Tree) {
+	for b.Loop() {
+		indexed := tree.Indexed()
+		judge := risk.New(nil, nil).Controls(indexed)
+		for _, e := range indexed.Elements() {
+			judge(e.Node)
+			indexed.SelectorFor(e.Node)
+		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 )
 
-func parse(t *testing.T, dump string) *screen.Tree {
+func parse(t testing.TB, dump string) *screen.Tree {
 	t.Helper()
 	tree, err := screen.Parse([]byte(dump))
 	if err != nil {
@@ -18,13 +18,13 @@ func parse(t *testing.T, dump string) *screen.Tree {
 	return tree
 }
 
-func window(t *testing.T, app, bounds string, nodes ...string) *screen.Tree {
+func window(t testing.TB, app, bounds string, nodes ...string) *screen.Tree {
 	t.Helper()
 	root := view("FrameLayout", bounds, "", nodes...)
 	return parse(t, "<hierarchy>"+strings.ReplaceAll(root, "<node ", `<node package="`+app+`" `)+"</hierarchy>")
 }
 
-func page(t *testing.T, nodes ...string) *screen.Tree {
+func page(t testing.TB, nodes ...string) *screen.Tree {
 	t.Helper()
 	return window(t, "com.example", "[0,0][1080,2400]", nodes...)
 }
