@@ -24,9 +24,9 @@ const (
 	maxBytes   = 48 << 20
 	maxApps    = 256
 	maxWaiting = 16
-	// trusted is how long an app's version is taken to be the same: an update gives no notice.
-	trusted = time.Minute
-	timeout = 2 * time.Minute
+	// checkEvery is how long an app's version is taken to be the same: an update gives no notice.
+	checkEvery = time.Minute
+	timeout    = 2 * time.Minute
 )
 
 // Phone is what strings are read from. An [adb.Device] is one.
@@ -80,7 +80,7 @@ func (c *Cache) Want(device string, from Phone, pkg string) {
 	if first {
 		a = &app{device: device, pkg: pkg, ready: make(chan struct{})}
 	}
-	if time.Since(a.checked) >= trusted {
+	if time.Since(a.checked) >= checkEvery {
 		select {
 		case c.waiting <- func(ctx context.Context) { c.refresh(ctx, a, from, first) }:
 			a.checked = time.Now()
@@ -145,7 +145,7 @@ func (c *Cache) load(ctx context.Context, a *app, from Phone) error {
 	}
 	build := fmt.Sprint(a.pkg, " ", apks.VersionCode)
 	var files []apk.File
-	var link error
+	var linkErr error
 	for i, name := range apks.Paths {
 		if i > 0 && !languageSplit.MatchString(name) {
 			continue
@@ -155,13 +155,13 @@ func (c *Cache) load(ctx context.Context, a *app, from Phone) error {
 			return err
 		}
 		build += fmt.Sprint(" ", path.Base(name), " ", file.Size())
-		files = append(files, watched{file, &link})
+		files = append(files, remoteFile{file, &linkErr})
 	}
 	if c.share(a, build) {
 		return nil
 	}
 	strings, err := apk.Read(files...)
-	if link == nil { // files that make no sense are not fetched again
+	if linkErr == nil { // files that make no sense are not fetched again
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		a.build, a.strings = build, strings
@@ -200,16 +200,16 @@ func (c *Cache) trim() {
 	}
 }
 
-// watched tells a failure of the link from a fault in the file.
-type watched struct {
+// remoteFile records a failure of the link to the phone, to tell it from a fault in the file.
+type remoteFile struct {
 	apk.File
 	failure *error
 }
 
-func (w watched) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := w.File.ReadAt(p, offset)
+func (f remoteFile) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := f.File.ReadAt(p, offset)
 	if err != nil && !errors.Is(err, io.EOF) {
-		*w.failure = err
+		*f.failure = err
 	}
 	return n, err
 }

@@ -61,12 +61,12 @@ func TestReadsEachVersionOnce(t *testing.T) {
 		if got := r.wording("a", chat); got != "[{ Send}]" || r.fetches() != 2 {
 			t.Fatalf("found %s in %d fetches", got, r.fetches())
 		}
-		time.Sleep(trusted)
+		time.Sleep(checkEvery)
 		if got := r.wording("a", chat) + r.wording("b", chat); got != "[{ Send}][{ Send}]" || r.fetches() != 2 {
 			t.Errorf("later, and on a second phone, found %s in %d fetches", got, r.fetches())
 		}
 		r.phone.Install(chatApp(chat, "2", "Post"))
-		time.Sleep(trusted)
+		time.Sleep(checkEvery)
 		if got := r.wording("a", chat); got != "[{ Post}]" {
 			t.Errorf("after an update, found %s", got)
 		}
@@ -99,7 +99,7 @@ func TestABrokenFetchIsTriedAgain(t *testing.T) {
 		}
 		r.phone.OnCommand(nil)
 		r.phone.Install(chatApp(chat, "1", "Send"))
-		time.Sleep(trusted)
+		time.Sleep(checkEvery)
 		if got := r.wording("a", chat); got != "[{ Send}]" {
 			t.Errorf("found %s", got)
 		}

@@ -74,25 +74,23 @@ func (b *builder) open(path string) error {
 }
 
 func (b *builder) readAPK(file File) error {
-	source := &rationed{file, maxDirectory}
+	source := &limitedFile{file, maxDirectory}
 	archive, err := zip.NewReader(source, file.Size())
 	if errors.Is(err, zip.ErrFormat) {
 		return errors.New("it is not an APK, or only a part of one")
 	} else if err != nil {
 		return err
 	}
-	find := func(name string) int {
-		return slices.IndexFunc(archive.File, func(f *zip.File) bool { return f.Name == name })
-	}
-	at := find("resources.arsc")
-	if at < 0 && find("AndroidManifest.xml") < 0 {
-		return errors.New("it is a zip file but not an APK; if it is a bundle of APKs, unpack it first")
-	} else if at < 0 {
+	at := slices.IndexFunc(archive.File, func(f *zip.File) bool { return f.Name == "resources.arsc" })
+	switch {
+	case at < 0 && slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == "AndroidManifest.xml" }):
 		return nil // an app need have no resources
-	}
-	if source.left = maxTable; archive.File[at].UncompressedSize64 > maxTable {
+	case at < 0:
+		return errors.New("it is a zip file but not an APK; if it is a bundle of APKs, unpack it first")
+	case archive.File[at].UncompressedSize64 > maxTable:
 		return errTooLarge
 	}
+	source.left = maxTable
 	table, err := archive.File[at].Open()
 	if err != nil {
 		return err
@@ -107,14 +105,15 @@ func (b *builder) readAPK(file File) error {
 	return err
 }
 
-// rationed refuses to read more than left bytes.
-type rationed struct {
+// limitedFile refuses to read more than left bytes.
+type limitedFile struct {
 	file io.ReaderAt
 	left int
 }
 
-func (r *rationed) ReadAt(p []byte, offset int64) (int, error) {
-	if r.left -= len(p); r.left < 0 {
+func (r *limitedFile) ReadAt(p []byte, offset int64) (int, error) {
+	r.left -= len(p)
+	if r.left < 0 {
 		return 0, errTooLarge
 	}
 	return r.file.ReadAt(p, offset)

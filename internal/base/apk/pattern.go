@@ -54,9 +54,7 @@ const (
 	gapSize = 3
 )
 
-// anchor is the start of a pattern's longest words, by which it is found in a label.
-type anchor string
-
+// A pattern is found in a label by its anchor, which is the start of its longest words.
 var anchorSizes = [...]int{8, 4, 1}
 
 func (b *builder) addPattern(text string, place int32) {
@@ -75,16 +73,18 @@ func (b *builder) addPattern(text string, place int32) {
 	}
 	var longest string
 	p := pattern{item: place}
-	for i, part := range words {
-		if part = fold(part); len(part) > len(longest) {
+	for i, written := range words {
+		part := fold(written)
+		if len(part) > len(longest) {
 			longest = part
 		}
-		if p.text += part; i < len(gaps) {
+		p.text += part
+		if i < len(gaps) {
 			p.text += gaps[i]
 		}
 	}
 	size := anchorSizes[slices.IndexFunc(anchorSizes[:], func(size int) bool { return size <= len(longest) })]
-	key := anchor(strings.Clone(longest[:size]))
+	key := strings.Clone(longest[:size])
 	if list := b.patterns[key]; len(list) == 0 || list[len(list)-1] != p {
 		b.patterns[key] = append(list, p)
 		b.size += patternCost + len(p.text)
@@ -113,12 +113,13 @@ func (s *Strings) filled(label, folded string) (found []Entry) {
 				continue
 			}
 			key := folded[at : at+size]
-			candidates := s.patterns[anchor(key)]
+			candidates := s.patterns[key]
 			if candidates == nil || strings.Index(folded, key) < at {
 				continue
 			}
 			for _, p := range candidates {
-				if m.spans = m.spans[:0]; m.match(p.text, 0) {
+				m.spans = m.spans[:0]
+				if m.match(p.text, 0) {
 					found = append(found, m.fill(s.entries[p.item], label)...)
 				}
 				if m.steps < 0 {

@@ -19,9 +19,9 @@ type Entry struct {
 
 // Strings finds an app's strings by their wording. It never changes, and a nil one holds none.
 type Strings struct {
-	entries  [][]Entry // of each item: a default may differ by screen size or product
-	wordings []wording // sorted
-	patterns map[anchor][]pattern
+	entries  [][]Entry            // of each item: a default may differ by screen size or product
+	wordings []wording            // sorted
+	patterns map[string][]pattern // by their anchor
 	size     int
 }
 
@@ -87,12 +87,13 @@ type gathered struct {
 }
 
 func newBuilder() *builder {
-	return &builder{places: map[item]int32{}, Strings: Strings{patterns: map[anchor][]pattern{}}}
+	return &builder{places: map[item]int32{}, Strings: Strings{patterns: map[string][]pattern{}}}
 }
 
 func (b *builder) add(v value) error {
 	const itemCost, maxVariants = 96, 16
-	if b.values++; b.values > maxValues || b.size > maxKept {
+	b.values++
+	if b.values > maxValues || b.size > maxKept {
 		return errTooLarge
 	}
 	text := clean(withoutMarkup(v.text))
@@ -114,9 +115,10 @@ func (b *builder) add(v value) error {
 		return nil
 	}
 	if list := g.wordings(v.language); list != nil && !slices.Contains(*list, text) {
-		if *list = append(*list, text); len(*list) > maxVariants {
+		if len(*list) == maxVariants {
 			return errTooLarge
 		}
+		*list = append(*list, text)
 		b.size += len(text)
 	}
 	b.wordings = append(b.wordings, wording{hash(fold(fill(text, nil))), place})

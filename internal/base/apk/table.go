@@ -143,7 +143,8 @@ func (t *tableReader) readEntry(d data, at int, v value, plurals bool) error {
 		if !d.has(part, partSize) {
 			return errDamaged
 		}
-		if v.part = uint32(i); plurals {
+		v.part = uint32(i)
+		if plurals {
 			v.part = d.u32(part)
 		}
 		if err := t.put(v, d.u8(part+7), d.u32(part+8)); err != nil {

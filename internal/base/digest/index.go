@@ -2,7 +2,6 @@ package digest
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tapgate/tapgate/core/door"
@@ -43,8 +42,9 @@ func Index(plugins []door.Plugin, tools Tools) []Skill {
 			abridge(&index[i])
 		}
 	}
-	for all, kept := slices.Clone(index), len(index)-1; len(JSON(index)) > IndexSize; kept-- {
-		index = append(all[:kept], Skill{Name: "…", Description: fmt.Sprintf("%d more plugins, which a query finds", len(all)-kept)})
+	total := len(index)
+	for kept := total - 1; len(JSON(index)) > IndexSize; kept-- {
+		index = append(index[:kept], Skill{Name: "…", Description: fmt.Sprintf("%d more plugins, which a query finds", total-kept)})
 	}
 	return index
 }

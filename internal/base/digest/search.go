@@ -28,11 +28,14 @@ type match struct {
 func rank(found, all []door.Plugin) (matches []match) {
 	working := 0
 	for _, p := range found {
-		if i := slices.IndexFunc(all, func(other door.Plugin) bool { return other.Name == p.Name }); i >= 0 {
-			for _, c := range p.Capabilities {
-				if matches = append(matches, match{c, all[i]}); unavailable(all[i]) == "" {
-					working = max(working, c.Relevance)
-				}
+		i := slices.IndexFunc(all, func(other door.Plugin) bool { return other.Name == p.Name })
+		if i < 0 {
+			continue
+		}
+		for _, c := range p.Capabilities {
+			matches = append(matches, match{c, all[i]})
+			if unavailable(all[i]) == "" {
+				working = max(working, c.Relevance)
 			}
 		}
 	}
@@ -74,7 +77,8 @@ func skillsOf(matches []match, tools Tools) []Skill {
 			p.Capabilities = slices.DeleteFunc(slices.Clone(p.Capabilities), func(c door.Capability) bool {
 				return slices.ContainsFunc(matches, func(m match) bool { return m.Name == c.Name })
 			})
-			at, skills = len(skills), append(skills, Skill{
+			at = len(skills)
+			skills = append(skills, Skill{
 				Name: p.Name, Unavailable: unavailable(p), Actions: actions(p, tools),
 				Instructions: cut(p.Instructions, instructionsSize, "… For the rest, query "+p.Name+"."),
 			})
@@ -94,9 +98,10 @@ func full(c door.Capability, tools Tools) Capability {
 
 // lean leaves out of a schema what an agent takes for granted: that a text is not empty, and that there are no other parameters.
 func lean(s *jsonschema.Schema) *jsonschema.Schema {
-	if s = s.CloneSchemas(); s == nil {
+	if s == nil {
 		return nil
 	}
+	s = s.CloneSchemas()
 	if more := s.AdditionalProperties; more != nil && JSON(more) == "false" {
 		s.AdditionalProperties = nil
 	}

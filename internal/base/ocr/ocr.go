@@ -29,8 +29,8 @@ type Phrase struct {
 	Confidence float64     `json:"confidence"` // of its weakest word
 }
 
-// Read runs tesseract. It is given pixels and never a file, which it would
-// take for a list of other files if it were text.
+// Read returns the words of at least that confidence. Tesseract is given pixels and
+// never a file, which it would take for a list of other files if it were text.
 func Read(ctx context.Context, picture image.Image, confidence float64) ([]Phrase, error) {
 	program, err := exec.LookPath("tesseract")
 	if err != nil {

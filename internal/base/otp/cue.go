@@ -44,7 +44,8 @@ func cues(text string) (found []cue) {
 					break
 				}
 				s := Span{end + i, end + i + len(word)}
-				if end = s.End; stands(text, s, list.within) && (!list.vague || !qualified(folded, s)) {
+				end = s.End
+				if stands(text, s, list.within) && (!list.vague || !qualified(folded, s)) {
 					found = append(found, cue{s, list.hint})
 				}
 			}
@@ -76,7 +77,8 @@ func qualified(folded string, s Span) bool {
 		}
 		after = after[min(len(after), len(rest)):]
 	}
-	if rest = wordAfter(after); links[rest] {
+	rest = wordAfter(after)
+	if links[rest] {
 		_, after, _ = strings.Cut(after, rest)
 		rest = wordAfter(strings.TrimLeft(after, "'"))
 	}

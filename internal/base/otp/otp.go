@@ -82,10 +82,9 @@ func HideAmong(texts ...*string) {
 func FindAmong(texts []string) [][]Span {
 	found, known := make([][]Span, len(texts)), map[string]bool{}
 	for i, text := range texts {
-		if found[i] = Find(text); len(found[i]) == 0 {
-			if s, ok := Alone(text); ok && announced(texts, i) {
-				found[i] = []Span{s}
-			}
+		found[i] = Find(text)
+		if s, ok := Alone(text); ok && len(found[i]) == 0 && announced(texts, i) {
+			found[i] = []Span{s}
 		}
 		for _, s := range found[i] {
 			known[Bare(s.In(text))] = true
@@ -103,16 +102,16 @@ func FindAmong(texts []string) [][]Span {
 // announced reports whether one of the two texts before texts[i], or the one after it, speaks of a code without giving it.
 func announced(texts []string, i int) bool {
 	before, after := strings.Join(texts[max(0, i-1):i], ""), strings.Join(texts[i+1:min(len(texts), i+2)], "")
-	if isQuantity(before, texts[i], after) || labelOf(before) != unlabelled && !Announces(before) {
+	if isQuantity(before, texts[i], after) || labelOf(before) != unlabelled && !announces(before) {
 		return false
 	}
 	return slices.ContainsFunc(texts[max(0, i-2):min(len(texts), i+2)], func(text string) bool {
-		return Announces(text) && len(Find(text)) == 0
+		return announces(text) && len(Find(text)) == 0
 	})
 }
 
-// Announces reports whether a text speaks of a one-time code.
-func Announces(text string) bool {
+// announces reports whether a text speaks of a one-time code.
+func announces(text string) bool {
 	return slices.ContainsFunc(cues(text), func(c cue) bool { return !c.hint }) && !strings.Contains(text, Mask)
 }
 

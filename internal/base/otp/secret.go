@@ -15,7 +15,7 @@ var (
 // NamesSecret reports whether a field's label or id asks for a password, a PIN or a code.
 func NamesSecret(name string) bool {
 	words := strings.ReplaceAll(wordStart.ReplaceAllString(name, "$1 $2"), "_", " ")
-	return secretField.MatchString(words) || Announces(words)
+	return secretField.MatchString(words) || announces(words)
 }
 
 var address = regexp.MustCompile(`^(\S+@\S+\.\pL+|(\w+://|www\.)\S+|[\pL\d-]+(\.\pL+)+(/\S*)?)$`)
