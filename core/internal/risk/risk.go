@@ -5,8 +5,16 @@
 // evidence that it is harmless, and what is not recognised is a commit. Start at
 // press.go, which holds that order. docs/risk.md outlines the rules and their limits.
 //
-// Only this package can make a [Verdict], and every act is a call of act. The
-// packages below it supply what it goes by:
+// A gap in the word lists or the layout therefore costs a question, unless the
+// input also has one of these grounds for an act. There are no others:
+//
+//	press.go   a text field, a control that a plugin says opens a form, or one of harmlessSigns
+//	swipe.go   it starts on something that scrolls or turns pages, the shade or the home screen
+//	keys.go    one of harmlessKeys, Enter in a search box, or text for a field
+//	intent.go  it opens Settings, a draft or a web page
+//	risk.go    it opens an app, or the operator called it harmless
+//
+// Only this package can make a [Verdict]. Those below it supply what it goes by:
 //
 //	harmless  the signs that let a tap run unasked
 //	commits   the signs that make an input ask

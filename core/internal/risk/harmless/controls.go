@@ -3,8 +3,9 @@
 // This is where a mistake can cost more than a question: a target that shows one
 // of these signs, and no sign of a commit, is tapped unasked. So each rests on
 // something that was recognised, and a tab, a row or a word that is missed only asks.
-// The exceptions are [Suspect] and the refusals within a sign, which hold only
-// where the layout around the target was recognised too.
+// Two kinds of mistake do matter. One is a false positive in what the signs trust:
+// [words.Navigates], or the layout's Tab, AppIcon, Row.Rich, Choice and search boxes.
+// The other is a missed reason for caution, which suspect.go holds most of.
 package harmless
 
 import (
