@@ -61,18 +61,19 @@ func (n *Node) walkUnder(p Point, x *index, yield func(*Node) bool) bool {
 	if n.Scrollable && !inside {
 		return true
 	}
-	var children []*Node
+	return n.walkChildrenUnder(p, x, yield) && (!inside || n.hidden || yield(n))
+}
+
+func (n *Node) walkChildrenUnder(p Point, x *index, yield func(*Node) bool) bool {
 	if x != nil {
-		children = x.stacks[n].at(p, nil)
-	} else {
-		children = n.inDrawingOrder()
+		return x.stacks[n].walkUnder(p, x, yield)
 	}
-	for _, c := range slices.Backward(children) {
+	for _, c := range slices.Backward(n.inDrawingOrder()) {
 		if !c.walkUnder(p, x, yield) {
 			return false
 		}
 	}
-	return !inside || n.hidden || yield(n)
+	return true
 }
 
 func (n *Node) inDrawingOrder() []*Node {

@@ -84,15 +84,15 @@ func (x *index) stackOf(siblings []*Node) *stack {
 	return &stack{extent: below.extent.union(above.extent), below: below, above: above}
 }
 
-// at appends, in drawing order, the siblings that may hold something at p.
-func (s *stack) at(p Point, found []*Node) []*Node {
+// walkUnder walks the siblings that may hold something at p, the last drawn first.
+func (s *stack) walkUnder(p Point, x *index, yield func(*Node) bool) bool {
 	switch {
 	case s == nil || !s.extent.Contains(p):
-		return found
+		return true
 	case s.only != nil:
-		return append(found, s.only)
+		return s.only.walkUnder(p, x, yield)
 	}
-	return s.above.at(p, s.below.at(p, found))
+	return s.above.walkUnder(p, x, yield) && s.below.walkUnder(p, x, yield)
 }
 
 // remember returns what find gave the first time for that kind of question about s.
