@@ -121,7 +121,12 @@ func (ix *Index) Once(ctx context.Context, p Proposal, key string, propose func(
 		}
 	}
 	if id := ix.equal(p); id != "" {
-		return ix.join(ctx, p, key, id)
+		switch waiting, err := ix.ledger.Get(ctx, id); {
+		case err != nil:
+			return core.Request{}, err
+		case !waiting.State.Settled(): // its agent may hear of an ending before Track does
+			return ix.join(ctx, p, key, waiting)
+		}
 	}
 	return propose()
 }
@@ -154,15 +159,12 @@ func (ix *Index) equal(p Proposal) string {
 	return cmp.Or(ix.asked[hash], ix.asked[otherHash])
 }
 
-func (ix *Index) join(ctx context.Context, p Proposal, key, id string) (core.Request, error) {
-	waiting, err := ix.ledger.Get(ctx, id)
+func (ix *Index) join(ctx context.Context, p Proposal, key string, waiting core.Request) (core.Request, error) {
 	switch {
-	case err != nil:
-		return core.Request{}, err
 	case p.Deferred && !waiting.Deferred:
-		return core.Request{}, core.Errorf(core.Conflict, "the same already waits as request %s, which is not detached; cancel that first", id)
+		return core.Request{}, core.Errorf(core.Conflict, "the same already waits as request %s, which is not detached; cancel that first", waiting.ID)
 	case key != "": // this key must go on finding it once it has run
-		if err := ix.joined.Set(ctx, key, id, ledger.Now().Add(session.Life)); err != nil {
+		if err := ix.joined.Set(ctx, key, waiting.ID, ledger.Now().Add(session.Life)); err != nil {
 			return core.Request{}, err
 		}
 	}

@@ -47,6 +47,17 @@ func TestARepeatedProposalMakesNoSecondRequest(t *testing.T) {
 	want("a retry of the proposal that joined", send, "second key", "first", nil)
 }
 
+func TestAProposalDoesNotJoinARequestThatHasJustEnded(t *testing.T) {
+	s := storetest.Open(t)
+	ix := repeats.New(s, storetest.Ledger(s))
+	storetest.Add(t, s, core.Request{ID: "first", State: core.Succeeded}, "")
+	ix.Track(send, core.Request{ID: "first", State: core.Pending}) // it has yet to hear of the ending
+	got, err := ix.Once(t.Context(), send, "", func() (core.Request, error) { return core.Request{ID: "new"}, nil })
+	if got.ID != "new" || err != nil {
+		t.Errorf("got %q and %v, want a new request", got.ID, err)
+	}
+}
+
 func TestACommitThatMayRepeatAnUnknownOneIsSuspect(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := storetest.Open(t)
