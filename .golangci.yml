@@ -11,7 +11,7 @@ linters:
     forbidigo:
       analyze-types: true
       forbid:
-        - {pattern: '^fleet\.Phone\.Rig$', msg: 'only the executor changes a phone; read it through observe.Phone.Device'}
+        - {pattern: '^(fleet\.Phone\.Rig|adb\.Client\.Device)$', msg: 'only the executor changes a phone; read it through observe.Phone.Device'}
         - {pattern: '^ledger\.Ledger\.(Create|Resume|Change|Insist)$', msg: 'only the executor moves a request; others may End it'}
         - {pattern: '^store\.(Store|Requests)\.Save$', msg: only the ledger writes a request}
     depguard:
@@ -42,6 +42,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - {linters: [forbidigo], path: '_test\.go$|/storetest/'}
+      - {linters: [forbidigo], path-except: '^core/', text: changes a phone}
       - {linters: [forbidigo], path: 'core/internal/(executor|observe|fleet)/', text: changes a phone}
       - {linters: [forbidigo], path: 'core/internal/(executor|ledger)/', text: moves a request}
       - {linters: [forbidigo], path: core/internal/ledger/, text: writes a request}

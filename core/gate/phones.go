@@ -31,7 +31,7 @@ func (v visitor) look(ctx context.Context, ph *observe.Phone, picture bool) (*ad
 	if err != nil {
 		return nil, nil, core.Errorf(core.Unavailable, "%v", err)
 	}
-	if err := v.r.rules.Denied(rules.Subject{Caller: v.c, Entry: consoleLook, Device: ph.ID}, aim.On(s, core.Read)); err != nil {
+	if err := v.r.rules.Denied(rules.Subject{Caller: v.c, Entry: consoleLook, Device: ph.ID}, aim.ActionOn(s, core.Read)); err != nil {
 		return nil, nil, ledger.Refusal(err)
 	}
 	v.r.evidence.WantStrings(ph, s)

@@ -137,7 +137,7 @@ func (r *Runtime) wire() (err error) {
 		CompiledIn: sync.OnceValue(func() []core.Info { return infosOf(opts.Plugins) }),
 	}
 	r.ledger = ledger.New(ledger.Options{
-		Store: r.store, Log: opts.Log, Entered: r.announce, Troubled: func() { r.watchers.touch(statusNews) },
+		Store: r.store, Log: opts.Log, Entered: r.announce, HealthChanged: func() { r.watchers.touch(statusNews) },
 		Elsewhere: func(runtime string) bool { return r.team.Elsewhere(r.life, runtime) },
 	})
 	r.team, err = team.New(team.Options{
@@ -146,7 +146,7 @@ func (r *Runtime) wire() (err error) {
 	})
 	repeated := repeats.New(r.store, r.ledger)
 	r.executor = executor.New(executor.Parts{
-		Runtime: r.id, Open: r.open, Life: r.life, Config: config, Log: opts.Log, Store: r.store, Ledger: r.ledger,
+		Runtime: r.id, Accepting: r.open, Running: r.life, Config: config, Log: opts.Log, Store: r.store, Ledger: r.ledger,
 		Plugins: r.plugins, Phones: r.phones, Evidence: r.evidence, Rules: r.rules, Holds: r.holds, Turns: r.turns, Limits: limits.New(r.store, config),
 		Repeats: repeated, FollowUps: followup.Journal{Store: r.store, Ledger: r.ledger, Repeats: repeated},
 		Vault: r.vault, Fleet: r.team, Progress: func(e door.Event) {

@@ -3,6 +3,7 @@ package gate_test
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -196,4 +197,49 @@ func TestAnOpeningControlIsFreeOnlyOnTheWayToTheCommitInItsOwnApp(t *testing.T) 
 		}
 		l.wantEffects(want...)
 	}
+}
+
+func TestTryingAgainDoesNotPayOnAScreenThatNobodyApproved(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var l lab
+		l = startAlone(t, "", core.Capability{
+			Name: "buy",
+			Prepare: func(context.Context, *core.Call) (core.Intent, error) {
+				return core.Intent{Input: new(tapText("Pay"))}, nil
+			},
+			Run: func(ctx context.Context, call *core.Call) (core.Result, error) {
+				l.Phone.ReplaceText("12 EUR", "99 EUR")
+				time.Sleep(time.Second)
+				if err := call.Phone.Do(ctx, *call.Intent.Input); !errors.Is(err, core.ErrStale) {
+					return core.Result{}, err
+				}
+				return core.Result{}, call.Phone.Do(ctx, *call.Intent.Input)
+			},
+		})
+		l.want(l.Run("shop.buy", ""), core.Stale, "text changed")
+		l.wantNoInput()
+	})
+}
+
+func TestAnEditedStepKeepsItsParentsSecretOutOfItsLink(t *testing.T) {
+	type link struct {
+		URL      string `json:"url,omitempty"`
+		Password string `json:"password,omitempty"`
+	}
+	l := start(t, "", core.Capability{
+		Name: "open", RequiresApproval: true, Parameters: core.SchemaOf[link](), Run: doing(),
+	}, core.Capability{
+		Name: "sign_in", Secret: []string{"password"}, Parameters: core.SchemaOf[link](),
+		Run: func(ctx context.Context, call *core.Call) (core.Result, error) {
+			return call.Step(ctx, "shop.open", []byte(`{"url":"shop://in?p=hunter2!x"}`))
+		},
+	})
+	parent := l.Propose("shop.sign_in", `{"password":"hunter2!x"}`)
+	step := l.NextPending()
+	edited, err := l.Operator.Edit(t.Context(), door.Edit{ID: step.ID, Revision: step.Revision, Params: []byte(`{"url":"shop://login?p=hunter2!x"}`)})
+	l.must(err)
+	if done := l.want(l.Approve(edited), core.Succeeded, ""); strings.Contains(string(done.Params)+done.Summary, "hunter2") {
+		t.Errorf("the journal keeps %s, as %q", done.Params, done.Summary)
+	}
+	l.want(parent, core.Succeeded, "")
 }

@@ -37,8 +37,8 @@ type Action struct {
 	Input *Input
 }
 
-// On returns doing something of that risk on a screen.
-func On(s *observe.Screen, risk core.Risk) Action {
+// ActionOn returns doing something of that risk on a screen.
+func ActionOn(s *observe.Screen, risk core.Risk) Action {
 	return Action{Risk: risk, App: s.App(), AppUnknown: s.App() == "", AlsoShown: s.Apps()}
 }
 
@@ -49,8 +49,8 @@ type Input struct {
 	On *observe.Screen
 	// CalledHarmless says that it is an act only on an operator's word.
 	CalledHarmless bool
-	// Openers are the controls that are trusted to only open a form.
-	Openers []screen.Selector
+	// FormOpeners are the controls that are trusted to only open a form.
+	FormOpeners []screen.Selector
 
 	aim     core.Aim
 	verdict risk.Verdict
@@ -65,11 +65,11 @@ type Input struct {
 // Sends reports whether there is anything to send. It is false of a nil Input.
 func (in *Input) Sends() bool { return in != nil && in.Kind != "" }
 
-// Opens reports whether it leads to an app of its own, whatever is in front.
-func (in *Input) Opens() bool { return in.Kind == adb.Launch || in.Kind == adb.Start }
+// OpensApp reports whether it leads to an app of its own, whatever is in front.
+func (in *Input) OpensApp() bool { return in.Kind == adb.Launch || in.Kind == adb.Start }
 
 // DependsOnScreen reports whether what it does follows from what is in front.
-func (in *Input) DependsOnScreen() bool { return !in.Opens() && !in.Presses("HOME") }
+func (in *Input) DependsOnScreen() bool { return !in.OpensApp() && !in.Presses("HOME") }
 
 // Presses reports whether it is that key, which is named as Android does.
 func (in *Input) Presses(key string) bool { return in.Kind == adb.Key && keyName(in.Key) == key }

@@ -58,8 +58,8 @@ func (a Aimer) Aim(ctx context.Context, proposed core.Input, seen *observe.Scree
 	}
 	in := &Input{Input: proposed.Input, On: on, aim: proposed.On}
 	if in.DependsOnScreen() { // before aiming: even "no such element" says something about a denied app
-		if err := a.Denied(On(on, core.Act)); err != nil {
-			return On(on, core.Act), err
+		if err := a.Denied(ActionOn(on, core.Act)); err != nil {
+			return ActionOn(on, core.Act), err
 		}
 	}
 	if a.MayRead(on) {
@@ -67,7 +67,7 @@ func (a Aimer) Aim(ctx context.Context, proposed core.Input, seen *observe.Scree
 	}
 	if in.DependsOnScreen() && !a.Caller.IsOperator() {
 		if err := cmp.Or(ph.ChangedByOthers(a.Caller, from, on), anotherChat(from.Seen(), on)); err != nil {
-			return On(on, core.Act), err
+			return ActionOn(on, core.Act), err
 		}
 	}
 	if err := on.CanTake(in.Input); err != nil {
@@ -220,4 +220,4 @@ func (a Aimer) Illustrate(ctx context.Context, on *observe.Screen) *observe.Scre
 }
 
 // MayRead reports whether the policy leaves a screen open to the caller, if need be by asking.
-func (a Aimer) MayRead(s *observe.Screen) bool { return a.Denied(On(s, core.Read)) == nil }
+func (a Aimer) MayRead(s *observe.Screen) bool { return a.Denied(ActionOn(s, core.Read)) == nil }

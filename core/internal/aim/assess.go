@@ -26,11 +26,11 @@ func (a Aimer) Assess(ctx context.Context, in *Input) (Action, error) {
 		typed = a.Phone.TypedInto(field)
 	}
 	judge := a.Evidence.Judge(ctx, a.Phone.ID, typed, &in.CalledHarmless)
-	in.verdict = judge.Opening(in.Openers).Input(in.Input, in.On.State, in.On.Tree)
+	in.verdict = judge.Opening(in.FormOpeners).Input(in.Input, in.On.State, in.On.Tree)
 	if a.vouchesFor(in) {
 		in.verdict = risk.Verdict{Risk: adb.Act, Why: "its plugin knows the target", Target: in.verdict.Target, Label: in.verdict.Label}
 	}
-	action := On(in.On, core.Act.OrHigher(in.verdict.Risk))
+	action := ActionOn(in.On, core.Act.OrHigher(in.verdict.Risk))
 	action.Input, action.Why, action.AppUnknown = in, in.verdict.Why, action.AppUnknown && !leaves
 	switch {
 	case in.hasPoint() && withhold.Touched(in.On.Tree, in.Input):
@@ -48,7 +48,7 @@ func (a Aimer) Assess(ctx context.Context, in *Input) (Action, error) {
 		action.Risk, action.Why = core.Commit, why
 		in.verdict.Teachable, in.CalledHarmless = core.ControlKey{}, false
 	}
-	if in.Opens() {
+	if in.OpensApp() {
 		app, err := a.openedApp(ctx, &in.Input)
 		if err != nil {
 			return action, err
@@ -70,7 +70,7 @@ func (a Aimer) Assess(ctx context.Context, in *Input) (Action, error) {
 // rule that denies every app, even the system's own, leaves nowhere to go.
 func (a Aimer) leavesDeniedApp(in *Input) bool {
 	return in.Presses("HOME") && in.On.App() != "" &&
-		a.Denied(On(in.On, core.Act)) != nil && a.Denied(Action{Risk: core.Act, App: "android"}) == nil
+		a.Denied(ActionOn(in.On, core.Act)) != nil && a.Denied(Action{Risk: core.Act, App: "android"}) == nil
 }
 
 // knownCommit reports whether there is evidence that an input commits, and not just none that it is harmless.

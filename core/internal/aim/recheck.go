@@ -45,7 +45,8 @@ func (a Aimer) Recheck(ctx context.Context, was Action, now *observe.Screen) (is
 			return was, nil, err
 		}
 	}
-	is, is.Input = was, new(*old)
+	is = was
+	is.Input = new(*old)
 	is.Input.On = now
 	switch {
 	case old.blind():

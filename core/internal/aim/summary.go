@@ -39,11 +39,10 @@ func summarize(in *Input, app string) string {
 	case adb.Type:
 		words = typingInWords(in)
 	}
-	if in.verdict.Flips != "" && !in.hitsKeyboard() {
-		words += " (" + in.verdict.Flips + ")"
-	}
 	if in.hitsKeyboard() {
 		words += " on the keyboard"
+	} else if in.verdict.Flips != "" {
+		words += " (" + in.verdict.Flips + ")"
 	}
 	if app != "" {
 		words += " in " + app
@@ -56,7 +55,7 @@ func summarize(in *Input, app string) string {
 
 // Chat names the chat in which it writes or commits, if it does. It is "" for a nil Input.
 func (in *Input) Chat() string {
-	if !in.Sends() || in.Opens() || in.verdict.Risk != adb.Commit && in.Kind != adb.Type {
+	if !in.Sends() || in.OpensApp() || in.verdict.Risk != adb.Commit && in.Kind != adb.Type {
 		return ""
 	}
 	return in.On.Tree.Chat()

@@ -54,7 +54,7 @@ func (a *approval) strays(step aim.Action) bool {
 	}
 }
 
-// covers reports whether a step, which the policy does not deny, may go ahead. It uses up the one commit.
+// covers reports whether a step, which the policy does not deny, may go ahead.
 func (a *approval) covers(ctx context.Context, step aim.Action, ruling core.Ruling) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -67,20 +67,31 @@ func (a *approval) covers(ctx context.Context, step aim.Action, ruling core.Ruli
 		return false // a rule wants a person, and none has been asked
 	case ruling.Trusted && len(a.job.intent.Flows) > 0:
 		return true // a step of the very flow that a rule trusts
-	case step.Risk != core.Commit:
-		return a.isOwn(step) || ruling.Effect == core.Allow || a.byPerson && !step.Strays || a.coversPlanStep(step, ruling)
-	case !a.isOwn(step) && (step.MustAsk || step.Strays):
-		return false
+	case step.Risk == core.Commit:
+		return a.spendCommit(ctx, step)
+	case a.isOwn(step), ruling.Effect == core.Allow:
+		return true
+	case a.byPerson && !step.Strays:
+		return true // an act in the apps that the person approved it for
+	}
+	return a.coversPlanStep(step, ruling)
+}
+
+// spendCommit uses up the one commit, if it is for that step. The caller holds the lock.
+func (a *approval) spendCommit(ctx context.Context, step aim.Action) bool {
+	if !a.isOwn(step) && (step.MustAsk || step.Strays) {
+		return false // it types a stored secret, or is in another app
 	}
 	if group := a.group(ctx); group != nil && (step.Input == nil || !group.inputUsed) {
 		group.inputUsed = group.inputUsed || step.Input != nil
 		return true // a part of a commit that has been permitted
 	}
-	if !a.commitLeft || a.job.Input != nil && !a.isOwn(step) {
-		return false
+	if a.job.Input != nil && !a.isOwn(step) {
+		return false // the commit is the input that was approved, and no other
 	}
+	left := a.commitLeft
 	a.commitLeft = false
-	return true
+	return left
 }
 
 // coversPlanStep reports whether a person who approved this plan approved that step with it.

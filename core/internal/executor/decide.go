@@ -29,21 +29,20 @@ func (e *Executor) Decide(ctx context.Context, by session.Caller, v door.Verdict
 	case v.Revise && (v.Approve || strings.TrimSpace(v.Reason) == ""):
 		return req, core.Errorf(core.Invalid, "to have a request revised, do not approve it, and give as the reason what the agent should change")
 	}
-	apply := func(req *core.Request) error { return decide(req, by, v) }
-	record := func() error {
-		req, err = e.Ledger.Change(ctx, v.ID, ledger.Update{Actor: by.Name, Apply: apply})
-		return err
-	}
+	decision := ledger.Update{Actor: by.Name, Apply: func(req *core.Request) error { return decide(req, by, v) }}
 	if !v.Approve || v.Grant == 0 {
-		err = record()
+		return e.Ledger.Change(ctx, v.ID, decision)
+	}
+	if req, err = e.Ledger.Stored(ctx, v.ID); err != nil {
 		return req, err
 	}
-	if req, err = e.Ledger.Stored(ctx, v.ID); err == nil {
-		err = apply(new(req)) // no grant for an approval that cannot work
+	if err := decision.Apply(new(req)); err != nil { // no grant for an approval that cannot work
+		return req, err
 	}
-	if err == nil {
-		err = e.Rules.Grant(ctx, req, v, by.Name, record)
-	}
+	err = e.Rules.Grant(ctx, req, v, by.Name, func() (err error) {
+		req, err = e.Ledger.Change(ctx, v.ID, decision)
+		return err
+	})
 	return req, err
 }
 
@@ -125,6 +124,9 @@ func (e *Executor) Edit(ctx context.Context, by session.Caller, edit door.Edit) 
 		return before, err
 	}
 	j.aimedByPerson, j.duplicate = true, old.duplicate
+	if r.parent != nil {
+		j.makeStepOf(r.parent)
+	}
 	if err := j.assess(ctx); err != nil {
 		return before, j.hidden.ScrubError(err)
 	}
@@ -140,7 +142,7 @@ func (e *Executor) Edit(ctx context.Context, by session.Caller, edit door.Edit) 
 	sealed := before
 	j.describe(&sealed)
 	sealed.Seal = ledger.NewID()
-	if err := e.Vault.Seal(ctx, sealed, j.params); err != nil {
+	if err := e.seal(ctx, sealed, j); err != nil {
 		return before, err
 	}
 	req, err := e.Ledger.Change(ctx, edit.ID, ledger.Update{

@@ -20,7 +20,7 @@ func (j *job) describe(req *core.Request) {
 	hidden := slices.Concat(j.hidden, j.e.Vault.NotIn(j.params))
 	quotesScreen := j.Input.Sends() && j.Input.DependsOnScreen()
 	req.Risk, req.App, req.Binding = j.Risk, j.App, j.intent.Binding
-	req.Private = j.readPastLock || quotesScreen && j.reader().Guarded(j.e.Life, j.App)
+	req.Private = j.readPastLock || quotesScreen && j.reader().Guarded(j.e.Running, j.App)
 	j.e.Vault.Describe(req, wording(j, req), hidden)
 	req.Why, req.Warnings = hidden.ScrubMessage(j.Why), hidden.ScrubAll(j.intent.Warnings)
 	req.To, req.Context = hidden.Scrub(cmp.Or(j.intent.To, j.Input.Chat())), hidden.ScrubFacts(j.intent.Context)
@@ -79,7 +79,7 @@ func markPending(req *core.Request, ruling core.Ruling) {
 func (j *job) snapshot(ctx context.Context, state core.State) *core.Snapshot {
 	var on *observe.Screen
 	switch {
-	case j.Input != nil && !j.Input.Opens():
+	case j.Input != nil && !j.Input.OpensApp():
 		on = j.Input.On
 	case !j.intent.InForeground:
 		return nil
@@ -109,5 +109,5 @@ func (j *job) failedOn(id string, state core.State, since time.Time) *core.Snaps
 	if in == nil || !in.DependsOnScreen() {
 		return nil
 	}
-	return j.keeper(id, j.hidden).BeforeRun(j.e.Open, state, since)
+	return j.keeper(id, j.hidden).BeforeRun(j.e.Accepting, state, since)
 }

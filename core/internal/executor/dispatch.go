@@ -46,12 +46,10 @@ func (r *request) dispatch(ctx context.Context, req core.Request) error {
 		return err
 	case err != nil:
 		return holds.Unreadable(err)
-	case j.Risk.Above(req.Risk), len(changes) > 0:
+	case j.Risk.Above(req.Risk), len(changes) > 0, // it is no longer what was approved
+		!byPerson && ruling.Effect != core.Allow,              // the rule or grant that allowed it has gone
+		!rules.MayApprove(approverRole(req, j), ruling.Roles): // a rule now reserves it for another role
 		return r.askAgain(ctx, j, req, ruling, changes)
-	case !byPerson && ruling.Effect != core.Allow: // the rule or grant that allowed it has gone
-		return r.askAgain(ctx, j, req, ruling, nil)
-	case !rules.MayApprove(approverRole(req, j), ruling.Roles):
-		return r.askAgain(ctx, j, req, ruling, nil)
 	}
 	if err := j.checkHolds(ctx); err != nil { // reading the screen takes seconds
 		return err
@@ -88,7 +86,7 @@ func (r *request) askAgain(ctx context.Context, j *job, seen core.Request, rulin
 		previous := req.Roles
 		j.describe(req)
 		markPending(req, ruling)
-		if len(previous) > 0 && rules.MayApprove(core.Operator, req.Roles) {
+		if anyOperator := rules.MayApprove(core.Operator, req.Roles); anyOperator && len(previous) > 0 {
 			req.Roles = previous // asking again never widens who may approve
 		}
 		req.Revision, req.Changes = req.Revision+1, changes

@@ -8,8 +8,8 @@
 // A [core.Request] is the record, in the ledger. Here, a [request] is an open one, a
 // [job] is what one revision of it would do, and a [run] is one call into its plugin.
 //
-// A run's stepping lock is held while a step waits or is sent. The other locks guard
-// only their own fields, and nothing that could wait is called while one is held.
+// A run's stepping lock is held while a step waits or is sent. The other locks guard only
+// their own fields. A run's may be held while observe takes its own, and never the other way.
 package executor
 
 import (
@@ -43,23 +43,23 @@ var ErrStopping = core.Errorf(core.Unavailable, "tapgate is stopping; try again 
 // Parts are what an [Executor] works with. All are required.
 type Parts struct {
 	Runtime string // its ID
-	// Open ends when the runtime begins to stop; Life, once running requests have had their grace.
-	Open, Life context.Context
-	Config     func() *config.Config
-	Log        *slog.Logger
-	Store      store.Store
-	Ledger     *ledger.Ledger
-	Plugins    *registry.Registry
-	Phones     *observe.Phones
-	Evidence   *evidence.Sources
-	Rules      *rules.Rules
-	Holds      *holds.Holds
-	Turns      *holds.Turns
-	Limits     *limits.Limits
-	Vault      *secrets.Vault
-	Repeats    *repeats.Index
-	FollowUps  followup.Journal
-	Fleet      Fleet
+	// Accepting ends when the runtime begins to stop; Running, once running requests have had their grace.
+	Accepting, Running context.Context
+	Config             func() *config.Config
+	Log                *slog.Logger
+	Store              store.Store
+	Ledger             *ledger.Ledger
+	Plugins            *registry.Registry
+	Phones             *observe.Phones
+	Evidence           *evidence.Sources
+	Rules              *rules.Rules
+	Holds              *holds.Holds
+	Turns              *holds.Turns
+	Limits             *limits.Limits
+	Vault              *secrets.Vault
+	Repeats            *repeats.Index
+	FollowUps          followup.Journal
+	Fleet              Fleet
 	// Progress passes on what a running request says of itself, and must not block.
 	Progress func(door.Event)
 }
@@ -88,7 +88,7 @@ func New(parts Parts) *Executor {
 	return &Executor{Parts: parts, open: map[string]*request{}, perAgent: map[string]int{}}
 }
 
-// Close waits, once Open has ended, for the requests that are running. Those that wait stay on disk.
+// Close waits, once Accepting has ended, for the requests that are running. Those that wait stay on disk.
 func (e *Executor) Close() { e.drivers.Close() }
 
 func (e *Executor) request(id string) *request {

@@ -89,11 +89,10 @@ func (h gateHandle) Step(ctx context.Context, capability string, params json.Raw
 	if err != nil {
 		return result, err
 	}
-	j.parent = x
+	j.makeStepOf(x)
 	if j.device != "" && j.device != x.job.device {
 		return result, core.Errorf(core.Invalid, "%s has no phone for its step %s", x.job.entry.Name, capability)
 	}
-	j.hidden = append(j.hidden, x.hidden().InLinks(j.params)...)
 	x.stepping.Lock()
 	defer x.stepping.Unlock()
 	if err := x.await(ctx, x.job.Risk); err != nil {
@@ -112,7 +111,7 @@ func (h gateHandle) Step(ctx context.Context, capability string, params json.Raw
 }
 
 func (h gateHandle) Commits() int {
-	return h.x.done().commits
+	return h.x.effectsSoFar().commits
 }
 
 func (h gateHandle) Validate(capability string, params json.RawMessage) error {

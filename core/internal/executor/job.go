@@ -24,7 +24,8 @@ import (
 
 const prepareTimeout = 2 * time.Minute // hashing a large file takes a while
 
-// job is what an approval is for. Once its request is recorded it is replaced whole, never changed.
+// job is what an approval is for. Once its request is recorded it is replaced whole,
+// except that its run brings its Input up to a screen that has been confirmed.
 type job struct {
 	e        *Executor
 	revision int
@@ -53,6 +54,12 @@ type job struct {
 	undoOf        string                 // the request that it takes back
 	aimedByPerson bool                   // on the screen that they see, rather than the agent's
 	recovered     bool                   // from the journal after a restart, and not yet prepared
+}
+
+// makeStepOf makes it a step of a run, whose secrets then stay out of its links too.
+func (j *job) makeStepOf(parent *run) {
+	j.parent = parent
+	j.hidden = append(j.hidden, parent.hidden().InLinks(j.params)...)
 }
 
 func (j *job) proposal() repeats.Proposal {

@@ -183,7 +183,7 @@ func (x *run) send(ctx context.Context, step aim.Action, do func(context.Context
 	defer func() {
 		ended(sent(err))
 		if j := x.job; j.needsScreen() || j.entry.Generic {
-			x.e.warnSpoiled(context.WithoutCancel(ctx), j.device)
+			x.e.warnWaiting(context.WithoutCancel(ctx), j.device)
 		}
 	}()
 	return do(ctx)

@@ -55,7 +55,7 @@ func (h phoneHandle) Look(ctx context.Context, opts adb.ObserveOptions) (permitt
 		if err != nil {
 			return err
 		}
-		reading := aim.On(s, core.Read)
+		reading := aim.ActionOn(s, core.Read)
 		reading.Summary, reading.Input = "Read the screen", &aim.Input{On: s}
 		if !reading.AppUnknown {
 			reading.Summary += " of " + x.e.Evidence.AppName(s.App())
@@ -113,7 +113,7 @@ func (h phoneHandle) Do(ctx context.Context, in core.Input) error {
 			}
 			return x.send(ctx, step, func(ctx context.Context) error {
 				// Cutting an input short would only turn a known outcome into an unknown one.
-				ctx, cancel := wait.Until(context.WithoutCancel(ctx), x.e.Life)
+				ctx, cancel := wait.Until(context.WithoutCancel(ctx), x.e.Running)
 				defer cancel()
 				return x.e.Vault.Values().ScrubError(h.link().Rig().Send(ctx, filled))
 			})
@@ -127,13 +127,15 @@ func (h phoneHandle) aim(ctx context.Context, aimer aim.Aimer, in core.Input) (s
 	x, j := h.x, h.x.job
 	if j.Input != nil && aimer.Phone.Current(j.Input.On) && reflect.DeepEqual(&in, j.intent.Input) {
 		now, err := aimer.Confirm(ctx, j.Action)
-		if err == nil && now.Risk.Above(j.Risk) {
-			return now, ledger.Ends(core.Stale, "it now needs more approval than it has: %s", now.Why)
-		}
-		if now.Input != j.Input {
+		switch {
+		case err != nil:
+			return step, err // the approved input stays as it was, so that trying again is refused again
+		case now.Risk.Above(j.Risk):
+			return step, ledger.Ends(core.Stale, "it now needs more approval than it has: %s", now.Why)
+		case now.Input != j.Input:
 			*j.Input = *now.Input
 		}
-		return j.Action, err
+		return j.Action, nil
 	}
 	seen, from := x.lastSeen()
 	if j.entry.Generic { // a tool acts on what its agent saw, and a plugin on what it saw itself
@@ -144,18 +146,18 @@ func (h phoneHandle) aim(ctx context.Context, aimer aim.Aimer, in core.Input) (s
 	if step, err = aimer.AimStep(ctx, in, seen, from, x.approval.group(ctx) != nil); err != nil {
 		return step, err
 	}
-	step.Input.Openers = h.openers(ctx, step.Input)
-	if len(step.Input.Openers) > 0 {
+	step.Input.FormOpeners = h.formOpeners(ctx, step.Input)
+	if len(step.Input.FormOpeners) > 0 {
 		return aimer.Assess(ctx, step.Input)
 	}
 	return step, nil
 }
 
-// openers are the controls that a step may take, on its plugin's word, to only
+// formOpeners are the controls that a step may take, on its plugin's word, to only
 // open a form: for a tap in the plugin's own app, on the way to its approved commit.
-func (h phoneHandle) openers(ctx context.Context, in *aim.Input) (selectors []screen.Selector) {
+func (h phoneHandle) formOpeners(ctx context.Context, in *aim.Input) (selectors []screen.Selector) {
 	x, target := h.x, in.Node()
-	commitAhead := x.job.Risk == core.Commit && !x.done().committed && x.approval.group(ctx) == nil
+	commitAhead := x.job.Risk == core.Commit && !x.effectsSoFar().committed && x.approval.group(ctx) == nil
 	if !commitAhead || in.Kind != adb.Tap || target == nil || !x.job.entry.Targets(target.Package) {
 		return nil
 	}

@@ -27,7 +27,7 @@ func callPlugin[T any](x *run, limit time.Duration, f func(context.Context, *cor
 	x.clock.Start(limit, func() { x.end(fmt.Errorf("%s did not finish within %s", name, limit)) })
 	drain := sync.OnceFunc(x.drain)
 	defer drain()
-	defer x.clock.Stop()
+	defer x.clock.Stop() // for good: it is never resumed
 	done := contain.Go(func() (T, error) { return f(x.ctx, x.call()) })
 
 	var out contain.Outcome[T]

@@ -75,7 +75,7 @@ func (e *Executor) submit(ctx context.Context, j *job, p door.Proposal, retryKey
 // newJob checks all that can be checked without reading the phone.
 func (e *Executor) newJob(ctx context.Context, c session.Caller, p door.Proposal) (*job, error) {
 	switch {
-	case e.Open.Err() != nil:
+	case e.Accepting.Err() != nil:
 		return nil, ErrStopping
 	case len(p.Params) > maxParamsBytes:
 		return nil, core.Errorf(core.Limited, "the parameters take %d bytes and the limit is 1 MB; send less at a time", len(p.Params))
@@ -104,6 +104,15 @@ func (e *Executor) newJob(ctx context.Context, c session.Caller, p door.Proposal
 		j.device = ph.ID
 	}
 	return j, nil
+}
+
+// checkDeferrable refuses to defer what only makes sense on the phone as it is now.
+func (j *job) checkDeferrable() error {
+	if j.deferred && (j.entry.Generic || j.intent.Input != nil || j.intent.InForeground) {
+		return core.Errorf(core.Invalid, "%s cannot be detached: it acts on the phone as it is now, and the screen will have moved on "+
+			"by the time that it runs. Propose it without detach, or use an app's own action, such as messages.send", j.entry.Name)
+	}
+	return nil
 }
 
 // admit returns a job's request in its first state, not yet recorded.
@@ -194,16 +203,14 @@ func (e *Executor) record(ctx context.Context, j *job, req *core.Request, retryK
 	default:
 		req.ExpiresAt = req.CreatedAt.Add(e.Config().Approval.Timeout)
 	}
-	if !req.State.Settled() && j.parent == nil {
-		if err := e.Vault.Seal(ctx, *req, j.params); err != nil {
-			return nil, err
-		}
+	if err := e.seal(ctx, *req, j); err != nil {
+		return nil, err
 	}
 	r := newRequest(*req, j)
 	if err := e.Ledger.Create(ctx, store.Change{Request: *req, Actor: cmp.Or(req.ProposedBy, req.Agent), Snapshot: snapshot, Key: retryKey}, r.changed); err != nil {
 		r.stop(err)
 		return nil, err
 	}
-	r.warnIfSpoiled(ctx) // an input may have been sent while it was assessed
+	r.warnIfScreenChanged(ctx) // an input may have been sent while it was assessed
 	return r, nil
 }

@@ -39,7 +39,7 @@ func newRequest(req core.Request, j *job) *request {
 		r.ctx, r.stop = context.WithCancelCause(j.parent.ctx)
 	} else {
 		r.place = j.e.lines.Place(req.Device, j.rank())
-		r.ctx, r.stop = context.WithCancelCause(j.e.Life)
+		r.ctx, r.stop = context.WithCancelCause(j.e.Running)
 	}
 	return r
 }
@@ -90,7 +90,7 @@ func (r *request) change(ctx context.Context, apply func(*core.Request) error) e
 }
 
 func (r *request) insist(apply func(*core.Request) error) {
-	r.e.Ledger.Insist(r.e.Life, r.id, ledger.Update{Apply: apply})
+	r.e.Ledger.Insist(r.e.Running, r.id, ledger.Update{Apply: apply})
 }
 
 // setNote says what a request waits for. It is only a courtesy, so a failure is let pass.
@@ -109,15 +109,15 @@ func (r *request) drive() {
 		r.execute()
 	}
 	if req := r.current(); req.State.Settled() && secrets.IsMasked(req.Params) {
-		r.e.Vault.Discard(r.e.Life, req)
-		r.e.erase(r.e.Life)
+		r.e.Vault.Discard(r.e.Running, req)
+		r.e.erase(r.e.Running)
 	}
 }
 
 // awaitDispatch waits until a request may run, and records it as running. It then
 // holds its phone. It reports false if the request ended first.
 func (r *request) awaitDispatch() bool {
-	ctx, cancel := wait.Until(r.ctx, r.e.Open)
+	ctx, cancel := wait.Until(r.ctx, r.e.Accepting)
 	defer cancel()
 	for ctx.Err() == nil {
 		changed, holdsChanged := r.news.Next(), r.e.Holds.Changed.Next()
@@ -143,7 +143,7 @@ func (r *request) awaitDispatch() bool {
 		case err != nil && !errors.Is(err, ledger.ErrMoved):
 			j := r.job.Load()
 			ending := ledger.EndingOf(j.hidden.ScrubError(err))
-			r.e.Ledger.Insist(r.e.Life, r.id, ledger.Update{Apply: ending.BeforeRunning, Snapshot: j.failedOn(r.id, ending.State, began)})
+			r.e.Ledger.Insist(r.e.Running, r.id, ledger.Update{Apply: ending.BeforeRunning, Snapshot: j.failedOn(r.id, ending.State, began)})
 		}
 	}
 	if r.parent != nil && !r.current().State.Settled() { // a step cannot outlive its parent, or be recovered without it
@@ -188,4 +188,13 @@ func (r *request) waitOut(ctx context.Context, h *holds.Hold, holdsChanged <-cha
 		return context.Cause(ctx)
 	}
 	return nil
+}
+
+// retryEvery spares a phone that stays locked all night.
+func retryEvery(req core.Request) time.Duration {
+	const slowestRetry = 5 * time.Second
+	if !req.Deferred {
+		return ledger.RetryEvery
+	}
+	return min(max(ledger.RetryEvery, time.Since(req.UpdatedAt)/60), slowestRetry)
 }

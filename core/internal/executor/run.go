@@ -72,20 +72,20 @@ func (r *request) execute() {
 		r.executeInline(j)
 		return
 	}
-	if err := e.Limits.Spend(e.Life, j.caller, j.entry.Name, j.entry.RateLimit); err != nil {
+	if err := e.Limits.Spend(e.Running, j.caller, j.entry.Name, j.entry.RateLimit); err != nil {
 		r.settle(nil, false, ledger.EndingOf(err), nil)
 		return
 	}
 	x := newRun(r.ctx, j, r)
 	result, err := x.perform()
-	done, hidden := x.done(), append(e.Vault.Values(), x.hidden()...)
+	done, hidden := x.effectsSoFar(), append(e.Vault.Values(), x.hidden()...)
 	result, unfit := x.scrubResult(hidden, result)
 	if err == nil {
 		err = unfit
 		done.ran = done.ran || j.Risk == core.Commit // a plugin may have its effect away from the phone
 	}
 	var uncounted error
-	if result.Budget, uncounted = e.Limits.SpendTime(e.Life, j.caller, x.clock.Used()); uncounted != nil {
+	if result.Budget, uncounted = e.Limits.SpendTime(e.Running, j.caller, x.clock.Used()); uncounted != nil {
 		e.Log.Warn("count an agent's time", "agent", j.caller.Name, "error", uncounted)
 	}
 	ending := conclude(hidden.ScrubError(err), done.committed)
@@ -127,7 +127,7 @@ func (x *run) perform() (core.Result, error) {
 	return callPlugin(x, cmp.Or(j.intent.Timeout, j.entry.Timeout, defaultTimeout), f)
 }
 
-// addStep takes on the outcome of a child request. A commit that it saw through leaves its parent in no doubt.
+// addStep takes on the outcome of a child request. Only a failed child's commit can make the parent's outcome unknown.
 func (x *run) addStep(risk core.Risk, result core.Result, step effects, err error) {
 	if risk == core.Commit {
 		step.commits = max(step.commits, 1)
@@ -142,13 +142,13 @@ func (x *run) addStep(risk core.Risk, result core.Result, step effects, err erro
 
 // screens is the snapshot to save with a run's outcome, or nil.
 func (x *run) screens(ending *ledger.Ending) *core.Snapshot {
-	done := x.done()
+	done := x.effectsSoFar()
 	run := snapshots.Run{State: core.Succeeded, UsesScreen: x.job.needsScreen(), Ran: done.ran, Committed: done.committed, CommittedOn: done.committedOn}
 	run.LastSeen, _ = x.lastSeen()
 	if ending != nil {
 		run.State = ending.State
 	}
-	return x.job.keeper(x.request.id, x.hidden()).AfterRun(x.e.Open, run)
+	return x.job.keeper(x.request.id, x.hidden()).AfterRun(x.e.Accepting, run)
 }
 
 // conclude returns how a run ends, or nil for success. Once a committing step
@@ -171,7 +171,7 @@ func isUnknown(err error) bool {
 }
 
 func (r *request) settle(result *core.Result, ran bool, ending *ledger.Ending, screens *core.Snapshot) {
-	r.e.Ledger.Insist(r.e.Life, r.id, ledger.Update{Snapshot: screens, Apply: func(req *core.Request) error {
+	r.e.Ledger.Insist(r.e.Running, r.id, ledger.Update{Snapshot: screens, Apply: func(req *core.Request) error {
 		req.State, req.Result, req.Ran = core.Succeeded, result, ran
 		if ending != nil {
 			ending.Apply(req)
@@ -181,7 +181,7 @@ func (r *request) settle(result *core.Result, ran bool, ending *ledger.Ending, s
 	}})
 }
 
-func (x *run) done() effects {
+func (x *run) effectsSoFar() effects {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	return x.effects

@@ -52,6 +52,14 @@ func (x *run) redact(ctx context.Context, values secrets.Values) {
 	}
 }
 
+// seal keeps a job's real parameters for after a restart, which only an open request that is no step outlasts.
+func (e *Executor) seal(ctx context.Context, req core.Request, j *job) error {
+	if req.State.Settled() || j.parent != nil {
+		return nil
+	}
+	return e.Vault.Seal(ctx, req, j.params)
+}
+
 // erase removes from the store's files what has been deleted or overwritten.
 func (e *Executor) erase(ctx context.Context) {
 	if eraser, ok := e.Store.(store.Eraser); ok {

@@ -18,7 +18,7 @@ func prepareUndo(j *job, named *core.Undo, hidden secrets.Values) *core.Undo {
 	if named == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(j.e.Open, snapshots.Patience)
+	ctx, cancel := context.WithTimeout(j.e.Accepting, snapshots.Patience)
 	defer cancel()
 	operator := session.Caller{Peer: door.Peer{Name: ledger.Runtime, Channel: core.Console}} // only an operator will run it
 	back, err := j.e.newJob(ctx, operator, door.Proposal{Capability: named.Capability, Params: named.Params, Device: j.device})

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	spoiledWarning = "Another input has reached the phone since this was aimed, so the screen may have changed. If it has, this will not run as shown."
+	changedWarning = "Another input has reached the phone since this was aimed, so the screen may have changed. If it has, this will not run as shown."
 	stuckWarning   = "Stuck: the same action was proposed several times running, and the screen has not changed. Look again, try another way, or ask the person."
 	stuckAfter     = 3
 )
@@ -37,30 +37,30 @@ func (j *job) suspectDuplicate(ctx context.Context) (err error) {
 	return err
 }
 
-func (e *Executor) warnSpoiled(ctx context.Context, device string) {
+func (e *Executor) warnWaiting(ctx context.Context, device string) {
 	for _, req := range e.Ledger.Open(func(req core.Request) bool { return req.State == core.Pending && req.Device == device }) {
 		if r := e.request(req.ID); r != nil {
-			r.warnIfSpoiled(ctx)
+			r.warnIfScreenChanged(ctx)
 		}
 	}
 }
 
-// warnIfSpoiled tells the person of a waiting input whose screen is no longer known to be as shown.
-func (r *request) warnIfSpoiled(ctx context.Context) {
+// warnIfScreenChanged tells the person of a waiting input whose screen is no longer known to be as shown.
+func (r *request) warnIfScreenChanged(ctx context.Context) {
 	j, seen := r.job.Load(), r.current()
 	unwarned := func(req core.Request) bool {
-		return req.State == core.Pending && req.Revision == seen.Revision && !slices.Contains(req.Warnings, spoiledWarning)
+		return req.State == core.Pending && req.Revision == seen.Revision && !slices.Contains(req.Warnings, changedWarning)
 	}
-	spoiled := j.recovered && seen.Target != nil ||
+	mayHaveChanged := j.recovered && seen.Target != nil ||
 		j.Input != nil && j.Input.DependsOnScreen() && !r.e.Phones.Known(j.device).Current(j.Input.On)
-	if !spoiled || !unwarned(seen) {
+	if !mayHaveChanged || !unwarned(seen) {
 		return
 	}
 	_ = r.change(ctx, func(req *core.Request) error { // the recheck holds whether or not this is written
 		if !unwarned(*req) {
 			return ledger.ErrMoved
 		}
-		req.Warnings = append(slices.Clip(req.Warnings), spoiledWarning)
+		req.Warnings = append(slices.Clip(req.Warnings), changedWarning)
 		return nil
 	})
 }

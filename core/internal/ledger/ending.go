@@ -71,7 +71,10 @@ func (e *Ending) Apply(req *core.Request) {
 
 // BeforeRunning ends a request only if it has not begun to run.
 func (e *Ending) BeforeRunning(req *core.Request) error {
-	if req.State != core.Pending && req.State != core.Approved {
+	switch {
+	case !e.State.Settled():
+		return fmt.Errorf("%s is no way for a request to end", e.State)
+	case req.State != core.Pending && req.State != core.Approved:
 		return AlreadyDone(*req)
 	}
 	e.Apply(req)

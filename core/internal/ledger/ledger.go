@@ -8,7 +8,7 @@
 // There are two locks, taken in this order. An entry's writing lock is held for
 // the whole of a change to its request, callbacks included, so a callback must
 // not change that request. The ledger's own lock guards its maps and what
-// entries hold, and nothing is called while it is held.
+// entries hold, and nothing but the filter of [Ledger.Open] is called under it.
 package ledger
 
 import (
@@ -56,8 +56,8 @@ type Options struct {
 	Entered func(core.Request)
 	// Elsewhere reports whether another live runtime has that ID, and so tells of its own requests.
 	Elsewhere func(runtime string) bool
-	// Troubled hears that writes have begun or ceased to fail.
-	Troubled func()
+	// HealthChanged hears that writes have begun or ceased to fail.
+	HealthChanged func()
 }
 
 // Ledger is safe for concurrent use.
@@ -69,13 +69,14 @@ type Ledger struct {
 	mu      sync.Mutex
 	entries map[string]*entry // the open requests of this runtime
 	pending map[string]bool   // those of every runtime
-	// doubtful holds the requests whose last write failed and may yet have been made: true if that was their first.
-	doubtful map[string]bool
+	// doubtful holds, by request, the version whose write failed and may yet have been made.
+	doubtful map[string]int64
 	problem  error
 }
 
 type entry struct {
 	writing sync.Mutex
+	begun   chan struct{} // closed once its first version has been told of, or has failed
 	req     core.Request
 	changed Listener
 	release func()
@@ -86,13 +87,14 @@ type Listener func(before, now core.Request)
 
 // New returns a ledger with no open requests.
 func New(opts Options) *Ledger {
-	return &Ledger{opts: opts, entries: map[string]*entry{}, pending: map[string]bool{}, doubtful: map[string]bool{}}
+	return &Ledger{opts: opts, entries: map[string]*entry{}, pending: map[string]bool{}, doubtful: map[string]int64{}}
 }
 
 // Create records a new request.
 func (l *Ledger) Create(ctx context.Context, c store.Change, changed Listener) error {
 	e := l.enter(c.Request, changed) // first: a console may decide the moment that the row is there
 	defer e.writing.Unlock()
+	defer close(e.begun)
 	if err := l.save(ctx, c); err != nil {
 		l.mu.Lock()
 		delete(l.entries, c.Request.ID)
@@ -100,7 +102,7 @@ func (l *Ledger) Create(ctx context.Context, c store.Change, changed Listener) e
 		e.release()
 		return err
 	}
-	l.absorb(c.Request)
+	l.publish(c.Request)
 	return nil
 }
 
@@ -108,13 +110,14 @@ func (l *Ledger) Create(ctx context.Context, c store.Change, changed Listener) e
 func (l *Ledger) Resume(req core.Request, changed Listener) {
 	e := l.enter(req, changed)
 	defer e.writing.Unlock()
-	l.absorb(req)
+	defer close(e.begun)
+	l.publish(req)
 }
 
 // enter returns a new entry with its writing lock held.
 func (l *Ledger) enter(req core.Request, changed Listener) *entry {
 	req.Version, req.State = 0, ""
-	e := &entry{req: req, changed: changed, release: l.Progress.Keep(req.ID)}
+	e := &entry{req: req, changed: changed, begun: make(chan struct{}), release: l.Progress.Keep(req.ID)}
 	e.writing.Lock()
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -122,11 +125,15 @@ func (l *Ledger) enter(req core.Request, changed Listener) *entry {
 	return e
 }
 
+func (l *Ledger) entry(id string) *entry {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.entries[id]
+}
+
 // lock takes a request's writing lock, if it is an open one of this runtime.
 func (l *Ledger) lock(id string) (own bool, unlock func()) {
-	l.mu.Lock()
-	e := l.entries[id]
-	l.mu.Unlock()
+	e := l.entry(id)
 	if e == nil {
 		return false, func() {}
 	}
@@ -163,7 +170,7 @@ func (l *Ledger) Change(ctx context.Context, id string, u Update) (core.Request,
 			if current, err = l.opts.Store.Request(ctx, id); err != nil {
 				return current, err
 			}
-			l.absorb(current)
+			l.publish(current)
 			continue
 		}
 		if err != nil {
@@ -172,7 +179,7 @@ func (l *Ledger) Change(ctx context.Context, id string, u Update) (core.Request,
 		if u.Saved != nil {
 			u.Saved(next)
 		}
-		l.absorb(next)
+		l.publish(next)
 		if !own && next.State.Settled() && !l.opts.Elsewhere(next.Runtime) {
 			l.opts.Entered(next) // no runtime holds it, so nobody else will tell
 		}
@@ -212,14 +219,14 @@ func (l *Ledger) save(ctx context.Context, c store.Change) error {
 		err = nil
 	}
 	l.mu.Lock()
-	troubled := (err == nil) != (l.problem == nil)
+	healthChanged := (err == nil) != (l.problem == nil)
 	l.problem = err
 	if err != nil {
-		l.doubtful[c.Request.ID] = c.Request.Version == 1
+		l.doubtful[c.Request.ID] = c.Request.Version
 	}
 	l.mu.Unlock()
-	if troubled {
-		l.opts.Troubled()
+	if healthChanged {
+		l.opts.HealthChanged()
 	}
 	if err != nil {
 		l.opts.Log.Error("record a request", "request", c.Request.ID, "error", err)
@@ -236,8 +243,8 @@ func (l *Ledger) wasSaved(ctx context.Context, req core.Request) bool {
 	return err == nil && stored.Version == req.Version && stored.State == req.State && stored.UpdatedAt.Equal(req.UpdatedAt)
 }
 
-// absorb acts on a version of a request that is on disk. The caller holds the writing lock.
-func (l *Ledger) absorb(req core.Request) {
+// publish acts on a version of a request that is on disk. The caller holds the writing lock.
+func (l *Ledger) publish(req core.Request) {
 	l.mu.Lock()
 	e := l.entries[req.ID]
 	if e != nil && req.Version <= e.req.Version {
@@ -271,7 +278,7 @@ func (l *Ledger) absorb(req core.Request) {
 func (l *Ledger) Learn(req core.Request) {
 	_, unlock := l.lock(req.ID)
 	defer unlock()
-	l.absorb(req)
+	l.publish(req)
 }
 
 // Insist repeats a change until the store takes it, it no longer applies, or ctx ends.
@@ -294,18 +301,18 @@ func (l *Ledger) Sweep(ctx context.Context) {
 	}
 	l.mu.Lock()
 	doubtful := l.doubtful
-	l.doubtful = map[string]bool{}
+	l.doubtful = map[string]int64{}
 	l.mu.Unlock()
-	for id, neverBegun := range doubtful {
+	for id, version := range doubtful {
 		req, err := l.opts.Store.Request(ctx, id)
-		if err == nil && neverBegun { // its agent was told that it had failed
+		if err == nil && version == 1 { // its agent was told that it had failed
 			_, err = l.End(ctx, id, Runtime, Ends(core.Failed, "the store was unreachable while it was being proposed"))
 		} else if err == nil {
 			l.Learn(req)
 		}
 		if err != nil && !errors.Is(err, core.NotFound) && !errors.Is(err, core.Conflict) {
 			l.mu.Lock()
-			l.doubtful[id] = neverBegun
+			l.doubtful[id] = version
 			l.mu.Unlock()
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tapgate/tapgate/core"
@@ -59,7 +60,7 @@ func newBench(t *testing.T) *bench {
 func (b *bench) another() *bench {
 	b = &bench{t: b.t, store: b.store, name: ledger.NewID()}
 	b.Ledger = ledger.New(ledger.Options{
-		Store: b.store, Log: slog.New(slog.DiscardHandler), Elsewhere: func(string) bool { return true }, Troubled: func() {},
+		Store: b.store, Log: slog.New(slog.DiscardHandler), Elsewhere: func(string) bool { return true }, HealthChanged: func() {},
 		Entered: func(req core.Request) {
 			if stored, err := b.store.Store.Request(b.t.Context(), req.ID); err != nil || stored.Version < req.Version {
 				b.t.Errorf("told of version %d with %d on disk (%v)", req.Version, stored.Version, err)
@@ -177,4 +178,35 @@ func TestOnlyWhatHasNotBegunCanBeEndedFromOutside(t *testing.T) {
 	if req, err := b.Orphan(t.Context(), core.Request{ID: "r", Version: 3}, "away"); err != nil || req.State != core.Unknown {
 		t.Errorf("it is %s (%v)", req.State, err)
 	}
+}
+
+// slow holds back the answer to a write that it has made.
+type slow struct {
+	store.Store
+	answer chan struct{}
+}
+
+func (s slow) Save(ctx context.Context, c store.Change) error {
+	defer func() { <-s.answer }()
+	return s.Store.Save(ctx, c)
+}
+
+func TestARequestThatIsBeingCreatedIsReadWhole(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := slow{storetest.Open(t), make(chan struct{})}
+		b := &bench{Ledger: storetest.Ledger(s), t: t}
+		go func() { _ = b.create(time.Hour) }()
+		synctest.Wait()
+		time.AfterFunc(time.Second, func() { close(s.answer) })
+		if req, err := b.Get(t.Context(), "r"); err != nil || req.State != core.Pending {
+			t.Errorf("it is %q (%v)", req.State, err)
+		}
+	})
+}
+
+func TestAnEndingApprovesNothing(t *testing.T) {
+	b := newBench(t)
+	b.want(b.create(time.Hour), false, core.Pending)
+	_, err := b.End(t.Context(), "r", "kim", &ledger.Ending{State: core.Approved})
+	b.want(err, true, core.Pending)
 }

@@ -10,6 +10,9 @@ import (
 
 // Get returns the newest version of a request that has been told of.
 func (l *Ledger) Get(ctx context.Context, id string) (core.Request, error) {
+	if e := l.entry(id); e != nil {
+		<-e.begun // a follower of the journal may know of it before its creator does
+	}
 	l.mu.Lock()
 	if e := l.entries[id]; e != nil {
 		defer l.mu.Unlock()

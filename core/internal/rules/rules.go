@@ -22,17 +22,17 @@ import (
 
 // Rules is safe for concurrent use.
 type Rules struct {
-	config  func() *config.Config
-	names   func(device string) []string
-	keyed   func(hash string) string
-	grants  kv.Bucket[door.Grant]
-	journal store.Journal
+	config    func() *config.Config
+	names     func(device string) []string
+	keyedHash func(hash string) string
+	grants    kv.Bucket[door.Grant]
+	journal   store.Journal
 }
 
 // New returns the rules of the current config. names gives all that a rule may call a phone,
-// and keyed the other hash by which a rule may trust a flow.
-func New(records store.Records, journal store.Journal, config func() *config.Config, names func(device string) []string, keyed func(hash string) string) *Rules {
-	return &Rules{config, names, keyed, kv.Bucket[door.Grant]{Records: records, Kind: "grant"}, journal}
+// and keyedHash the other hash by which a rule may trust a flow.
+func New(records store.Records, journal store.Journal, config func() *config.Config, names func(device string) []string, keyedHash func(hash string) string) *Rules {
+	return &Rules{config, names, keyedHash, kv.Bucket[door.Grant]{Records: records, Kind: "grant"}, journal}
 }
 
 // Subject is who would act, with which capability, on which phone.
@@ -54,12 +54,16 @@ func (r *Rules) Consult(ctx context.Context, s Subject, a aim.Action) (core.Ruli
 		return ruling, denial(ruling)
 	case a.MustAsk:
 		return core.Ruling{Effect: core.Ask, Kind: core.ByDefault, By: a.Why, Roles: ruling.Roles}, nil
-	case ruling.Effect == core.Allow, a.Risk == core.Commit:
+	case ruling.Effect == core.Allow:
 		return ruling, nil
+	case a.Risk == core.Commit:
+		return ruling, nil // even an operator confirms their own
 	case s.Caller.IsOperator() && MayApprove(s.Caller.Role, ruling.Roles):
 		return core.Ruling{Effect: core.Allow, Kind: core.ByOperator, By: s.Caller.Name}, nil
-	case ruling.Kind == core.ByRule, a.Risk != core.Act, a.AppUnknown, a.Private:
-		return ruling, nil
+	case ruling.Kind == core.ByRule:
+		return ruling, nil // no grant answers a rule that asks
+	case a.Risk != core.Act, a.AppUnknown, a.Private:
+		return ruling, nil // a grant is for acts in a known app, and does not reach past a lock
 	}
 	return r.byGrant(ctx, s, a, ruling)
 }
@@ -87,13 +91,14 @@ func (r *Rules) decide(s Subject, a aim.Action) core.Ruling {
 	facts.Generic, facts.Private, facts.Params = s.Entry.Generic || a.Strays, a.Private, s.Params
 	facts.CalledHarmless = a.Input != nil && a.Input.CalledHarmless
 	for _, hash := range s.Flows {
-		facts.Flows = append(facts.Flows, []string{hash, r.keyed(hash)})
+		facts.Flows = append(facts.Flows, []string{hash, r.keyedHash(hash)})
 	}
 	if a.Risk == core.Read && a.Input != nil {
 		facts.AlsoRead = a.AlsoShown
 	}
 	ruling := rules.Decide(facts)
-	for _, facts.App = range a.AlsoShown {
+	for _, app := range a.AlsoShown {
+		facts.App = app
 		if other := rules.Decide(facts); other.Effect == core.Deny && ruling.Effect != core.Deny {
 			ruling = other
 		}

@@ -27,7 +27,7 @@ func Open(t testing.TB) store.Store {
 func Ledger(s store.Store) *ledger.Ledger {
 	return ledger.New(ledger.Options{
 		Store: s, Log: slog.New(slog.DiscardHandler),
-		Entered: func(core.Request) {}, Elsewhere: func(string) bool { return false }, Troubled: func() {},
+		Entered: func(core.Request) {}, Elsewhere: func(string) bool { return false }, HealthChanged: func() {},
 	})
 }
 
