@@ -33,7 +33,7 @@ func operations() map[Risk]map[string][]any {
 			"Activities": nil, "App": {settingsApp}, "Battery": nil, "Brightness": nil, "CallState": nil, "DND": nil, "DarkTheme": nil, "Diagnose": nil, "Display": nil,
 			"Find": {"/sdcard", "*"}, "FollowLog": {LogOptions{}, func(LogLine) {}}, "HelperStatus": nil, "Identity": nil, "Info": nil, "Installed": {settingsApp},
 			"List": {"/sdcard"}, "Lock": nil, "Log": {LogOptions{}}, "MediaSessions": nil, "Memory": nil,
-			"Network": nil, "Notifications": nil, "Packages": nil, "Profiles": nil, "ProbeInput": nil, "Processes": nil,
+			"Launchable": nil, "Network": nil, "Notifications": nil, "Packages": nil, "Profiles": nil, "ProbeInput": nil, "Processes": nil,
 			"Pull": {aFile, io.Discard, Progress(nil)}, "Query": {Query{URI: eventsAt}}, "ReadFile": {aFile, 1}, "RealPath": {aFile}, "Recents": nil, "Recording": nil,
 			"APKs": {settingsApp}, "ReadParts": {aFile}, "Permissions": {settingsApp},
 			"Resolve": {launcherIntent(settingsApp)}, "Run": {"ls"}, "Setting": {"global", "wifi_on"}, "Stat": {aFile}, "State": nil,
