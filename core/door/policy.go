@@ -44,6 +44,8 @@ type Suggestion struct {
 	Revision int `json:"revision"`
 	// Any are the parameters that it leaves to the agent, such as a message's text.
 	Any []string `json:"any,omitempty"`
+	// Note says what it leaves asking that a person might expect it to allow.
+	Note string `json:"note,omitempty"`
 	// Text is the rule as it would stand in the file Config.
 	Text   string `json:"text"`
 	Config string `json:"config"`

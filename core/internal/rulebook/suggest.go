@@ -59,7 +59,11 @@ func (b *Book) Suggest(req core.Request, e *registry.Entry, deviceNames []string
 	if ruling.Effect != core.Allow {
 		return refuse(ruling.By + " would overrule it; change or remove that rule first")
 	}
-	return door.Suggestion{Rule: rule, Revision: req.Revision, Any: free, Text: configedit.RuleText(rule), Config: current.Path}, nil
+	s := door.Suggestion{Rule: rule, Revision: req.Revision, Any: free, Text: configedit.RuleText(rule), Config: current.Path}
+	if e.Name == "android.plan" || e.Name == "android.macro" && slices.Contains(rule.Params["action"], "run") {
+		s.Note = "The rule only lets it start. Each of its steps then asks by itself, unless another rule or a grant allows that step."
+	}
+	return s, nil
 }
 
 // pin returns the values that a rule holds a request to, and the parameters that it leaves free.

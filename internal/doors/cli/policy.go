@@ -64,7 +64,7 @@ func describeSuggestion(s door.Suggestion) string {
 	if len(s.Any) > 0 {
 		text += "\nIt allows any " + strings.Join(s.Any, " and any ") + "."
 	}
-	return text
+	return strings.TrimRight(text+"\n"+s.Note, "\n")
 }
 
 func (p *program) explainCommand() *cobra.Command {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/core/door"
-	"github.com/tapgate/tapgate/internal/core/policy"
 	"github.com/tapgate/tapgate/tui/internal/canvas"
 	"github.com/tapgate/tapgate/tui/internal/keys"
 	"github.com/tapgate/tapgate/tui/internal/live"
@@ -61,17 +60,12 @@ func describeSuggestion(state *live.State, offer door.Suggestion) (text widget.T
 	if len(offer.Any) > 0 {
 		text.Warn("The agent may choose any " + strings.Join(offer.Any, " and any ") + ".")
 	}
-	if startsSteps(offer.Rule) {
-		text.Warn("The rule only lets it start. Each of its steps then asks by itself, unless another rule or a grant allows that step.")
+	if offer.Note != "" {
+		text.Warn(offer.Note)
 	}
 	text.Add()
 	text.Add(canvas.Muted.Text("The rule goes into " + offer.Config))
 	return text
-}
-
-// startsSteps reports whether a rule is for a plan or a macro. Only a person's approval covers their steps.
-func startsSteps(rule policy.Rule) bool {
-	return rule.Capability == "android.plan" || rule.Capability == "android.macro" && slices.Contains(rule.Params["action"], "run")
 }
 
 func (v *review) allowAlways(r *core.Request) {
