@@ -63,7 +63,7 @@ type Options[N any] struct {
 // A nil node has no peers, and tells nobody anything.
 type Node[N any] struct {
 	opts    Options[N]
-	key     hpke.PrivateKey
+	key     hpke.PrivateKey // new at each start and never stored, so no copy of the database opens a call
 	members kv.Bucket[Member]
 	stale   chan struct{}
 	outbox  chan N

@@ -15,6 +15,7 @@ import (
 // Retention works in two steps. It removes requests, or only their pictures,
 // wherever they stand, and writes an entry for each, so that the chain tells
 // its work from tampering. Then it cuts the start off the journal (checkpoint.go).
+// A request's idempotency key goes with it, and may then be used again.
 
 const (
 	// pruneBatch keeps each transaction short, so that other writes get their turn.

@@ -3,7 +3,8 @@
 //
 // A request changes by compare-and-set, in one transaction with its journal
 // entry. Entries are numbered without gaps, each runtime chains its own with
-// SHA-256, and an entry covers its request's content and screens.
+// SHA-256, and an entry covers its request's content and screens. The hashes
+// have no key, since one in the same home folder would stop nobody who can write there.
 //
 // Each dialect's migrations make these tables:
 //
