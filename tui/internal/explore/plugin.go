@@ -108,7 +108,7 @@ func (r *recording) addTo(d *flowplugin.Draft) error {
 // checkPluginName keeps a new plugin from taking the place of another.
 func (rec *recorder) checkPluginName(ctx context.Context, d flowplugin.Draft, dir string) error {
 	if d.Action == "" {
-		return fmt.Errorf("name the plugin and its action, with a dot between them: %rec.send", cmp.Or(d.Plugin, "myapp"))
+		return fmt.Errorf("name the plugin and its action, with a dot between them: %s.send", cmp.Or(d.Plugin, "myapp"))
 	}
 	plugins, err := rec.env.Plugins(ctx)
 	if _, absent := os.Stat(dir); absent != nil && slices.ContainsFunc(plugins, func(p door.Plugin) bool { return p.Name == d.Plugin }) {
