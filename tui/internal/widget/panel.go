@@ -85,7 +85,9 @@ func Countdown(c canvas.Canvas, deadline time.Time) canvas.Span {
 }
 
 // Count is a number with its noun: "1 agent", "2 agents".
-func Count(n int, noun string) string { return english.Plural(n, noun, noun+"s") }
+func Count(n int, noun string) string {
+	return fmt.Sprint(n, " ", english.PluralWord(n, noun, noun+"s"))
+}
 
 // Matcher returns a test for whether every word of a filter is in one of some
 // texts, in any letter case.
