@@ -2,7 +2,6 @@ package screen
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/tapgate/tapgate/internal/base/printable"
@@ -73,7 +72,7 @@ func (t *Tree) Describe() string {
 			fmt.Fprintf(&b, "[%d] %s%s\n", e.Number, n.summary(e.Label), n.remarks(e.Label))
 			e.markSaid(said)
 		} else if words := n.ownLabel(); words != "" && !said[n] && !n.echoesParent() && !n.Visible().Empty() {
-			b.WriteString(quote(words) + "\n")
+			b.WriteString(printable.Quote(words) + "\n")
 		}
 	}
 	return b.String()
@@ -92,7 +91,7 @@ func (e Element) markSaid(said map[*Node]bool) {
 func (n *Node) summary(label string) string {
 	s := quoteUnlessPlain(n.Kind())
 	if label != "" {
-		s += " " + quote(label)
+		s += " " + printable.Quote(label)
 	}
 	if id := n.LastingID(); id != "" {
 		s += " id=" + quoteUnlessPlain(id)
@@ -104,7 +103,7 @@ func (n *Node) remarks(label string) string {
 	var s string
 	for _, extra := range [...][2]string{{" desc=", n.Description}, {" hint=", n.Hint}} {
 		if words := oneLine(extra[1]); !strings.Contains(label, words) {
-			s += extra[0] + quote(words)
+			s += extra[0] + printable.Quote(words)
 		}
 	}
 	for _, state := range [...]struct {
@@ -122,13 +121,11 @@ func (n *Node) remarks(label string) string {
 	return s
 }
 
-func quote(s string) string { return printable.Line(strconv.Quote(s)) }
-
 func quoteUnlessPlain(s string) string {
 	if plainValue().MatchString(s) && !printable.Disguised(s) {
 		return s
 	}
-	return quote(s)
+	return printable.Quote(s)
 }
 
 func shorten(s string) string {

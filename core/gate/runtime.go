@@ -160,7 +160,7 @@ func (r *Runtime) wire() (err error) {
 func (r *Runtime) start(ctx context.Context) error {
 	r.loops.Go(func() { r.fleet.Run(r.life) })
 	r.loops.Go(func() { r.evidence.Strings.Run(r.life) })
-	r.plugins.Start(r.life)
+	r.plugins.Reconfigure(r.life)
 	cursor, err := r.store.Head(ctx)
 	var awaited []session.Caller
 	if err == nil {

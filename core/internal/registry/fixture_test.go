@@ -182,7 +182,7 @@ func startWith(t *testing.T, yaml string, opts registry.Options) *bench {
 
 func (b *bench) open() {
 	b.Registry = registry.New(b.opts)
-	b.Start(b.t.Context())
+	b.Reconfigure(b.t.Context())
 	b.StartTasks()
 }
 

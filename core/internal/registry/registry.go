@@ -75,11 +75,8 @@ func New(opts Options) *Registry {
 	return r
 }
 
-// Start loads the plugins. One that fails says why in its listing, and one that
-// is slow goes on loading after Start has returned.
-func (r *Registry) Start(ctx context.Context) { r.loader.reconcile(ctx, "") }
-
-// Reconfigure reloads the plugins whose entries in the config have changed.
+// Reconfigure loads the plugins, and later reloads those whose entries in the config have changed.
+// One that fails says why in its listing, and one that is slow goes on loading after it has returned.
 func (r *Registry) Reconfigure(ctx context.Context) { r.loader.reconcile(ctx, "") }
 
 // StartTasks lets tasks and heartbeats run. The gate must be ready for proposals.

@@ -101,7 +101,8 @@ func (ix *Index) Track(p Proposal, req core.Request) {
 // Once calls propose, unless an earlier request has that key or waits with an equal
 // proposal. Proposals that might repeat each other take turns, so that the second finds the first.
 func (ix *Index) Once(ctx context.Context, p Proposal, key string, propose func() (core.Request, error)) (core.Request, error) {
-	for _, name := range []string{key, p.hash()} {
+	hash := p.hash()
+	for _, name := range []string{key, hash} {
 		if name == "" {
 			continue
 		}
@@ -120,7 +121,7 @@ func (ix *Index) Once(ctx context.Context, p Proposal, key string, propose func(
 			return first, err
 		}
 	}
-	if id := ix.equal(p); id != "" {
+	if id := ix.equal(p, hash); id != "" {
 		switch waiting, err := ix.ledger.Get(ctx, id); {
 		case err != nil:
 			return core.Request{}, err
@@ -150,10 +151,9 @@ func (ix *Index) reserve(ctx context.Context, name string) (release func(), err 
 }
 
 // equal returns the open request with an equal proposal that a person was asked about, deferred or not.
-func (ix *Index) equal(p Proposal) string {
-	other := p
-	other.Deferred = !p.Deferred
-	hash, otherHash := p.hash(), other.hash()
+func (ix *Index) equal(p Proposal, hash string) string {
+	p.Deferred = !p.Deferred
+	otherHash := p.hash()
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
 	return cmp.Or(ix.asked[hash], ix.asked[otherHash])

@@ -85,7 +85,7 @@ func requireInstalled(ctx context.Context, call *core.Call, app string) error {
 }
 
 func absence(app adb.App) string {
-	return app.Package + " is not installed" + either(app.Profile == "", "", " outside the profile "+quote(app.Profile)+", where it opens by its icon")
+	return app.Package + " is not installed" + either(app.Profile == "", "", " outside the profile "+printable.Quote(app.Profile)+", where it opens by its icon")
 }
 
 func runApp(ctx context.Context, call *core.Call, p appParams) (result core.Result, err error) {
@@ -149,7 +149,7 @@ func appStatus(ctx context.Context, call *core.Call, name string) (core.Result, 
 	if !app.Installed {
 		return report(data, absence(app)+"."), nil
 	}
-	return report(data, fmt.Sprintf("%s is installed, version %s (code %d), %s.", name, quote(app.VersionName), app.VersionCode,
+	return report(data, fmt.Sprintf("%s is installed, version %s (code %d), %s.", name, printable.Quote(app.VersionName), app.VersionCode,
 		either(data.Foreground, "running in front", either(app.Running, "running in the background", "not running")))), nil
 }
 
@@ -210,7 +210,7 @@ type linkParams struct {
 func (p linkParams) check() error {
 	scheme, _, found := strings.Cut(p.URL, ":")
 	if u, err := url.Parse(scheme + ":"); !found || err != nil || u.Scheme == "" || strings.ContainsFunc(p.URL, unicode.IsControl) {
-		return invalid("%s is not a link; it starts with a scheme, such as https://, and is on one line", quote(p.URL))
+		return invalid("%s is not a link; it starts with a scheme, such as https://, and is on one line", printable.Quote(p.URL))
 	}
 	if p.Package == "" {
 		return nil
@@ -230,7 +230,7 @@ func prepareLink(ctx context.Context, call *core.Call, p linkParams) (core.Inten
 	component, err := call.Phone.Device().Resolve(ctx, view)
 	if errors.Is(err, adb.ErrNoActivity) {
 		return core.Intent{}, core.Errorf(core.NotFound, "%s can open %s; check the link, or ask the person to install its app",
-			either(p.Package == "", "no app on the phone", "nothing in "+p.Package), quote(p.URL))
+			either(p.Package == "", "no app on the phone", "nothing in "+p.Package), printable.Quote(p.URL))
 	}
 	if app, _, _ := strings.Cut(component, "/"); err == nil && app != chooser {
 		view.Package = app

@@ -52,7 +52,7 @@ func (p devicesParams) phone(ctx context.Context, call *core.Call) (string, erro
 		}
 	}
 	if err == nil && !slices.ContainsFunc(devices, func(d core.Device) bool { return d.Serial == name }) {
-		err = core.Errorf(core.NotFound, "phone %s is not connected; action=list shows those that are", quote(name))
+		err = core.Errorf(core.NotFound, "phone %s is not connected; action=list shows those that are", printable.Quote(name))
 	}
 	return name, err
 }
@@ -64,7 +64,7 @@ func prepareDevices(ctx context.Context, call *core.Call, p devicesParams) (core
 	case p.Alias == "" && (p.Action == "register" || p.Action == "unregister"):
 		return core.Intent{}, invalid("%s needs an alias", p.Action)
 	case p.Action == "unregister":
-		return core.Intent{Summary: "Remove the alias " + quote(p.Alias), Risk: core.Act}, nil
+		return core.Intent{Summary: "Remove the alias " + printable.Quote(p.Alias), Risk: core.Act}, nil
 	case p.Action == "switch" && cmp.Or(p.Alias, p.Serial, p.Device) == "":
 		return core.Intent{}, invalid("switch needs an alias or a serial")
 	}
@@ -74,7 +74,7 @@ func prepareDevices(ctx context.Context, call *core.Call, p devicesParams) (core
 	case "switch":
 		intent.Summary, intent.Risk = "Switch to phone "+id, core.Read
 	case "register":
-		intent.Summary = fmt.Sprintf("Give phone %s the alias %s", id, quote(p.Alias))
+		intent.Summary = fmt.Sprintf("Give phone %s the alias %s", id, printable.Quote(p.Alias))
 	case "lease":
 		intent.Summary = fmt.Sprintf("Keep other agents off phone %s for %s", id, count(p.Minutes, "minute"))
 	case "release":

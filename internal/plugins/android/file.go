@@ -12,6 +12,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
@@ -61,11 +62,11 @@ func (p *plugin) prepareFile(ctx context.Context, call *core.Call, params filePa
 	file, err := call.Phone.Device().Stat(ctx, params.PhonePath)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return core.Intent{}, core.Errorf(core.NotFound, "the phone has no file %s", quote(params.PhonePath))
+		return core.Intent{}, core.Errorf(core.NotFound, "the phone has no file %s", printable.Quote(params.PhonePath))
 	case err != nil:
 		return core.Intent{}, err
 	case file.Dir:
-		return core.Intent{}, invalid("%s is a folder; name one file", quote(params.PhonePath))
+		return core.Intent{}, invalid("%s is a folder; name one file", printable.Quote(params.PhonePath))
 	}
 	intent, err := p.intendDownload(fmt.Sprintf("%s (%s)", params.PhonePath, byteSize(file.Size)), params.pulledTo(), params.Overwrite)
 	intent.Private = true
@@ -99,7 +100,7 @@ func (p *plugin) preparePush(ctx context.Context, call *core.Call, params filePa
 	case errors.Is(err, fs.ErrNotExist):
 		return intent, nil
 	case err == nil && there.Dir:
-		return intent, invalid("%s is a folder; end it with a slash to copy into it", quote(to))
+		return intent, invalid("%s is a folder; end it with a slash to copy into it", printable.Quote(to))
 	case err == nil && !params.Overwrite:
 		return intent, taken(to)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/tapgate/tapgate/adb/screen"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/flow"
+	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/base/schema"
 	"github.com/tapgate/tapgate/internal/base/worded"
 	"github.com/tapgate/tapgate/internal/plugins/runner"
@@ -64,7 +65,7 @@ func checkVariables(f *flow.Flow, remedy string) error {
 	if len(f.Missing) == 0 {
 		return nil
 	}
-	return invalid("%s has no value for %s; "+remedy, quote(f.Name), strings.Join(f.Missing, ", "), f.Missing[0])
+	return invalid("%s has no value for %s; "+remedy, printable.Quote(f.Name), strings.Join(f.Missing, ", "), f.Missing[0])
 }
 
 func prepareBatch(ctx context.Context, call *core.Call, batch flow.Batch) (core.Intent, error) {
@@ -72,7 +73,7 @@ func prepareBatch(ctx context.Context, call *core.Call, batch flow.Batch) (core.
 	if err != nil {
 		return core.Intent{}, err
 	}
-	intent, err := intendFlows(call, either(len(flows) == 1, "Run the flow "+quote(flows[0].Name), "Run "+count(len(flows), "flow")), flows...)
+	intent, err := intendFlows(call, either(len(flows) == 1, "Run the flow "+printable.Quote(flows[0].Name), "Run "+count(len(flows), "flow")), flows...)
 	for i, f := range flows {
 		maskVariables(call, batch.Flows[i].Env, f)
 		intent.Flows = append(intent.Flows, f.Source.Hash()) // of what was loaded, never of the caller's word
@@ -98,7 +99,7 @@ func intendFlows(call *core.Call, title string, flows ...*flow.Flow) (core.Inten
 		}
 		maskVariables(call, f.Source.Env, f)
 		if len(flows) > 1 {
-			intent.Details = append(intent.Details, "The flow "+quote(f.Name)+":")
+			intent.Details = append(intent.Details, "The flow "+printable.Quote(f.Name)+":")
 		}
 		for _, s := range f.All() {
 			if err := checkFlowStep(call, f, s); err != nil {
@@ -183,21 +184,21 @@ func runFlows(ctx context.Context, call *core.Call, opts runner.Options, flows .
 	var images []core.Image
 	kind := core.ErrFailed
 	for _, f := range flows {
-		call.Progress("Flow " + quote(f.Name))
+		call.Progress("Flow " + printable.Quote(f.Name))
 		ran, err := runner.Run(ctx, &reading, f, opts)
 		reports.Flows, images = append(reports.Flows, ran.Report), append(images, ran.Images...)
 		for _, image := range ran.Images {
 			opts.Carried += len(image.Data)
 		}
-		line := fmt.Sprintf("%s passed, in %s.", quote(f.Name), count(len(ran.Steps), "step"))
+		line := fmt.Sprintf("%s passed, in %s.", printable.Quote(f.Name), count(len(ran.Steps), "step"))
 		if at := ran.Failure; at != nil {
-			line = fmt.Sprintf("%s stopped at %s (%s), and the rest of it did not run: %v", quote(f.Name), at.Position, at.Step, err)
+			line = fmt.Sprintf("%s stopped at %s (%s), and the rest of it did not run: %v", printable.Quote(f.Name), at.Position, at.Step, err)
 			failures = append(failures, line)
 			opts.Carried += len(at.Tree.XML())
 		}
 		lines = append(lines, line)
 		for _, name := range slices.Sorted(maps.Keys(ran.Read)) {
-			lines = append(lines, fmt.Sprintf("It read %s as %s.", quote(ran.Read[name]), name))
+			lines = append(lines, fmt.Sprintf("It read %s as %s.", printable.Quote(ran.Read[name]), name))
 		}
 		if errors.Is(err, core.ErrUnknown) || errors.Is(err, adb.ErrCutOff) {
 			kind = core.ErrUnknown

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
 // folder is a place on this computer that agents may name files in.
@@ -67,7 +68,7 @@ func (all folders) locate(path string) (place, error) {
 		return place{}, refusal
 	}
 	return place{}, core.Errorf(core.Forbidden, "%s is outside the folders that agents may use (%s); ask the person to put the file there, or to add its folder to plugins.android.folders in the config",
-		quote(path), strings.Join(allowed, ", "))
+		printable.Quote(path), strings.Join(allowed, ", "))
 }
 
 func (f folder) at(name string) (place, error) {
@@ -133,7 +134,7 @@ func (p place) open() (*os.File, error) {
 	if exists, err := p.exists(); err != nil {
 		return nil, err
 	} else if !exists {
-		return nil, core.Errorf(core.NotFound, "there is no file %s", quote(p.String()))
+		return nil, core.Errorf(core.NotFound, "there is no file %s", printable.Quote(p.String()))
 	}
 	return p.root.Open(p.name)
 }
@@ -145,9 +146,9 @@ func (p place) exists() (bool, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return false, nil
 	case err != nil:
-		return false, core.Errorf(core.Forbidden, "%s cannot be used: %v", quote(p.String()), errors.Unwrap(err))
+		return false, core.Errorf(core.Forbidden, "%s cannot be used: %v", printable.Quote(p.String()), errors.Unwrap(err))
 	case !info.Mode().IsRegular():
-		return false, invalid("%s is not an ordinary file; name a file", quote(p.String()))
+		return false, invalid("%s is not an ordinary file; name a file", printable.Quote(p.String()))
 	}
 	return true, nil
 }
@@ -162,7 +163,7 @@ func (p place) vacant(overwrite bool) (replaces bool, err error) {
 }
 
 func taken(path string) error {
-	return core.Errorf(core.Conflict, "%s already exists; choose another name, or pass overwrite=true", quote(path))
+	return core.Errorf(core.Conflict, "%s already exists; choose another name, or pass overwrite=true", printable.Quote(path))
 }
 
 // write gives the file its name only once it is whole.

@@ -90,7 +90,7 @@ func describeBattery(b adb.Battery) string {
 
 func describeNetwork(n adb.Network) string {
 	return fmt.Sprintf("Wi-Fi %s%s, mobile data %s, airplane mode %s",
-		onoff.Word(n.WiFi), either(n.SSID == "", "", " and connected to "+quote(n.SSID)), onoff.Word(n.MobileData), onoff.Word(n.Airplane))
+		onoff.Word(n.WiFi), either(n.SSID == "", "", " and connected to "+printable.Quote(n.SSID)), onoff.Word(n.MobileData), onoff.Word(n.Airplane))
 }
 
 type appsData struct {
@@ -124,9 +124,9 @@ func listApps(ctx context.Context, call *core.Call) (core.Result, error) {
 	}
 	for i, p := range all.Profiles {
 		if p.Closed {
-			lines = append(lines, "The profile "+quote(p.Name)+" does not let its apps be listed.")
+			lines = append(lines, "The profile "+printable.Quote(p.Name)+" does not let its apps be listed.")
 		} else {
-			list(&all.Profiles[i].Packages, " in the profile "+quote(p.Name)+", which open by their icons")
+			list(&all.Profiles[i].Packages, " in the profile "+printable.Quote(p.Name)+", which open by their icons")
 		}
 	}
 	return report(all, lines...), nil

@@ -245,7 +245,7 @@ func describeNode(n *screen.Node) string {
 	parts := []string{printable.Line(n.Kind())}
 	for _, attribute := range [...][2]string{{"", n.Text}, {"desc=", n.Description}, {"hint=", n.Hint}, {"id=", n.ResourceID}} {
 		if attribute[1] != "" {
-			parts = append(parts, attribute[0]+quote(attribute[1]))
+			parts = append(parts, attribute[0]+printable.Quote(attribute[1]))
 		}
 	}
 	parts = append(parts, n.Visible().String())

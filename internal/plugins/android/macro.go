@@ -68,7 +68,7 @@ func (p *plugin) prepareMacro(ctx context.Context, call *core.Call, params macro
 	if err != nil {
 		return core.Intent{}, err
 	}
-	intent, err := m.intend(call, "Run the macro "+quote(params.Name))
+	intent, err := m.intend(call, "Run the macro "+printable.Quote(params.Name))
 	if err == nil && m.Flow != nil {
 		err = checkVariables(m.Flow, "add env=[\"%s=VALUE\"]")
 	}
@@ -88,7 +88,7 @@ func intendSave(call *core.Call, dir place, params macroParams) (core.Intent, er
 	if err != nil {
 		return core.Intent{}, err
 	}
-	listed, err := m.intend(call, "Save the macro "+quote(m.Name))
+	listed, err := m.intend(call, "Save the macro "+printable.Quote(m.Name))
 	if err != nil {
 		return core.Intent{}, err
 	}
@@ -167,7 +167,7 @@ func (p place) child(name string) place { return place{p.root, filepath.Join(p.n
 
 func checkMacroName(name string) error {
 	if !macroName().MatchString(name) {
-		return invalid("%s is not a macro's name; use up to 64 letters and digits, with spaces, dashes or underscores between them", quote(name))
+		return invalid("%s is not a macro's name; use up to 64 letters and digits, with spaces, dashes or underscores between them", printable.Quote(name))
 	}
 	return nil
 }
@@ -182,7 +182,7 @@ func findMacro(dir place, name string) (place, error) {
 			return file, err
 		}
 	}
-	return place{}, core.Errorf(core.NotFound, "there is no macro %s; action=list shows them", quote(name))
+	return place{}, core.Errorf(core.NotFound, "there is no macro %s; action=list shows them", printable.Quote(name))
 }
 
 // loadMacro also returns the digest of the very bytes that it parsed.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/ocr"
+	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
 const (
@@ -57,7 +58,7 @@ func (p *plugin) pictureToRead(ctx context.Context, call *core.Call, path string
 	var head bytes.Buffer
 	size, _, err := image.DecodeConfig(io.TeeReader(file, &head))
 	if err != nil || size.Width*size.Height > maxPixels {
-		return nil, invalid("%s is not a PNG or JPEG picture of up to %d million pixels", quote(path), maxPixels/1_000_000)
+		return nil, invalid("%s is not a PNG or JPEG picture of up to %d million pixels", printable.Quote(path), maxPixels/1_000_000)
 	}
 	picture, _, err := image.Decode(io.MultiReader(&head, file))
 	return picture, err
@@ -69,7 +70,7 @@ func listPhrases(phrases []ocr.Phrase) string {
 	}
 	lines := []string{"Words read by OCR, at unscaled points:"}
 	for _, p := range phrases {
-		lines = append(lines, fmt.Sprintf("%s @%s", quote(p.Text), p.Bounds.Center()))
+		lines = append(lines, fmt.Sprintf("%s @%s", printable.Quote(p.Text), p.Bounds.Center()))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
 	"github.com/tapgate/tapgate/internal/base/onoff"
+	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
@@ -73,7 +74,7 @@ func (p settingsParams) setting(ctx context.Context, phone *adb.Device) (setting
 	}
 	namespace, key, found := strings.Cut(p.Setting, ":")
 	if !found {
-		return setting{}, invalid("unknown setting %s; use %s", quote(p.Setting), settingNames)
+		return setting{}, invalid("unknown setting %s; use %s", printable.Quote(p.Setting), settingNames)
 	}
 	return rawSetting(phone, namespace, key, p.Value), nil
 }
@@ -82,7 +83,7 @@ func switchSetting(phone *adb.Device, s adb.Switch, value string) setting {
 	var bad error
 	on, ok := onoff.Parse(value)
 	if !ok {
-		bad = invalid("the value must be on or off, not %s", quote(value))
+		bad = invalid("the value must be on or off, not %s", printable.Quote(value))
 	}
 	return setting{
 		name: string(s), isSwitch: true, to: onoff.Word(on), badValue: bad,
@@ -101,7 +102,7 @@ func dndSetting(phone *adb.Device, value string) setting {
 	if on, ok := onoff.Parse(value); ok {
 		mode = either(on, adb.DNDPriority, adb.DNDOff)
 	} else if mode != adb.DNDPriority && mode != adb.DNDAlarms && mode != adb.DNDSilence {
-		bad = invalid("the value must be on, off, priority, alarms or silence, not %s", quote(value))
+		bad = invalid("the value must be on, off, priority, alarms or silence, not %s", printable.Quote(value))
 	}
 	return setting{
 		name: "dnd", isSwitch: true, to: string(mode), badValue: bad,
@@ -116,7 +117,7 @@ func dndSetting(phone *adb.Device, value string) setting {
 func numberSetting(name, value string, least, most int, set func(context.Context, int) error, get func(context.Context) (string, error)) setting {
 	n, err := strconv.Atoi(value)
 	if err != nil || n < least || n > most {
-		err = invalid("%s takes a whole number from %d to %d, not %s", name, least, most, quote(value))
+		err = invalid("%s takes a whole number from %d to %d, not %s", name, least, most, printable.Quote(value))
 	}
 	return setting{name: name, to: strconv.Itoa(n), badValue: err, get: get, set: func(ctx context.Context) error { return set(ctx, n) }}
 }
@@ -131,7 +132,7 @@ func volumeSetting(ctx context.Context, phone *adb.Device, stream, value string)
 
 func rawSetting(phone *adb.Device, namespace, key, value string) setting {
 	s := setting{
-		name: namespace + ":" + key, to: quote(value),
+		name: namespace + ":" + key, to: printable.Quote(value),
 		set: func(ctx context.Context) error { return phone.PutSetting(ctx, namespace, key, value) },
 		get: func(ctx context.Context) (string, error) { return phone.Setting(ctx, namespace, key) },
 	}
@@ -204,5 +205,5 @@ func runSettings(ctx context.Context, call *core.Call, p settingsParams) (core.R
 	return report(struct {
 		Setting string `json:"setting"`
 		Value   string `json:"value"`
-	}{s.name, value}, s.name+either(value == "", " is not set", " is "+quote(value))), nil
+	}{s.name, value}, s.name+either(value == "", " is not set", " is "+printable.Quote(value))), nil
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/tapgate/tapgate/core"
-	"github.com/tapgate/tapgate/internal/base/printable"
 )
 
 // maxText keeps a result within what MCP clients accept.
@@ -18,9 +17,6 @@ func clipTo(text string, limit int) string {
 	}
 	return fmt.Sprintf("%s\n[cut: this is the first %d of %d bytes]", strings.ToValidUTF8(text[:limit], ""), limit, len(text))
 }
-
-// quote keeps words from a phone or an agent apart from tapgate's own.
-func quote(s string) string { return printable.Quote(s) }
 
 // report is a result with lines for an agent and data for a program.
 func report(data any, lines ...string) core.Result {

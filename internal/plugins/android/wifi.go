@@ -12,6 +12,7 @@ import (
 
 	"github.com/tapgate/tapgate/adb"
 	"github.com/tapgate/tapgate/core"
+	"github.com/tapgate/tapgate/internal/base/printable"
 	"github.com/tapgate/tapgate/internal/base/schema"
 )
 
@@ -60,7 +61,7 @@ func prepareWifi(_ context.Context, _ *core.Call, p wifiParams) (core.Intent, er
 	case strings.TrimSpace(p.Host) == "":
 		return core.Intent{}, invalid("%s needs a host, which the phone shows under Wireless debugging", p.Action)
 	case !plainAddress.MatchString(p.address()) && !strings.Contains(p.Host, "._adb"):
-		return core.Intent{}, invalid("%s is not an address such as 192.168.1.20:5555", quote(p.Host))
+		return core.Intent{}, invalid("%s is not an address such as 192.168.1.20:5555", printable.Quote(p.Host))
 	case p.Action == "disconnect":
 		return core.Intent{Summary: "Disconnect the phone at " + p.address()}, nil
 	case p.Action == "connect":
@@ -102,11 +103,11 @@ func connectAnnounced(ctx context.Context, server *adb.Client) (string, error) {
 	connected := false
 	for _, s := range services {
 		if s.Pairing {
-			lines = append(lines, fmt.Sprintf("%s is waiting to pair", quote(s.Address)))
+			lines = append(lines, fmt.Sprintf("%s is waiting to pair", printable.Quote(s.Address)))
 		} else if serial, err := server.Connect(ctx, s.Address); err != nil {
 			lines = append(lines, err.Error())
 		} else {
-			connected, lines = true, append(lines, "Connected to "+quote(serial))
+			connected, lines = true, append(lines, "Connected to "+printable.Quote(serial))
 		}
 	}
 	switch {

@@ -27,7 +27,7 @@ func (s step) describe() (string, error) {
 		})
 	case "android.type":
 		return wordsFor(s, func(p typeParams) (string, error) {
-			return either(p.ClearFirst, "Clear the field and type ", "Type ") + quote(p.Text) +
+			return either(p.ClearFirst, "Clear the field and type ", "Type ") + printable.Quote(p.Text) +
 				either(strings.ContainsAny(p.Text, "\r\n"), ", pressing Enter at each line break", ""), nil
 		})
 	case "android.swipe":
@@ -43,7 +43,7 @@ func (s step) describe() (string, error) {
 		return wordsFor(s, func(p appParams) (string, error) { return p.String(), checkPackage(p.Package) })
 	case "android.open_link":
 		return wordsFor(s, func(p linkParams) (string, error) {
-			return "Open " + quote(p.URL) + either(p.Package == "", "", " in "+p.Package), p.check()
+			return "Open " + printable.Quote(p.URL) + either(p.Package == "", "", " in "+p.Package), p.check()
 		})
 	case "android.wait":
 		return wordsFor(s, func(p waitParams) (string, error) {
@@ -56,7 +56,7 @@ func (s step) describe() (string, error) {
 		for _, name := range slices.Sorted(maps.Keys(params)) {
 			value := string(params[name])
 			if text := ""; json.Unmarshal(params[name], &text) == nil {
-				value = quote(text) // in one spelling, which the gate knows if it is a secret
+				value = printable.Quote(text) // in one spelling, which the gate knows if it is a secret
 			}
 			given = append(given, name+" "+value)
 		}
@@ -81,9 +81,9 @@ func describeTap(p tapParams) (string, error) {
 	case in.On.Element > 0 || in.On.Scaled:
 		return "", errUnreadableTarget
 	case in.On.Locator != "":
-		return verb + "the point named " + quote(in.On.Locator), nil
+		return verb + "the point named " + printable.Quote(in.On.Locator), nil
 	case p.Text != "" && p.ResourceID == "":
-		return verb + quote(p.Text), nil
+		return verb + printable.Quote(p.Text), nil
 	case !in.On.Selector.IsZero():
 		return verb + in.On.Selector.String(), nil
 	}

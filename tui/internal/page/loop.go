@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/tapgate/tapgate/internal/base/wait"
 )
 
 const callTimeout = 10 * time.Minute // verifying a large journal is the longest call
@@ -79,12 +81,7 @@ func (l *Loop) post(f func()) {
 }
 
 // Wake makes [Loop.Wait] return. Any goroutine may call it.
-func (l *Loop) Wake() {
-	select {
-	case l.ready <- struct{}{}:
-	default:
-	}
-}
+func (l *Loop) Wake() { wait.Nudge(l.ready) }
 
 // Wait blocks until there may be something to run. It reports false once the loop has ended.
 func (l *Loop) Wait() bool {

@@ -61,6 +61,6 @@ func quotes(words string, value json.RawMessage) bool {
 	if json.Unmarshal(value, &text) != nil {
 		return false
 	}
-	spellings := []string{string(value), printable.Quote(text), `"` + strings.ReplaceAll(text, `"`, `\"`) + `"`}
+	spellings := []string{string(value), printable.Quote(text), printable.InQuotes(text)}
 	return slices.ContainsFunc(spellings, func(quoted string) bool { return strings.Contains(words, quoted) })
 }
